@@ -1,0 +1,1 @@
+//! The `vkernel` attribute. Use it through the `vdsl` crate.

@@ -1,0 +1,1 @@
+//! A portable SIMD language inside stable Rust.
