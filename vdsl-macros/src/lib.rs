@@ -1,1 +1,28 @@
 //! The `vkernel` attribute. Use it through the `vdsl` crate.
+//!
+//! This crate knows syntax and no instruction set. It decides which values vary between lanes, and leaves their
+//! types to rustc.
+
+mod context;
+mod kernel;
+mod nesting;
+mod options;
+mod syntax;
+
+use proc_macro::TokenStream;
+
+/// Compiles a function once for each target, and runs its lane loops and vector operations in SIMD registers.
+///
+/// It goes on a function or a method, and callers see the signature as written.
+///
+/// | Option | Meaning |
+/// |---|---|
+/// | `targets(avx2, neon)` | Build only these and scalar, and run the best of them that is not above the current target. |
+/// | `lanes = 32` | A hint for the lanes in each step of a lane loop. It changes speed, never a result. |
+/// | `elemental` | The function can be called from lane loops. |
+/// | `explain` | Warns with how each access and outer variable in a lane loop is run. |
+/// | `crate = path` | Where `vdsl` is, when it is renamed or re-exported. |
+#[proc_macro_attribute]
+pub fn vkernel(options: TokenStream, item: TokenStream) -> TokenStream {
+    kernel::expand(options.into(), item.into()).into()
+}

@@ -1,1 +1,29 @@
-//! The vectors, targets and back ends of vdsl. Use them through the `vdsl` crate.
+//! The vectors, targets and back ends of vdsl. Use them through the `vdsl` crate: nothing here is stable on its own.
+//!
+//! There are three layers. `backend` has primitives on one register for each instruction set, `vector` cuts any
+//! number of lanes into registers, and the rest is what users and the `vkernel` macro call.
+
+#![warn(unsafe_op_in_unsafe_fn, clippy::undocumented_unsafe_blocks)]
+
+#[macro_use]
+mod backend;
+#[macro_use]
+mod vector;
+
+mod lane;
+mod number;
+mod scalar;
+mod target;
+
+pub use number::{Element, Float, Int};
+pub use target::{ParseTargetError, Target};
+
+/// What the `vkernel` macro expands to. It changes from release to release.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::backend::Backend;
+    pub use crate::backend::portable::Portable;
+    pub use crate::lane::Lane;
+    pub use crate::target::dispatch::{OnBackend, Token, dispatch, targets};
+    pub use crate::vector::{Divisor, Mask, Vector, fold};
+}

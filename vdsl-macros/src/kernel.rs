@@ -1,0 +1,123 @@
+//! The shell of a kernel: its signature as written, around a body that is dispatched to the current target.
+
+use crate::context::Context;
+use crate::nesting;
+use crate::options::Options;
+use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote};
+use syn::visit_mut::{self, VisitMut};
+use syn::{AttrStyle, Error, FnArg, ItemFn, Pat, Result, ReturnType, Signature, Type, parse_quote};
+
+pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
+    try_expand(options, item.clone()).unwrap_or_else(|error| with_stub(error, item))
+}
+
+fn try_expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
+    let cx = Context { options: Options::parse(options)? };
+    nesting::check(item.clone())?;
+    let mut function = parse_function(item)?;
+    check_signature(&function)?;
+
+    let rebound = rebind_parameters(&mut function.sig);
+    let statements = &function.block.stmts;
+    let body = cx.dispatch(closure_output(&function.sig), quote!(move), quote!(#rebound #(#statements)*));
+    Ok(with_body(&function, body))
+}
+
+fn parse_function(item: TokenStream) -> Result<ItemFn> {
+    let has_body = matches!(item.clone().into_iter().last(), Some(TokenTree::Group(_)));
+    let is_function = item.clone().into_iter().any(|token| matches!(token, TokenTree::Ident(word) if word == "fn"));
+    match syn::parse2(item) {
+        Err(_) if !(has_body && is_function) => {
+            Err(Error::new(Span::call_site(), "`#[vkernel]` goes on a function or method that has a body"))
+        }
+        parsed => parsed,
+    }
+}
+
+fn check_signature(function: &ItemFn) -> Result<()> {
+    if let Some(token) = &function.sig.asyncness {
+        let message = "a kernel cannot be `async`: it could resume on a thread with another target; \
+                       call a kernel from the `async` function instead";
+        return Err(Error::new_spanned(token, message));
+    }
+    if let Some(token) = &function.sig.constness {
+        return Err(Error::new_spanned(
+            token,
+            "a kernel cannot be `const`: its target is chosen at run time; remove `const`",
+        ));
+    }
+    if let Some(attribute) = function.attrs.iter().find(|attribute| attribute.path().is_ident("track_caller")) {
+        let message = "a kernel cannot be `#[track_caller]`: the caller's location does not reach its body; \
+                       put the attribute on a function that calls the kernel";
+        return Err(Error::new_spanned(attribute, message));
+    }
+    Ok(())
+}
+
+/// The function with other statements for its body.
+pub fn with_body(function: &ItemFn, body: TokenStream) -> TokenStream {
+    let ItemFn { attrs, vis, sig, block, .. } = function;
+    let (outer, inner): (Vec<_>, Vec<_>) =
+        attrs.iter().partition(|attribute| matches!(attribute.style, AttrStyle::Outer));
+    let mut block_tokens = Group::new(Delimiter::Brace, quote!(#(#inner)* #body));
+    block_tokens.set_span(block.brace_token.span.join());
+    quote!(#(#outer)* #vis #sig #block_tokens)
+}
+
+/// Moves the parameters' patterns into `let`s, which make the closure own each whole, and drop them in their order.
+fn rebind_parameters(signature: &mut Signature) -> TokenStream {
+    let mut lets = TokenStream::new();
+    for (position, input) in signature.inputs.iter_mut().enumerate() {
+        let parameter = match input {
+            FnArg::Typed(parameter) => parameter,
+            FnArg::Receiver(receiver) => {
+                let receiver = &receiver.self_token;
+                lets.extend(quote!(let _ = &#receiver;));
+                continue;
+            }
+        };
+        let (attributes, pattern) = (&parameter.attrs, parameter.pat.clone());
+        let name = match &*pattern {
+            Pat::Ident(simple) if simple.by_ref.is_none() && simple.subpat.is_none() => simple.ident.clone(),
+            _ => {
+                let name = format_ident!("arg{position}", span = Span::mixed_site());
+                // Whatever the pattern leaves unbound must still live to the end of the body.
+                lets.extend(quote!(#(#attributes)* #[allow(unused_mut)] let mut #name = #name;));
+                name
+            }
+        };
+        lets.extend(quote!(#(#attributes)* let #pattern = #name;));
+        *parameter.pat = parse_quote!(#name);
+        parameter.attrs.retain(|attribute| attribute.path().is_ident("cfg"));
+    }
+    lets
+}
+
+/// The return type as a closure may state it.
+fn closure_output(signature: &Signature) -> TokenStream {
+    struct InferOpaque;
+    impl VisitMut for InferOpaque {
+        fn visit_type_mut(&mut self, ty: &mut Type) {
+            match ty {
+                Type::ImplTrait(_) => *ty = parse_quote!(_),
+                _ => visit_mut::visit_type_mut(self, ty),
+            }
+        }
+    }
+    let mut output = signature.output.clone();
+    InferOpaque.visit_return_type_mut(&mut output);
+    if matches!(output, ReturnType::Default) { quote!(-> ()) } else { output.into_token_stream() }
+}
+
+/// The error, with the item's signature so that its callers and the IDE go on working.
+fn with_stub(error: Error, item: TokenStream) -> TokenStream {
+    let error = error.into_compile_error();
+    let mut header: Vec<TokenTree> = item.clone().into_iter().collect();
+    header.pop();
+    match syn::parse2::<ItemFn>(quote!(#(#header)* {})) {
+        // Inside the body, the error also stands for a value of the return type, whatever that is.
+        Ok(_) => quote!(#[allow(unused)] #(#header)* { #error }),
+        Err(_) => quote!(#error #item),
+    }
+}

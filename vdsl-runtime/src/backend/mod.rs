@@ -1,0 +1,272 @@
+//! Back ends: a zero-sized token for each instruction set, with primitives on one register.
+//!
+//! A token proves that the CPU has its features, so the primitives are safe. Registers are untyped, and `T` says how
+//! to read them. A *mask* is a register whose lanes are all ones or all zeros, and a *block* is 16 aligned bytes of
+//! a register.
+
+/// Adds forced inlining to functions that stand between a kernel and its intrinsics. One that stayed a call would
+/// be compiled without the target's features.
+macro_rules! inlined {
+    ($($item:item)*) => { $(#[cfg_attr(optimized, inline(always))] $item)* };
+}
+
+pub(crate) mod derived;
+#[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+pub mod neon;
+mod partial;
+pub mod portable;
+#[cfg(target_arch = "x86_64")]
+pub mod x86;
+
+use crate::lane::Lane;
+use std::mem::ManuallyDrop;
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+/// The modes of [`Backend::round`].
+pub mod rounding {
+    pub const TIES_EVEN: u8 = 0;
+    pub const FLOOR: u8 = 1;
+    pub const CEIL: u8 = 2;
+    pub const TRUNC: u8 = 3;
+    pub const TIES_AWAY: u8 = 4;
+}
+
+/// The bytes of `value` as a `To`, cut short or padded with zeros.
+///
+/// # Safety
+/// Those bytes must be a valid `To`.
+#[inline(always)]
+pub(crate) unsafe fn reinterpret<From: Copy, To: Copy>(value: From) -> To {
+    #[repr(C)]
+    union Either<A, B> {
+        from: ManuallyDrop<A>,
+        to: ManuallyDrop<B>,
+    }
+    // SAFETY: every byte of `to` is initialised, and the caller vouches for their value.
+    unsafe {
+        if const { size_of::<To>() <= size_of::<From>() } {
+            ManuallyDrop::into_inner(Either { from: ManuallyDrop::new(value) }.to)
+        } else {
+            let mut either: Either<From, To> = std::mem::zeroed();
+            either.from = ManuallyDrop::new(value);
+            ManuallyDrop::into_inner(either.to)
+        }
+    }
+}
+
+/// The primitives of one instruction set at one register width. [`portable::Portable`] defines their results.
+pub trait Backend: sealed::Sealed + Copy + 'static {
+    /// Plain bytes: every bit pattern is valid.
+    type Reg: Copy;
+    /// The same CPU with registers of half the size, or of the same size at 16 bytes.
+    type Half: Backend;
+    /// The same CPU with 16-byte registers.
+    type Block: Backend;
+
+    const BYTES: usize = size_of::<Self::Reg>();
+    /// How many vector registers the CPU has.
+    const REGISTERS: usize = 16;
+    /// Whether the CPU has mask registers, which make `to_bits`, `from_bits` and masked memory access cheap.
+    const MASK_REGISTERS: bool = false;
+
+    fn half(self) -> Self::Half;
+    fn block(self) -> Self::Block;
+
+    fn splat<T: Lane>(self, value: T) -> Self::Reg;
+
+    fn and(self, a: Self::Reg, b: Self::Reg) -> Self::Reg;
+    fn or(self, a: Self::Reg, b: Self::Reg) -> Self::Reg;
+    fn xor(self, a: Self::Reg, b: Self::Reg) -> Self::Reg;
+
+    fn add<T: Lane>(self, a: Self::Reg, b: Self::Reg) -> Self::Reg;
+    fn sub<T: Lane>(self, a: Self::Reg, b: Self::Reg) -> Self::Reg;
+    fn mul<T: Lane>(self, a: Self::Reg, b: Self::Reg) -> Self::Reg;
+    fn min<T: Lane>(self, a: Self::Reg, b: Self::Reg) -> Self::Reg;
+    fn max<T: Lane>(self, a: Self::Reg, b: Self::Reg) -> Self::Reg;
+    /// Wraps for the least signed integer.
+    fn abs<T: Lane>(self, a: Self::Reg) -> Self::Reg;
+
+    // Integers only.
+    fn saturating_add<T: Lane>(self, a: Self::Reg, b: Self::Reg) -> Self::Reg;
+    fn saturating_sub<T: Lane>(self, a: Self::Reg, b: Self::Reg) -> Self::Reg;
+    fn abs_diff<T: Lane>(self, a: Self::Reg, b: Self::Reg) -> Self::Reg;
+    /// The upper half of the double-width product.
+    fn mul_high<T: Lane>(self, a: Self::Reg, b: Self::Reg) -> Self::Reg;
+    /// In each `u64` lane, the product of the operands' low 32 bits.
+    fn mul_low_words(self, a: Self::Reg, b: Self::Reg) -> Self::Reg;
+    /// In each `i32` lane, the wrapping sum of the products of its two `i16` lanes.
+    fn mul_add_pairs(self, a: Self::Reg, b: Self::Reg) -> Self::Reg;
+    /// In each `u64` lane, the sum of the absolute differences of its eight `u8` lanes.
+    fn sad(self, a: Self::Reg, b: Self::Reg) -> Self::Reg;
+    /// Shifts every lane by `count`, which is below the lane's width.
+    fn shl<T: Lane>(self, a: Self::Reg, count: u32) -> Self::Reg;
+    /// As `shl`; arithmetic for a signed `T`.
+    fn shr<T: Lane>(self, a: Self::Reg, count: u32) -> Self::Reg;
+    /// Shifts each lane by its own count, which is below the lane's width.
+    fn shl_each<T: Lane>(self, a: Self::Reg, counts: Self::Reg) -> Self::Reg;
+    fn shr_each<T: Lane>(self, a: Self::Reg, counts: Self::Reg) -> Self::Reg;
+    fn count_ones<T: Lane>(self, a: Self::Reg) -> Self::Reg;
+    fn leading_zeros<T: Lane>(self, a: Self::Reg) -> Self::Reg;
+
+    // Floats only.
+    fn div<T: Lane>(self, a: Self::Reg, b: Self::Reg) -> Self::Reg;
+    fn sqrt<T: Lane>(self, a: Self::Reg) -> Self::Reg;
+    /// `a * b + c` with one rounding.
+    fn mul_add<T: Lane>(self, a: Self::Reg, b: Self::Reg, c: Self::Reg) -> Self::Reg;
+    fn round<T: Lane, const MODE: u8>(self, a: Self::Reg) -> Self::Reg;
+
+    fn eq<T: Lane>(self, a: Self::Reg, b: Self::Reg) -> Self::Reg;
+    fn lt<T: Lane>(self, a: Self::Reg, b: Self::Reg) -> Self::Reg;
+    fn le<T: Lane>(self, a: Self::Reg, b: Self::Reg) -> Self::Reg;
+    fn select<T: Lane>(self, mask: Self::Reg, then: Self::Reg, otherwise: Self::Reg) -> Self::Reg;
+    /// One bit for each lane of the mask, the first lane lowest.
+    fn to_bits<T: Lane>(self, mask: Self::Reg) -> u64;
+    /// The inverse of `to_bits`. Bits beyond the register's lanes are ignored.
+    #[expect(clippy::wrong_self_convention, reason = "`self` is the token")]
+    fn from_bits<T: Lane>(self, bits: u64) -> Self::Reg;
+
+    /// Converts as many of the first lanes as fit to a wider type: integer to integer, or `f32` or `i32` to `f64`.
+    fn widen<T: Lane, U: Lane>(self, a: Self::Reg) -> Self::Reg;
+    /// The lanes of `a` and then `b` at half the width: truncated integers, or `f64` rounded to `f32`.
+    fn narrow<T: Lane>(self, a: Self::Reg, b: Self::Reg) -> Self::Reg;
+    /// As `narrow`, for signed `T`, but saturating to the signed or the unsigned type.
+    fn narrow_saturating<T: Lane, const SIGNED: bool>(self, a: Self::Reg, b: Self::Reg) -> Self::Reg;
+    /// `as` from a 32- or 64-bit integer `T` to the float of its size.
+    fn to_float<T: Lane>(self, a: Self::Reg) -> Self::Reg;
+    /// `as` to a 32- or 64-bit integer `T` from the float of its size.
+    fn to_int<T: Lane>(self, a: Self::Reg) -> Self::Reg;
+
+    /// Byte `k` of the result is byte `indices[k]` of the block of `a` that holds byte `k`. An index is below 16,
+    /// or from 128 up for zero.
+    fn shuffle_blocks(self, a: Self::Reg, indices: Self::Reg) -> Self::Reg;
+    /// 32-bit lane `k` of the result is lane `indices[k]` of `a`. Indices are in range.
+    fn permute_words(self, a: Self::Reg, indices: Self::Reg) -> Self::Reg;
+
+    inlined! {
+        /// As `shuffle_blocks`, with zero for every index from 16 up.
+        fn lookup_blocks(self, a: Self::Reg, indices: Self::Reg) -> Self::Reg {
+            self.shuffle_blocks(a, indices)
+        }
+
+        /// The register whose lanes of type `T` all have these low bits.
+        fn splat_raw<T: Lane>(self, raw: u64) -> Self::Reg {
+            self.splat(T::Unsigned::from_raw(raw))
+        }
+
+        /// The register that holds the first bytes of `bytes`.
+        fn constant(self, bytes: &[u8; 64]) -> Self::Reg {
+            // SAFETY: no register is larger than 64 bytes, and any bytes are valid.
+            unsafe { bytes.as_ptr().cast::<Self::Reg>().read_unaligned() }
+        }
+
+        fn zero(self) -> Self::Reg {
+            // SAFETY: any bytes are a valid register.
+            unsafe { std::mem::zeroed() }
+        }
+
+        fn not(self, a: Self::Reg) -> Self::Reg {
+            self.xor(a, self.constant(&[0xFF; 64]))
+        }
+
+        /// The mask of the first `count` bytes, or of all when there are fewer.
+        fn first_bytes(self, count: usize) -> Self::Reg {
+            const RAMP: &[[u8; 64]; 2] = &[[0xFF; 64], [0; 64]];
+            // SAFETY: the read starts in the first 65 of 128 bytes, and no register is larger than 64.
+            unsafe { RAMP.as_ptr().cast::<u8>().add(64 - count.min(64)).cast::<Self::Reg>().read_unaligned() }
+        }
+
+        /// The low and the high half of a register that is larger than a block.
+        fn split(self, a: Self::Reg) -> [<Self::Half as Backend>::Reg; 2] {
+            // SAFETY: registers are plain bytes.
+            unsafe { reinterpret(a) }
+        }
+
+        /// Whether any lane of the mask is set.
+        fn any<T: Lane>(self, mask: Self::Reg) -> bool {
+            self.to_bits::<T>(mask) != 0
+        }
+
+        /// The mask unchanged, but hidden from LLVM, which would otherwise pack a mask that is carried round a loop
+        /// into narrower lanes and unpack it again in every iteration.
+        fn pin_mask(self, mask: Self::Reg) -> Self::Reg {
+            mask
+        }
+
+        /// `as` from float `T` to the signed integer of its size, for values that `i32` or, from `f64`, `u32` holds.
+        fn to_int_in_range<T: Lane>(self, a: Self::Reg) -> Self::Reg {
+            self.to_int::<T::Signed>(a)
+        }
+
+        /// Moves the lanes that `bits` chooses to the front, and leaves anything in the rest. Lanes of 1 or 2 bytes
+        /// go at most eight at a time, in a register of one block.
+        fn compress<T: Lane>(self, a: Self::Reg, bits: u64) -> Self::Reg {
+            derived::permute_by_table::<Self, T>(self, a, &derived::COMPRESS, bits)
+        }
+
+        /// The inverse of `compress`, with the same limits. It leaves anything in the lanes that are not chosen.
+        fn expand<T: Lane>(self, a: Self::Reg, bits: u64) -> Self::Reg {
+            derived::permute_by_table::<Self, T>(self, a, &derived::EXPAND, bits)
+        }
+
+        /// Loads `count` lanes, at most a register's, and zeroes the rest.
+        ///
+        /// # Safety
+        /// `count` lanes must be readable at `source`.
+        unsafe fn load_first<T: Lane>(self, source: *const T, count: usize) -> Self::Reg {
+            // SAFETY: the caller's promise.
+            unsafe { partial::load_first(self, source, count) }
+        }
+
+        /// Stores the first `count` lanes, at most a register's.
+        ///
+        /// # Safety
+        /// `count` lanes must be writable at `target`, and those of `a` must be valid values of `T`.
+        unsafe fn store_first<T: Lane>(self, a: Self::Reg, target: *mut T, count: usize) {
+            // SAFETY: the caller's promise.
+            unsafe { partial::store_first(self, a, target, count) }
+        }
+
+        /// Stores the lanes of `a` that the mask chooses. It may write the others' old values back.
+        ///
+        /// # Safety
+        /// The caller must have exclusive access to a whole register at `target`. The chosen lanes must be valid.
+        unsafe fn store_where<T: Lane>(self, a: Self::Reg, target: *mut T, mask: Self::Reg) {
+            // SAFETY: the caller's promise.
+            unsafe { partial::store_blended(self, a, target, mask) }
+        }
+
+        /// Loads 4- or 8-byte lane `k` from `base[indices[k]]`, where the CPU has an instruction that is worth using.
+        ///
+        /// # Safety
+        /// Every index, a signed integer of `T`'s size, must name a readable element.
+        unsafe fn gather<T: Lane>(self, _base: *const T, _indices: Self::Reg) -> Self::Reg {
+            unreachable!("only a back end with mask registers gathers")
+        }
+
+        /// Stores the 4- or 8-byte lanes that `bits` chooses to `base[indices[k]]`, lowest first. Only a back end
+        /// with mask registers has it.
+        ///
+        /// # Safety
+        /// Every chosen index, a signed integer of `T`'s size, must name a writable element.
+        unsafe fn scatter<T: Lane>(self, _a: Self::Reg, _base: *mut T, _indices: Self::Reg, _bits: u64) {
+            unreachable!("only a back end with mask registers scatters")
+        }
+    }
+
+    /// Copies one block of arbitrary memory as the machine sees it: padding reads as some value, and pointers that
+    /// are copied back over themselves stay usable. A Rust copy into a register allows neither.
+    ///
+    /// # Safety
+    /// 16 bytes must be readable at `source`.
+    unsafe fn load_opaque(self, source: *const u8) -> <Self::Block as Backend>::Reg;
+
+    /// The counterpart of `load_opaque`.
+    ///
+    /// # Safety
+    /// The caller must have exclusive access to 16 bytes at `target`. Every byte that differs from what
+    /// `load_opaque` read there must belong to a lane type, and leave it valid.
+    unsafe fn store_opaque(self, a: <Self::Block as Backend>::Reg, target: *mut u8);
+}

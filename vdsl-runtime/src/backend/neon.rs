@@ -1,0 +1,465 @@
+//! The NEON back end.
+
+use super::derived::{self, bytes};
+use super::{Backend, reinterpret, rounding, sealed};
+use crate::lane::{Lane, kind::*};
+use std::arch::aarch64::*;
+use std::arch::asm;
+
+/// The token of NEON.
+#[derive(Clone, Copy)]
+pub struct Neon(());
+
+type Reg = uint8x16_t;
+
+/// Calls an intrinsic. Operands and the result are reinterpreted to fit.
+macro_rules! call {
+    ($intrinsic:path, $($arg:expr),*) => {
+        // SAFETY: the token proves NEON, and operands and results are plain bytes.
+        unsafe { reinterpret($intrinsic($(reinterpret($arg)),*)) }
+    };
+}
+
+impl Neon {
+    /// # Safety
+    /// The CPU must have NEON.
+    #[inline(always)]
+    pub(crate) const unsafe fn assume() -> Self {
+        Self(())
+    }
+
+    inlined! {
+        /// Widens the first half of the lanes, which are `bytes` wide, to twice that.
+        fn double<T: Lane>(self, a: Reg, bytes: usize) -> Reg {
+            match bytes {
+                1 if T::SIGNED => call!(vmovl_s8, a),
+                1 => call!(vmovl_u8, a),
+                2 if T::SIGNED => call!(vmovl_s16, a),
+                2 => call!(vmovl_u16, a),
+                _ if T::SIGNED => call!(vmovl_s32, a),
+                _ => call!(vmovl_u32, a),
+            }
+        }
+
+        /// Sums neighbouring bytes into lanes of `T`'s size.
+        fn sum_bytes<T: Lane>(self, mut a: Reg) -> Reg {
+            if T::BYTES >= 2 {
+                a = call!(vpaddlq_u8, a);
+            }
+            if T::BYTES >= 4 {
+                a = call!(vpaddlq_u16, a);
+            }
+            if T::BYTES == 8 { call!(vpaddlq_u32, a) } else { a }
+        }
+    }
+}
+
+impl sealed::Sealed for Neon {}
+
+impl Backend for Neon {
+    type Reg = Reg;
+    type Half = Self;
+    type Block = Self;
+
+    const REGISTERS: usize = 32;
+
+    inlined! {
+        fn half(self) -> Self {
+            self
+        }
+
+        fn block(self) -> Self {
+            self
+        }
+
+        fn splat<T: Lane>(self, value: T) -> Reg {
+            match T::KIND {
+                F32 => call!(vdupq_n_f32, value),
+                F64 => call!(vdupq_n_f64, value),
+                U8 | I8 => call!(vdupq_n_u8, value),
+                U16 | I16 => call!(vdupq_n_u16, value),
+                U32 | I32 => call!(vdupq_n_u32, value),
+                _ => call!(vdupq_n_u64, value),
+            }
+        }
+
+        fn and(self, a: Reg, b: Reg) -> Reg {
+            call!(vandq_u8, a, b)
+        }
+
+        fn or(self, a: Reg, b: Reg) -> Reg {
+            call!(vorrq_u8, a, b)
+        }
+
+        fn xor(self, a: Reg, b: Reg) -> Reg {
+            call!(veorq_u8, a, b)
+        }
+
+        fn add<T: Lane>(self, a: Reg, b: Reg) -> Reg {
+            match T::KIND {
+                F32 => call!(vaddq_f32, a, b),
+                F64 => call!(vaddq_f64, a, b),
+                U8 | I8 => call!(vaddq_u8, a, b),
+                U16 | I16 => call!(vaddq_u16, a, b),
+                U32 | I32 => call!(vaddq_u32, a, b),
+                _ => call!(vaddq_u64, a, b),
+            }
+        }
+
+        fn sub<T: Lane>(self, a: Reg, b: Reg) -> Reg {
+            match T::KIND {
+                F32 => call!(vsubq_f32, a, b),
+                F64 => call!(vsubq_f64, a, b),
+                U8 | I8 => call!(vsubq_u8, a, b),
+                U16 | I16 => call!(vsubq_u16, a, b),
+                U32 | I32 => call!(vsubq_u32, a, b),
+                _ => call!(vsubq_u64, a, b),
+            }
+        }
+
+        fn mul<T: Lane>(self, a: Reg, b: Reg) -> Reg {
+            match T::KIND {
+                F32 => call!(vmulq_f32, a, b),
+                F64 => call!(vmulq_f64, a, b),
+                U8 | I8 => call!(vmulq_u8, a, b),
+                U16 | I16 => call!(vmulq_u16, a, b),
+                U32 | I32 => call!(vmulq_u32, a, b),
+                _ => derived::mul_64(self, a, b),
+            }
+        }
+
+        // `fminnm` orders the zeros and lets a signalling NaN through, so floats are compared and selected.
+        fn min<T: Lane>(self, a: Reg, b: Reg) -> Reg {
+            match T::KIND {
+                U8 => call!(vminq_u8, a, b),
+                I8 => call!(vminq_s8, a, b),
+                U16 => call!(vminq_u16, a, b),
+                I16 => call!(vminq_s16, a, b),
+                U32 => call!(vminq_u32, a, b),
+                I32 => call!(vminq_s32, a, b),
+                _ => derived::min::<Self, T>(self, a, b),
+            }
+        }
+
+        fn max<T: Lane>(self, a: Reg, b: Reg) -> Reg {
+            match T::KIND {
+                U8 => call!(vmaxq_u8, a, b),
+                I8 => call!(vmaxq_s8, a, b),
+                U16 => call!(vmaxq_u16, a, b),
+                I16 => call!(vmaxq_s16, a, b),
+                U32 => call!(vmaxq_u32, a, b),
+                I32 => call!(vmaxq_s32, a, b),
+                _ => derived::max::<Self, T>(self, a, b),
+            }
+        }
+
+        fn abs<T: Lane>(self, a: Reg) -> Reg {
+            match T::KIND {
+                I8 => call!(vabsq_s8, a),
+                I16 => call!(vabsq_s16, a),
+                I32 => call!(vabsq_s32, a),
+                I64 => call!(vabsq_s64, a),
+                F32 => call!(vabsq_f32, a),
+                F64 => call!(vabsq_f64, a),
+                _ => a,
+            }
+        }
+
+        fn saturating_add<T: Lane>(self, a: Reg, b: Reg) -> Reg {
+            match T::KIND {
+                U8 => call!(vqaddq_u8, a, b),
+                I8 => call!(vqaddq_s8, a, b),
+                U16 => call!(vqaddq_u16, a, b),
+                I16 => call!(vqaddq_s16, a, b),
+                U32 => call!(vqaddq_u32, a, b),
+                I32 => call!(vqaddq_s32, a, b),
+                U64 => call!(vqaddq_u64, a, b),
+                _ => call!(vqaddq_s64, a, b),
+            }
+        }
+
+        fn saturating_sub<T: Lane>(self, a: Reg, b: Reg) -> Reg {
+            match T::KIND {
+                U8 => call!(vqsubq_u8, a, b),
+                I8 => call!(vqsubq_s8, a, b),
+                U16 => call!(vqsubq_u16, a, b),
+                I16 => call!(vqsubq_s16, a, b),
+                U32 => call!(vqsubq_u32, a, b),
+                I32 => call!(vqsubq_s32, a, b),
+                U64 => call!(vqsubq_u64, a, b),
+                _ => call!(vqsubq_s64, a, b),
+            }
+        }
+
+        fn abs_diff<T: Lane>(self, a: Reg, b: Reg) -> Reg {
+            match T::KIND {
+                U8 => call!(vabdq_u8, a, b),
+                I8 => call!(vabdq_s8, a, b),
+                U16 => call!(vabdq_u16, a, b),
+                I16 => call!(vabdq_s16, a, b),
+                U32 => call!(vabdq_u32, a, b),
+                I32 => call!(vabdq_s32, a, b),
+                _ => derived::abs_diff::<Self, T>(self, a, b),
+            }
+        }
+
+        fn div<T: Lane>(self, a: Reg, b: Reg) -> Reg {
+            match T::KIND {
+                F32 => call!(vdivq_f32, a, b),
+                _ => call!(vdivq_f64, a, b),
+            }
+        }
+
+        fn sqrt<T: Lane>(self, a: Reg) -> Reg {
+            match T::KIND {
+                F32 => call!(vsqrtq_f32, a),
+                _ => call!(vsqrtq_f64, a),
+            }
+        }
+
+        fn mul_add<T: Lane>(self, a: Reg, b: Reg, c: Reg) -> Reg {
+            match T::KIND {
+                F32 => call!(vfmaq_f32, c, a, b),
+                _ => call!(vfmaq_f64, c, a, b),
+            }
+        }
+
+        fn eq<T: Lane>(self, a: Reg, b: Reg) -> Reg {
+            match T::KIND {
+                F32 => call!(vceqq_f32, a, b),
+                F64 => call!(vceqq_f64, a, b),
+                U8 | I8 => call!(vceqq_u8, a, b),
+                U16 | I16 => call!(vceqq_u16, a, b),
+                U32 | I32 => call!(vceqq_u32, a, b),
+                _ => call!(vceqq_u64, a, b),
+            }
+        }
+
+        fn lt<T: Lane>(self, a: Reg, b: Reg) -> Reg {
+            match T::KIND {
+                U8 => call!(vcltq_u8, a, b),
+                I8 => call!(vcltq_s8, a, b),
+                U16 => call!(vcltq_u16, a, b),
+                I16 => call!(vcltq_s16, a, b),
+                U32 => call!(vcltq_u32, a, b),
+                I32 => call!(vcltq_s32, a, b),
+                U64 => call!(vcltq_u64, a, b),
+                I64 => call!(vcltq_s64, a, b),
+                F32 => call!(vcltq_f32, a, b),
+                _ => call!(vcltq_f64, a, b),
+            }
+        }
+
+        fn le<T: Lane>(self, a: Reg, b: Reg) -> Reg {
+            match T::KIND {
+                U8 => call!(vcleq_u8, a, b),
+                I8 => call!(vcleq_s8, a, b),
+                U16 => call!(vcleq_u16, a, b),
+                I16 => call!(vcleq_s16, a, b),
+                U32 => call!(vcleq_u32, a, b),
+                I32 => call!(vcleq_s32, a, b),
+                U64 => call!(vcleq_u64, a, b),
+                I64 => call!(vcleq_s64, a, b),
+                F32 => call!(vcleq_f32, a, b),
+                _ => call!(vcleq_f64, a, b),
+            }
+        }
+
+        fn shl_each<T: Lane>(self, a: Reg, counts: Reg) -> Reg {
+            match T::KIND {
+                U8 => call!(vshlq_u8, a, counts),
+                I8 => call!(vshlq_s8, a, counts),
+                U16 => call!(vshlq_u16, a, counts),
+                I16 => call!(vshlq_s16, a, counts),
+                U32 => call!(vshlq_u32, a, counts),
+                I32 => call!(vshlq_s32, a, counts),
+                U64 => call!(vshlq_u64, a, counts),
+                _ => call!(vshlq_s64, a, counts),
+            }
+        }
+
+        fn shr_each<T: Lane>(self, a: Reg, counts: Reg) -> Reg {
+            self.shl_each::<T>(a, self.sub::<T::Signed>(self.zero(), counts))
+        }
+
+        fn shl<T: Lane>(self, a: Reg, count: u32) -> Reg {
+            self.shl_each::<T::Unsigned>(a, self.splat_raw::<T>(count as u64))
+        }
+
+        fn shr<T: Lane>(self, a: Reg, count: u32) -> Reg {
+            let counts = self.splat_raw::<T>((count as u64).wrapping_neg());
+            if T::SIGNED { self.shl_each::<T>(a, counts) } else { self.shl_each::<T::Unsigned>(a, counts) }
+        }
+
+        fn mul_high<T: Lane>(self, a: Reg, b: Reg) -> Reg {
+            let (low, high): (Reg, Reg) = match T::KIND {
+                U8 => (call!(vmull_u8, a, b), call!(vmull_high_u8, a, b)),
+                I8 => (call!(vmull_s8, a, b), call!(vmull_high_s8, a, b)),
+                U16 => (call!(vmull_u16, a, b), call!(vmull_high_u16, a, b)),
+                I16 => (call!(vmull_s16, a, b), call!(vmull_high_s16, a, b)),
+                U32 => (call!(vmull_u32, a, b), call!(vmull_high_u32, a, b)),
+                I32 => (call!(vmull_s32, a, b), call!(vmull_high_s32, a, b)),
+                _ => return derived::mul_high::<Self, T>(self, a, b),
+            };
+            match T::BYTES {
+                1 => call!(vuzp2q_u8, low, high),
+                2 => call!(vuzp2q_u16, low, high),
+                _ => call!(vuzp2q_u32, low, high),
+            }
+        }
+
+        fn mul_low_words(self, a: Reg, b: Reg) -> Reg {
+            let (a, b): (uint32x2_t, uint32x2_t) = (call!(vmovn_u64, a), call!(vmovn_u64, b));
+            call!(vmull_u32, a, b)
+        }
+
+        fn mul_add_pairs(self, a: Reg, b: Reg) -> Reg {
+            let (low, high): (Reg, Reg) = (call!(vmull_s16, a, b), call!(vmull_high_s16, a, b));
+            call!(vpaddq_s32, low, high)
+        }
+
+        fn sad(self, a: Reg, b: Reg) -> Reg {
+            self.sum_bytes::<u64>(self.abs_diff::<u8>(a, b))
+        }
+
+        fn count_ones<T: Lane>(self, a: Reg) -> Reg {
+            self.sum_bytes::<T>(call!(vcntq_u8, a))
+        }
+
+        fn leading_zeros<T: Lane>(self, a: Reg) -> Reg {
+            match T::BYTES {
+                1 => call!(vclzq_u8, a),
+                2 => call!(vclzq_u16, a),
+                4 => call!(vclzq_u32, a),
+                _ => derived::leading_zeros::<Self, T>(self, a),
+            }
+        }
+
+        fn round<T: Lane, const MODE: u8>(self, a: Reg) -> Reg {
+            macro_rules! round {
+                ($f32:ident, $f64:ident) => {
+                    if T::BYTES == 4 { call!($f32, a) } else { call!($f64, a) }
+                };
+            }
+            match MODE {
+                rounding::TIES_EVEN => round!(vrndnq_f32, vrndnq_f64),
+                rounding::FLOOR => round!(vrndmq_f32, vrndmq_f64),
+                rounding::CEIL => round!(vrndpq_f32, vrndpq_f64),
+                rounding::TRUNC => round!(vrndq_f32, vrndq_f64),
+                _ => round!(vrndaq_f32, vrndaq_f64),
+            }
+        }
+
+        fn select<T: Lane>(self, mask: Reg, then: Reg, otherwise: Reg) -> Reg {
+            call!(vbslq_u8, mask, then, otherwise)
+        }
+
+        fn to_bits<T: Lane>(self, mask: Reg) -> u64 {
+            let own_bits = self.and(mask, self.constant(bytes!(|k| ((k % T::BYTES == 0) as u8) << (k / T::BYTES % 8))));
+            match T::BYTES {
+                // Interleaving the halves makes each pair of bytes one 16-bit weight.
+                1 => call!(vaddvq_u16, self.shuffle_blocks(own_bits, self.constant(bytes!(|k| k % 16 / 2 + k % 2 * 8)))),
+                2 => call!(vaddvq_u16, own_bits),
+                4 => call!(vaddvq_u32, own_bits),
+                _ => call!(vaddvq_u64, own_bits),
+            }
+        }
+
+        fn from_bits<T: Lane>(self, bits: u64) -> Reg {
+            derived::from_bits::<Self, T>(self, bits)
+        }
+
+        fn any<T: Lane>(self, mask: Reg) -> bool {
+            let folded: u64 = call!(vpmaxq_u32, mask, mask);
+            folded != 0
+        }
+
+        fn pin_mask(self, mut mask: Reg) -> Reg {
+            // SAFETY: there is no instruction.
+            unsafe { asm!("/* {0:v} */", inout(vreg) mask, options(pure, nomem, nostack, preserves_flags)) };
+            mask
+        }
+
+        fn widen<T: Lane, U: Lane>(self, mut a: Reg) -> Reg {
+            if T::FLOAT {
+                return call!(vcvt_f64_f32, a);
+            }
+            let mut bytes = T::BYTES;
+            while bytes < U::BYTES {
+                a = self.double::<T>(a, bytes);
+                bytes *= 2;
+            }
+            if U::FLOAT { self.to_float::<i64>(a) } else { a }
+        }
+
+        fn narrow<T: Lane>(self, a: Reg, b: Reg) -> Reg {
+            match T::KIND {
+                F64 => {
+                    let low: float32x2_t = call!(vcvt_f32_f64, a);
+                    call!(vcvt_high_f32_f64, low, b)
+                }
+                U64 | I64 => call!(vuzp1q_u32, a, b),
+                U32 | I32 => call!(vuzp1q_u16, a, b),
+                _ => call!(vuzp1q_u8, a, b),
+            }
+        }
+
+        fn narrow_saturating<T: Lane, const SIGNED: bool>(self, a: Reg, b: Reg) -> Reg {
+            macro_rules! both {
+                ($low:ident, $high:ident) => {{
+                    let low: uint8x8_t = call!($low, a);
+                    call!($high, low, b)
+                }};
+            }
+            match T::BYTES {
+                2 if SIGNED => both!(vqmovn_s16, vqmovn_high_s16),
+                2 => both!(vqmovun_s16, vqmovun_high_s16),
+                4 if SIGNED => both!(vqmovn_s32, vqmovn_high_s32),
+                4 => both!(vqmovun_s32, vqmovun_high_s32),
+                _ if SIGNED => both!(vqmovn_s64, vqmovn_high_s64),
+                _ => both!(vqmovun_s64, vqmovun_high_s64),
+            }
+        }
+
+        fn to_float<T: Lane>(self, a: Reg) -> Reg {
+            match T::KIND {
+                U32 => call!(vcvtq_f32_u32, a),
+                I32 => call!(vcvtq_f32_s32, a),
+                U64 => call!(vcvtq_f64_u64, a),
+                _ => call!(vcvtq_f64_s64, a),
+            }
+        }
+
+        fn to_int<T: Lane>(self, a: Reg) -> Reg {
+            match T::KIND {
+                U32 => call!(vcvtq_u32_f32, a),
+                I32 => call!(vcvtq_s32_f32, a),
+                U64 => call!(vcvtq_u64_f64, a),
+                _ => call!(vcvtq_s64_f64, a),
+            }
+        }
+
+        fn shuffle_blocks(self, a: Reg, indices: Reg) -> Reg {
+            call!(vqtbl1q_u8, a, indices)
+        }
+
+        fn permute_words(self, a: Reg, indices: Reg) -> Reg {
+            let first_bytes = self.mul::<u32>(indices, self.splat(0x0404_0404u32));
+            self.shuffle_blocks(a, self.add::<u32>(first_bytes, self.splat(0x0302_0100u32)))
+        }
+
+        unsafe fn load_opaque(self, source: *const u8) -> Reg {
+            let block;
+            // SAFETY: the caller vouches for the 16 bytes.
+            unsafe {
+                asm!("ldr {:q}, [{}]", out(vreg) block, in(reg) source, options(pure, readonly, nostack, preserves_flags));
+            }
+            block
+        }
+
+        unsafe fn store_opaque(self, a: Reg, target: *mut u8) {
+            // SAFETY: the caller vouches for the 16 bytes.
+            unsafe { asm!("str {:q}, [{}]", in(vreg) a, in(reg) target, options(nostack, preserves_flags)) };
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! The comparison and mask rows of the x86 table.
+
+use super::*;
+use std::arch::asm;
+
+impl<R: Register, const LEVEL: u8> X86<R, LEVEL> {
+    inlined! {
+        /// LLVM cancels the trip through a full-width mask wherever the next instruction takes a `k` register.
+        pub(super) fn compare_zmm<T: Lane, const INT: i32, const FLOAT: i32>(self, a: R, b: R) -> R {
+            self.from_bits::<T>(match T::KIND {
+                U8 => call!(_mm512_cmp_epu8_mask<INT>, a, b),
+                I8 => call!(_mm512_cmp_epi8_mask<INT>, a, b),
+                U16 => call!(_mm512_cmp_epu16_mask<INT>, a, b),
+                I16 => call!(_mm512_cmp_epi16_mask<INT>, a, b),
+                U32 => call!(_mm512_cmp_epu32_mask<INT>, a, b),
+                I32 => call!(_mm512_cmp_epi32_mask<INT>, a, b),
+                U64 => call!(_mm512_cmp_epu64_mask<INT>, a, b),
+                I64 => call!(_mm512_cmp_epi64_mask<INT>, a, b),
+                F32 => call!(_mm512_cmp_ps_mask<FLOAT>, a, b),
+                _ => call!(_mm512_cmp_pd_mask<FLOAT>, a, b),
+            })
+        }
+    }
+}
+
+#[inline]
+pub(super) fn pin_xmm(mut mask: __m128i) -> __m128i {
+    // SAFETY: there is no instruction.
+    unsafe { asm!("/* {0} */", inout(xmm_reg) mask, options(pure, nomem, nostack, preserves_flags)) };
+    mask
+}
+
+#[inline]
+#[target_feature(enable = "avx")]
+pub(super) fn pin_ymm(mut mask: __m256i) -> __m256i {
+    // SAFETY: there is no instruction.
+    unsafe { asm!("/* {0} */", inout(ymm_reg) mask, options(pure, nomem, nostack, preserves_flags)) };
+    mask
+}
+
+macro_rules! primitives {
+    () => {
+        inlined! {
+            fn eq<T: Lane>(self, a: R, b: R) -> R {
+                match T::KIND {
+                    _ if Self::ZMM => self.compare_zmm::<T, _MM_CMPINT_EQ, _CMP_EQ_OQ>(a, b),
+                    F32 => narrow!([_mm_cmpeq_ps, _mm256_cmp_ps<_CMP_EQ_OQ>](a, b)),
+                    F64 => narrow!([_mm_cmpeq_pd, _mm256_cmp_pd<_CMP_EQ_OQ>](a, b)),
+                    U8 | I8 => narrow!([_mm_cmpeq_epi8, _mm256_cmpeq_epi8](a, b)),
+                    U16 | I16 => narrow!([_mm_cmpeq_epi16, _mm256_cmpeq_epi16](a, b)),
+                    U32 | I32 => narrow!([_mm_cmpeq_epi32, _mm256_cmpeq_epi32](a, b)),
+                    _ => narrow!([_mm_cmpeq_epi64, _mm256_cmpeq_epi64](a, b)),
+                }
+            }
+
+            fn lt<T: Lane>(self, a: R, b: R) -> R {
+                match T::KIND {
+                    _ if Self::ZMM => self.compare_zmm::<T, _MM_CMPINT_LT, _CMP_LT_OQ>(a, b),
+                    F32 => narrow!([_mm_cmplt_ps, _mm256_cmp_ps<_CMP_LT_OQ>](a, b)),
+                    F64 => narrow!([_mm_cmplt_pd, _mm256_cmp_pd<_CMP_LT_OQ>](a, b)),
+                    I8 => narrow!([_mm_cmpgt_epi8, _mm256_cmpgt_epi8](b, a)),
+                    I16 => narrow!([_mm_cmpgt_epi16, _mm256_cmpgt_epi16](b, a)),
+                    I32 => narrow!([_mm_cmpgt_epi32, _mm256_cmpgt_epi32](b, a)),
+                    I64 => narrow!([_mm_cmpgt_epi64, _mm256_cmpgt_epi64](b, a)),
+                    _ => {
+                        let sign = self.splat_raw::<T>(T::SIGN_BIT);
+                        self.lt::<T::Signed>(self.xor(a, sign), self.xor(b, sign))
+                    }
+                }
+            }
+
+            fn le<T: Lane>(self, a: R, b: R) -> R {
+                match T::KIND {
+                    _ if Self::ZMM => self.compare_zmm::<T, _MM_CMPINT_LE, _CMP_LE_OQ>(a, b),
+                    F32 => narrow!([_mm_cmple_ps, _mm256_cmp_ps<_CMP_LE_OQ>](a, b)),
+                    F64 => narrow!([_mm_cmple_pd, _mm256_cmp_pd<_CMP_LE_OQ>](a, b)),
+                    U8 | U16 | U32 => self.eq::<T>(self.min::<T>(a, b), a),
+                    _ => self.not(self.lt::<T>(b, a)),
+                }
+            }
+
+            fn select<T: Lane>(self, mask: R, then: R, otherwise: R) -> R {
+                if Self::ZMM {
+                    let bits = self.to_bits::<T>(mask);
+                    return match T::BYTES {
+                        1 => call!(_mm512_mask_blend_epi8, bits, otherwise, then),
+                        2 => call!(_mm512_mask_blend_epi16, bits, otherwise, then),
+                        4 => call!(_mm512_mask_blend_epi32, bits, otherwise, then),
+                        _ => call!(_mm512_mask_blend_epi64, bits, otherwise, then),
+                    };
+                }
+                match T::BYTES {
+                    4 => narrow!([_mm_blendv_ps, _mm256_blendv_ps](otherwise, then, mask)),
+                    8 => narrow!([_mm_blendv_pd, _mm256_blendv_pd](otherwise, then, mask)),
+                    _ => narrow!([_mm_blendv_epi8, _mm256_blendv_epi8](otherwise, then, mask)),
+                }
+            }
+
+            fn to_bits<T: Lane>(self, mask: R) -> u64 {
+                match T::BYTES {
+                    1 => sized!([_mm_movemask_epi8, _mm256_movemask_epi8, _mm512_movepi8_mask](mask)),
+                    2 if Self::V4 => sized!([_mm_movepi16_mask, _mm256_movepi16_mask, _mm512_movepi16_mask](mask)),
+                    2 => self.to_bits::<u8>(self.narrow_saturating::<i16, true>(mask, self.zero())),
+                    4 => sized!([_mm_movemask_ps, _mm256_movemask_ps, _mm512_movepi32_mask](mask)),
+                    _ => sized!([_mm_movemask_pd, _mm256_movemask_pd, _mm512_movepi64_mask](mask)),
+                }
+            }
+
+            fn any<T: Lane>(self, mask: R) -> bool {
+                if const { T::BYTES == 2 && !Self::V4 } { self.to_bits::<u8>(mask) != 0 } else { self.to_bits::<T>(mask) != 0 }
+            }
+
+            fn from_bits<T: Lane>(self, bits: u64) -> R {
+                match T::BYTES {
+                    1 if Self::V4 => sized!([_mm_movm_epi8, _mm256_movm_epi8, _mm512_movm_epi8](bits)),
+                    2 if Self::V4 => sized!([_mm_movm_epi16, _mm256_movm_epi16, _mm512_movm_epi16](bits)),
+                    4 if Self::V4 => sized!([_mm_movm_epi32, _mm256_movm_epi32, _mm512_movm_epi32](bits)),
+                    8 if Self::V4 => sized!([_mm_movm_epi64, _mm256_movm_epi64, _mm512_movm_epi64](bits)),
+                    _ => derived::from_bits::<Self, T>(self, bits),
+                }
+            }
+
+            fn pin_mask(self, mask: R) -> R {
+                if Self::V4 { mask } else { narrow!([mask::pin_xmm, mask::pin_ymm](mask)) }
+            }
+        }
+    };
+}
+pub(super) use primitives;

@@ -1,0 +1,112 @@
+//! The masked and indexed memory rows of the x86 table.
+
+use super::*;
+
+impl<R: Register, const LEVEL: u8> X86<R, LEVEL> {
+    inlined! {
+        /// Stores the lanes that `bits` chooses, on AVX-512.
+        ///
+        /// # Safety
+        /// Those lanes must be writable.
+        pub(super) unsafe fn store_bits<T: Lane>(self, a: R, target: *mut T, bits: u64) {
+            match T::BYTES {
+                1 => sized!([_mm_mask_storeu_epi8, _mm256_mask_storeu_epi8, _mm512_mask_storeu_epi8](target, bits, a)),
+                2 => sized!([_mm_mask_storeu_epi16, _mm256_mask_storeu_epi16, _mm512_mask_storeu_epi16](target, bits, a)),
+                4 => sized!([_mm_mask_storeu_epi32, _mm256_mask_storeu_epi32, _mm512_mask_storeu_epi32](target, bits, a)),
+                _ => sized!([_mm_mask_storeu_epi64, _mm256_mask_storeu_epi64, _mm512_mask_storeu_epi64](target, bits, a)),
+            }
+        }
+    }
+}
+
+macro_rules! primitives {
+    () => {
+        inlined! {
+            unsafe fn load_first<T: Lane>(self, source: *const T, count: usize) -> R {
+                let bits = ((1u128 << count) - 1) as u64;
+                match T::BYTES {
+                    1 if Self::V4 => sized!([_mm_maskz_loadu_epi8, _mm256_maskz_loadu_epi8, _mm512_maskz_loadu_epi8](bits, source)),
+                    2 if Self::V4 => sized!([_mm_maskz_loadu_epi16, _mm256_maskz_loadu_epi16, _mm512_maskz_loadu_epi16](bits, source)),
+                    4 if Self::V4 => sized!([_mm_maskz_loadu_epi32, _mm256_maskz_loadu_epi32, _mm512_maskz_loadu_epi32](bits, source)),
+                    8 if Self::V4 => sized!([_mm_maskz_loadu_epi64, _mm256_maskz_loadu_epi64, _mm512_maskz_loadu_epi64](bits, source)),
+                    4 | 8 if Self::V3 => {
+                        let mask = self.first_bytes(count * T::BYTES);
+                        narrow!([_mm_maskload_epi32, _mm256_maskload_epi32](source, mask))
+                    }
+                    // SAFETY: the caller's promise.
+                    _ => unsafe { partial::load_first(self, source, count) },
+                }
+            }
+
+            unsafe fn store_first<T: Lane>(self, a: R, target: *mut T, count: usize) {
+                // SAFETY: the caller's promise.
+                unsafe {
+                    if Self::V4 {
+                        self.store_bits(a, target, ((1u128 << count) - 1) as u64);
+                    } else {
+                        // `vpmaskmov` stores are microcoded on Zen 1 to 3, and lose to a few plain ones.
+                        partial::store_first(self, a, target, count);
+                    }
+                }
+            }
+
+            unsafe fn store_where<T: Lane>(self, a: R, target: *mut T, mask: R) {
+                // SAFETY: the caller's promise.
+                unsafe {
+                    if Self::V4 {
+                        self.store_bits(a, target, self.to_bits::<T>(mask));
+                    } else {
+                        partial::store_blended(self, a, target, mask);
+                    }
+                }
+            }
+
+            unsafe fn gather<T: Lane>(self, base: *const T, indices: R) -> R {
+                assert!(Self::V4);
+                match T::BYTES {
+                    4 if Self::ZMM => call!(_mm512_i32gather_epi32<4>, indices, base),
+                    4 => narrow!([_mm_i32gather_epi32<4>, _mm256_i32gather_epi32<4>](base, indices)),
+                    _ if Self::ZMM => call!(_mm512_i64gather_epi64<8>, indices, base),
+                    _ => narrow!([_mm_i64gather_epi64<8>, _mm256_i64gather_epi64<8>](base, indices)),
+                }
+            }
+
+            unsafe fn scatter<T: Lane>(self, a: R, base: *mut T, indices: R, bits: u64) {
+                assert!(Self::V4);
+                match T::BYTES {
+                    4 => sized!([
+                        _mm_mask_i32scatter_epi32<4>, _mm256_mask_i32scatter_epi32<4>, _mm512_mask_i32scatter_epi32<4>
+                    ](base, bits, indices, a)),
+                    _ => sized!([
+                        _mm_mask_i64scatter_epi64<8>, _mm256_mask_i64scatter_epi64<8>, _mm512_mask_i64scatter_epi64<8>
+                    ](base, bits, indices, a)),
+                }
+            }
+
+            unsafe fn load_opaque(self, source: *const u8) -> __m128i {
+                let block;
+                // SAFETY: the caller vouches for the 16 bytes. Mixing the two encodings is slow, so each level has its own.
+                unsafe {
+                    if Self::V3 {
+                        std::arch::asm!("vmovups {}, [{}]", out(xmm_reg) block, in(reg) source, options(pure, readonly, nostack, preserves_flags));
+                    } else {
+                        std::arch::asm!("movups {}, [{}]", out(xmm_reg) block, in(reg) source, options(pure, readonly, nostack, preserves_flags));
+                    }
+                }
+                block
+            }
+
+            unsafe fn store_opaque(self, a: __m128i, target: *mut u8) {
+                // SAFETY: as for `load_opaque`.
+                unsafe {
+                    if Self::V3 {
+                        std::arch::asm!("vmovups [{}], {}", in(reg) target, in(xmm_reg) a, options(nostack, preserves_flags));
+                    } else {
+                        std::arch::asm!("movups [{}], {}", in(reg) target, in(xmm_reg) a, options(nostack, preserves_flags));
+                    }
+                }
+            }
+        }
+    };
+}
+pub(super) use primitives;

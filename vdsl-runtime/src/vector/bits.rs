@@ -1,0 +1,74 @@
+//! Shifts, rotations and bit counts. Counts are taken modulo the lane's width.
+
+use super::Vector;
+use crate::backend::{Backend, derived::bytes};
+use crate::lane::Lane;
+
+impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
+    inlined! {
+        pub fn shl_by(self, count: u32) -> Self {
+            let count = count & (T::WIDTH - 1);
+            registerwise!(T, (b, x = self; count: u32) => b.shl::<T>(x, count))
+        }
+
+        /// Arithmetic for a signed integer, logical otherwise.
+        pub fn shr_by(self, count: u32) -> Self {
+            let count = count & (T::WIDTH - 1);
+            registerwise!(T, (b, x = self; count: u32) => b.shr::<T>(x, count))
+        }
+
+        pub fn logical_shr_by(self, count: u32) -> Self {
+            self.retype::<T::Unsigned>().shr_by(count).retype()
+        }
+
+        pub fn shl_each<C: Lane>(self, counts: Vector<B, C, N>) -> Self {
+            let counts = counts.cast::<T>() & self.like_raw(T::WIDTH as u64 - 1);
+            registerwise!(T, (b, x = self, counts = counts) => b.shl_each::<T>(x, counts))
+        }
+
+        pub fn shr_each<C: Lane>(self, counts: Vector<B, C, N>) -> Self {
+            let counts = counts.cast::<T>() & self.like_raw(T::WIDTH as u64 - 1);
+            registerwise!(T, (b, x = self, counts = counts) => b.shr_each::<T>(x, counts))
+        }
+
+        pub fn rotate_left_by(self, count: u32) -> Self {
+            self.shl_by(count) | self.logical_shr_by(count.wrapping_neg())
+        }
+
+        pub fn rotate_right_by(self, count: u32) -> Self {
+            self.rotate_left_by(count.wrapping_neg())
+        }
+
+        pub fn rotate_left_each<C: Lane>(self, counts: Vector<B, C, N>) -> Self {
+            self.shl_each(counts) | self.retype::<T::Unsigned>().shr_each(-counts).retype()
+        }
+
+        pub fn rotate_right_each<C: Lane>(self, counts: Vector<B, C, N>) -> Self {
+            self.rotate_left_each(-counts)
+        }
+
+        /// The count, in lanes of this type, as for the counts below.
+        pub fn count_ones(self) -> Self {
+            registerwise!(T, (b, x = self) => b.count_ones::<T>(x))
+        }
+
+        pub fn leading_zeros(self) -> Self {
+            registerwise!(T, (b, x = self) => b.leading_zeros::<T>(x))
+        }
+
+        pub fn trailing_zeros(self) -> Self {
+            (!self & (self - self.like_raw(1))).count_ones()
+        }
+
+        pub fn swap_bytes(self) -> Self {
+            registerwise!(T, (b, x = self) => b.shuffle_blocks(x, b.constant(bytes!(|k| (k % 16) ^ (T::BYTES - 1)))))
+        }
+
+        pub fn reverse_bits(self) -> Self {
+            registerwise!(T, (b, x = self.swap_bytes()) => {
+                let low = b.shuffle_blocks(b.constant(bytes!(|k| (k as u8 % 16).reverse_bits())), b.and(x, b.splat(15u8)));
+                b.or(low, b.shuffle_blocks(b.constant(bytes!(|k| (k as u8 % 16).reverse_bits() >> 4)), b.shr::<u8>(x, 4)))
+            })
+        }
+    }
+}

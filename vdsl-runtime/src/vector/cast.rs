@@ -1,0 +1,135 @@
+//! Conversions between lane types, with the meaning of `as`.
+
+use super::{Vector, assemble};
+use crate::backend::Backend;
+use crate::lane::{Lane, kind::*};
+
+impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
+    inlined! {
+        pub fn cast<U: Lane>(self) -> Vector<B, U, N> {
+            if const { T::FLOAT == U::FLOAT } {
+                self.resize::<U, false>()
+            } else if T::FLOAT {
+                self.to_int()
+            } else {
+                self.to_float()
+            }
+        }
+
+        /// Between integers, for lanes that `U` can hold. x86 packs those without masking them first.
+        pub fn cast_in_range<U: Lane>(self) -> Vector<B, U, N> {
+            self.resize::<U, true>()
+        }
+
+        /// Between integers, with lanes that `U` cannot hold going to its nearest bound. Otherwise as `cast`.
+        pub fn saturating_cast<U: Lane>(self) -> Vector<B, U, N> {
+            if const { T::FLOAT || U::FLOAT } {
+                return self.cast();
+            }
+            if const { T::SIGNED && U::BYTES < T::BYTES && T::BYTES <= 4 } {
+                return self.cast_in_range();
+            }
+            let mut clamped = self;
+            if const { T::SIGNED && (U::RAW_MIN as i64) > T::RAW_MIN as i64 } {
+                clamped = clamped.max(self.like_raw(U::RAW_MIN));
+            }
+            if const { U::RAW_MAX < T::RAW_MAX } {
+                clamped = clamped.min(self.like_raw(U::RAW_MAX));
+            }
+            clamped.cast_in_range()
+        }
+
+        /// Integer to integer, or float to float. With `PACK`, lanes of up to 32 bits saturate as if signed.
+        fn resize<U: Lane, const PACK: bool>(self) -> Vector<B, U, N> {
+            if const { U::BYTES == T::BYTES } {
+                self.retype()
+            } else if const { U::BYTES > T::BYTES } {
+                fitted!(self.backend, N * U::BYTES, |b| self.widen(b))
+            } else if const { U::BYTES * 2 == T::BYTES } {
+                self.halve::<U, PACK>()
+            } else if const { T::BYTES == 4 } {
+                self.halve::<i16, PACK>().halve::<U, PACK>()
+            } else if const { U::BYTES == 2 } {
+                self.halve::<i32, PACK>().halve::<U, PACK>()
+            } else {
+                self.halve::<i32, PACK>().halve::<i16, PACK>().halve::<U, PACK>()
+            }
+        }
+
+        fn widen<C: Backend, U: Lane>(self, b: C) -> Vector<B, U, N> {
+            let part = const { C::BYTES * T::BYTES / U::BYTES };
+            assemble!(self.backend, C, U, |r| b.widen::<T, U>(self.bytes_at::<C>(r * part, part)))
+        }
+
+        fn halve<U: Lane, const PACK: bool>(self) -> Vector<B, U, N> {
+            fitted!(self.backend, N * U::BYTES, |b| self.halve_on::<_, U, PACK>(b))
+        }
+
+        fn halve_on<C: Backend, U: Lane, const PACK: bool>(self, b: C) -> Vector<B, U, N> {
+            assemble!(self.backend, C, U, |r| {
+                let low = self.register::<C>(2 * r);
+                let high = if (2 * r + 1) * C::BYTES < N * T::BYTES { self.register::<C>(2 * r + 1) } else { low };
+                if const { !PACK || T::BYTES == 8 } {
+                    b.narrow::<T>(low, high)
+                } else if U::SIGNED {
+                    b.narrow_saturating::<T::Signed, true>(low, high)
+                } else {
+                    b.narrow_saturating::<T::Signed, false>(low, high)
+                }
+            })
+        }
+
+        fn to_float<U: Lane>(self) -> Vector<B, U, N> {
+            match T::KIND {
+                U8 | I8 | U16 | I16 => self.resize::<i32, false>().word_to_float(),
+                U64 | I64 if const { U::BYTES == 4 } => self.long_to_f32().retype(),
+                U32 if const { U::BYTES == 8 } => self.resize::<u64, false>().word_to_float(),
+                _ => self.word_to_float(),
+            }
+        }
+
+        /// To the float of the same size, or from `i32` to `f64`.
+        fn word_to_float<U: Lane>(self) -> Vector<B, U, N> {
+            if const { T::BYTES == U::BYTES } {
+                registerwise!(U, (b, x = self) => b.to_float::<T>(x))
+            } else {
+                fitted!(self.backend, N * U::BYTES, |b| self.widen(b))
+            }
+        }
+
+        /// Through `f64`. Where that would round too, the bits that it drops are first gathered into one sticky bit.
+        fn long_to_f32(self) -> Vector<B, f32, N> {
+            let low = self.like_raw(0x7FF);
+            let sticky = (self | ((self & low) + low)) & !low;
+            let exact = self.abs().logical_shr_by(53).simd_eq(Self::zero(self.backend));
+            exact.select(self, sticky).word_to_float::<f64>().resize::<f32, false>()
+        }
+
+        fn to_int<U: Lane>(self) -> Vector<B, U, N> {
+            if const { U::BYTES < T::BYTES } {
+                let (low, high) = (self.like(U::RAW_MIN as i64 as f64), self.like(U::RAW_MAX as f64));
+                // `max` takes NaN to the lower bound, which is right when that is zero.
+                let ordered = if U::SIGNED { self.simd_eq(self).keep(self) } else { self };
+                ordered.max(low).min(high).truncated().cast_in_range()
+            } else if const { U::BYTES == T::BYTES } {
+                self.retype::<U>().saturated()
+            } else {
+                self.resize::<f64, false>().retype::<U>().saturated()
+            }
+        }
+
+        /// From floats that `U`, which is narrower, can hold, or that are one more than its greatest value and wrap.
+        pub(super) fn to_int_in_range<U: Lane>(self) -> Vector<B, U, N> {
+            self.truncated().resize::<U, false>()
+        }
+
+        fn truncated(self) -> Vector<B, T::Signed, N> {
+            registerwise!(T::Signed, (b, x = self) => b.to_int_in_range::<T>(x))
+        }
+
+        /// Converts lanes that hold the bits of floats.
+        fn saturated(self) -> Self {
+            registerwise!(T, (b, x = self) => b.to_int::<T>(x))
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! Compress and expand through memory, a register at a time, with no branch for each lane. `N` is at most 64.
+
+use super::{Mask, Unaligned, Vector};
+use crate::backend::Backend;
+use crate::lane::Lane;
+use std::mem::MaybeUninit;
+
+/// Room for `N` lanes, and for the register's worth that a store or load at the last of them spills over.
+#[repr(C)]
+pub(crate) struct Padded<T, const N: usize>(pub [T; N], [u8; 64]);
+
+impl<T: Lane, const N: usize> Padded<T, N> {
+    #[inline(always)]
+    pub(crate) fn new(lanes: [T; N]) -> Self {
+        Self(lanes, [0; 64])
+    }
+}
+
+/// The lanes that one `compress` primitive takes.
+const fn group<C: Backend, T: Lane>() -> usize {
+    if T::BYTES <= 2 { 8 } else { C::BYTES / T::BYTES }
+}
+
+impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
+    inlined! {
+        /// Writes the chosen lanes to `target`, then rubbish, and returns how many were chosen.
+        ///
+        /// # Safety
+        /// `N` lanes and 64 more bytes must be writable at `target`.
+        pub(crate) unsafe fn compress_to<M: Lane>(self, mask: Mask<B, M, N>, target: *mut T) -> usize {
+            let mask = mask.0;
+            // SAFETY: the caller's promise.
+            unsafe { fitted!(self.backend, if T::BYTES <= 2 { 16 } else { N * T::BYTES }, |b| self.valid().compress_on(b, Mask(mask), target)) }
+        }
+
+        unsafe fn compress_on<C: Backend, M: Lane>(self, b: C, mask: Mask<B, M, N>, target: *mut T) -> usize {
+            let (lanes, mut count) = (const { group::<C, T>() }, 0);
+            // A mask of the lanes' own width gives each register's bits without shifting them out of the whole.
+            let all_bits = if const { M::BYTES == T::BYTES && T::BYTES >= 4 } { 0 } else { mask.to_bits() };
+            unrolled!(g < N.div_ceil(group::<C, T>()) => {
+                let bits = if const { M::BYTES == T::BYTES && T::BYTES >= 4 } {
+                    b.to_bits::<T>(mask.0.register::<C>(g))
+                } else {
+                    all_bits.wrapping_shr((g * lanes) as u32) & ((1 << lanes) - 1)
+                };
+                let packed = b.compress::<T>(self.bytes_at::<C>(g * lanes * T::BYTES, lanes * T::BYTES), bits);
+                // SAFETY: `count` is below `N`, and a register has at most 64 bytes.
+                unsafe { (*(target.add(count) as *mut Unaligned<C::Reg>)).0 = packed };
+                count += bits.count_ones() as usize
+            });
+            count
+        }
+
+        /// Stores the chosen lanes to the start of `target`, and nothing else. Returns their count, or `None` if
+        /// they do not fit.
+        pub fn compress_store<M: Lane>(self, mask: Mask<B, M, N>, target: &mut [T]) -> Option<usize> {
+            let mut packed = Padded::new([T::Unsigned::default(); N]);
+            // SAFETY: the buffer has the room, and takes any bits.
+            let count = unsafe { self.compress_to(mask, &raw mut packed as *mut T) };
+            Vector::load(self.backend, &packed.0).retype::<T>().store_first(target.get_mut(..count)?);
+            Some(count)
+        }
+
+        /// Puts the first elements of `source` in the lanes that `bits` chooses, and anything in the rest, as in
+        /// those for which `source` is too short.
+        pub fn expand_load(backend: B, source: &[T], bits: u64) -> Self {
+            let short;
+            let source = if size_of_val(source) >= size_of::<Padded<T, N>>() {
+                source.as_ptr()
+            } else {
+                short = Padded::new(Self::load_first(backend, source).lanes);
+                &raw const short as *const T
+            };
+            let bits = bits & Mask::<B, T, N>::ALL_BITS;
+            // SAFETY: either way, `N` lanes and 64 more bytes are readable.
+            unsafe { fitted!(backend, if T::BYTES <= 2 { 16 } else { N * T::BYTES }, |b| Self::expand_on(backend, b, source, bits)) }
+        }
+
+        unsafe fn expand_on<C: Backend>(backend: B, b: C, source: *const T, all_bits: u64) -> Self {
+            let (lanes, mut count) = (const { group::<C, T>() }, 0);
+            let mut spread = MaybeUninit::<Padded<T::Unsigned, N>>::uninit();
+            // SAFETY: reads start within `N` lanes of `source`. The writes cover the lanes, and end in the padding.
+            unsafe {
+                unrolled!(g < N.div_ceil(group::<C, T>()) => {
+                    let bits = all_bits.wrapping_shr((g * lanes) as u32) & ((1 << lanes) - 1);
+                    let register = b.expand::<T>((*(source.add(count) as *const Unaligned<C::Reg>)).0, bits);
+                    let place = (&raw mut spread as *mut T).add(g * lanes);
+                    std::ptr::copy_nonoverlapping(&raw const register as *const T, place, lanes);
+                    count += bits.count_ones() as usize
+                });
+                Self { lanes: (*spread.as_ptr()).0, backend }
+            }
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! Division and remainder. No target divides integers in vectors, so they go through floats or a reciprocal.
+//! Nothing here panics: a lane where Rust would gets some value, and callers test `division_panics` first.
+
+use super::{Mask, Vector};
+use crate::backend::Backend;
+use crate::lane::Lane;
+use std::ops;
+
+impl<B: Backend, T: Lane, const N: usize> ops::Div for Vector<B, T, N> {
+    type Output = Self;
+    #[cfg_attr(optimized, inline(always))]
+    fn div(self, other: Self) -> Self {
+        // A float with more significant bits than the integer rounds no quotient up to the next whole number.
+        if T::FLOAT {
+            self.divide_floats(other)
+        } else if const { T::BYTES <= 2 } {
+            self.cast::<f32>().divide_floats(other.cast()).to_int_in_range()
+        } else if const { T::BYTES == 4 } {
+            self.cast::<f64>().divide_floats(other.cast()).to_int_in_range()
+        } else {
+            self.zip_lanes(other, T::lane_div)
+        }
+    }
+}
+
+impl<B: Backend, T: Lane, const N: usize> ops::Rem for Vector<B, T, N> {
+    type Output = Self;
+    #[cfg_attr(optimized, inline(always))]
+    fn rem(self, other: Self) -> Self {
+        if const { T::FLOAT || T::BYTES == 8 } {
+            self.zip_lanes(other, T::lane_rem)
+        } else {
+            self - self / other * other
+        }
+    }
+}
+
+/// A divisor that all lanes share, with the reciprocal that turns integer division into a multiplication.
+#[derive(Clone, Copy)]
+pub struct Divisor<T> {
+    value: T,
+    /// The low bits of ⌈2^(width + `shift`) / |value|⌉, or 0 for a power of two.
+    multiplier: u64,
+    shift: u32,
+    /// Whether the reciprocal needs one more bit than a lane has.
+    overflows: bool,
+}
+
+impl<T: Lane> Divisor<T> {
+    #[inline(always)]
+    pub fn new(value: T) -> Self {
+        if T::FLOAT {
+            return Self { value, multiplier: 0, shift: 0, overflows: false };
+        }
+        let magnitude = T::Unsigned::from_raw(crate::scalar::abs(value).to_raw()).to_raw().max(1);
+        let shift = magnitude.ilog2();
+        if magnitude.is_power_of_two() {
+            return Self { value, multiplier: 0, shift, overflows: false };
+        }
+        let (floor, remainder) = if const { T::BYTES == 8 } {
+            let scaled = 1u128 << (64 + shift);
+            ((scaled / magnitude as u128) as u64, (scaled % magnitude as u128) as u64)
+        } else {
+            let scaled = 1u64 << (T::WIDTH + shift);
+            (scaled / magnitude, scaled % magnitude)
+        };
+        // Rounding up errs by `magnitude - remainder`, which must stay below one unit over the largest dividend.
+        let overflows = !T::SIGNED && magnitude - remainder > 1 << shift;
+        let floor = if overflows { floor.wrapping_mul(2) + (remainder >= magnitude - remainder) as u64 } else { floor };
+        Self { value, multiplier: floor.wrapping_add(1), shift, overflows }
+    }
+}
+
+impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
+    inlined! {
+        fn divide_floats(self, other: Self) -> Self {
+            registerwise!(T, (b, x = self, y = other) => b.div::<T>(x, y))
+        }
+
+        /// The lanes where Rust's `self / other` and `self % other` panic.
+        pub fn division_panics(self, other: Self) -> Mask<B, T, N> {
+            if T::FLOAT {
+                return Mask::splat(self.backend, false);
+            }
+            let by_zero = other.simd_eq(Self::zero(self.backend));
+            if T::SIGNED {
+                by_zero | (self.simd_eq(self.like_raw(T::RAW_MIN)) & other.simd_eq(self.like_raw(u64::MAX)))
+            } else {
+                by_zero
+            }
+        }
+
+        pub fn div_by(self, divisor: Divisor<T>) -> Self {
+            if T::FLOAT {
+                return self / Self::splat(self.backend, divisor.value);
+            }
+            let dividend = self.abs().retype::<T::Unsigned>();
+            let mut scaled = dividend;
+            if divisor.multiplier != 0 {
+                scaled = dividend.mul_high(dividend.like_raw(divisor.multiplier));
+                if divisor.overflows {
+                    scaled = (dividend - scaled).shr_by(1) + scaled;
+                }
+            }
+            let quotient = scaled.shr_by(divisor.shift).retype::<T>();
+            if T::SIGNED {
+                let negative = (self ^ Self::splat(self.backend, divisor.value)).is_sign_negative().to_vector();
+                (quotient ^ negative) - negative
+            } else {
+                quotient
+            }
+        }
+
+        pub fn rem_by(self, divisor: Divisor<T>) -> Self {
+            let value = Self::splat(self.backend, divisor.value);
+            if T::FLOAT {
+                self % value
+            } else if !T::SIGNED && divisor.multiplier == 0 {
+                self & (value - self.like_raw(1))
+            } else {
+                self - self.div_by(divisor) * value
+            }
+        }
+    }
+}

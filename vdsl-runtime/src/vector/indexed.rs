@@ -1,0 +1,145 @@
+//! Gathers, scatters and table lookups. An index is any integer, and means `index as usize`.
+
+use super::{Mask, Vector, assemble};
+use crate::backend::{Backend, derived::bytes};
+use crate::lane::Lane;
+
+/// Indices that are known to lie below a length. Lanes that were not chosen hold 0.
+#[derive(Clone, Copy)]
+pub struct InBounds<B, I: Lane, const N: usize> {
+    indices: Vector<B, I, N>,
+    len: usize,
+}
+
+impl<B: Backend, I: Lane, const N: usize> Vector<B, I, N> {
+    inlined! {
+        /// The lanes that are no index into `len` elements.
+        pub fn out_of_bounds(self, len: usize) -> Mask<B, I, N> {
+            let indices = self.retype::<I::Unsigned>();
+            let last = (len as u64).wrapping_sub(1).min(I::RAW_MAX);
+            if len == 0 { Mask::splat(self.backend, true) } else { !indices.simd_le(indices.like_raw(last)).resize() }
+        }
+
+        /// Checks all lanes against `len`, and gives the failing ones as the error.
+        pub fn within(self, len: usize) -> Result<InBounds<B, I, N>, Mask<B, I, N>> {
+            assert!(const { !I::FLOAT && !I::BOOL });
+            let outside = self.out_of_bounds(len);
+            if outside.any() { Err(outside) } else { Ok(InBounds { indices: self, len }) }
+        }
+    }
+}
+
+impl<B: Backend, I: Lane, const N: usize> InBounds<B, I, N> {
+    inlined! {
+        pub fn gather<T: Lane>(self, table: &[T]) -> Vector<B, T, N> {
+            let (table, backend) = (&table[..self.len], self.indices.backend);
+            if const { B::MASK_REGISTERS && T::BYTES >= 4 } && self.len as u64 <= T::Signed::RAW_MAX {
+                let indices = self.indices.retype::<I::Unsigned>().cast::<T::Unsigned>();
+                // SAFETY: each index, padding included, is below the length, which the signed type holds.
+                return unsafe { fitted!(backend, N * T::BYTES, |b| gather_on(b, table, indices)) };
+            }
+            // Before AVX-512, the gather instruction is no faster than these loads on any CPU, and slower on most.
+            let (indices, mut lanes) = (self.indices.lanes, [T::default(); N]);
+            // SAFETY: each index is below the length. The volatile reads keep the indices in memory, from where they
+            // are cheaper to fetch than from a register's lanes.
+            looped!(k < N => lanes[k] = unsafe { *table.get_unchecked((&raw const indices[k]).read_volatile().to_raw() as usize) });
+            Vector::load(backend, &lanes)
+        }
+
+        /// As `gather`, by shuffles from a table of at most 64 bytes.
+        pub fn look_up<T: Lane>(self, table: &[T]) -> Vector<B, T, N> {
+            assert!(size_of_val(table) <= 64);
+            let mut padded = [0u8; 64];
+            // SAFETY: lanes are plain bytes, and the table fits.
+            unsafe { std::ptr::copy_nonoverlapping(table.as_ptr().cast(), padded.as_mut_ptr(), size_of_val(table)) };
+            let indices = self.indices.retype::<I::Unsigned>().cast_in_range::<T::Unsigned>();
+            fitted!(indices.backend, N * T::BYTES, |b| look_up_on(b, &padded, size_of_val(table), indices))
+        }
+
+        /// Stores the lanes that `bits` chooses, lowest first. `N` is at most 64.
+        pub fn scatter<T: Lane>(self, values: Vector<B, T, N>, target: &mut [T], bits: u64) {
+            let (target, bits) = (&mut target[..self.len], bits & Mask::<B, I, N>::ALL_BITS);
+            if const { B::MASK_REGISTERS && T::BYTES >= 4 } && self.len as u64 <= T::Signed::RAW_MAX {
+                let indices = self.indices.retype::<I::Unsigned>().cast::<T::Unsigned>();
+                // SAFETY: each index is below the length, which the signed type holds.
+                return unsafe { fitted!(values.backend, N * T::BYTES, |b| scatter_on(b, values, target, indices, bits)) };
+            }
+            let values = values.to_array();
+            self.for_each(target, bits, |element, k| *element = values[k]);
+        }
+
+        /// Calls `visit` with the element and the number of each lane that `bits` chooses, lowest first.
+        pub fn for_each<E>(self, target: &mut [E], mut bits: u64, mut visit: impl FnMut(&mut E, usize)) {
+            let (target, indices) = (&mut target[..self.len], self.indices.lanes);
+            // SAFETY: each index is below the length. See `gather` for the volatile read.
+            let mut visit_lane = |k: usize| unsafe {
+                visit(target.get_unchecked_mut((&raw const indices[k]).read_volatile().to_raw() as usize), k)
+            };
+            if bits == Mask::<B, I, N>::ALL_BITS {
+                looped!(k < N => visit_lane(k));
+            } else {
+                while bits != 0 {
+                    visit_lane(bits.trailing_zeros() as usize % N);
+                    bits &= bits - 1;
+                }
+            }
+        }
+    }
+}
+
+inlined! {
+    unsafe fn gather_on<C: Backend, B: Backend, T: Lane, const N: usize>(
+        b: C,
+        table: &[T],
+        indices: Vector<B, T::Unsigned, N>,
+    ) -> Vector<B, T, N> {
+        // SAFETY: the caller checked the indices.
+        assemble!(indices.backend, C, T, |r| unsafe { b.gather(table.as_ptr(), indices.register::<C>(r)) })
+    }
+
+    unsafe fn scatter_on<C: Backend, B: Backend, T: Lane, const N: usize>(
+        b: C,
+        values: Vector<B, T, N>,
+        target: &mut [T],
+        indices: Vector<B, T::Unsigned, N>,
+        bits: u64,
+    ) {
+        unrolled!(r < (N * T::BYTES).div_ceil(C::BYTES) => {
+            let bits = bits.wrapping_shr((r * C::BYTES / T::BYTES) as u32);
+            // SAFETY: the caller checked the indices.
+            unsafe { b.scatter(values.register::<C>(r), target.as_mut_ptr(), indices.register::<C>(r), bits) }
+        });
+    }
+
+    fn look_up_on<C: Backend, B: Backend, T: Lane, const N: usize>(
+        b: C,
+        table: &[u8; 64],
+        table_bytes: usize,
+        indices: Vector<B, T::Unsigned, N>,
+    ) -> Vector<B, T, N> {
+        assemble!(indices.backend, C, T, |r| {
+            let indices = indices.register::<C>(r);
+            if const { T::BYTES == 4 && C::BYTES > 16 } && table_bytes <= C::BYTES {
+                b.permute_words(b.constant(table), indices)
+            } else if const { T::BYTES == 1 } {
+                look_up_bytes(b, table, table_bytes, indices)
+            } else {
+                let lowest = b.constant(bytes!(|k| k % 16 / T::BYTES * T::BYTES + if cfg!(target_endian = "big") { T::BYTES - 1 } else { 0 }));
+                let first_bytes = b.shuffle_blocks(b.shl::<T>(indices, T::BYTES.ilog2()), lowest);
+                look_up_bytes(b, table, table_bytes, b.or(first_bytes, b.constant(bytes!(|k| k % T::BYTES))))
+            }
+        })
+    }
+
+    /// Byte `k` is `table[indices[k]]`, or zero beyond the block that holds the last of the table's `used` bytes.
+    pub(crate) fn look_up_bytes<C: Backend>(b: C, table: &[u8; 64], used: usize, indices: C::Reg) -> C::Reg {
+        let (blocks, _) = table.as_chunks::<16>();
+        let mut found = b.zero();
+        looped!(k < 4 => if 16 * k < used {
+            // SAFETY: registers are plain bytes.
+            let block: C::Reg = unsafe { crate::backend::reinterpret([blocks[k]; 4]) };
+            found = b.or(found, b.lookup_blocks(block, b.sub::<u8>(indices, b.splat(16 * k as u8))))
+        });
+        found
+    }
+}

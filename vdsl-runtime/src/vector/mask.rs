@@ -1,0 +1,173 @@
+//! Comparisons, and the masks that they give.
+
+use super::{Vector, assemble};
+use crate::backend::Backend;
+use crate::lane::Lane;
+use std::ops;
+
+/// A truth value for each of `N` lanes, held as all ones or all zeros in lanes as wide as `T`.
+#[derive(Clone, Copy)]
+pub struct Mask<B, T: Lane, const N: usize>(pub(crate) Vector<B, T, N>);
+
+impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
+    inlined! {
+        pub fn simd_eq(self, other: Self) -> Mask<B, T, N> {
+            Mask(registerwise!(T, (b, x = self, y = other) => b.eq::<T>(x, y)))
+        }
+
+        pub fn simd_ne(self, other: Self) -> Mask<B, T, N> {
+            !self.simd_eq(other)
+        }
+
+        pub fn simd_lt(self, other: Self) -> Mask<B, T, N> {
+            Mask(registerwise!(T, (b, x = self, y = other) => b.lt::<T>(x, y)))
+        }
+
+        pub fn simd_le(self, other: Self) -> Mask<B, T, N> {
+            Mask(registerwise!(T, (b, x = self, y = other) => b.le::<T>(x, y)))
+        }
+
+        pub fn simd_gt(self, other: Self) -> Mask<B, T, N> {
+            other.simd_lt(self)
+        }
+
+        pub fn simd_ge(self, other: Self) -> Mask<B, T, N> {
+            other.simd_le(self)
+        }
+
+        /// The lanes of a vector of `bool`s that are true.
+        pub fn to_mask(self) -> Mask<B, T, N> {
+            self.simd_eq(self.like_raw(1))
+        }
+    }
+}
+
+macro_rules! operators {
+    ($($Trait:ident::$name:ident),*) => {$(
+        /// The result has the lane width of the right operand.
+        impl<B: Backend, T: Lane, U: Lane, const N: usize> ops::$Trait<Mask<B, U, N>> for Mask<B, T, N> {
+            type Output = Mask<B, U, N>;
+            #[cfg_attr(optimized, inline(always))]
+            fn $name(self, other: Mask<B, U, N>) -> Mask<B, U, N> {
+                Mask(ops::$Trait::$name(self.resize::<U>().0, other.0))
+            }
+        }
+    )*};
+}
+operators!(BitAnd::bitand, BitOr::bitor, BitXor::bitxor);
+
+impl<B: Backend, T: Lane, const N: usize> ops::Not for Mask<B, T, N> {
+    type Output = Self;
+    #[cfg_attr(optimized, inline(always))]
+    fn not(self) -> Self {
+        Mask(self.0 ^ self.0.like_raw(u64::MAX))
+    }
+}
+
+impl<B: Backend, T: Lane, const N: usize> Mask<B, T, N> {
+    /// The bits of all lanes, as far as 64 go.
+    pub const ALL_BITS: u64 = if N >= 64 { u64::MAX } else { (1 << N) - 1 };
+
+    inlined! {
+        pub fn splat(backend: B, value: bool) -> Self {
+            Mask(Vector::splat_raw(backend, (value as u64).wrapping_neg()))
+        }
+
+        /// The first `count` lanes, or all if there are fewer. `N` is at most 127.
+        pub fn first(backend: B, count: usize) -> Self {
+            let count = count.min(N);
+            if const { B::MASK_REGISTERS && N <= 64 } {
+                Self::from_bits(backend, ((1u128 << count) - 1) as u64)
+            } else {
+                let lanes = Vector::<B, T::Signed, N>::iota(backend);
+                lanes.simd_lt(lanes.like_raw(count as u64)).resize()
+            }
+        }
+
+        /// Lane `k` is bit `k`. `N` is at most 64.
+        pub fn from_bits(backend: B, bits: u64) -> Self {
+            fitted!(backend, N * T::BYTES, |b| Self::from_bits_on(backend, b, bits))
+        }
+
+        fn from_bits_on<C: Backend>(backend: B, b: C, bits: u64) -> Self {
+            Mask(assemble!(backend, C, T, |r| b.from_bits::<T>(bits.wrapping_shr((r * C::BYTES / T::BYTES) as u32))))
+        }
+
+        /// Bit `k` is lane `k`. `N` is at most 64.
+        pub fn to_bits(self) -> u64 {
+            if const { T::BYTES == 2 && N * 2 > B::BYTES && !B::MASK_REGISTERS } {
+                // Packing two registers is cheaper than packing each with zeros.
+                let bytes = self.resize::<i8>();
+                fitted!(self.0.backend, N, |b| bytes.to_bits_on(b))
+            } else {
+                fitted!(self.0.backend, N * T::BYTES, |b| self.to_bits_on(b))
+            }
+        }
+
+        fn to_bits_on<C: Backend>(self, b: C) -> u64 {
+            let mut bits = 0;
+            unrolled!(r < (N * T::BYTES).div_ceil(C::BYTES) => {
+                bits |= b.to_bits::<T>(self.0.register::<C>(r)).wrapping_shl((r * C::BYTES / T::BYTES) as u32)
+            });
+            bits & Self::ALL_BITS
+        }
+
+        pub fn any(self) -> bool {
+            fitted!(self.0.backend, N * T::BYTES, |b| self.any_on(b))
+        }
+
+        fn any_on<C: Backend>(self, b: C) -> bool {
+            let mut merged = self.0.register::<C>(0);
+            unrolled!(r < (N * T::BYTES).div_ceil(C::BYTES) - 1 => merged = b.or(merged, self.0.register::<C>(r + 1)));
+            b.any::<T>(merged)
+        }
+
+        pub fn all(self) -> bool {
+            !(!self).any()
+        }
+
+        /// `N` is at most 64.
+        pub fn count(self) -> usize {
+            self.to_bits().count_ones() as usize
+        }
+
+        /// The same truth values for lanes of another type.
+        pub fn resize<U: Lane>(self) -> Mask<B, U, N> {
+            if const { T::BYTES == U::BYTES } {
+                Mask(self.0.retype())
+            } else if const { B::MASK_REGISTERS && N <= 64 } {
+                Mask::from_bits(self.0.backend, fitted!(self.0.backend, N * T::BYTES, |b| self.to_bits_on(b)))
+            } else {
+                Mask(self.0.retype::<T::Signed>().cast_in_range::<U::Signed>().retype())
+            }
+        }
+
+        pub fn select<U: Lane>(self, then: Vector<B, U, N>, otherwise: Vector<B, U, N>) -> Vector<B, U, N> {
+            self.resize::<U>().blend(then, otherwise)
+        }
+
+        fn blend(self, then: Vector<B, T, N>, otherwise: Vector<B, T, N>) -> Vector<B, T, N> {
+            registerwise!(T, (b, mask = self.0, x = then, y = otherwise) => b.select::<T>(mask, x, y))
+        }
+
+        /// The chosen lanes of `value`, and zero bits in the rest.
+        pub fn keep<U: Lane>(self, value: Vector<B, U, N>) -> Vector<B, U, N> {
+            self.resize::<U>().0 & value
+        }
+
+        /// All ones in the chosen lanes, and zeros in the rest.
+        pub fn to_vector(self) -> Vector<B, T, N> {
+            self.0
+        }
+
+        /// `self as U`: 1 in the chosen lanes, and 0 in the rest.
+        pub fn to_ones<U: Lane>(self) -> Vector<B, U, N> {
+            self.keep(Vector::splat(self.0.backend, U::lane_from_u64(1)))
+        }
+
+        /// See [`Backend::pin_mask`].
+        pub fn pinned(self) -> Self {
+            Mask(registerwise!(T, (b, mask = self.0) => b.pin_mask(mask)))
+        }
+    }
+}

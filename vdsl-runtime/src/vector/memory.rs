@@ -1,0 +1,88 @@
+//! Contiguous loads and stores, whole or with an explicit length. None touches a byte outside its slice.
+
+use super::{Mask, Vector, assemble};
+use crate::backend::Backend;
+use crate::lane::Lane;
+
+impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
+    inlined! {
+        pub fn load(backend: B, source: &[T; N]) -> Self {
+            fitted!(backend, N * T::BYTES, |b| Self::view(backend, source).copied(b))
+        }
+
+        pub fn store(self, target: &mut [T; N]) {
+            fitted!(self.backend, N * T::BYTES, |b| self.valid().store_on(b, target));
+        }
+
+        fn view(_proof: B, source: &[T; N]) -> &Self {
+            // SAFETY: a vector is `N` integers with `T`'s size and alignment, and a zero-sized token.
+            unsafe { &*(source as *const [T; N] as *const Self) }
+        }
+
+        /// A copy by registers, which LLVM optimises better than a copy of the array.
+        fn copied<C: Backend>(&self, _: C) -> Self {
+            assemble!(self.backend, C, T, |r| self.register::<C>(r))
+        }
+
+        fn store_on<C: Backend>(self, _: C, target: &mut [T; N]) {
+            // SAFETY: a draft has the array's layout, and the caller made the lanes valid for `T`.
+            let draft = unsafe { &mut *(target as *mut [T; N] as *mut super::Draft<B, T, N>) };
+            unrolled!(r < (N * T::BYTES).div_ceil(C::BYTES) => draft.set::<C>(r, self.register::<C>(r)));
+        }
+
+        /// Loads as many lanes as `source` has, and zeroes the rest.
+        pub fn load_first(backend: B, source: &[T]) -> Self {
+            match source.first_chunk() {
+                Some(whole) if const { !B::MASK_REGISTERS } => Self::load(backend, whole),
+                _ => fitted!(backend, N * T::BYTES, |b| Self::load_first_on(backend, b, source)),
+            }
+        }
+
+        fn load_first_on<C: Backend>(backend: B, b: C, source: &[T]) -> Self {
+            let lanes = const { C::BYTES / T::BYTES };
+            assemble!(backend, C, T, |r| {
+                let rest = &source[source.len().min(r * lanes)..];
+                // SAFETY: the count is at most the slice's length and a register's lanes.
+                unsafe { b.load_first(rest.as_ptr(), rest.len().min(lanes)) }
+            })
+        }
+
+        /// Stores as many lanes as `target` has room for.
+        pub fn store_first(self, target: &mut [T]) {
+            match target.first_chunk_mut() {
+                Some(whole) if const { !B::MASK_REGISTERS } => self.store(whole),
+                _ => fitted!(self.backend, N * T::BYTES, |b| self.valid().store_first_on(b, target)),
+            }
+        }
+
+        fn store_first_on<C: Backend>(self, b: C, target: &mut [T]) {
+            let (lanes, count) = (const { C::BYTES / T::BYTES }, target.len().min(N));
+            unrolled!(r < (N * T::BYTES).div_ceil(C::BYTES) => {
+                let rest = &mut target[count.min(r * lanes)..count];
+                // SAFETY: the count is at most the slice's length and a register's lanes, which the caller made valid.
+                unsafe { b.store_first(self.register::<C>(r), rest.as_mut_ptr(), rest.len().min(lanes)) }
+            });
+        }
+
+        /// Stores the chosen lanes. The others may be written back unchanged.
+        pub fn store_where<M: Lane>(self, target: &mut [T; N], mask: Mask<B, M, N>) {
+            if const { (N * T::BYTES).is_multiple_of(B::BYTES) } {
+                let (valid, mask, b) = (self.valid(), mask.resize::<T>().0, self.backend);
+                unrolled!(r < N * T::BYTES / B::BYTES => {
+                    // SAFETY: the register lies inside the exclusively borrowed array, and the lanes are valid.
+                    unsafe {
+                        let place = target.as_mut_ptr().add(r * B::BYTES / T::BYTES);
+                        b.store_where(valid.register::<B>(r), place, mask.register::<B>(r))
+                    }
+                });
+            } else {
+                mask.select(self, Self::load(self.backend, target)).store(target);
+            }
+        }
+
+        /// Stores the chosen lanes that `target` has room for.
+        pub fn store_first_where<M: Lane>(self, target: &mut [T], mask: Mask<B, M, N>) {
+            mask.select(self, Self::load_first(self.backend, target)).store_first(target);
+        }
+    }
+}

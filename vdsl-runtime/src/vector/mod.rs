@@ -1,0 +1,271 @@
+//! Legalisation: any number of lanes of any type, on any back end's registers.
+//!
+//! A [`Vector`] is an array. Each operation reads it a register at a time, padding the last with zeros, and writes
+//! its result the same way. Once inlined, LLVM keeps the arrays in registers.
+
+/// Runs `$body` for each `$k` below the constant `$count`. Unrolling here rather than in LLVM lets the arrays become
+/// registers before the optimiser's expensive passes see them.
+#[cfg(optimized)]
+macro_rules! unrolled {
+    ($k:ident < $count:expr => $body:expr) => {
+        if const { matches!($count, 1 | 2 | 3 | 4 | 8) } {
+            unrolled!(@at $k $body, 0);
+            if const { $count > 1 } { unrolled!(@at $k $body, 1); }
+            if const { $count > 2 } { unrolled!(@at $k $body, 2); }
+            if const { $count > 3 } { unrolled!(@at $k $body, 3); }
+            if const { $count > 4 } { unrolled!(@at $k $body, 4 5 6 7); }
+        } else {
+            looped!($k < $count => $body);
+        }
+    };
+    (@at $k:ident $body:expr, $($value:literal)*) => {$({ let $k: usize = $value; $body; })*};
+}
+
+#[cfg(not(optimized))]
+macro_rules! unrolled {
+    ($($loop:tt)*) => { looped!($($loop)*) };
+}
+
+/// A `for` over a constant range, without the calls that an iterator costs in a debug build.
+macro_rules! looped {
+    ($k:ident < $count:expr => $body:expr) => {{
+        let mut $k = 0;
+        while $k < const { $count } {
+            $body;
+            $k += 1;
+        }
+    }};
+}
+
+/// Evaluates `$body` with `$b` as the narrowest form of `$backend` whose register holds `$bytes`, or else the widest.
+macro_rules! fitted {
+    ($backend:expr, $bytes:expr, |$b:ident| $body:expr) => {
+        if const { ($bytes) > B::BYTES / 2 || B::BYTES == 16 } {
+            let $b = $backend;
+            $body
+        } else if const { ($bytes) > 16 } {
+            let $b = $backend.half();
+            $body
+        } else {
+            let $b = $backend.block();
+            $body
+        }
+    };
+}
+
+/// A vector of type `$Out` whose every register is `$result` of the same register of each operand. The operands
+/// have `$Out`'s size, and `$result` may name `T`, the given scalars, and the back end as `$b`.
+macro_rules! registerwise {
+    ($Out:ty, ($b:ident, $first:ident = $value:expr $(, $name:ident = $operand:expr)* $(; $scalar:ident: $S:ty)?)
+        => $result:expr) => {{
+        #[derive(Clone, Copy)]
+        struct Op($($S)?);
+        impl $crate::vector::RegisterOp for Op {
+            const OPERANDS: usize = [stringify!($first) $(, stringify!($name))*].len();
+            #[cfg_attr(optimized, inline(always))]
+            fn apply<C: Backend, T: Lane>(self, $b: C, first: C::Reg, second: C::Reg, third: C::Reg) -> C::Reg {
+                let Op($($scalar)?) = self;
+                let ($first, $($name,)* ..) = (first, second, third);
+                $result
+            }
+        }
+        let first: &Vector<B, T, N> = &$value;
+        let (second, third, ..) = ($(&$operand,)* first, first);
+        let result: Vector<B, $Out, N> =
+            fitted!(first.backend, N * T::BYTES, |b| first.apply(b, Op($($scalar)?), second, third));
+        result
+    }};
+}
+
+mod arithmetic;
+mod bits;
+mod cast;
+mod compress;
+mod divide;
+pub mod fold;
+mod indexed;
+mod mask;
+mod memory;
+mod strided;
+
+pub use divide::Divisor;
+pub use mask::Mask;
+
+use crate::backend::Backend;
+use crate::lane::Lane;
+use std::mem::MaybeUninit;
+
+/// `N` lanes of `T`, with the token of the back end that computes on them.
+///
+/// The lanes are kept as plain bits, so that no operation can make an invalid `bool`.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Vector<B, T: Lane, const N: usize> {
+    lanes: [T::Unsigned; N],
+    backend: B,
+}
+
+/// A function of up to three registers, for any register width.
+pub(crate) trait RegisterOp: Copy {
+    const OPERANDS: usize;
+    fn apply<C: Backend, T: Lane>(self, b: C, first: C::Reg, second: C::Reg, third: C::Reg) -> C::Reg;
+}
+
+/// Reads and writes through this need no alignment, and no call in a debug build.
+#[derive(Clone, Copy)]
+#[repr(C, packed)]
+pub(crate) struct Unaligned<R>(pub R);
+
+/// A vector whose registers are being written.
+pub(crate) struct Draft<B, T: Lane, const N: usize>(MaybeUninit<Vector<B, T, N>>);
+
+impl<B: Backend, T: Lane, const N: usize> Draft<B, T, N> {
+    inlined! {
+        pub(crate) fn new(_proof: B) -> Self {
+            Self(MaybeUninit::uninit())
+        }
+
+        /// Sets register `r`, less whatever lies beyond the last lane.
+        pub(crate) fn set<C: Backend>(&mut self, r: usize, register: C::Reg) {
+            assert!(r < const { (N * T::BYTES).div_ceil(C::BYTES) });
+            // SAFETY: the register starts inside the lanes, and only the bytes up to their end are written.
+            unsafe {
+                let target = (&raw mut self.0 as *mut Unaligned<C::Reg>).add(r);
+                if const { (N * T::BYTES).is_multiple_of(C::BYTES) } || r < const { N * T::BYTES / C::BYTES } {
+                    (*target).0 = register;
+                } else {
+                    let rest = const { N * T::BYTES % C::BYTES };
+                    std::ptr::copy_nonoverlapping(&raw const register as *const u8, target as *mut u8, rest);
+                }
+            }
+        }
+
+        /// # Safety
+        /// Every register must have been set.
+        pub(crate) unsafe fn finish(self) -> Vector<B, T, N> {
+            // SAFETY: the lanes are initialised, any bits are valid for them, and `new` saw the zero-sized token.
+            unsafe { self.0.assume_init() }
+        }
+    }
+}
+
+/// A `Vector<B, $T, N>` whose register `$r`, of back end `$C`, is `$register`.
+macro_rules! assemble {
+    ($backend:expr, $C:ty, $T:ty, |$r:ident| $register:expr) => {{
+        let mut draft = $crate::vector::Draft::<B, $T, N>::new($backend);
+        unrolled!($r < (N * <$T>::BYTES).div_ceil(<$C>::BYTES) => draft.set::<$C>($r, $register));
+        // SAFETY: the loop set every register.
+        unsafe { draft.finish() }
+    }};
+}
+pub(crate) use assemble;
+
+impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
+    inlined! {
+        pub fn backend(self) -> B {
+            self.backend
+        }
+
+        pub fn from_array(backend: B, lanes: [T; N]) -> Self {
+            // SAFETY: `T` and its unsigned type have the same size, and any bits are a valid integer.
+            Self { lanes: unsafe { *(&raw const lanes as *const [T::Unsigned; N]) }, backend }
+        }
+
+        pub fn to_array(self) -> [T; N] {
+            let valid = self.valid();
+            // SAFETY: the sizes agree, and every lane is now a valid `T`.
+            unsafe { *(&raw const valid.lanes as *const [T; N]) }
+        }
+
+        /// Lane `k`, which must exist.
+        pub fn lane(self, k: usize) -> T {
+            T::from_raw(self.lanes[k].to_raw())
+        }
+
+        pub fn splat(backend: B, value: T) -> Self {
+            fitted!(backend, N * T::BYTES, |b| Self::repeated(backend, b, b.splat(value)))
+        }
+
+        /// The vector whose lanes all have these low bits.
+        pub fn splat_raw(backend: B, raw: u64) -> Self {
+            Vector::splat(backend, T::Unsigned::from_raw(raw)).retype()
+        }
+
+        pub fn zero(backend: B) -> Self {
+            // SAFETY: zero bits are valid integers.
+            Self { lanes: unsafe { std::mem::zeroed() }, backend }
+        }
+
+        /// The integers 0, 1, 2 and so on, wrapping.
+        pub fn iota(backend: B) -> Self {
+            let lanes = const {
+                // SAFETY: zero bits are valid integers, and each write is to the lowest byte of a lane.
+                unsafe {
+                    let (mut lanes, mut k): ([T::Unsigned; N], usize) = (std::mem::zeroed(), 0);
+                    let lowest = if cfg!(target_endian = "little") { 0 } else { T::BYTES - 1 };
+                    while k < N {
+                        *(&raw mut lanes[k] as *mut u8).add(lowest) = k as u8;
+                        k += 1;
+                    }
+                    lanes
+                }
+            };
+            Self { lanes, backend }
+        }
+
+        /// The same bits as lanes of another type of the same size.
+        pub fn retype<U: Lane>(self) -> Vector<B, U, N> {
+            assert!(const { T::BYTES == U::BYTES });
+            // SAFETY: both hold `N` integers of the same size, and the same token.
+            unsafe { *(&raw const self as *const Vector<B, U, N>) }
+        }
+
+        /// Clears the bits that a `bool` may not have, before lanes leave as `T`s.
+        pub(crate) fn valid(self) -> Self {
+            if T::BOOL { self & Self::splat_raw(self.backend, 1) } else { self }
+        }
+
+        /// Register `r`, padded with zeros.
+        pub(crate) fn register<C: Backend>(&self, r: usize) -> C::Reg {
+            if const { (N * T::BYTES).is_multiple_of(C::BYTES) } {
+                assert!(r < const { N * T::BYTES / C::BYTES });
+                // SAFETY: the register lies inside the lanes, and any bytes are valid for it.
+                unsafe { (*(self as *const Self as *const Unaligned<C::Reg>).add(r)).0 }
+            } else {
+                self.bytes_at::<C>(r * C::BYTES, C::BYTES)
+            }
+        }
+
+        /// A register that starts with up to `count` bytes from `offset` on, and is zero after them.
+        pub(crate) fn bytes_at<C: Backend>(&self, offset: usize, count: usize) -> C::Reg {
+            let count = count.min(C::BYTES).min((N * T::BYTES).saturating_sub(offset));
+            // SAFETY: the copy lies inside both the lanes and the register, for which any bytes are valid.
+            unsafe {
+                let mut register: C::Reg = std::mem::zeroed();
+                let source = (self as *const Self as *const u8).wrapping_add(offset);
+                std::ptr::copy_nonoverlapping(source, &raw mut register as *mut u8, count);
+                register
+            }
+        }
+
+        fn repeated<C: Backend>(backend: B, _: C, register: C::Reg) -> Self {
+            assemble!(backend, C, T, |r| register)
+        }
+
+        pub(crate) fn apply<C: Backend, Op: RegisterOp, U: Lane>(&self, b: C, op: Op, second: &Self, third: &Self) -> Vector<B, U, N> {
+            assemble!(self.backend, C, U, |r| {
+                let first = self.register::<C>(r);
+                let second = if const { Op::OPERANDS > 1 } { second.register::<C>(r) } else { first };
+                let third = if const { Op::OPERANDS > 2 } { third.register::<C>(r) } else { first };
+                op.apply::<C, T>(b, first, second, third)
+            })
+        }
+
+        /// Applies a scalar function to each pair of lanes, for what no instruction set can do.
+        pub(crate) fn zip_lanes(self, other: Self, f: impl Fn(T, T) -> T) -> Self {
+            let (mut lanes, other) = (self.to_array(), other.to_array());
+            looped!(k < N => lanes[k] = f(lanes[k], other[k]));
+            Self::from_array(self.backend, lanes)
+        }
+    }
+}

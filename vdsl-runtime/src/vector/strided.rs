@@ -1,0 +1,160 @@
+//! One field of each of `N` interleaved records, moved by whole loads and stores with shuffles.
+
+use super::{Mask, Unaligned, Vector, assemble};
+use crate::backend::{Backend, reinterpret};
+use crate::lane::Lane;
+use std::marker::PhantomData;
+
+/// The shuffles between a block of lanes and the `stride` blocks of records that they are spread over.
+struct Patterns<T, Record>(PhantomData<(T, Record)>);
+
+/// The greatest number of lanes in a record for which shuffles beat moving each lane.
+const MAX_STRIDE: usize = 4;
+
+/// By field, then by block of the records.
+type Table = [[[u8; 64]; MAX_STRIDE]; MAX_STRIDE];
+
+impl<T: Lane, Record> Patterns<T, Record> {
+    const STRIDE: usize = size_of::<Record>() / T::BYTES;
+    const EXTRACT: &Table = &Self::table(true);
+    const INSERT: &Table = &Self::table(false);
+
+    const fn table(extract: bool) -> Table {
+        let mut table = [[[0xFF; 64]; MAX_STRIDE]; MAX_STRIDE];
+        let mut field = 0;
+        while field < Self::STRIDE && Self::STRIDE <= MAX_STRIDE {
+            let mut k = 0;
+            while k < 64 {
+                let in_lanes = k % 16;
+                let in_records = (in_lanes / T::BYTES * Self::STRIDE + field) * T::BYTES + k % T::BYTES;
+                if extract {
+                    table[field][in_records / 16][k] = (in_records % 16) as u8;
+                } else {
+                    table[field][in_records / 16][k - in_lanes + in_records % 16] = in_lanes as u8;
+                }
+                k += 1;
+            }
+            field += 1;
+        }
+        table
+    }
+}
+
+inlined! {
+    /// The register whose blocks lie `stride` blocks apart.
+    unsafe fn load_blocks<C: Backend, const OPAQUE: bool>(b: C, first: *const u8, stride: usize) -> C::Reg {
+        // SAFETY: the caller vouches for the blocks, and registers are plain bytes.
+        unsafe {
+            if const { C::BYTES > 16 } {
+                let second = first.add(stride * C::BYTES / 2);
+                reinterpret([load_blocks::<_, OPAQUE>(b.half(), first, stride), load_blocks::<_, OPAQUE>(b.half(), second, stride)])
+            } else if OPAQUE {
+                reinterpret(b.load_opaque(first))
+            } else {
+                (*(first as *const Unaligned<C::Reg>)).0
+            }
+        }
+    }
+
+    unsafe fn store_blocks<C: Backend, const OPAQUE: bool>(b: C, register: C::Reg, first: *mut u8, stride: usize) {
+        // SAFETY: the caller vouches for the blocks, and registers are plain bytes.
+        unsafe {
+            if const { C::BYTES > 16 } {
+                let [low, high] = b.split(register);
+                store_blocks::<_, OPAQUE>(b.half(), low, first, stride);
+                store_blocks::<_, OPAQUE>(b.half(), high, first.add(stride * C::BYTES / 2), stride);
+            } else if OPAQUE {
+                b.store_opaque(reinterpret(register), first);
+            } else {
+                (*(first as *mut Unaligned<C::Reg>)).0 = register;
+            }
+        }
+    }
+}
+
+impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
+    /// Whether `load_field` and `store_field` work for these records.
+    pub(crate) const fn shuffles<Record>() -> bool {
+        let bytes = N * T::BYTES;
+        let stride = Patterns::<T, Record>::STRIDE;
+        size_of::<Record>() == stride * T::BYTES
+            && stride >= 1
+            && stride <= MAX_STRIDE
+            && bytes >= 16
+            && bytes.is_power_of_two()
+    }
+
+    inlined! {
+        /// Loads the `field`th lane of each record.
+        ///
+        /// # Safety
+        /// `shuffles` must hold, and that lane of each record must be an initialised `T`. Unless `OPAQUE`, the
+        /// records must be lanes throughout.
+        pub(crate) unsafe fn load_field<Record, const OPAQUE: bool>(backend: B, records: &[Record; N], field: usize) -> Self {
+            // SAFETY: the caller's promise.
+            unsafe { fitted!(backend, N * T::BYTES, |b| Self::load_field_on::<_, Record, OPAQUE>(backend, b, records, field)) }
+        }
+
+        unsafe fn load_field_on<C: Backend, Record, const OPAQUE: bool>(backend: B, b: C, records: &[Record; N], field: usize) -> Self {
+            let (stride, patterns) = (Patterns::<T, Record>::STRIDE, &Patterns::<T, Record>::EXTRACT[field]);
+            let records = records as *const [Record; N] as *const u8;
+            assemble!(backend, C, T, |r| {
+                let mut lanes = b.zero();
+                looped!(block < Patterns::<T, Record>::STRIDE => {
+                    // SAFETY: register `r`'s records are `stride` registers long, and inside the array.
+                    let mixed = unsafe { load_blocks::<C, OPAQUE>(b, records.add(r * stride * C::BYTES + 16 * block), stride) };
+                    lanes = b.or(lanes, b.shuffle_blocks(mixed, b.constant(&patterns[block])))
+                });
+                lanes
+            })
+        }
+
+        /// Stores to the `field`th lane of the chosen records, and writes the rest of them back unchanged.
+        ///
+        /// # Safety
+        /// As for `load_field`.
+        pub(crate) unsafe fn store_field<Record, const OPAQUE: bool>(self, records: &mut [Record; N], field: usize, mask: Option<Mask<B, T, N>>) {
+            // SAFETY: the caller's promise.
+            unsafe { fitted!(self.backend, N * T::BYTES, |b| self.valid().store_field_on::<_, Record, OPAQUE>(b, records, field, mask)) }
+        }
+
+        unsafe fn store_field_on<C: Backend, Record, const OPAQUE: bool>(self, b: C, records: &mut [Record; N], field: usize, mask: Option<Mask<B, T, N>>) {
+            let (stride, patterns) = (Patterns::<T, Record>::STRIDE, &Patterns::<T, Record>::INSERT[field]);
+            let records = records as *mut [Record; N] as *mut u8;
+            unrolled!(r < N * T::BYTES / C::BYTES => looped!(block < Patterns::<T, Record>::STRIDE => {
+                let pattern = b.constant(&patterns[block]);
+                let chosen = match mask {
+                    Some(mask) => b.shuffle_blocks(mask.0.register::<C>(r), pattern),
+                    None => b.lt::<i8>(b.splat(-1i8), pattern),
+                };
+                // SAFETY: as in `load_field_on`; only the field's bytes change, to valid lanes.
+                unsafe {
+                    let first = records.add(r * stride * C::BYTES + 16 * block);
+                    let old = load_blocks::<C, OPAQUE>(b, first, stride);
+                    let new = b.select::<T>(chosen, b.shuffle_blocks(self.register::<C>(r), pattern), old);
+                    store_blocks::<C, OPAQUE>(b, new, first, stride)
+                }
+            }));
+        }
+
+        /// The lanes in the opposite order. They fill whole blocks, or there is a power of two of them.
+        pub fn reversed(self) -> Self {
+            fitted!(self.backend, N * T::BYTES, |b| self.reversed_on(b))
+        }
+
+        fn reversed_on<C: Backend>(self, b: C) -> Self {
+            use crate::backend::derived::bytes;
+            if const { N * T::BYTES <= 16 } {
+                let pattern = b.constant(bytes!(|k| if k < N * T::BYTES { (N - 1 - k / T::BYTES) * T::BYTES + k % T::BYTES } else { 128 }));
+                return assemble!(self.backend, C, T, |r| b.shuffle_blocks(self.register::<C>(r), pattern));
+            }
+            assert!(const { N * T::BYTES <= 16 || (N * T::BYTES).is_multiple_of(C::BYTES) });
+            let within_blocks = b.constant(bytes!(|k| (k % 16) ^ (16 - T::BYTES)));
+            let blocks = b.xor(Vector::<B, u32, 16>::iota(self.backend).register::<C>(0), b.splat((C::BYTES / 4 - 4) as u32));
+            assemble!(self.backend, C, T, |r| {
+                let register = b.shuffle_blocks(self.register::<C>(N * T::BYTES / C::BYTES - 1 - r), within_blocks);
+                if const { C::BYTES > 16 } { b.permute_words(register, blocks) } else { register }
+            })
+        }
+    }
+}
