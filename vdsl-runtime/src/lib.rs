@@ -11,6 +11,7 @@ mod backend;
 mod vector;
 
 mod lane;
+pub mod math;
 mod number;
 mod scalar;
 mod target;

@@ -3,6 +3,8 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+pub mod math;
+
 pub use vdsl_macros::vkernel;
 #[doc(hidden)]
 pub use vdsl_runtime::__private;

@@ -1,0 +1,139 @@
+//! Measures the math functions. `docs/math.md` has the results and the method.
+//!
+//! ```text
+//! cargo run --release --example math_report -- speed [NAME...]
+//! cargo run --release --example math_report -- f32 [NAME...]
+//! cargo run --release --example math_report -- f64 [NAME...] < references
+//! ```
+
+#[path = "../tests/math/arguments.rs"]
+mod arguments;
+#[path = "../tests/math/functions.rs"]
+mod functions;
+#[path = "../tests/support/mod.rs"]
+mod support;
+#[path = "../tests/math/ulp.rs"]
+mod ulp;
+
+use arguments::{Format, sample, uniform};
+use functions::{Function, Loop, functions};
+use std::hint::black_box;
+use std::process::ExitCode;
+use std::time::Instant;
+use support::{Random, filled};
+use vdsl::Target;
+
+/// Small enough for arguments and results to stay in the first-level cache.
+const BATCH: usize = 1024;
+
+/// The largest error so far, and its arguments.
+#[derive(Default)]
+struct Worst<T> {
+    error: f64,
+    at: (T, T),
+    count: u64,
+}
+
+impl<T: Format> Worst<T> {
+    fn measure(&mut self, function: &Function<T>, x: &[T], y: &[T], error_of: impl Fn(usize, T) -> f64) {
+        for (i, got) in filled(x.len(), |out| (function.kernel)(x, y, out)).into_iter().enumerate() {
+            let error = error_of(i, got);
+            if error > self.error {
+                (self.error, self.at) = (error, (x[i], y[i]));
+            }
+        }
+        self.count += x.len() as u64;
+    }
+
+    /// Prints a line, and returns whether the function keeps its bound.
+    fn report(self, function: &Function<T>) -> bool {
+        println!("{:7} {:.3} ULP at {:?}, in {} cases", function.name, self.error, self.at, self.count);
+        self.count > 0 && self.error <= function.bound
+    }
+}
+
+/// Checks all 2^32 arguments, or 2^28 pairs, against std's `f64` function.
+fn check_f32(function: &Function<f32>) -> bool {
+    let (mut worst, mut random) = (Worst::default(), Random(1));
+    let mut measure = |x: &[f32], y: &[f32]| {
+        worst.measure(function, x, y, |i, got| ulp::single(got, (function.std)(x[i].into(), y[i].into())));
+    };
+    if matches!(function.name, "powf" | "atan2") {
+        for _ in 0..(1 << 28) / BATCH {
+            let (x, y) = sample(&mut random, function.name, BATCH);
+            measure(&x, &y);
+        }
+    } else {
+        for start in (0..=u32::MAX).step_by(BATCH) {
+            measure(&std::array::from_fn::<_, BATCH, _>(|i| f32::from_bits(start + i as u32)), &[0.0; BATCH]);
+        }
+    }
+    worst.report(function)
+}
+
+/// Checks against the output of `scripts/math_reference.py`.
+fn check_f64(function: &Function<f64>, text: &str) -> bool {
+    let references = ulp::references(text, function.name);
+    let (x, y): (Vec<f64>, Vec<f64>) = references.iter().map(|line| (line.x, line.y)).unzip();
+    let mut worst = Worst::default();
+    worst.measure(function, &x, &y, |i, got| ulp::double(got, references[i].nearest, references[i].offset));
+    worst.report(function)
+}
+
+/// Prints the speed-up over std on each target, from the best of interleaved samples.
+fn time<T: Format>(function: &Function<T>) {
+    let (start, end) = match function.name {
+        "exp" | "exp2" => (-80.0, 80.0),
+        "ln" | "log2" | "log10" | "powf" => (0.0, 100.0),
+        _ => (-5.0, 5.0),
+    };
+    let mut random = Random(1);
+    let mut draw = |start, end| (0..BATCH).map(|_| T::rounded(uniform(&mut random, start, end))).collect::<Vec<_>>();
+    let (x, y, mut out) = (draw(start, end), draw(-5.0, 5.0), vec![T::ZERO; BATCH]);
+    let mut seconds = |run: Loop<T>| {
+        let start = Instant::now();
+        (0..8).for_each(|_| run(&x, &y, black_box(&mut out)));
+        start.elapsed().as_secs_f64() / (8 * BATCH) as f64
+    };
+
+    let mut std_best = f64::INFINITY;
+    let mut bests: Vec<_> = Target::supported().map(|target| (target, f64::INFINITY)).collect();
+    for _ in 0..500 {
+        std_best = std_best.min(seconds(function.std_loop));
+        for (target, best) in &mut bests {
+            *best = best.min(target.run(|| seconds(function.kernel)));
+        }
+    }
+    let ratios: Vec<_> = bests.iter().map(|(target, best)| format!("{target} {:5.2}", std_best / best)).collect();
+    println!(
+        "{:7} {}  std {:4.1} ns  {}",
+        function.name,
+        std::any::type_name::<T>(),
+        std_best * 1e9,
+        ratios.join("  ")
+    );
+}
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let wanted = |name: &str| arguments.len() < 2 || arguments.iter().any(|argument| argument == name);
+    let singles = functions::<f32>().into_iter().filter(|function| wanted(function.name));
+    let doubles = functions::<f64>().into_iter().filter(|function| wanted(function.name));
+    let failures = match arguments.first().map(String::as_str) {
+        Some("f32") => singles.filter(|function| !check_f32(function)).count(),
+        Some("f64") => {
+            let text = std::io::read_to_string(std::io::stdin()).expect("references on standard input");
+            doubles.filter(|function| !check_f64(function, &text)).count()
+        }
+        Some("speed") => {
+            singles.chain(wanted("sin_cos").then(functions::sin_cos)).for_each(|function| time(&function));
+            doubles.chain(wanted("sin_cos").then(functions::sin_cos)).for_each(|function| time(&function));
+            0
+        }
+        _ => {
+            eprintln!("usage: math_report speed|f32|f64 [NAME...]");
+            return ExitCode::FAILURE;
+        }
+    };
+    if failures == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}

@@ -1,0 +1,187 @@
+//! The math functions: accuracy, special values, and the same bits in every form.
+//!
+//! Accuracy is checked on the scalar functions, and every target is checked against those bit for bit.
+
+mod arguments;
+#[expect(dead_code, reason = "only the report times `std_loop`")]
+mod functions;
+#[path = "../support/mod.rs"]
+mod support;
+mod ulp;
+
+use arguments::{Format, sample};
+use functions::{Function, functions};
+use support::{Random, emulated, filled, on_each_target};
+use vdsl::__private::{Portable, Vector};
+use vdsl::math;
+
+const REFERENCE: &str = include_str!("reference.txt");
+
+/// The values at which a function or its algorithm changes behaviour, with both signs.
+fn special_values<T: Format>() -> Vec<T> {
+    let (integers, half, two) = (T::EPSILON.recip(), T::from(0.5), T::from(2.0));
+    let mut values = vec![T::ZERO, T::ONE, T::INFINITY, T::NAN, T::MAX, T::with_low_bits(1), half, two, T::from(3.0)];
+    if !emulated() {
+        values.extend([T::MIN_POSITIVE, T::MIN_POSITIVE * half, T::MAX * half, T::ONE + T::EPSILON, T::from(2.5)]);
+        values.extend([integers - half, integers - T::ONE, integers + T::ONE, integers * two - T::ONE]);
+        values.extend([integers * two + two, T::MAX.ln(), T::MAX.log2(), T::from(8388608.0), T::from(8388609.0)]);
+    }
+    values.iter().flat_map(|&value| [value, -value]).collect()
+}
+
+/// The special values, in all pairs for a function of two arguments, and then a random sample.
+fn cases<T: Format>(name: &str, count: usize) -> (Vec<T>, Vec<T>) {
+    let (xs, two_arguments) = (special_values::<T>(), matches!(name, "powf" | "atan2"));
+    let ys = if two_arguments { &xs[..] } else { &[T::ONE] };
+    let (x, y) = sample::<T>(&mut Random(1), name, if emulated() { 448 } else { count });
+    xs.iter().flat_map(|&x| ys.iter().map(move |&y| (x, y))).chain(x.into_iter().zip(y)).unzip()
+}
+
+/// The bits, with one pattern for every NaN.
+fn bits<T: Format>(value: T) -> u64 {
+    if value.is_nan() { u64::MAX } else { value.into().to_bits() }
+}
+
+fn assert_kernel_matches_scalar<T: Format>(function: &Function<T>, x: &[T], y: &[T]) {
+    let want: Vec<T> = x.iter().zip(y).map(|(&x, &y)| (function.scalar)(x, y)).collect();
+    on_each_target(|target| {
+        let got = filled(x.len(), |out| (function.kernel)(x, y, out));
+        for i in 0..x.len() {
+            assert_eq!(bits(got[i]), bits(want[i]), "{}({:?}, {:?}) on {target}", function.name, x[i], y[i]);
+        }
+    });
+}
+
+#[test]
+fn f32_is_within_its_bound_of_f64() {
+    for Function { name, bound, std, scalar, .. } in functions::<f32>() {
+        let (x, y) = cases::<f32>(name, 20_000);
+        for (x, y) in x.into_iter().zip(y) {
+            let error = ulp::single(scalar(x, y), std(x.into(), y.into()));
+            assert!(error <= bound, "{name}({x:?}, {y:?}) is off by {error} ULP");
+        }
+    }
+}
+
+#[test]
+fn f64_is_within_its_bound_of_the_multi_precision_reference() {
+    for Function { name, bound, scalar, .. } in functions::<f64>() {
+        let references = ulp::references(REFERENCE, name);
+        assert!(references.len() >= 100, "{name} has too few references");
+        for ulp::Reference { x, y, nearest, offset } in references {
+            let error = ulp::double(scalar(x, y), nearest, offset);
+            assert!(error <= bound, "{name}({x:?}, {y:?}) is off by {error} ULP");
+        }
+    }
+}
+
+#[test]
+fn f64_agrees_with_std() {
+    const STD_ERROR: f64 = 2.0;
+    for Function { name, bound, std, scalar, .. } in functions::<f64>() {
+        let (x, y) = cases::<f64>(name, 20_000);
+        for (x, y) in x.into_iter().zip(y) {
+            let error = ulp::double(scalar(x, y), std(x, y), 0.0);
+            assert!(error <= bound + STD_ERROR, "{name}({x:?}, {y:?}) is {error} ULP from std");
+        }
+    }
+}
+
+#[test]
+fn zeros_infinities_and_nan_give_exactly_what_std_gives() {
+    fn check<T: Format>() {
+        let limits = [T::ZERO, -T::ZERO, T::INFINITY, T::NEG_INFINITY, T::NAN];
+        for Function { name, std, scalar, .. } in functions::<T>() {
+            for (limit, other) in special_values::<T>().into_iter().flat_map(|other| limits.map(|x| (x, other))) {
+                let swapped = matches!(name, "powf" | "atan2").then_some((other, limit));
+                for (x, y) in swapped.into_iter().chain([(limit, other)]) {
+                    assert_eq!(bits(scalar(x, y)), bits(T::rounded(std(x.into(), y.into()))), "{name}({x:?}, {y:?})");
+                }
+            }
+        }
+    }
+    check::<f32>();
+    check::<f64>();
+}
+
+#[test]
+fn powers_that_fit_the_format_are_exact() {
+    fn check<T: Format>() {
+        let (mut power, mut k) = (T::with_low_bits(1), (T::MIN_POSITIVE * T::EPSILON).log2().round());
+        while power.is_finite() {
+            assert_eq!((math::exp2(k), math::powf(T::from(2.0), k), math::log2(power)), (power, power, k));
+            (power, k) = (power + power, k + T::ONE);
+        }
+        for base in (3..=40u8).map(|base| T::from(base.into())) {
+            let (mut power, mut k) = (T::ONE, T::ZERO);
+            while power * T::EPSILON < T::ONE {
+                assert_eq!(math::powf(base, k), power, "{base} to the power {k}");
+                assert!(base != T::from(10.0) || math::log10(power) == k, "log10({power})");
+                (power, k) = (power * base, k + T::ONE);
+            }
+        }
+    }
+    check::<f32>();
+    check::<f64>();
+    for k in -307..=308 {
+        assert_eq!(math::log10(format!("1e{k}").parse::<f64>().unwrap()), f64::from(k));
+    }
+    for k in -37..=38 {
+        assert_eq!(math::log10(format!("1e{k}").parse::<f32>().unwrap()), k as f32);
+    }
+}
+
+#[test]
+fn every_target_gives_the_scalar_bits() {
+    fn check<T: Format>() {
+        for function in functions::<T>().iter().chain([&functions::sin_cos()]) {
+            let (x, y) = cases::<T>(function.name, 3000);
+            assert_kernel_matches_scalar(function, &x, &y);
+        }
+    }
+    check::<f32>();
+    check::<f64>();
+}
+
+#[test]
+fn a_special_neighbour_changes_no_lane() {
+    fn check<T: Format>() {
+        for function in functions::<T>() {
+            let (mut x, mut y) = (Vec::new(), Vec::new());
+            for (k, special) in special_values::<T>().into_iter().enumerate() {
+                let (mut some_x, mut some_y) = sample::<T>(&mut Random(k as u64), function.name, 16);
+                some_x[k % 16] = special;
+                some_y[k * 7 % 16] = special;
+                x.extend(some_x);
+                y.extend(some_y);
+            }
+            assert_kernel_matches_scalar(&function, &x, &y);
+        }
+    }
+    check::<f32>();
+    check::<f64>();
+}
+
+#[test]
+fn padded_portable_vectors_give_the_scalar_bits() {
+    fn check<T: Format>() {
+        for &x in special_values::<T>().as_chunks::<3>().0 {
+            let v = Vector::from_array(Portable, x);
+            assert_eq!(v.ln().to_array().map(bits), x.map(math::ln).map(bits));
+            assert_eq!(v.sin().to_array().map(bits), x.map(math::sin).map(bits));
+            assert_eq!(v.powf(v).to_array().map(bits), x.map(|x| math::powf(x, x)).map(bits));
+        }
+    }
+    check::<f32>();
+    check::<f64>();
+}
+
+#[test]
+fn sin_cos_is_sin_and_cos() {
+    for x in cases::<f64>("sin_cos", 1000).0 {
+        let (sin, cos) = math::sin_cos(x);
+        assert_eq!([sin, cos].map(bits), [math::sin(x), math::cos(x)].map(bits), "{x:?}");
+        let (sin, cos) = math::sin_cos(x as f32);
+        assert_eq!([sin, cos].map(bits), [math::sin(x as f32), math::cos(x as f32)].map(bits), "{x:?}");
+    }
+}

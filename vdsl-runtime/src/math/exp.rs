@@ -1,0 +1,80 @@
+//! Exponentials: `2^k` times a polynomial in what is left of the argument.
+
+use core::f64::consts::LOG2_E;
+
+use super::coefficients::{EXP, EXP2, LN_2, TANH};
+use super::real::{ByFormat, Lanes, Real, two_to};
+
+/// Up to this magnitude of `x`, `e^x` is a normal number.
+pub const EXP_NORMAL_RANGE: ByFormat<f64> = ByFormat { single: 87.0, double: 708.0 };
+pub const EXP2_NORMAL_RANGE: ByFormat<f64> = ByFormat { single: 125.0, double: 1021.0 };
+
+#[cfg_attr(optimized, inline(always))]
+pub fn exp<L: Lanes>(x: Real<L>) -> Real<L> {
+    extend_range(exp_if_normal(x), x, EXP_NORMAL_RANGE.of::<L>())
+}
+
+#[cfg_attr(optimized, inline(always))]
+pub fn exp2<L: Lanes>(x: Real<L>) -> Real<L> {
+    extend_range(exp2_if_normal(x, EXP2.of::<L>()), x, EXP2_NORMAL_RANGE.of::<L>())
+}
+
+#[cfg_attr(optimized, inline(always))]
+pub fn tanh<L: Lanes>(x: Real<L>) -> Real<L> {
+    let a = x.abs();
+    let square = a * a;
+    let near_zero = a + a * square * square.polynomial(TANH.of::<L>());
+    let near_one = a.splat(1.0) - a.splat(2.0) / (exp_if_normal(a + a) + 1.0);
+    near_zero.unless(a.greater(0.625), near_one).unless(a.greater(20.0), 1.0).flip(x.sign())
+}
+
+/// `e^x`, with an exponent field that wraps when the result is not a normal number.
+#[cfg_attr(optimized, inline(always))]
+fn exp_if_normal<L: Lanes>(x: Real<L>) -> Real<L> {
+    let (rounded, head, excess) = reduce(x);
+    let r = head - excess;
+    let curve = r * r * r.polynomial(EXP.of::<L>());
+    // Adding the rounded `r` here would save an operation, but takes the error just over 1 ULP.
+    scale(head + (curve - excess) + 1.0, rounded)
+}
+
+/// `2^x`, with an exponent field that wraps when the result is not a normal number.
+#[cfg_attr(optimized, inline(always))]
+pub fn exp2_if_normal<L: Lanes>(x: Real<L>, coefficients: &[f64]) -> Real<L> {
+    let rounded = x + Real::<L>::ROUNDER;
+    let r = x - (rounded - Real::<L>::ROUNDER);
+    scale(r * r.polynomial(coefficients) + 1.0, rounded)
+}
+
+/// Writes `x` as `k ln(2) + head - excess`, and returns `k + ROUNDER`, the exact `head` and the tiny `excess`.
+#[cfg_attr(optimized, inline(always))]
+pub fn reduce<L: Lanes>(x: Real<L>) -> (Real<L>, Real<L>, Real<L>) {
+    let [ln_2_high, ln_2_low] = LN_2.of::<L>();
+    let rounded = x * LOG2_E + Real::<L>::ROUNDER;
+    let k = rounded - Real::<L>::ROUNDER;
+    (rounded, x - k * ln_2_high, k * ln_2_low)
+}
+
+/// Adds `k` to the exponent field of `value`, given `k + ROUNDER`.
+#[cfg_attr(optimized, inline(always))]
+pub fn scale<L: Lanes>(value: Real<L>, rounded: Real<L>) -> Real<L> {
+    (value.bits() + (rounded.bits() << Real::<L>::FRACTION_BITS)).real()
+}
+
+/// Mends an exponential of `x` whose exponent field may have wrapped because `|x|` is above `normal_range`.
+#[cfg_attr(optimized, inline(always))]
+pub fn extend_range<L: Lanes>(wrapped: Real<L>, x: Real<L>, normal_range: f64) -> Real<L> {
+    let magnitude = x.abs();
+    if magnitude.at_most(normal_range).all() {
+        return wrapped;
+    }
+    super::rarely();
+    // Take a factor out of the exponent field and multiply it back in, which rounds to a subnormal or overflows
+    // as it should, and leaves a normal result as it was.
+    let step = const { two_to(if L::IS_SINGLE { 64 } else { 512 }) };
+    let negative = x.less(0.0);
+    let factor = x.splat(step).unless(negative, 1.0 / step);
+    let result = (wrapped.bits() - factor.bits() + x.splat(1.0).bits()).real() * factor;
+    let limit = (magnitude + f64::INFINITY).only(!negative); // Zero, infinity or NaN.
+    limit.unless(magnitude.at_most(1.25 * normal_range), result)
+}

@@ -1,0 +1,64 @@
+//! Logarithms: with `x = 2^k (1 + f)` and `s = f / (2 + f)`, `ln(x) = k ln(2) + 2 atanh(s)`.
+
+use core::f64::consts::{FRAC_1_SQRT_2, LOG2_E, LOG10_E};
+
+use super::coefficients::{LN_2, LOG, LOG2_E_MINUS_ONE, LOG10_2, LOG10_E_MINUS_HALF};
+use super::real::{ByFormat, Lanes, Real};
+
+const MIN_NORMAL: ByFormat<f64> = ByFormat { single: f32::MIN_POSITIVE as f64, double: f64::MIN_POSITIVE };
+const EXPONENT_BIAS: ByFormat<f64> = ByFormat { single: 127.0, double: 1023.0 };
+
+#[cfg_attr(optimized, inline(always))]
+pub fn ln<L: Lanes>(x: Real<L>) -> Real<L> {
+    let [high, low] = LN_2.of::<L>();
+    let (k, f) = decompose(x);
+    k * high + (f - (shortfall(f) - k * low))
+}
+
+#[cfg_attr(optimized, inline(always))]
+pub fn log2<L: Lanes>(x: Real<L>) -> Real<L> {
+    let (k, f) = decompose(x);
+    k + (f + (f * LOG2_E_MINUS_ONE - shortfall(f) * LOG2_E))
+}
+
+#[cfg_attr(optimized, inline(always))]
+pub fn log10<L: Lanes>(x: Real<L>) -> Real<L> {
+    let [high, low] = LOG10_2.of::<L>();
+    let (k, f) = decompose(x);
+    k * high + (f * 0.5 + (f * LOG10_E_MINUS_HALF + k * low - shortfall(f) * LOG10_E))
+}
+
+/// `f - ln(1 + f)`. It is small beside the exact `f`, and so are its rounding errors.
+#[cfg_attr(optimized, inline(always))]
+fn shortfall<L: Lanes>(f: Real<L>) -> Real<L> {
+    let s = f / (f + 2.0);
+    let square = s * s;
+    let half_f_squared = f * f * 0.5;
+    half_f_squared - s * half_f_squared - s * square * square.polynomial(LOG.of::<L>())
+}
+
+/// As [`decompose_normal`] for any `x`. Where the logarithm is not finite, `k` is that logarithm.
+#[cfg_attr(optimized, inline(always))]
+pub fn decompose<L: Lanes>(x: Real<L>) -> (Real<L>, Real<L>) {
+    let not_tiny = x.at_least(MIN_NORMAL.of::<L>());
+    let below_infinity = x.less(f64::INFINITY);
+    if (not_tiny & below_infinity).all() {
+        return decompose_normal(x);
+    }
+    super::rarely();
+    let (k, f) = decompose_normal(x * x.splat(Real::<L>::INTEGERS).unless(not_tiny, 1.0));
+    let k = k - x.splat(Real::<L>::FRACTION_BITS as f64).only(!not_tiny);
+    (x.unless(below_infinity, k).unless(x.less(0.0), f64::NAN).unless(x.equal(0.0), f64::NEG_INFINITY), f)
+}
+
+/// Returns `k` and `f` such that `x = 2^k (1 + f)`, with `1 + f` between `1 / sqrt(2)` and `sqrt(2)`.
+/// Both are finite whatever `x` is, and right when it is positive and normal.
+#[cfg_attr(optimized, inline(always))]
+pub fn decompose_normal<L: Lanes>(x: Real<L>) -> (Real<L>, Real<L>) {
+    let start = x.splat(FRAC_1_SQRT_2).bits();
+    // The offset carries into the exponent field exactly when the significand is sqrt(2) or more.
+    let shifted = x.bits() + (x.splat(1.0).bits() - start);
+    let exponent = (shifted >> Real::<L>::FRACTION_BITS) | x.splat(Real::<L>::INTEGERS).bits();
+    let fraction = shifted & start.splat((1 << Real::<L>::FRACTION_BITS) - 1);
+    (exponent.real() - (Real::<L>::INTEGERS + EXPONENT_BIAS.of::<L>()), (fraction + start).real() - 1.0)
+}

@@ -1,0 +1,22 @@
+//! Elementary functions. Each algorithm is written once over [`real::Real`], from operations that IEEE 754 rounds
+//! in one way, so scalars and the vectors of every target give the same bits.
+//!
+//! A branch on "any lane" may only skip work: the longer path leaves the bits of an ordinary lane as they were.
+
+mod atan;
+mod coefficients;
+mod exp;
+mod huge_angle;
+mod log;
+mod pow;
+mod real;
+mod scalar;
+mod trig;
+mod vector;
+
+pub use scalar::*;
+
+/// Marks the enclosing branch as seldom taken.
+#[cold]
+#[inline(always)]
+fn rarely() {}
