@@ -1,6 +1,8 @@
 //! The harness that every test shares.
 #![allow(dead_code, unused_macros, reason = "each test binary uses a part")]
 
+pub mod guarded;
+
 use std::fmt::Debug;
 use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -62,7 +64,8 @@ pub fn outcome<R: Debug>(run: impl FnOnce() -> R) -> String {
     match catch_unwind(AssertUnwindSafe(run)) {
         Ok(value) => format!("{value:?}"),
         Err(payload) => {
-            let message = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
+            let message =
+                payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
             format!("panicked: {}", message.unwrap_or("?"))
         }
     }
