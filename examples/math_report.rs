@@ -8,6 +8,7 @@
 
 #[path = "../tests/math/arguments.rs"]
 mod arguments;
+#[expect(dead_code, reason = "only the tests call `scalar`")]
 #[path = "../tests/math/functions.rs"]
 mod functions;
 #[path = "../tests/support/mod.rs"]

@@ -2,7 +2,7 @@
 
 use core::f64::consts::LOG2_E;
 
-use super::coefficients::{EXP, EXP2, LN_2, TANH};
+use super::coefficients::{EXP_DOUBLE, EXP_SINGLE, EXP2, LN_2, TANH};
 use super::real::{ByFormat, Lanes, Real, two_to};
 
 /// Up to this magnitude of `x`, `e^x` is a normal number.
@@ -32,17 +32,28 @@ pub fn tanh<L: Lanes>(x: Real<L>) -> Real<L> {
 #[cfg_attr(optimized, inline(always))]
 fn exp_if_normal<L: Lanes>(x: Real<L>) -> Real<L> {
     let (rounded, head, excess) = reduce(x);
-    let r = head - excess;
-    let curve = r * r * r.polynomial(EXP.of::<L>());
-    // Adding the rounded `r` here would save an operation, but takes the error just over 1 ULP.
-    scale(head + (curve - excess) + 1.0, rounded)
+    if const { L::IS_SINGLE } {
+        // The margin to 1 ULP is thin: run the exhaustive check after any change.
+        let r = head - excess;
+        scale(r + r.scaled_polynomial(r * r, EXP_SINGLE) + 1.0, rounded)
+    } else {
+        scale(exp_reduced_double(head, excess), rounded)
+    }
+}
+
+/// `e^(head - excess)` in `f64`. Keeping the rounding error of `1 + head` leaves well under half an ULP before the
+/// last addition, so a power that fits the format, such as 10^15, comes out exact.
+#[cfg_attr(optimized, inline(always))]
+pub fn exp_reduced_double<L: Lanes>(head: Real<L>, excess: Real<L>) -> Real<L> {
+    let (r, sum) = (head - excess, head + 1.0);
+    sum + (head - (sum - 1.0) - excess + r.scaled_polynomial(r * r, EXP_DOUBLE))
 }
 
 /// `2^x`, with an exponent field that wraps when the result is not a normal number.
 #[cfg_attr(optimized, inline(always))]
 pub fn exp2_if_normal<L: Lanes>(x: Real<L>, coefficients: &[f64]) -> Real<L> {
-    let rounded = x + Real::<L>::ROUNDER;
-    let r = x - (rounded - Real::<L>::ROUNDER);
+    let (k, rounded) = x.nearest();
+    let r = x - k;
     scale(r * r.polynomial(coefficients) + 1.0, rounded)
 }
 
@@ -50,8 +61,7 @@ pub fn exp2_if_normal<L: Lanes>(x: Real<L>, coefficients: &[f64]) -> Real<L> {
 #[cfg_attr(optimized, inline(always))]
 pub fn reduce<L: Lanes>(x: Real<L>) -> (Real<L>, Real<L>, Real<L>) {
     let [ln_2_high, ln_2_low] = LN_2.of::<L>();
-    let rounded = x * LOG2_E + Real::<L>::ROUNDER;
-    let k = rounded - Real::<L>::ROUNDER;
+    let (k, rounded) = (x * LOG2_E).nearest();
     (rounded, x - k * ln_2_high, k * ln_2_low)
 }
 

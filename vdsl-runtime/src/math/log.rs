@@ -12,29 +12,32 @@ const EXPONENT_BIAS: ByFormat<f64> = ByFormat { single: 127.0, double: 1023.0 };
 pub fn ln<L: Lanes>(x: Real<L>) -> Real<L> {
     let [high, low] = LN_2.of::<L>();
     let (k, f) = decompose(x);
-    k * high + (f - (shortfall(f) - k * low))
+    let (half_square, rest) = corrections(f);
+    k * high + (f - (half_square - (rest + k * low)))
 }
 
 #[cfg_attr(optimized, inline(always))]
 pub fn log2<L: Lanes>(x: Real<L>) -> Real<L> {
     let (k, f) = decompose(x);
-    k + (f + (f * LOG2_E_MINUS_ONE - shortfall(f) * LOG2_E))
+    let (half_square, rest) = corrections(f);
+    k + (f + (f * LOG2_E_MINUS_ONE - (half_square - rest) * LOG2_E))
 }
 
 #[cfg_attr(optimized, inline(always))]
 pub fn log10<L: Lanes>(x: Real<L>) -> Real<L> {
     let [high, low] = LOG10_2.of::<L>();
     let (k, f) = decompose(x);
-    k * high + (f * 0.5 + (f * LOG10_E_MINUS_HALF + k * low - shortfall(f) * LOG10_E))
+    let (half_square, rest) = corrections(f);
+    k * high + (f * 0.5 + (f * LOG10_E_MINUS_HALF + k * low - (half_square - rest) * LOG10_E))
 }
 
-/// `f - ln(1 + f)`. It is small beside the exact `f`, and so are its rounding errors.
+/// The two terms of `ln(1 + f) = f - half_square + rest`. They are small beside the exact `f`, and so are their errors.
 #[cfg_attr(optimized, inline(always))]
-fn shortfall<L: Lanes>(f: Real<L>) -> Real<L> {
+fn corrections<L: Lanes>(f: Real<L>) -> (Real<L>, Real<L>) {
     let s = f / (f + 2.0);
     let square = s * s;
-    let half_f_squared = f * f * 0.5;
-    half_f_squared - s * half_f_squared - s * square * square.polynomial(LOG.of::<L>())
+    let half_square = f * f * 0.5;
+    (half_square, s * half_square + s * square * square.polynomial(LOG.of::<L>()))
 }
 
 /// As [`decompose_normal`] for any `x`. Where the logarithm is not finite, `k` is that logarithm.

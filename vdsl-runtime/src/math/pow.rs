@@ -1,7 +1,7 @@
 //! `x^y` as the exponential of `y log(x)`. The exponential magnifies the logarithm's error by up to the
 //! format's largest exponent, so the logarithm is taken with that many extra bits.
 
-use super::coefficients::{EXP, EXP2, LN_2, POW_DOUBLE_LOG, POW_SINGLE_LOG2};
+use super::coefficients::{EXP2, LN_2, POW_DOUBLE_LOG, POW_SINGLE_LOG2};
 use super::real::{Lanes, Real};
 use super::{exp, log};
 
@@ -25,7 +25,7 @@ pub fn powf<L: Lanes>(x: Real<L>, y: Real<L>) -> Real<L> {
 fn power_single<L: Lanes>(x: Real<L>, y: Real<L>) -> Real<L> {
     let (k, f) = log::decompose_normal(x);
     let s = f / (f + 2.0);
-    let exponent = y * (k + s * (s * s).polynomial(POW_SINGLE_LOG2));
+    let exponent = y * k + (s * s).scaled_polynomial(y * s, POW_SINGLE_LOG2);
     exp::extend_range(exp::exp2_if_normal(exponent, EXP2.single), exponent, exp::EXP2_NORMAL_RANGE.double)
 }
 
@@ -38,12 +38,8 @@ fn power_double<L: Lanes>(x: Real<L>, y: Real<L>) -> Real<L> {
     let exponent_low = (y - y_high) * ln_high + y * ln_low;
 
     let (rounded, head, excess) = exp::reduce(exponent);
-    let tail = exponent_low - excess;
-    let r = head + tail;
-    // Keeping the rounding error of `1 + head` makes a power that fits the format, such as 10^15, come out exact.
-    let sum = head + 1.0;
-    let rest = (head - (sum - 1.0)) + tail + r * r * r.polynomial(EXP.double);
-    exp::extend_range(exp::scale(sum + rest, rounded), exponent, exp::EXP_NORMAL_RANGE.double)
+    let reduced = exp::exp_reduced_double(head, excess - exponent_low);
+    exp::extend_range(exp::scale(reduced, rounded), exponent, exp::EXP_NORMAL_RANGE.double)
 }
 
 /// `ln(x)` to about 63 bits, as a sum whose first term has 26.

@@ -19,6 +19,9 @@ pub trait Lanes: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = S
     fn to_wide(self) -> Self::Wide;
     fn from_wide(wide: Self::Wide) -> Self;
 
+    /// Rounds to the nearest integer, ties to even, where one instruction is known to be the quicker way.
+    fn round_by_instruction(self) -> Option<Self>;
+
     fn less(self, other: Self) -> Self::Int;
     fn at_most(self, other: Self) -> Self::Int;
     fn equal(self, other: Self) -> Self::Int;
@@ -166,6 +169,16 @@ impl<L: Lanes> Real<L> {
         (self.bits() ^ sign).real()
     }
 
+    /// The nearest integer `k`, as `k` and as `k + ROUNDER`, for magnitudes below `INTEGERS / 2`.
+    /// The sign of a zero `k` depends on the target, so it must not reach a result.
+    #[cfg_attr(optimized, inline(always))]
+    pub fn nearest(self) -> (Self, Self) {
+        match self.0.round_by_instruction() {
+            Some(k) => (Real(k), Real(k) + Self::ROUNDER),
+            None => (self + Self::ROUNDER - Self::ROUNDER, self + Self::ROUNDER),
+        }
+    }
+
     /// Keeps the leading `count` significant bits, so that products are exact without a fused multiply-add.
     #[cfg_attr(optimized, inline(always))]
     pub fn leading(self, count: u32) -> Self {
@@ -186,6 +199,13 @@ impl<L: Lanes> Real<L> {
             sum = sum * square + (self * coefficients[index + 1] + coefficients[index]);
         }
         sum
+    }
+
+    /// `factor` times a polynomial. Multiplying it out takes one more operation, and one less of latency.
+    #[cfg_attr(optimized, inline(always))]
+    pub fn scaled_polynomial(self, factor: Self, coefficients: &[f64]) -> Self {
+        factor * (self * coefficients[1] + coefficients[0])
+            + factor * (self * self) * self.polynomial(&coefficients[2..])
     }
 }
 

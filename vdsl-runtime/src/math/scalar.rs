@@ -79,6 +79,11 @@ macro_rules! scalar_lanes {
             }
 
             #[inline(always)]
+            fn round_by_instruction(self) -> Option<Self> {
+                None
+            }
+
+            #[inline(always)]
             fn less(self, other: Self) -> $Int {
                 <$Int>::from(self < other).wrapping_neg()
             }

@@ -2,9 +2,9 @@
 //!
 //! `f32` is computed in `f64`, which is about as cheap as carrying rounding errors along without a fused multiply-add.
 
-use core::f64::consts::{FRAC_1_PI, FRAC_2_PI};
+use core::f64::consts::FRAC_2_PI;
 
-use super::coefficients::{COS_DOUBLE, COT, HALF_PI_DOUBLE, HALF_PI_SINGLE, SIN_DOUBLE, SIN_SINGLE};
+use super::coefficients::{COS_DOUBLE, COT, HALF_PI_DOUBLE, HALF_PI_SINGLE, RECIPROCAL_PI, SIN_DOUBLE, SIN_SINGLE};
 use super::huge_angle;
 use super::real::{Bits, Lanes, Real};
 
@@ -47,22 +47,20 @@ fn patch_huge<L: Lanes>(result: Real<L>, x: Real<L>, fix: fn(f64) -> Option<f64>
 
 #[cfg_attr(optimized, inline(always))]
 fn sin_single<L: Lanes>(x: Real<L>) -> Real<L> {
-    let rounded = x * FRAC_1_PI + Real::<L>::ROUNDER;
-    half_wave(x, rounded - Real::<L>::ROUNDER, rounded)
+    sin_pi(x * RECIPROCAL_PI[0], x * RECIPROCAL_PI[1])
 }
 
 #[cfg_attr(optimized, inline(always))]
 fn cos_single<L: Lanes>(x: Real<L>) -> Real<L> {
-    let rounded = x * FRAC_1_PI + 0.5 + Real::<L>::ROUNDER;
-    half_wave(x, rounded - Real::<L>::ROUNDER - 0.5, rounded)
+    sin_pi(x * RECIPROCAL_PI[0] + 0.5, x * RECIPROCAL_PI[1])
 }
 
-/// `sin(x - half_turns pi)` within a quarter turn of zero, negated where the low bit of `parity` is set.
+/// The sine of `high + low` half turns, to single precision.
 #[cfg_attr(optimized, inline(always))]
-fn half_wave<L: Lanes>(x: Real<L>, half_turns: Real<L>, parity: Real<L>) -> Real<L> {
-    let [high, low] = HALF_PI_SINGLE;
-    let r = x - half_turns * (2.0 * high) - half_turns * (2.0 * low);
-    r.flip(parity.bits() << 63) * (r * r).polynomial(SIN_SINGLE)
+fn sin_pi<L: Lanes>(high: Real<L>, low: Real<L>) -> Real<L> {
+    let rounded = high + Real::<L>::ROUNDER;
+    let r = high - (rounded - Real::<L>::ROUNDER) + low;
+    (r * r).scaled_polynomial(r.flip(rounded.bits() << 63), SIN_SINGLE)
 }
 
 #[cfg_attr(optimized, inline(always))]

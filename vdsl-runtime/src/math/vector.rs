@@ -57,6 +57,10 @@ impl<B: Backend, T: Lane, const N: usize> Lanes for Vector<B, T, N> {
             wide.cast()
         }
 
+        fn round_by_instruction(self) -> Option<Self> {
+            if const { B::BYTES > 16 } { Some(self.round_ties_even()) } else { None }
+        }
+
         fn less(self, other: Self) -> Self {
             self.simd_lt(other).0
         }
