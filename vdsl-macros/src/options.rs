@@ -57,7 +57,8 @@ impl Options {
             "explain" => self.explain = true,
             _ => {
                 return Err(meta.error(
-                    "unknown option; `vkernel` takes `targets(..)`, `lanes = N`, `elemental`, `explain` and `crate = path`",
+                    "unknown option; `vkernel` takes `targets(..)`, `lanes = N`, `elemental`, `explain` \
+                     and `crate = path`",
                 ));
             }
         }

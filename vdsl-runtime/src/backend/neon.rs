@@ -358,7 +358,10 @@ impl Backend for Neon {
             let own_bits = self.and(mask, self.constant(bytes!(|k| ((k % T::BYTES == 0) as u8) << (k / T::BYTES % 8))));
             match T::BYTES {
                 // Interleaving the halves makes each pair of bytes one 16-bit weight.
-                1 => call!(vaddvq_u16, self.shuffle_blocks(own_bits, self.constant(bytes!(|k| k % 16 / 2 + k % 2 * 8)))),
+                1 => {
+                    let interleaved = self.constant(bytes!(|k| k % 16 / 2 + k % 2 * 8));
+                    call!(vaddvq_u16, self.shuffle_blocks(own_bits, interleaved))
+                }
                 2 => call!(vaddvq_u16, own_bits),
                 4 => call!(vaddvq_u32, own_bits),
                 _ => call!(vaddvq_u64, own_bits),
@@ -452,7 +455,10 @@ impl Backend for Neon {
             let block;
             // SAFETY: the caller vouches for the 16 bytes.
             unsafe {
-                asm!("ldr {:q}, [{}]", out(vreg) block, in(reg) source, options(pure, readonly, nostack, preserves_flags));
+                asm!(
+                    "ldr {:q}, [{}]", out(vreg) block, in(reg) source,
+                    options(pure, readonly, nostack, preserves_flags),
+                );
             }
             block
         }

@@ -40,7 +40,12 @@ inlined! {
                 [source.cast::<u16>().read_unaligned() as u64, 0]
             } else {
                 let (middle, last) = (bytes / 2, bytes - 1);
-                [*source as u64 | (*source.add(middle) as u64) << (8 * middle) | (*source.add(last) as u64) << (8 * last), 0]
+                [
+                    *source as u64
+                        | (*source.add(middle) as u64) << (8 * middle)
+                        | (*source.add(last) as u64) << (8 * last),
+                    0,
+                ]
             }
         }
     }

@@ -46,12 +46,16 @@ macro_rules! primitives {
     ($($name:ident($($other:ident),*) $(as $primitive:ident<$mode:ident>)?;)*) => {
         inlined! {$(
             pub fn $name(self $(, $other: Self)*) -> Self {
-                registerwise!(T, (b, x = self $(, $other = $other)*) => primitives!(@call b $name (x $(, $other)*) $($primitive $mode)?))
+                registerwise!(T, (b, x = self $(, $other = $other)*) => {
+                    primitives!(@call b $name (x $(, $other)*) $($primitive $mode)?)
+                })
             }
         )*}
     };
     (@call $b:ident $name:ident $args:tt) => { $b.$name::<T>$args };
-    (@call $b:ident $name:ident $args:tt $primitive:ident $mode:ident) => { $b.$primitive::<T, { rounding::$mode }>$args };
+    (@call $b:ident $name:ident $args:tt $primitive:ident $mode:ident) => {
+        $b.$primitive::<T, { rounding::$mode }>$args
+    };
 }
 
 impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
@@ -120,7 +124,8 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         pub fn midpoint(self, other: Self) -> Self {
             if T::FLOAT {
                 // Halving first is exact for an operand that is large enough for the sum to overflow.
-                let (half, limit) = (self.like(0.5), self.like(if T::BYTES == 4 { f32::MAX as f64 } else { f64::MAX } / 2.0));
+                let (half, limit) =
+                    (self.like(0.5), self.like(if T::BYTES == 4 { f32::MAX as f64 } else { f64::MAX } / 2.0));
                 let small = self.abs().simd_le(limit) & other.abs().simd_le(limit);
                 small.select((self + other) * half, self * half + other * half)
             } else {

@@ -66,8 +66,12 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
 
         pub fn reverse_bits(self) -> Self {
             registerwise!(T, (b, x = self.swap_bytes()) => {
-                let low = b.shuffle_blocks(b.constant(bytes!(|k| (k as u8 % 16).reverse_bits())), b.and(x, b.splat(15u8)));
-                b.or(low, b.shuffle_blocks(b.constant(bytes!(|k| (k as u8 % 16).reverse_bits() >> 4)), b.shr::<u8>(x, 4)))
+                let low =
+                    b.shuffle_blocks(b.constant(bytes!(|k| (k as u8 % 16).reverse_bits())), b.and(x, b.splat(15u8)));
+                b.or(
+                    low,
+                    b.shuffle_blocks(b.constant(bytes!(|k| (k as u8 % 16).reverse_bits() >> 4)), b.shr::<u8>(x, 4)),
+                )
             })
         }
     }

@@ -30,7 +30,11 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         pub(crate) unsafe fn compress_to<M: Lane>(self, mask: Mask<B, M, N>, target: *mut T) -> usize {
             let mask = mask.0;
             // SAFETY: the caller's promise.
-            unsafe { fitted!(self.backend, if T::BYTES <= 2 { 16 } else { N * T::BYTES }, |b| self.valid().compress_on(b, Mask(mask), target)) }
+            unsafe {
+                fitted!(self.backend, if T::BYTES <= 2 { 16 } else { N * T::BYTES }, |b| {
+                    self.valid().compress_on(b, Mask(mask), target)
+                })
+            }
         }
 
         unsafe fn compress_on<C: Backend, M: Lane>(self, b: C, mask: Mask<B, M, N>, target: *mut T) -> usize {
@@ -73,7 +77,11 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             };
             let bits = bits & Mask::<B, T, N>::ALL_BITS;
             // SAFETY: either way, `N` lanes and 64 more bytes are readable.
-            unsafe { fitted!(backend, if T::BYTES <= 2 { 16 } else { N * T::BYTES }, |b| Self::expand_on(backend, b, source, bits)) }
+            unsafe {
+                fitted!(backend, if T::BYTES <= 2 { 16 } else { N * T::BYTES }, |b| {
+                    Self::expand_on(backend, b, source, bits)
+                })
+            }
         }
 
         unsafe fn expand_on<C: Backend>(backend: B, b: C, source: *const T, all_bits: u64) -> Self {

@@ -14,7 +14,10 @@ pub trait Fold: Copy + Default {
 }
 
 macro_rules! folds {
-    ($($Name:ident: $identity:expr, |$a:ident, $b:ident| $scalars:expr, $vectors:expr, $primitive:ident$(::<$T:ident>)?;)*) => {$(
+    ($(
+        $Name:ident: $identity:expr,
+        |$a:ident, $b:ident| $scalars:expr, $vectors:expr, $primitive:ident$(::<$T:ident>)?;
+    )*) => {$(
         #[derive(Clone, Copy, Default)]
         pub struct $Name;
 
@@ -32,7 +35,10 @@ macro_rules! folds {
                     backend.$primitive$(::<$T>)?(a, b)
                 }
 
-                fn vectors<B: Backend, T: Lane, const N: usize>($a: Vector<B, T, N>, $b: Vector<B, T, N>) -> Vector<B, T, N> {
+                fn vectors<B: Backend, T: Lane, const N: usize>(
+                    $a: Vector<B, T, N>,
+                    $b: Vector<B, T, N>,
+                ) -> Vector<B, T, N> {
                     $vectors
                 }
             }
@@ -85,7 +91,8 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                     if const { N * T::BYTES > $distance * C::BYTES } {
                         // SAFETY: a draft has the vector's layout, and only registers are written to it.
                         looped!(r < $distance => unsafe {
-                            let folded = F::registers::<C, T>(b, self.register::<C>(r), self.register::<C>(r + $distance));
+                            let (low, high) = (self.register::<C>(r), self.register::<C>(r + $distance));
+                            let folded = F::registers::<C, T>(b, low, high);
                             (*(&raw mut self as *mut super::Draft<B, T, N>)).set::<C>(r, folded)
                         });
                     }
@@ -110,7 +117,8 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                 macro_rules! within_blocks {
                     ($($distance:literal)*) => {$(
                         if const { T::BYTES <= $distance } {
-                            let earlier = b.constant(bytes!(|k| if k % 16 >= $distance { k % 16 - $distance } else { 128 }));
+                            let earlier =
+                                b.constant(bytes!(|k| if k % 16 >= $distance { k % 16 - $distance } else { 128 }));
                             sums = F::registers::<C, T>(b, sums, b.shuffle_blocks(sums, earlier));
                         }
                     )*};
@@ -119,7 +127,8 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                 macro_rules! across_blocks {
                     ($($distance:literal)*) => {$(
                         if const { C::BYTES > $distance } {
-                            let source = b.and(b.sub::<u32>(words, b.splat($distance / 4u32)), b.splat(C::BYTES as u32 / 4 - 1));
+                            let source = b.sub::<u32>(words, b.splat($distance / 4u32));
+                            let source = b.and(source, b.splat(C::BYTES as u32 / 4 - 1));
                             let earlier = b.permute_words(b.shuffle_blocks(sums, last_lane), source);
                             let exists = b.constant(bytes!(|k| if k >= $distance { 0xFF } else { 0 }));
                             sums = F::registers::<C, T>(b, sums, b.and(earlier, exists));

@@ -42,7 +42,9 @@ impl<B: Backend, I: Lane, const N: usize> InBounds<B, I, N> {
             let (indices, mut lanes) = (self.indices.lanes, [T::default(); N]);
             // SAFETY: each index is below the length. The volatile reads keep the indices in memory, from where they
             // are cheaper to fetch than from a register's lanes.
-            looped!(k < N => lanes[k] = unsafe { *table.get_unchecked((&raw const indices[k]).read_volatile().to_raw() as usize) });
+            looped!(k < N => lanes[k] = unsafe {
+                *table.get_unchecked((&raw const indices[k]).read_volatile().to_raw() as usize)
+            });
             Vector::load(backend, &lanes)
         }
 
@@ -62,7 +64,9 @@ impl<B: Backend, I: Lane, const N: usize> InBounds<B, I, N> {
             if const { B::MASK_REGISTERS && T::BYTES >= 4 } && self.len as u64 <= T::Signed::RAW_MAX {
                 let indices = self.indices.retype::<I::Unsigned>().cast::<T::Unsigned>();
                 // SAFETY: each index is below the length, which the signed type holds.
-                return unsafe { fitted!(values.backend, N * T::BYTES, |b| scatter_on(b, values, target, indices, bits)) };
+                return unsafe {
+                    fitted!(values.backend, N * T::BYTES, |b| scatter_on(b, values, target, indices, bits))
+                };
             }
             let values = values.to_array();
             self.for_each(target, bits, |element, k| *element = values[k]);
@@ -124,7 +128,9 @@ inlined! {
             } else if const { T::BYTES == 1 } {
                 look_up_bytes(b, table, table_bytes, indices)
             } else {
-                let lowest = b.constant(bytes!(|k| k % 16 / T::BYTES * T::BYTES + if cfg!(target_endian = "big") { T::BYTES - 1 } else { 0 }));
+                let lowest = b.constant(bytes!(
+                    |k| k % 16 / T::BYTES * T::BYTES + if cfg!(target_endian = "big") { T::BYTES - 1 } else { 0 }
+                ));
                 let first_bytes = b.shuffle_blocks(b.shl::<T>(indices, T::BYTES.ilog2()), lowest);
                 look_up_bytes(b, table, table_bytes, b.or(first_bytes, b.constant(bytes!(|k| k % T::BYTES))))
             }

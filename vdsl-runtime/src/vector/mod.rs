@@ -252,7 +252,13 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             assemble!(backend, C, T, |r| register)
         }
 
-        pub(crate) fn apply<C: Backend, Op: RegisterOp, U: Lane>(&self, b: C, op: Op, second: &Self, third: &Self) -> Vector<B, U, N> {
+        pub(crate) fn apply<C: Backend, Op: RegisterOp, U: Lane>(
+            &self,
+            b: C,
+            op: Op,
+            second: &Self,
+            third: &Self,
+        ) -> Vector<B, U, N> {
             assemble!(self.backend, C, U, |r| {
                 let first = self.register::<C>(r);
                 let second = if const { Op::OPERANDS > 1 } { second.register::<C>(r) } else { first };

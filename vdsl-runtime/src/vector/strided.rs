@@ -47,7 +47,10 @@ inlined! {
         unsafe {
             if const { C::BYTES > 16 } {
                 let second = first.add(stride * C::BYTES / 2);
-                reinterpret([load_blocks::<_, OPAQUE>(b.half(), first, stride), load_blocks::<_, OPAQUE>(b.half(), second, stride)])
+                reinterpret([
+                    load_blocks::<_, OPAQUE>(b.half(), first, stride),
+                    load_blocks::<_, OPAQUE>(b.half(), second, stride),
+                ])
             } else if OPAQUE {
                 reinterpret(b.load_opaque(first))
             } else {
@@ -90,19 +93,31 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         /// # Safety
         /// `shuffles` must hold, and that lane of each record must be an initialised `T`. Unless `OPAQUE`, the
         /// records must be lanes throughout.
-        pub(crate) unsafe fn load_field<Record, const OPAQUE: bool>(backend: B, records: &[Record; N], field: usize) -> Self {
+        pub(crate) unsafe fn load_field<Record, const OPAQUE: bool>(
+            backend: B,
+            records: &[Record; N],
+            field: usize,
+        ) -> Self {
             // SAFETY: the caller's promise.
-            unsafe { fitted!(backend, N * T::BYTES, |b| Self::load_field_on::<_, Record, OPAQUE>(backend, b, records, field)) }
+            unsafe {
+                fitted!(backend, N * T::BYTES, |b| Self::load_field_on::<_, Record, OPAQUE>(backend, b, records, field))
+            }
         }
 
-        unsafe fn load_field_on<C: Backend, Record, const OPAQUE: bool>(backend: B, b: C, records: &[Record; N], field: usize) -> Self {
+        unsafe fn load_field_on<C: Backend, Record, const OPAQUE: bool>(
+            backend: B,
+            b: C,
+            records: &[Record; N],
+            field: usize,
+        ) -> Self {
             let (stride, patterns) = (Patterns::<T, Record>::STRIDE, &Patterns::<T, Record>::EXTRACT[field]);
             let records = records as *const [Record; N] as *const u8;
             assemble!(backend, C, T, |r| {
                 let mut lanes = b.zero();
                 looped!(block < Patterns::<T, Record>::STRIDE => {
                     // SAFETY: register `r`'s records are `stride` registers long, and inside the array.
-                    let mixed = unsafe { load_blocks::<C, OPAQUE>(b, records.add(r * stride * C::BYTES + 16 * block), stride) };
+                    let mixed =
+                        unsafe { load_blocks::<C, OPAQUE>(b, records.add(r * stride * C::BYTES + 16 * block), stride) };
                     lanes = b.or(lanes, b.shuffle_blocks(mixed, b.constant(&patterns[block])))
                 });
                 lanes
@@ -113,12 +128,27 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         ///
         /// # Safety
         /// As for `load_field`.
-        pub(crate) unsafe fn store_field<Record, const OPAQUE: bool>(self, records: &mut [Record; N], field: usize, mask: Option<Mask<B, T, N>>) {
+        pub(crate) unsafe fn store_field<Record, const OPAQUE: bool>(
+            self,
+            records: &mut [Record; N],
+            field: usize,
+            mask: Option<Mask<B, T, N>>,
+        ) {
             // SAFETY: the caller's promise.
-            unsafe { fitted!(self.backend, N * T::BYTES, |b| self.valid().store_field_on::<_, Record, OPAQUE>(b, records, field, mask)) }
+            unsafe {
+                fitted!(self.backend, N * T::BYTES, |b| {
+                    self.valid().store_field_on::<_, Record, OPAQUE>(b, records, field, mask)
+                })
+            }
         }
 
-        unsafe fn store_field_on<C: Backend, Record, const OPAQUE: bool>(self, b: C, records: &mut [Record; N], field: usize, mask: Option<Mask<B, T, N>>) {
+        unsafe fn store_field_on<C: Backend, Record, const OPAQUE: bool>(
+            self,
+            b: C,
+            records: &mut [Record; N],
+            field: usize,
+            mask: Option<Mask<B, T, N>>,
+        ) {
             let (stride, patterns) = (Patterns::<T, Record>::STRIDE, &Patterns::<T, Record>::INSERT[field]);
             let records = records as *mut [Record; N] as *mut u8;
             unrolled!(r < N * T::BYTES / C::BYTES => looped!(block < Patterns::<T, Record>::STRIDE => {
@@ -145,12 +175,17 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         fn reversed_on<C: Backend>(self, b: C) -> Self {
             use crate::backend::derived::bytes;
             if const { N * T::BYTES <= 16 } {
-                let pattern = b.constant(bytes!(|k| if k < N * T::BYTES { (N - 1 - k / T::BYTES) * T::BYTES + k % T::BYTES } else { 128 }));
+                let pattern = b.constant(bytes!(|k| if k < N * T::BYTES {
+                    (N - 1 - k / T::BYTES) * T::BYTES + k % T::BYTES
+                } else {
+                    128
+                }));
                 return assemble!(self.backend, C, T, |r| b.shuffle_blocks(self.register::<C>(r), pattern));
             }
             assert!(const { N * T::BYTES <= 16 || (N * T::BYTES).is_multiple_of(C::BYTES) });
             let within_blocks = b.constant(bytes!(|k| (k % 16) ^ (16 - T::BYTES)));
-            let blocks = b.xor(Vector::<B, u32, 16>::iota(self.backend).register::<C>(0), b.splat((C::BYTES / 4 - 4) as u32));
+            let blocks =
+                b.xor(Vector::<B, u32, 16>::iota(self.backend).register::<C>(0), b.splat((C::BYTES / 4 - 4) as u32));
             assemble!(self.backend, C, T, |r| {
                 let register = b.shuffle_blocks(self.register::<C>(N * T::BYTES / C::BYTES - 1 - r), within_blocks);
                 if const { C::BYTES > 16 } { b.permute_words(register, blocks) } else { register }

@@ -54,7 +54,10 @@ macro_rules! primitives {
             fn narrow<T: Lane>(self, a: R, b: R) -> R {
                 match T::KIND {
                     F64 => {
-                        let (low, high): (R::Half, R::Half) = (sized!([_mm_cvtpd_ps, _mm256_cvtpd_ps, _mm512_cvtpd_ps](a)), sized!([_mm_cvtpd_ps, _mm256_cvtpd_ps, _mm512_cvtpd_ps](b)));
+                        let (low, high): (R::Half, R::Half) = (
+                            sized!([_mm_cvtpd_ps, _mm256_cvtpd_ps, _mm512_cvtpd_ps](a)),
+                            sized!([_mm_cvtpd_ps, _mm256_cvtpd_ps, _mm512_cvtpd_ps](b)),
+                        );
                         match R::BYTES {
                             16 => call!(_mm_movelh_ps, low, high),
                             // SAFETY: registers are plain bytes.
@@ -62,7 +65,9 @@ macro_rules! primitives {
                         }
                     }
                     U64 | I64 => {
-                        self.unzip(sized!([_mm_shuffle_ps<0x88>, _mm256_shuffle_ps<0x88>, _mm512_shuffle_ps<0x88>](a, b)))
+                        self.unzip(
+                            sized!([_mm_shuffle_ps<0x88>, _mm256_shuffle_ps<0x88>, _mm512_shuffle_ps<0x88>](a, b)),
+                        )
                     }
                     _ => {
                         let low_half = self.splat_raw::<T>((1 << (T::WIDTH / 2)) - 1);
@@ -91,7 +96,8 @@ macro_rules! primitives {
                 }
             }
 
-            // Out of range, x86 gives the least signed or the greatest unsigned integer; Rust saturates and takes NaN to 0.
+            // Out of range, x86 gives the least signed or the greatest unsigned integer; Rust saturates and takes NaN
+            // to 0.
             fn to_int<T: Lane>(self, a: R) -> R {
                 match T::KIND {
                     I32 => self.saturate_converted::<f32>(a, self.to_int_in_range::<f32>(a)),

@@ -107,7 +107,11 @@ macro_rules! primitives {
             }
 
             fn any<T: Lane>(self, mask: R) -> bool {
-                if const { T::BYTES == 2 && !Self::V4 } { self.to_bits::<u8>(mask) != 0 } else { self.to_bits::<T>(mask) != 0 }
+                if const { T::BYTES == 2 && !Self::V4 } {
+                    self.to_bits::<u8>(mask) != 0
+                } else {
+                    self.to_bits::<T>(mask) != 0
+                }
             }
 
             fn from_bits<T: Lane>(self, bits: u64) -> R {

@@ -11,9 +11,15 @@ impl<R: Register, const LEVEL: u8> X86<R, LEVEL> {
         pub(super) unsafe fn store_bits<T: Lane>(self, a: R, target: *mut T, bits: u64) {
             match T::BYTES {
                 1 => sized!([_mm_mask_storeu_epi8, _mm256_mask_storeu_epi8, _mm512_mask_storeu_epi8](target, bits, a)),
-                2 => sized!([_mm_mask_storeu_epi16, _mm256_mask_storeu_epi16, _mm512_mask_storeu_epi16](target, bits, a)),
-                4 => sized!([_mm_mask_storeu_epi32, _mm256_mask_storeu_epi32, _mm512_mask_storeu_epi32](target, bits, a)),
-                _ => sized!([_mm_mask_storeu_epi64, _mm256_mask_storeu_epi64, _mm512_mask_storeu_epi64](target, bits, a)),
+                2 => {
+                    sized!([_mm_mask_storeu_epi16, _mm256_mask_storeu_epi16, _mm512_mask_storeu_epi16](target, bits, a))
+                }
+                4 => {
+                    sized!([_mm_mask_storeu_epi32, _mm256_mask_storeu_epi32, _mm512_mask_storeu_epi32](target, bits, a))
+                }
+                _ => {
+                    sized!([_mm_mask_storeu_epi64, _mm256_mask_storeu_epi64, _mm512_mask_storeu_epi64](target, bits, a))
+                }
             }
         }
     }
@@ -25,10 +31,18 @@ macro_rules! primitives {
             unsafe fn load_first<T: Lane>(self, source: *const T, count: usize) -> R {
                 let bits = ((1u128 << count) - 1) as u64;
                 match T::BYTES {
-                    1 if Self::V4 => sized!([_mm_maskz_loadu_epi8, _mm256_maskz_loadu_epi8, _mm512_maskz_loadu_epi8](bits, source)),
-                    2 if Self::V4 => sized!([_mm_maskz_loadu_epi16, _mm256_maskz_loadu_epi16, _mm512_maskz_loadu_epi16](bits, source)),
-                    4 if Self::V4 => sized!([_mm_maskz_loadu_epi32, _mm256_maskz_loadu_epi32, _mm512_maskz_loadu_epi32](bits, source)),
-                    8 if Self::V4 => sized!([_mm_maskz_loadu_epi64, _mm256_maskz_loadu_epi64, _mm512_maskz_loadu_epi64](bits, source)),
+                    1 if Self::V4 => {
+                        sized!([_mm_maskz_loadu_epi8, _mm256_maskz_loadu_epi8, _mm512_maskz_loadu_epi8](bits, source))
+                    }
+                    2 if Self::V4 => sized!([
+                        _mm_maskz_loadu_epi16, _mm256_maskz_loadu_epi16, _mm512_maskz_loadu_epi16
+                    ](bits, source)),
+                    4 if Self::V4 => sized!([
+                        _mm_maskz_loadu_epi32, _mm256_maskz_loadu_epi32, _mm512_maskz_loadu_epi32
+                    ](bits, source)),
+                    8 if Self::V4 => sized!([
+                        _mm_maskz_loadu_epi64, _mm256_maskz_loadu_epi64, _mm512_maskz_loadu_epi64
+                    ](bits, source)),
                     4 | 8 if Self::V3 => {
                         let mask = self.first_bytes(count * T::BYTES);
                         narrow!([_mm_maskload_epi32, _mm256_maskload_epi32](source, mask))
@@ -85,12 +99,19 @@ macro_rules! primitives {
 
             unsafe fn load_opaque(self, source: *const u8) -> __m128i {
                 let block;
-                // SAFETY: the caller vouches for the 16 bytes. Mixing the two encodings is slow, so each level has its own.
+                // SAFETY: the caller vouches for the 16 bytes. Mixing the two encodings is slow, so each level has its
+                // own.
                 unsafe {
                     if Self::V3 {
-                        std::arch::asm!("vmovups {}, [{}]", out(xmm_reg) block, in(reg) source, options(pure, readonly, nostack, preserves_flags));
+                        std::arch::asm!(
+                            "vmovups {}, [{}]", out(xmm_reg) block, in(reg) source,
+                            options(pure, readonly, nostack, preserves_flags),
+                        );
                     } else {
-                        std::arch::asm!("movups {}, [{}]", out(xmm_reg) block, in(reg) source, options(pure, readonly, nostack, preserves_flags));
+                        std::arch::asm!(
+                            "movups {}, [{}]", out(xmm_reg) block, in(reg) source,
+                            options(pure, readonly, nostack, preserves_flags),
+                        );
                     }
                 }
                 block
@@ -100,9 +121,15 @@ macro_rules! primitives {
                 // SAFETY: as for `load_opaque`.
                 unsafe {
                     if Self::V3 {
-                        std::arch::asm!("vmovups [{}], {}", in(reg) target, in(xmm_reg) a, options(nostack, preserves_flags));
+                        std::arch::asm!(
+                            "vmovups [{}], {}", in(reg) target, in(xmm_reg) a,
+                            options(nostack, preserves_flags),
+                        );
                     } else {
-                        std::arch::asm!("movups [{}], {}", in(reg) target, in(xmm_reg) a, options(nostack, preserves_flags));
+                        std::arch::asm!(
+                            "movups [{}], {}", in(reg) target, in(xmm_reg) a,
+                            options(nostack, preserves_flags),
+                        );
                     }
                 }
             }

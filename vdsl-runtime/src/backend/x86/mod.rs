@@ -136,7 +136,8 @@ impl<R: Register, const LEVEL: u8> Backend for X86<R, LEVEL> {
             match R::BYTES {
                 16 if Self::V3 => call!(_mm_permutevar_ps, a, indices),
                 16 => {
-                    let first_bytes = self.shuffle_blocks(self.shl::<u32>(indices, 2), self.constant(bytes!(|k| k & 12)));
+                    let first_bytes =
+                        self.shuffle_blocks(self.shl::<u32>(indices, 2), self.constant(bytes!(|k| k & 12)));
                     self.shuffle_blocks(a, self.or(first_bytes, self.splat(0x0302_0100u32)))
                 }
                 32 => call!(_mm256_permutevar8x32_epi32, a, indices),
@@ -148,10 +149,14 @@ impl<R: Register, const LEVEL: u8> Backend for X86<R, LEVEL> {
             // The merging forms: Zen 4 and 5 make the zeroing ones wait for their destination.
             match T::BYTES {
                 4 if Self::V4 => {
-                    sized!([_mm_mask_compress_epi32, _mm256_mask_compress_epi32, _mm512_mask_compress_epi32](a, bits, a))
+                    sized!([_mm_mask_compress_epi32, _mm256_mask_compress_epi32, _mm512_mask_compress_epi32](
+                        a, bits, a
+                    ))
                 }
                 8 if Self::V4 => {
-                    sized!([_mm_mask_compress_epi64, _mm256_mask_compress_epi64, _mm512_mask_compress_epi64](a, bits, a))
+                    sized!([_mm_mask_compress_epi64, _mm256_mask_compress_epi64, _mm512_mask_compress_epi64](
+                        a, bits, a
+                    ))
                 }
                 _ => derived::permute_by_table::<Self, T>(self, a, &derived::COMPRESS, bits),
             }
