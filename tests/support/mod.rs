@@ -51,12 +51,16 @@ pub fn on_each_target(mut check: impl FnMut(Target)) {
         let all = [Target::Avx512, Target::Avx2, Target::Sse42, Target::Neon, Target::Scalar];
         let missing = all.iter().filter(|&&target| Target::supported().all(|supported| supported != target));
         let names: Vec<String> = missing.map(Target::to_string).collect();
-        // Straight to the stream, which the test runner does not capture.
-        writeln!(std::io::stderr(), "note: NOT RUN, because this CPU lacks them: {}", names.join(", ")).unwrap();
+        not_run(&names.join(", "), "this CPU lacks them");
     });
     for target in Target::supported() {
         target.run(|| check(target));
     }
+}
+
+/// Says what was skipped, straight to the stream, which the test runner does not capture.
+pub fn not_run(what: &str, reason: &str) {
+    std::io::stderr().write_all(format!("note: NOT RUN, because {reason}: {what}\n").as_bytes()).unwrap();
 }
 
 /// What `run` returns or panics with, as text.

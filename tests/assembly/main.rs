@@ -1,0 +1,55 @@
+//! Each target's copy of a kernel has the instructions that it should, and no intrinsic is left as a call.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod listing;
+
+use listing::Listing;
+use support::{emulated, not_run};
+use vdsl::Target::{self, Avx2, Avx512, Neon, Sse42};
+
+/// By the kernel's name in `kernels/src/lib.rs`, what each target's copy must contain.
+///
+/// A pattern is a mnemonic, or several with `|` between them, and then any text that its operands must have. A
+/// mnemonic also matches those that start with it. `!` before a pattern forbids it, and `,` separates patterns.
+const EXPECTED: &[(&str, &[(Target, &str)])] = &[
+    ("ordinary_rust", &[(Sse42, "popcnt, !vfmadd"), (Avx2, "vfmadd"), (Avx512, "vfmadd"), (Neon, "fmadd")]),
+];
+
+fn check(triple: &str, targets: &[Target]) {
+    if emulated() {
+        return not_run("the assembly test", "the emulator has no compiler");
+    }
+    let Some(listing) = Listing::build(triple) else {
+        return not_run(&format!("the assembly of {targets:?}"), &format!("the Rust target {triple} is not installed"));
+    };
+    let mut faults: Vec<String> = listing.intrinsic_calls().map(|call| format!("not inlined: {call}")).collect();
+    for (kernel, copies) in EXPECTED {
+        for (target, patterns) in copies.iter().filter(|(target, _)| targets.contains(target)) {
+            let code = listing.copy(kernel, *target);
+            for pattern in patterns.split(',').map(str::trim) {
+                let found = code.iter().any(|line| matches(line, pattern.trim_start_matches('!')));
+                if found == pattern.starts_with('!') {
+                    faults.push(format!("{kernel} on {target} does not meet `{pattern}`"));
+                }
+            }
+        }
+    }
+    assert!(faults.is_empty(), "in {}:\n{}", listing.path.display(), faults.join("\n"));
+}
+
+fn matches(instruction: &str, pattern: &str) -> bool {
+    let (mnemonics, operands) = pattern.split_once(' ').unwrap_or((pattern, ""));
+    mnemonics.split('|').any(|mnemonic| instruction.starts_with(mnemonic)) && instruction.contains(operands)
+}
+
+#[test]
+fn x86_64() {
+    check("x86_64-unknown-linux-gnu", &[Sse42, Avx2, Avx512]);
+}
+
+#[test]
+fn aarch64() {
+    check("aarch64-unknown-linux-gnu", &[Neon]);
+}
