@@ -123,8 +123,8 @@ fn twice(mut step: impl FnMut(u8) -> u8, finish: impl FnOnce(u8) -> String) -> i
 }
 
 #[vkernel]
-fn trimmer() -> impl Fn(&str) -> &str {
-    |text| text.trim()
+fn adder(amount: u8) -> impl Fn(u8) -> u8 {
+    move |x| x + amount
 }
 
 #[vkernel]
@@ -150,7 +150,7 @@ fn generics_and_return_types_are_as_written() {
     on_each_target(|_| {
         assert_eq!(generic::<u8, str, 3>(&[1, 7, 2], &0, "n"), (&7, "n3".into()));
         assert_eq!(twice(|x| x * 3, |x| x.to_string()).to_string(), "9");
-        assert_eq!(trimmer()(" a "), "a");
+        assert_eq!(adder(1)(2), 3);
         assert_eq!(format!("{} {}", boxed(true), boxed(false)), "1 many");
         assert_eq!((parsed("7").unwrap().to_string(), parsed("x").is_err()), ("7".into(), true));
         assert_eq!(support::outcome(|| never("stop")), "panicked: stop");
@@ -170,7 +170,7 @@ unsafe fn read(pointer: *const u8) -> u8 {
 extern "C" fn vdsl_test_exported(x: i32, #[cfg(false)] absent: Missing, #[allow(unused_variables)] spare: u8) -> i32 {
     #![allow(unused_mut)]
     let mut doubled = 2 * x;
-    doubled
+    doubled + 1
 }
 
 #[test]
@@ -181,7 +181,7 @@ fn unsafe_and_extern_functions_keep_their_types() {
     }
     let (reader, exported): (unsafe fn(*const u8) -> u8, extern "C" fn(i32, u8) -> i32) = (read, vdsl_test_exported);
     // SAFETY: the pointer comes from a reference.
-    on_each_target(|_| assert_eq!((unsafe { reader(&5) }, exported(2, 0), by_symbol(3, 0)), (5, 4, 6)));
+    on_each_target(|_| assert_eq!((unsafe { reader(&5) }, exported(2, 0), by_symbol(3, 0)), (5, 5, 7)));
 }
 
 #[test]

@@ -13,9 +13,8 @@ use vdsl::Target::{self, Avx2, Avx512, Neon, Sse42};
 ///
 /// A pattern is a mnemonic, or several with `|` between them, and then any text that its operands must have. A
 /// mnemonic also matches those that start with it. `!` before a pattern forbids it, and `,` separates patterns.
-const EXPECTED: &[(&str, &[(Target, &str)])] = &[
-    ("ordinary_rust", &[(Sse42, "popcnt, !vfmadd"), (Avx2, "vfmadd"), (Avx512, "vfmadd"), (Neon, "fmadd")]),
-];
+const EXPECTED: &[(&str, &[(Target, &str)])] =
+    &[("ordinary_rust", &[(Sse42, "popcnt, !vfmadd"), (Avx2, "vfmadd"), (Avx512, "vfmadd"), (Neon, "fmadd")])];
 
 fn check(triple: &str, targets: &[Target]) {
     if emulated() {

@@ -19,8 +19,9 @@ fn try_expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
     check_signature(&function)?;
 
     let rebound = rebind_parameters(&mut function.sig);
-    let statements = &function.block.stmts;
-    let body = cx.dispatch(closure_output(&function.sig), quote!(move), quote!(#rebound #(#statements)*));
+    // The user's block keeps its own scope and edition. As a match arm, its braces draw no lint.
+    let block = &function.block;
+    let body = cx.dispatch(closure_output(&function.sig), quote!(move), quote!(#rebound match () { () => #block }));
     Ok(with_body(&function, body))
 }
 

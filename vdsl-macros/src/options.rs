@@ -69,7 +69,9 @@ impl Options {
 fn parse_targets(meta: &ParseNestedMeta) -> Result<Vec<Ident>> {
     let content;
     syn::parenthesized!(content in meta.input);
-    let names = content.parse_terminated(<Ident as syn::parse::Parse>::parse, syn::Token![,])?;
+    let names = content
+        .parse_terminated(<Ident as syn::parse::Parse>::parse, syn::Token![,])
+        .map_err(|error| Error::new(error.span(), "write this option as `targets(avx2, neon)`"))?;
     match names.iter().find(|name| !TARGETS.iter().any(|known| *name == known)) {
         Some(unknown) => Err(Error::new(
             unknown.span(),
