@@ -185,3 +185,17 @@ fn sin_cos_is_sin_and_cos() {
         assert_eq!([sin, cos].map(bits), [math::sin(x as f32), math::cos(x as f32)].map(bits), "{x:?}");
     }
 }
+
+/// The other tests compare forms within one build. This one ties architectures, compilers and profiles together.
+/// When an algorithm changes on purpose, measure its error again as `docs/math.md` says, and update the checksum.
+#[test]
+fn the_bits_are_the_same_in_every_build() {
+    fn checksum<T: Format>() -> u64 {
+        let results = functions::<T>().into_iter().flat_map(|function| {
+            let references = ulp::references(REFERENCE, function.name).into_iter();
+            references.map(move |line| (function.scalar)(T::rounded(line.x), T::rounded(line.y)))
+        });
+        results.fold(0, |sum, result| Random(sum ^ bits(result)).bits())
+    }
+    assert_eq!((checksum::<f32>(), checksum::<f64>()), (6411014431060034062, 17951611609836200177));
+}
