@@ -114,7 +114,11 @@ macro_rules! primitives {
                     }
                     U64 if Self::V4 => {
                         let a = self.max::<f64>(a, self.zero());
-                        sized!([_mm_cvttpd_epu64, _mm256_cvttpd_epu64, _mm512_cvttpd_epu64](a))
+                        // Not `vcvttpd2uqq`: Bochs gets it wrong from 2^63 up, so it could not be tested there.
+                        if Self::ZMM {
+                            return call!(_mm512_cvt_roundpd_epu64<{ _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC }>, a);
+                        }
+                        narrow!([_mm_cvtpd_epu64, _mm256_cvtpd_epu64](self.round::<f64, { rounding::TRUNC }>(a)))
                     }
                     // Only AVX-512 converts to 64-bit integers.
                     _ => portable::build(self, |k| T::lane_from_f64(portable::lane(&a, k))),
