@@ -1,0 +1,226 @@
+//! Statements: bindings, branches, inner loops and jumps.
+
+use crate::types::*;
+use crate::{Breakable, Generator, choose};
+
+impl Generator {
+    pub fn statements(&mut self, count: usize, depth: u32) -> String {
+        (0..count).map(|_| self.statement(depth) + "\n").collect()
+    }
+
+    /// A block that may end in a jump.
+    fn block(&mut self, depth: u32) -> String {
+        self.scoped(|generator| {
+            let count = generator.random.usize(1..3);
+            let statements = generator.statements(count, depth);
+            let jump = if generator.chance(15) { generator.jump() } else { String::new() };
+            format!("{{\n{statements}{jump}}}")
+        })
+    }
+
+    fn statement(&mut self, depth: u32) -> String {
+        self.fuel -= 1;
+        let nests = depth > 0 && self.fuel > 0;
+        let assignable = self.places().any(|place| place.mutable);
+        choose! { self;
+            4 => self.binding(2),
+            8 if assignable => self.assignment(),
+            8 if self.in_kernel() => self.effect(),
+            6 if nests => self.branch(depth - 1),
+            1 if nests => self.match_on(|generator| generator.block(depth - 1)),
+            4 if nests && self.scope.inner.len() < 2 => self.inner_loop(depth - 1),
+            2 => format!("if {} {{ {} }}", self.condition(), self.jump()),
+            2 if self.may_leave && self.in_kernel() => self.exit(),
+        }
+    }
+
+    pub fn binding(&mut self, depth: u32) -> String {
+        let (name, other, ty, second) = (self.name("v"), self.name("v"), self.any_type(), self.any_type());
+        let mutable = self.chance(70);
+        let keyword = if mutable { "mut " } else { "" };
+        let pair = |generator: &mut Self| format!("({}, {})", generator.expr(ty, 1), generator.expr(second, 1));
+        let (text, places) = choose! { self;
+            8 => (format!("let {keyword}{name} = {};", self.expr(ty, depth)), vec![(name, ty)]),
+            3 => (format!("let {keyword}{name}: {ty} = {};", self.bare_literal(ty)), vec![(name, ty)]),
+            1 => {
+                let (condition, then, otherwise) = (self.condition(), self.expr(ty, 1), self.operand(ty, 1));
+                let assigned = format!("if {condition} {{ {name} = {then}; }} else {{ {name} = {otherwise}; }}");
+                (format!("let {keyword}{name}; {assigned}"), vec![(name, ty)])
+            },
+            1 => {
+                let value = format!("if {} {{ {} }} else {{ {} }}", self.condition(), pair(self), pair(self));
+                (format!("let ({keyword}{name}, {keyword}{other}) = {value};"), vec![(name, ty), (other, second)])
+            },
+            1 => {
+                let places = vec![(format!("{name}.0"), ty), (format!("{name}.1"), second)];
+                (format!("let {keyword}{name} = {};", pair(self)), places)
+            },
+            1 => {
+                let places = (0..3).map(|k| (format!("{name}[{k}]"), ty)).collect();
+                let value = choose! { self;
+                    1 => format!("[{}; 3]", self.expr(ty, 1)),
+                    2 => format!("[{}, {}, {}]", self.expr(ty, 1), self.operand(ty, 1), self.operand(ty, 0)),
+                };
+                (format!("let {keyword}{name} = {value};"), places)
+            },
+            1 if self.scope.index.is_some() => {
+                let element = self.load_whole(ty);
+                (format!("let [{keyword}{name}, _, {keyword}{other}] = {element};"), vec![(name, ty), (other, ty)])
+            },
+            1 if !self.scope.locals.is_empty() => {
+                let shadowed = self.pick(&self.scope.locals.clone());
+                let plain = shadowed.text.starts_with('v') && shadowed.text.chars().all(char::is_alphanumeric);
+                let name = if plain { shadowed.text } else { name };
+                (format!("let mut {name} = {};", self.expr(shadowed.ty, depth)), vec![(name, shadowed.ty)])
+            },
+        };
+        places.into_iter().for_each(|(text, ty)| self.bind(text, ty, mutable));
+        text
+    }
+
+    fn assignment(&mut self) -> String {
+        let places: Vec<_> = self.places().filter(|place| place.mutable).cloned().collect();
+        let (place, other) = (self.pick(&places), self.pick(&places));
+        let (text, ty) = (&place.text, place.ty);
+        choose! { self;
+            5 => format!("{text} = {};", self.operand(ty, 2)),
+            6 => format!("{text} {};", self.operation(ty, "=", 2)),
+            1 => format!("({text}, {}) = ({}, {});", other.text, self.expr(ty, 1), self.expr(other.ty, 1)),
+        }
+    }
+
+    fn branch(&mut self, depth: u32) -> String {
+        let first = format!("if {} {}", self.condition(), self.block(depth));
+        choose! { self;
+            4 => first,
+            3 => format!("{first} else {}", self.block(depth)),
+            1 => format!("{first} else {}", self.branch(depth)),
+        }
+    }
+
+    pub fn match_on(&mut self, mut arm: impl FnMut(&mut Self) -> String) -> String {
+        let ty = self.integer_type();
+        if self.chance(15) {
+            let value = format!("({}, {})", self.condition(), self.expr(ty, 1));
+            let (pattern, arms) = (self.pattern(ty), [(); 3].map(|()| arm(self)));
+            let [both, first, rest] = arms;
+            return format!("match {value} {{ (true, {pattern}) => {both}, (true, _) => {first}, _ => {rest} }}");
+        }
+        let mut text = format!("match {} {{\n", self.expr(ty, 1));
+        for last in (0..self.random.u8(2..4)).rev().map(|rest| rest == 0) {
+            text += &self.scoped(|generator| {
+                let (name, named) = (generator.name("m"), generator.chance(30));
+                let pattern = match (last, named) {
+                    (true, true) => name.clone(),
+                    (true, false) => "_".into(),
+                    (false, true) => format!("{name} @ ({})", generator.pattern(ty)),
+                    (false, false) => generator.pattern(ty),
+                };
+                if named {
+                    generator.bind(name, ty, false);
+                }
+                let guarded = !last && generator.chance(25);
+                let guard = if guarded { format!(" if {}", generator.condition()) } else { String::new() };
+                format!("{pattern}{guard} => {},\n", arm(generator))
+            });
+        }
+        text + "}"
+    }
+
+    /// Writes the inside of a loop or block, after a new label.
+    fn inside(&mut self, is_loop: bool, write: impl FnOnce(&mut Self) -> String) -> String {
+        let label = self.name("'l");
+        self.scope.inner.push(Breakable { label: label.clone(), is_loop });
+        let text = self.scoped(write);
+        self.scope.inner.pop();
+        format!("{label}: {text}")
+    }
+
+    /// Every loop ends within a few trips, whatever its lane holds.
+    fn inner_loop(&mut self, depth: u32) -> String {
+        let (counter, ty) = (self.name("k"), self.integer_type());
+        let (bound, is_loop) = (self.random.u8(1..6), self.chance(90));
+        let start = format!("({} % 3)", self.expr(ty, 0));
+        let end = format!("({} & 7)", self.expr(ty, 1));
+        let taps = if self.in_kernel() { self.short_slice(ty) } else { String::new() };
+        let (counted, counted_too) = (format!("{counter} < {bound}"), self.condition());
+        let text = self.inside(is_loop, |generator| {
+            let (header, first, counter_type) = choose! { generator;
+                1 if !is_loop => (String::new(), String::new(), None),
+                3 if is_loop => {
+                    generator.scope.offsets.push(counter.clone());
+                    (format!("for {counter} in 0..{}usize", bound.min(4)), String::new(), Some(USIZE))
+                },
+                2 if is_loop => (format!("for {counter} in 0..{end}"), String::new(), Some(ty)),
+                2 if is_loop => (format!("for {counter} in {start}..={end}"), String::new(), Some(ty)),
+                1 if is_loop => (format!("for {counter} in {ty}::MAX - {end}..={ty}::MAX"), String::new(), Some(ty)),
+                1 if is_loop && generator.in_kernel() => (format!("for &{counter} in {taps}"), String::new(), Some(ty)),
+                1 if is_loop && generator.in_kernel() => {
+                    let offset = generator.name("k");
+                    generator.scope.offsets.push(offset.clone());
+                    (format!("for ({offset}, &{counter}) in {taps}.iter().enumerate()"), String::new(), Some(ty))
+                },
+                3 if is_loop => (format!("while {counted} && {counted_too}"), format!("{counter} += 1;"), Some(ty)),
+                2 if is_loop => {
+                    let first = format!("{counter} += 1; if {counter} > {end} {{ break; }}");
+                    ("loop".into(), first, Some(ty))
+                },
+            };
+            counter_type.into_iter().for_each(|ty| generator.bind(&counter, ty, false));
+            format!("{header} {{ {first}{}", &generator.block(depth)[1..])
+        });
+        self.bind(&counter, ty, false);
+        format!("let mut {counter}: {ty} = 0;\n{text}")
+    }
+
+    /// A loop or a labelled block whose `break`s give its value.
+    pub fn breakable_value(&mut self, ty: Type, depth: u32) -> String {
+        let (counter, is_loop) = (self.name("k"), self.chance(60));
+        let text = self.inside(is_loop, |generator| {
+            generator.bind(&counter, U32, false);
+            let label = generator.scope.inner.last().unwrap().label.clone();
+            let early = format!("if {} {{ break {label} {}; }}", generator.condition(), generator.expr(ty, depth));
+            let last = generator.expr(ty, depth);
+            if is_loop {
+                format!("loop {{ {early} {counter} += 1; if {counter} == 4 {{ break {last}; }} }}")
+            } else {
+                format!("{{ {early} {last} }}")
+            }
+        });
+        format!("{{ let mut {counter} = 0u32; {text} }}")
+    }
+
+    /// A `break`, `continue` or `return` that stays in the lane loop.
+    fn jump(&mut self) -> String {
+        let inner = self.scope.inner.clone();
+        let innermost_is_loop = inner.last().is_none_or(|inner| inner.is_loop);
+        choose! { self;
+            4 if !inner.is_empty() => {
+                let Breakable { label, is_loop } = self.pick(&inner);
+                let keyword = if is_loop && self.chance(40) { "continue" } else { "break" };
+                format!("{keyword} {label};")
+            },
+            3 if !inner.is_empty() && innermost_is_loop => self.pick(&["break;", "continue;"]).into(),
+            1 if self.in_kernel() && inner.is_empty() => "continue;".into(),
+            1 if self.in_kernel() => "continue 'lanes;".into(),
+            2 if !self.in_kernel() => format!("return {};", self.operand(self.scope.returns.unwrap(), 1)),
+        }
+    }
+
+    /// Leaves the lane loop now and then, with the values that the iteration and the outer variables have.
+    fn exit(&mut self) -> String {
+        let rarely = format!("{} as u8 % {} == 5", self.integer(1), self.pick(&[7, 31, 101]));
+        let condition = if self.chance(40) { format!("{} && {rarely}", self.condition()) } else { rarely };
+        let mut seen: Vec<String> = self.scope.locals.iter().rev().take(3).map(|place| place.text.clone()).collect();
+        seen.extend(self.results.iter().take(3).cloned());
+        let seen = format!("\"{} {{:?}}\", ({})", self.name("exit"), seen.join(", "));
+        choose! { self;
+            1 if self.scope.inner.is_empty() => format!("if {condition} {{ break; }}"),
+            3 => format!("if {condition} {{ note = format!({seen}); break 'lanes; }}"),
+            3 => format!("if {condition} {{ return Err(format!({seen})); }}"),
+            1 => format!("if {condition} {{ Err::<(), _>(format!({seen}))?; }}"),
+            1 => format!("if {condition} {{ panic!({seen}); }}"),
+            1 => format!("assert!(!({condition}), {seen});"),
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! What a loop leaves behind: stores, and each use of a variable from outside it.
+
+use crate::expressions::convert;
+use crate::types::*;
+use crate::{Generator, choose};
+
+#[derive(Clone)]
+pub struct Reduction {
+    place: String,
+    ty: Type,
+    /// An operator or a method.
+    kind: &'static str,
+}
+
+impl Generator {
+    pub fn effect(&mut self) -> String {
+        let (ty, ordered) = (self.any_type(), !self.in_inner_loop());
+        choose! { self;
+            8 if self.scope.index.is_some() => self.store(ty),
+            8 => self.reduction(),
+            1 => {
+                let ty = self.integer_type();
+                format!("{} += {};", self.indexed("&mut ", ty.0, 1), self.operand(ty, 1))
+            },
+            1 if ordered => format!("{} = {};", self.indexed("&mut ", ty.0, 1), self.operand(ty, 2)),
+            1 if ordered => format!("{} {};", self.indexed("&mut ", ty.0, 1), self.operation(ty, "=", 1)),
+            2 if ordered => self.arg_extreme(),
+            2 if ordered => {
+                let value = self.operand(ty, 2);
+                format!("{} = {value};", self.outer(ty))
+            },
+            2 if ordered => {
+                let out = self.parameter("kept", "&mut ", format!("Vec<{ty}>"), format!("inputs.vec::<{ty}>(n % 3)"));
+                format!("{out}.push({});", self.operand(ty, 2))
+            },
+            2 if ordered => self.compress(),
+            1 if ordered => self.expand(ty),
+            2 if ordered => self.scan(),
+        }
+    }
+
+    /// Makes the result depend on a value.
+    pub fn observe(&mut self, value: &str, ty: Type) -> String {
+        if self.scope.index.is_some() && self.chance(70) {
+            format!("{} = {value};", self.own_elements(ty)[0])
+        } else {
+            let (sum, word) = (self.outer(U32), convert(value, ty, I32));
+            format!("{sum} += {word} as u32;")
+        }
+    }
+
+    fn store(&mut self, ty: Type) -> String {
+        // The value comes first, so that it is sometimes a store with no load.
+        let value = self.operand(ty, 2);
+        let elements = self.own_elements(ty);
+        let rest: String = elements[1..].iter().map(|place| format!(" {place} = {};", self.operand(ty, 1))).collect();
+        format!("{} = {value};{rest}", elements[0])
+    }
+
+    /// A new variable, field, element or referent outside the loop.
+    fn outer_from(&mut self, ty: Type, start: String) -> String {
+        let name = self.name("s");
+        let (declaration, place) = choose! { self;
+            6 => (format!("let mut {name} = {start};"), name),
+            1 => (format!("let mut {name} = Field {{ it: {start} }};"), format!("{name}.it")),
+            1 => (format!("let mut {name} = [{start}; 2];"), format!("{name}[1]")),
+            1 => (format!("let {name}: &mut {ty} = &mut {{ {start} }};"), format!("(*{name})")),
+        };
+        self.declarations.push(declaration);
+        self.results.push(place.clone());
+        place
+    }
+
+    fn outer(&mut self, ty: Type) -> String {
+        let start = self.literal(ty);
+        self.outer_from(ty, start)
+    }
+
+    fn reduction(&mut self) -> String {
+        if self.reductions.is_empty() || self.chance(70) {
+            self.add_reduction();
+        }
+        let Reduction { place, ty, kind } = self.pick(&self.reductions.clone());
+        let exact = ty.is_float() && !self.beyond_plain_rust;
+        let term = choose! { self;
+            // Sums and products of these do not round, so their order does not matter.
+            9 if exact && kind == "+" => format!("(({} % 8) as {ty})", self.integer(1)),
+            9 if exact && kind == "*" => format!("(if {} {{ -1.0{ty} }} else {{ 1.0 }})", self.condition()),
+            9 if !(exact && "+*".contains(kind)) => self.expr(ty, 2),
+            2 if ty.is_integer() && kind == "+" => {
+                let bytes = Type(self.pick(&["u8", "u8", "i8"]));
+                format!("({}.abs_diff({}) as {ty})", self.expr(bytes, 0), self.expr(bytes, 0))
+            },
+            2 if ty.is_integer() && kind == "+" => {
+                let narrow = Type(self.pick(&["u8", "i8", "i16", "u16"]));
+                format!("({} as {ty} * {} as {ty})", self.expr(narrow, 0), self.expr(narrow, 0))
+            },
+            2 if ty.is_integer() && kind == "+" => "1".into(),
+        };
+        let method = kind.len() > 1;
+        choose! { self;
+            9 if method => format!("{place} = {place}.{kind}({term});"),
+            9 if !method => format!("{place} {kind}= {term};"),
+            2 if !method => format!("{place} = {place} {kind} {term};"),
+            2 if kind == "+" => format!("{place} -= {term};"),
+            2 if kind == "+" && ty.is_integer() => format!("{place} = {place}.wrapping_add({term});"),
+            3 if kind == "+" && ty.is_float() => format!("{place} = {term}.mul_add(2.0, {place});"),
+        }
+    }
+
+    fn add_reduction(&mut self) {
+        let ty = self.any_type();
+        let kind = choose! { self;
+            6 if ty != BOOL => "+",
+            1 if ty != BOOL => "*",
+            3 if ty != BOOL => self.pick(&["min", "max"]),
+            3 if !ty.is_float() => self.pick(&["&", "|", "^"]),
+        };
+        let start = if ty.is_float() && kind.len() == 1 { format!("3{ty}") } else { self.literal(ty) };
+        let place = self.outer_from(ty, start);
+        *self.results.last_mut().unwrap() = self.either_zero(place.clone(), ty);
+        self.reductions.push(Reduction { place, ty, kind });
+    }
+
+    fn arg_extreme(&mut self) -> String {
+        let (ty, name) = (self.number_type(), self.name("e"));
+        let (value, best) = (self.expr(ty, 2), self.outer(ty));
+        let guard = if self.chance(30) { self.condition() + " && " } else { String::new() };
+        let mut payloads = String::new();
+        for _ in 0..self.random.u8(0..3) {
+            let (ty, value) = match self.scope.index.clone().filter(|_| self.chance(50)) {
+                Some(index) => (USIZE, index),
+                None => {
+                    let ty = self.any_type();
+                    (ty, self.operand(ty, 1))
+                }
+            };
+            payloads += &format!(" {} = {value};", self.outer(ty));
+        }
+        let comparison = self.pick(&["<", ">", "<=", ">="]);
+        format!("let {name} = {value}; if {guard}{name} {comparison} {best} {{ {best} = {name};{payloads} }}")
+    }
+
+    fn cursor(&mut self) -> String {
+        let start = self.pick(&["0usize", "2usize"]);
+        self.outer_from(USIZE, start.into())
+    }
+
+    fn compress(&mut self) -> String {
+        let mut stores = Vec::new();
+        for _ in 0..self.random.u8(1..3) {
+            let ty = self.any_type();
+            stores.push((self.slice("&mut ", ty.0, "n + 3"), self.operand(ty, 1)));
+        }
+        let (condition, cursor) = (self.condition(), self.cursor());
+        let stores: String = stores.iter().map(|(out, value)| format!("{out}[{cursor}] = {value}; ")).collect();
+        format!("if {condition} {{ {stores}{cursor} += 1; }}")
+    }
+
+    fn expand(&mut self, ty: Type) -> String {
+        let (name, condition, or) = (self.name("v"), self.condition(), self.expr(ty, 0));
+        let (source, cursor) = (self.slice("&", ty.0, "n + 3"), self.cursor());
+        self.bind(&name, ty, true);
+        format!("let mut {name} = {or}; if {condition} {{ {name} = {source}[{cursor}]; {cursor} += 1; }}")
+    }
+
+    fn scan(&mut self) -> String {
+        let (ty, name) = (self.integer_type(), self.name("v"));
+        let (term, sum) = (self.operand(ty, 1), self.outer(ty));
+        let step = choose! { self;
+            3 => format!("{sum} += {term};"),
+            1 => format!("{sum} ^= {term};"),
+            1 => format!("{sum} = {sum}.wrapping_add({term});"),
+        };
+        let step = if self.chance(30) { format!("if {} {{ {step} }}", self.condition()) } else { step };
+        self.bind(&name, ty, false);
+        format!("{step} let {name} = {sum}; {}", self.observe(&name, ty))
+    }
+}

@@ -1,0 +1,235 @@
+//! Operators, casts, methods and conditional values.
+
+use crate::types::*;
+use crate::{Generator, choose};
+
+impl Generator {
+    /// An expression that can stand anywhere with no more parentheses.
+    pub fn expr(&mut self, ty: Type, depth: u32) -> String {
+        if depth == 0 || self.fuel <= 0 || self.chance(12) {
+            return self.leaf(ty);
+        }
+        self.fuel -= 1;
+        let depth = depth - 1;
+        choose! { self;
+            24 if ty == BOOL => self.test(depth),
+            12 if ty != BOOL => self.operator(ty, depth),
+            6 if ty != BOOL => self.cast(ty, depth),
+            8 if ty.is_integer() => self.integer_method(ty, depth),
+            8 if ty.is_float() => self.float_method(ty, depth),
+            3 if ty.is_float() && self.beyond_plain_rust => self.math(ty, depth),
+            4 => self.conditional(ty, depth),
+            2 if self.in_kernel() => self.gather(ty, depth),
+            1 if self.elementals.len() < 2 => self.elemental_call(ty, depth),
+        }
+    }
+
+    /// An expression, or a literal that takes its type from its use.
+    pub fn operand(&mut self, ty: Type, depth: u32) -> String {
+        if self.chance(25) { self.bare_literal(ty) } else { self.expr(ty, depth) }
+    }
+
+    pub fn integer(&mut self, depth: u32) -> String {
+        let ty = self.integer_type();
+        self.expr(ty, depth)
+    }
+
+    pub fn condition(&mut self) -> String {
+        let depth = self.random.u32(0..2);
+        self.test(depth)
+    }
+
+    fn leaf(&mut self, ty: Type) -> String {
+        let all: Vec<_> = self.places().cloned().collect();
+        let typed: Vec<_> = all.iter().filter(|place| place.ty == ty).cloned().collect();
+        choose! { self;
+            14 if !typed.is_empty() => self.pick(&typed).text,
+            4 if !all.is_empty() => {
+                let place = self.pick(&all);
+                convert(&place.text, place.ty, ty)
+            },
+            6 if self.scope.index.is_some() => self.load(ty),
+            1 if self.in_kernel() => self.uniform(ty),
+            1 => self.literal(ty),
+        }
+    }
+
+    fn test(&mut self, depth: u32) -> String {
+        let (ty, integer) = (self.any_type(), self.integer_type());
+        let comparison = self.pick(&["<", "<=", ">", ">=", "<", ">", "==", "!="]);
+        let logic = self.pick(&["&&", "||", "&&", "||", "&", "|", "^"]);
+        let class = self.pick(&["", "_digit", "_alphabetic", "_alphanumeric", "_whitespace", "_uppercase"]);
+        let rare_class = self.pick(&["_lowercase", "_hexdigit", "_punctuation", "_graphic", "_control"]);
+        choose! { self;
+            10 => format!("({} {comparison} {})", self.expr(ty, depth), self.operand(ty, depth)),
+            3 => format!("({} & {} == 0)", self.expr(integer, depth), self.pick(&[1, 3, 4])),
+            5 if depth > 0 => format!("({} {logic} {})", self.test(depth - 1), self.test(depth - 1)),
+            1 => format!("(!{})", self.expr(BOOL, depth)),
+            1 => self.expr(BOOL, 0),
+            1 => format!("matches!({}, {})", self.expr(integer, depth), self.pattern(integer)),
+            1 => format!("{}.is_ascii{}()", self.expr(U8, depth), self.pick(&[class, rare_class])),
+            3 if ty.is_float() => format!("{}.{}()", self.expr(ty, depth), self.pick(&["is_nan", "is_finite"])),
+        }
+    }
+
+    fn operator(&mut self, ty: Type, depth: u32) -> String {
+        let left = self.expr(ty, depth);
+        choose! { self;
+            12 => format!("({left} {})", self.operation(ty, "", depth)),
+            1 => format!("({} {} {left})", self.literal(ty), self.pick(&["+", "-", "*"])),
+            1 if ty.is_integer() => format!("(!{left})"),
+            1 if ty.is_float() || ty.is_signed() => format!("(-{left})"),
+            1 if ty.is_integer() => {
+                let (name, divisor, sign) = (self.name("d"), self.expr(ty, depth), self.pick(&["/", "%"]));
+                format!("({{ let {name} = {divisor}; if {name} != 0 {{ {left} {sign} {name} }} else {{ {name} }} }})")
+            },
+        }
+    }
+
+    /// An operator, then `suffix`, then a right operand.
+    pub fn operation(&mut self, ty: Type, suffix: &str, depth: u32) -> String {
+        let (operator, right) = choose! { self;
+            8 if ty != BOOL => (self.pick(&["+", "-", "*"]), self.operand(ty, depth)),
+            4 if !ty.is_float() => (self.pick(&["&", "|", "^"]), self.operand(ty, depth)),
+            2 if ty.is_float() => (self.pick(&["/", "/", "%"]), self.operand(ty, depth)),
+            2 if ty.is_integer() => (self.pick(&["/", "%"]), self.divisor(ty, depth)),
+            2 if ty.is_integer() => (self.pick(&["<<", ">>"]), self.random.u32(0..ty.bits()).to_string()),
+            1 if ty.is_integer() => (self.pick(&["<<", ">>"]), self.integer(depth)),
+        };
+        format!("{operator}{suffix} {right}")
+    }
+
+    fn divisor(&mut self, ty: Type, depth: u32) -> String {
+        choose! { self;
+            6 => self.pick(&[1, 2, 3, 7, 10, 16, 127]).to_string(),
+            1 if ty.is_signed() => self.pick(&[-1, -3, -8]).to_string(),
+            4 => format!("({} | 1)", self.expr(ty, depth)),
+            2 if self.in_kernel() => self.uniform(ty),
+            1 => self.expr(ty, depth),
+        }
+    }
+
+    fn cast(&mut self, ty: Type, depth: u32) -> String {
+        let source = self.any_type();
+        let value = self.expr(source, depth);
+        if ty.is_from(source) && self.chance(30) { format!("{ty}::from({value})") } else { convert(&value, source, ty) }
+    }
+
+    fn integer_method(&mut self, ty: Type, depth: u32) -> String {
+        const BINARY: [&str; 8] = [
+            "min",
+            "max",
+            "midpoint",
+            "wrapping_add",
+            "wrapping_sub",
+            "wrapping_mul",
+            "saturating_add",
+            "saturating_sub",
+        ];
+        let (value, unsigned) = (self.expr(ty, depth), ty.with_sign('u'));
+        let call = |method: &str, argument: String| format!("{value}.{method}({argument})");
+        let plain = |method: &str| call(method, String::new());
+        let [from, to] = [(); 2].map(|()| self.pick(&["le", "be", "ne"]));
+        choose! { self;
+            10 => call(self.pick(&BINARY), self.operand(ty, depth)),
+            1 => format!("{ty}::{}({value}, {})", self.pick(&BINARY), self.operand(ty, depth)),
+            1 => call(self.pick(&["wrapping_div", "wrapping_rem"]), self.divisor(ty, depth)),
+            3 => {
+                let shift = self.pick(&["rotate_left", "rotate_right", "wrapping_shl", "wrapping_shr"]);
+                call(shift, self.operand(U32, depth))
+            },
+            2 => call("clamp", self.bounds(ty, depth)),
+            2 => convert(&call("abs_diff", self.operand(ty, depth)), unsigned, ty),
+            3 => convert(&plain(self.pick(&["count_ones", "leading_zeros", "trailing_zeros"])), U32, ty),
+            2 => plain(self.pick(&["swap_bytes", "wrapping_neg"])),
+            3 if ty.is_signed() => plain(self.pick(&["abs", "signum", "wrapping_abs"])),
+            1 if ty.is_signed() => convert(&plain("unsigned_abs"), unsigned, ty),
+            2 if ty == U8 => plain(self.pick(&["to_ascii_uppercase", "to_ascii_lowercase"])),
+            1 => format!("{ty}::from_{from}_bytes({value}.to_{to}_bytes())"),
+            1 => convert(&format!("{value}.to_{to}_bytes()[{}]", self.random.u32(0..ty.bits().min(32) / 8)), U8, ty),
+            1 if ty.bits() == 16 => format!("{ty}::from_{from}_bytes([{value} as u8, {}])", self.operand(U8, depth)),
+        }
+    }
+
+    /// The arguments of `clamp`, which are now and then in the wrong order.
+    fn bounds(&mut self, ty: Type, depth: u32) -> String {
+        let point = if ty.is_float() { ".0" } else { "" };
+        choose! { self;
+            6 => format!("{}{point}, {}{point}", self.random.u8(0..5), self.random.u8(5..127)),
+            2 => format!("{ty}::MIN, {}", self.expr(ty, depth)),
+            1 => format!("{}, {}", self.operand(ty, 0), self.operand(ty, 0)),
+        }
+    }
+
+    fn float_method(&mut self, ty: Type, depth: u32) -> String {
+        const UNARY: [&str; 10] =
+            ["abs", "signum", "sqrt", "recip", "floor", "ceil", "trunc", "round", "round_ties_even", "fract"];
+        let (value, unsigned) = (self.expr(ty, depth), ty.with_sign('u'));
+        choose! { self;
+            10 => format!("{value}.{}()", self.pick(&UNARY)),
+            3 => {
+                let extreme = format!("{value}.{}({})", self.pick(&["min", "max"]), self.operand(ty, depth));
+                self.either_zero(extreme, ty)
+            },
+            2 => format!("{value}.mul_add({}, {})", self.operand(ty, depth), self.operand(ty, depth)),
+            1 => format!("{value}.midpoint({})", self.operand(ty, depth)),
+            2 => format!("{value}.clamp({})", self.bounds(ty, depth)),
+            1 => format!("{}.copysign({})", self.expr(ty, depth), self.without_nan(value)),
+            1 => {
+                let bits = format!("{}.to_bits() {}", self.without_nan(value), self.operation(unsigned, "", depth));
+                self.without_nan(format!("{ty}::from_bits({bits})"))
+            },
+        }
+    }
+
+    fn math(&mut self, ty: Type, depth: u32) -> String {
+        const UNARY: [&str; 10] = ["exp", "exp2", "ln", "log2", "log10", "sin", "cos", "tan", "atan", "tanh"];
+        let value = self.expr(ty, depth);
+        choose! { self;
+            4 => format!("{value}.{}()", self.pick(&UNARY)),
+            1 => format!("{value}.{}({})", self.pick(&["powf", "atan2"]), self.operand(ty, depth)),
+            1 => format!("{value}.sin_cos().{}", self.random.u8(0..2)),
+            2 => format!("{value}.powi({})", self.operand(I32, depth)),
+        }
+    }
+
+    /// Hides which zero `min` or `max` gave, which Rust leaves open.
+    pub fn either_zero(&self, value: String, ty: Type) -> String {
+        if ty.is_float() && !self.beyond_plain_rust { format!("({value} + 0.0)") } else { value }
+    }
+
+    /// Hides a NaN's sign and payload, which nobody defines.
+    fn without_nan(&mut self, value: String) -> String {
+        let name = self.name("f");
+        format!("({{ let {name} = {value}; if !{name}.is_nan() {{ {name} }} else {{ -2.0 }} }})")
+    }
+
+    fn conditional(&mut self, ty: Type, depth: u32) -> String {
+        let text = choose! { self;
+            5 => {
+                let (condition, then) = (self.condition(), self.value_block(ty, depth));
+                format!("if {condition} {then} else {{ {} }}", self.operand(ty, depth))
+            },
+            2 => self.match_on(|generator| generator.expr(ty, depth)),
+            1 => self.value_block(ty, depth),
+            1 if self.scope.inner.len() < 2 => self.breakable_value(ty, depth),
+        };
+        format!("({text})")
+    }
+
+    fn value_block(&mut self, ty: Type, depth: u32) -> String {
+        self.scoped(|generator| {
+            let statement = if generator.chance(30) { generator.binding(depth) } else { String::new() };
+            format!("{{ {statement} {} }}", generator.expr(ty, depth))
+        })
+    }
+}
+
+pub fn convert(value: &str, from: Type, to: Type) -> String {
+    match from {
+        _ if from == to => value.into(),
+        _ if to == BOOL => format!("({value} > 1 as {from})"),
+        BOOL if to.is_float() => format!("({value} as u8 as {to})"),
+        _ => format!("({value} as {to})"),
+    }
+}

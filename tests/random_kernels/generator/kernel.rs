@@ -1,0 +1,134 @@
+//! Whole functions: the kernel with its lane loop, elemental functions, and the test that calls them.
+
+use crate::types::*;
+use crate::{Generator, Parameter, Place, Scope, choose};
+
+/// The source of the module that tests the kernel of this seed.
+pub fn module(seed: u64) -> String {
+    let mut generator = Generator { random: fastrand::Rng::with_seed(seed), ..Generator::default() };
+    generator.fuel = generator.pick(&[6, 12, 25, 40]);
+    generator.palette = (0..generator.random.u8(1..4)).map(|_| Type(generator.pick(&NUMBERS))).collect();
+    generator.beyond_plain_rust = generator.palette.iter().any(|ty| ty.is_float()) && generator.chance(30);
+    generator.may_leave = generator.chance(35);
+
+    let functions = generator.functions();
+    let plain: Vec<&str> = functions.lines().filter(|line| !line.starts_with("#[vkernel")).collect();
+    let (plain, parameters) = (plain.join("\n"), &generator.parameters);
+    let values: String = parameters.iter().map(|p| format!("let mut {} = {};\n", p.name, p.value)).collect();
+    let arguments: String = parameters.iter().map(|p| format!(", {}{}", p.borrow, p.name)).collect();
+    let written = parameters.iter().filter(|p| p.borrow == "&mut ");
+    let written: Vec<String> = written.map(|p| format!("&{}", p.name)).collect();
+    let (written, reference) = (written.join(", "), if generator.beyond_plain_rust { "ScalarTarget" } else { "Plain" });
+    format!(
+        "use crate::harness::*;\nuse vdsl::prelude::*;\n\n{functions}\n\n\
+         mod plain {{\nuse super::*;\n{plain}\n}}\n\n\
+         #[test]\nfn agrees() {{\ncompare(file!(), Reference::{reference}, |inputs, n, plain| {{\n{values}\
+         let result = (if plain {{ plain::kernel }} else {{ kernel }})(n{arguments});\n\
+         show(&[&result, {written}])\n}});\n}}\n"
+    )
+}
+
+impl Generator {
+    fn functions(&mut self) -> String {
+        let header = if self.chance(70) { self.range() } else { self.iterators() };
+        let count = self.random.usize(1..6);
+        let mut body = self.statements(count, 3);
+        for Place { text, ty, .. } in self.scope.locals.clone().into_iter().rev().take(2) {
+            body += &(self.observe(&text, ty) + "\n");
+        }
+        let mut lane_loop = format!("'lanes: for {header} {{\n{body}}}");
+        if self.chance(8) {
+            lane_loop = format!("for _ in 0..2 {{\n{lane_loop}\n}}");
+        }
+        let options = if self.chance(15) { format!("(lanes = {})", self.pick(&[1, 4, 16, 64])) } else { String::new() };
+        let declare = |Parameter { name, ty, borrow, .. }: &Parameter| format!(", {name}: {borrow}{ty}");
+        let parameters: String = self.parameters.iter().map(declare).collect();
+        let results: String = self.results.iter().map(|result| format!(", &{result}")).collect();
+        format!(
+            "{}#[vkernel{options}]\npub fn kernel(n: usize{parameters}) -> Result<String, String> {{\n\
+             let mut note = String::new();\n{}\n{lane_loop}\nOk(show(&[&note{results}]))\n}}",
+            self.elementals.concat(),
+            self.declarations.join("\n"),
+        )
+    }
+
+    /// The pattern and iterator of a loop over a range. The index is at most `n`.
+    fn range(&mut self) -> String {
+        let range = self.pick(&["0..n", "0..n", "0..n", "0..n", "1..n", "0..=n", "n / 3..n", "5..=n"]);
+        let ty = if self.chance(80) { USIZE } else { self.integer_type() };
+        self.bind("i", ty, false);
+        choose! { self;
+            1 if ty == USIZE => {
+                self.scope.index = Some("i".into());
+                format!("i in lanes({range})")
+            },
+            2 if ty != USIZE => format!("i in lanes(0..n as {ty})"),
+            1 if ty != USIZE => format!("i in lanes({ty}::MAX - (n % 128) as {ty}..={ty}::MAX)"),
+            1 if ty.is_signed() => format!("i in lanes(-((n % 128) as {ty})..9)"),
+        }
+    }
+
+    /// The pattern and iterator of a loop over zipped slices.
+    fn iterators(&mut self) -> String {
+        let (mut pattern, mut iterator) = self.iterator();
+        for _ in 0..self.random.u8(0..3) {
+            let (next_pattern, next) = self.iterator();
+            (pattern, iterator) = (format!("({pattern}, {next_pattern})"), format!("{iterator}.zip({next})"));
+        }
+        if self.chance(50) {
+            self.bind("i", USIZE, false);
+            self.scope.index = Some("i".into());
+            (pattern, iterator) = (format!("(i, {pattern})"), format!("{iterator}.enumerate()"));
+        }
+        format!("{pattern} in lanes({iterator})")
+    }
+
+    fn iterator(&mut self) -> (String, String) {
+        let (ty, name, mutable) = (self.any_type(), self.name("x"), self.chance(40));
+        let (borrow, suffix) = if mutable { ("&mut ", "_mut") } else { ("&", "") };
+        let (size, iter) = (self.random.usize(1..6), format!(".iter{suffix}()"));
+        let (pattern, iterator, places) = choose! { self;
+            3 if !mutable => (format!("&{name}"), self.slice("&", ty.0, "n") + ".iter()", vec![name]),
+            1 if !mutable => (name.clone(), self.slice("&", ty.0, "n") + ".iter().copied()", vec![name]),
+            3 => (name.clone(), self.slice(borrow, ty.0, "n") + &iter, vec![format!("(*{name})")]),
+            2 => {
+                let slice = self.slice(borrow, ty.0, &format!("{size} * n + {}", size - 1));
+                let places = (0..size).map(|k| format!("{name}[{k}]")).collect();
+                (name, format!("{slice}.chunks_exact{suffix}({size})"), places)
+            },
+            2 => {
+                let (record, field) = self.record(ty);
+                (name.clone(), self.slice(borrow, &record, "n") + &iter, vec![name + &field])
+            },
+        };
+        places.into_iter().for_each(|place| self.bind(place, ty, mutable));
+        (pattern, iterator)
+    }
+
+    /// Defines an elemental function, and calls it.
+    pub fn elemental_call(&mut self, result: Type, depth: u32) -> String {
+        let (name, slot) = (self.name("function"), self.elementals.len());
+        self.elementals.push(String::new());
+        let (mut parameters, mut arguments, mut scope) = (Vec::new(), Vec::new(), Scope::default());
+        for _ in 0..self.random.u8(1..4) {
+            let (text, ty, mutable) = (self.name("p"), self.any_type(), self.chance(40));
+            parameters.push(format!("{}{text}: {ty}", if mutable { "mut " } else { "" }));
+            arguments.push(self.operand(ty, depth));
+            scope.locals.push(Place { text, ty, mutable });
+        }
+        if self.in_kernel() && self.chance(30) {
+            let (ty, key) = (self.any_type(), &scope.locals[0].text);
+            let key = crate::expressions::convert(key, scope.locals[0].ty, U8);
+            parameters.push(format!("table: &[{ty}]"));
+            arguments.push(self.parameter("table", "&", format!("[{ty}]"), format!("inputs.slice::<{ty}>(256)")));
+            scope.locals.push(Place { text: format!("table[{key} as usize]"), ty, mutable: false });
+        }
+        let caller = std::mem::replace(&mut self.scope, Scope { returns: Some(result), ..scope });
+        let count = self.random.usize(0..3);
+        let body = self.statements(count, 2) + &self.expr(result, 2);
+        self.scope = caller;
+        self.elementals[slot] =
+            format!("#[vkernel(elemental)]\npub fn {name}({}) -> {result} {{\n{body}\n}}\n\n", parameters.join(", "));
+        format!("{name}({})", arguments.join(", "))
+    }
+}

@@ -1,0 +1,155 @@
+//! Writes a random kernel for each seed, as a build script. `VDSL_SEEDS=100..150` picks the seeds.
+//!
+//! A kernel grows from its loop body outwards: an expression that wants a slice, or a statement that wants an outer
+//! variable, adds the parameter or the declaration. Every expression has a type that rustc knows at once, so that any
+//! method can be called on it.
+
+mod control;
+mod effects;
+mod expressions;
+mod kernel;
+mod memory;
+mod types;
+
+use std::fmt::Write;
+use std::path::PathBuf;
+use types::Type;
+
+const FIXED_BATCH: &str = "0..24";
+
+/// Evaluates one of the arms whose condition holds, with a chance in proportion to its weight.
+macro_rules! choose {
+    ($generator:expr; $($weight:literal $(if $condition:expr)? => $arm:expr,)*) => {{
+        let weights = [$(if true $(&& $condition)? { $weight } else { 0 }),*];
+        let mut ticket = $generator.random.i32(0..weights.iter().sum());
+        let mut weights = weights.into_iter();
+        let mut wins = || {
+            ticket -= weights.next().unwrap();
+            ticket < 0
+        };
+        $(if wins() { $arm } else)* { unreachable!() }
+    }};
+}
+use choose;
+
+/// Anything that can be read by writing `text`: a local, a part of one, or the iteration's own element of a slice.
+#[derive(Clone)]
+struct Place {
+    text: String,
+    ty: Type,
+    mutable: bool,
+}
+
+struct Parameter {
+    name: String,
+    ty: String,
+    /// Makes the value, from the harness's `inputs` and the trip count `n`.
+    value: String,
+    /// How the value is passed: by itself, `&` or `&mut`. What is passed as `&mut` is part of the result.
+    borrow: &'static str,
+}
+
+/// A loop or block that `break` can leave.
+#[derive(Clone)]
+struct Breakable {
+    label: String,
+    is_loop: bool,
+}
+
+/// What the function that is being written can see.
+#[derive(Default)]
+struct Scope {
+    locals: Vec<Place>,
+    /// The counters of inner loops, which are `usize`s below 4.
+    offsets: Vec<String>,
+    inner: Vec<Breakable>,
+    /// The result of the elemental function, if this is one.
+    returns: Option<Type>,
+    /// The loop's index as a `usize`, if it has one.
+    index: Option<String>,
+}
+
+#[derive(Default)]
+struct Generator {
+    random: fastrand::Rng,
+    names: usize,
+    /// How many more compound expressions and statements may be written.
+    fuel: i32,
+    /// A few types that most values have, so that variables get used.
+    palette: Vec<Type>,
+    /// Whether the kernel may do what vdsl defines more tightly than Rust, or otherwise. Its targets are then compared
+    /// with the scalar target instead of with plain Rust.
+    beyond_plain_rust: bool,
+    may_leave: bool,
+    scope: Scope,
+    parameters: Vec<Parameter>,
+    /// Places that the whole loop body can see.
+    shared: Vec<Place>,
+    arrays: Vec<memory::Array>,
+    reductions: Vec<effects::Reduction>,
+    declarations: Vec<String>,
+    /// Expressions for the values of the outer variables.
+    results: Vec<String>,
+    elementals: Vec<String>,
+}
+
+impl Generator {
+    fn chance(&mut self, percent: u32) -> bool {
+        self.random.u32(0..100) < percent
+    }
+
+    fn pick<T: Clone>(&mut self, options: &[T]) -> T {
+        options[self.random.usize(0..options.len())].clone()
+    }
+
+    fn name(&mut self, prefix: &str) -> String {
+        self.names += 1;
+        format!("{prefix}{}", self.names)
+    }
+
+    fn parameter(&mut self, prefix: &str, borrow: &'static str, ty: String, value: String) -> String {
+        let name = self.name(prefix);
+        self.parameters.push(Parameter { name: name.clone(), ty, value, borrow });
+        name
+    }
+
+    fn bind(&mut self, text: impl Into<String>, ty: Type, mutable: bool) {
+        self.scope.locals.push(Place { text: text.into(), ty, mutable });
+    }
+
+    /// Runs `write`, and forgets the locals that it binds.
+    fn scoped(&mut self, write: impl FnOnce(&mut Self) -> String) -> String {
+        let (locals, offsets) = (self.scope.locals.len(), self.scope.offsets.len());
+        let text = write(self);
+        self.scope.locals.truncate(locals);
+        self.scope.offsets.truncate(offsets);
+        text
+    }
+
+    fn places(&self) -> impl Iterator<Item = &Place> {
+        self.scope.locals.iter().chain(self.shared.iter().filter(|_| self.in_kernel()))
+    }
+
+    fn in_kernel(&self) -> bool {
+        self.scope.returns.is_none()
+    }
+
+    fn in_inner_loop(&self) -> bool {
+        self.scope.inner.iter().any(|inner| inner.is_loop)
+    }
+}
+
+fn main() {
+    println!("cargo::rerun-if-changed=generator");
+    println!("cargo::rerun-if-env-changed=VDSL_SEEDS");
+    let seeds = std::env::var("VDSL_SEEDS").unwrap_or(FIXED_BATCH.into());
+    let bounds = seeds.split_once("..").and_then(|(start, end)| Some(start.parse::<u64>().ok()?..end.parse().ok()?));
+    let folder = PathBuf::from(std::env::var_os("OUT_DIR").unwrap());
+    let mut modules = String::new();
+    for seed in bounds.expect("VDSL_SEEDS is a range, such as 100..150") {
+        let path = folder.join(format!("seed_{seed}.rs"));
+        std::fs::write(&path, kernel::module(seed)).unwrap();
+        writeln!(modules, "#[path = {path:?}] mod seed_{seed};").unwrap();
+    }
+    std::fs::write(folder.join("kernels.rs"), modules).unwrap();
+}
