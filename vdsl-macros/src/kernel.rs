@@ -3,6 +3,7 @@
 use crate::context::Context;
 use crate::nesting;
 use crate::options::Options;
+use crate::vectors;
 use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use syn::visit_mut::{self, VisitMut};
@@ -18,6 +19,7 @@ fn try_expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
     let mut function = parse_function(item)?;
     check_signature(&function)?;
 
+    vectors::lower(&cx, &function.sig, &mut function.block)?;
     let rebound = rebind_parameters(&mut function.sig);
     // The user's block keeps its own scope and edition. As a match arm, its braces draw no lint.
     let block = &function.block;

@@ -8,6 +8,7 @@ mod kernel;
 mod nesting;
 mod options;
 mod syntax;
+mod vectors;
 
 use proc_macro::TokenStream;
 

@@ -1,5 +1,6 @@
 //! The types that a lane can hold, and the scalar operations that define what vector code must compute.
 
+use crate::number::{Element, Int};
 use std::fmt::Debug;
 
 /// What back ends match on. These are integers rather than an enum because rustc then compiles only
@@ -32,9 +33,11 @@ mod sealed {
 )]
 pub trait Lane: sealed::Sealed + Copy + PartialOrd + Default + Debug + Send + Sync + 'static {
     /// The unsigned integer of the same size.
-    type Unsigned: Lane;
+    type Unsigned: Int;
     /// The signed integer of the same size.
-    type Signed: Lane;
+    type Signed: Int;
+    /// The 64-bit type of the same kind.
+    type Widest: Element;
 
     const KIND: u8;
     const BOOL: bool = false;
@@ -102,6 +105,7 @@ macro_rules! integers {
         impl Lane for $T {
             type Unsigned = $Unsigned;
             type Signed = $Signed;
+            type Widest = $Wide;
             const KIND: u8 = kind::$first_kind + size_of::<$T>().ilog2() as u8;
             number!($T, $from as $Wide);
             methods! {
@@ -129,6 +133,7 @@ macro_rules! floats {
         impl Lane for $T {
             type Unsigned = $Unsigned;
             type Signed = $Signed;
+            type Widest = f64;
             const KIND: u8 = kind::$kind;
             number!($T, $from as $T);
             methods! {
@@ -155,6 +160,7 @@ impl sealed::Sealed for bool {}
 impl Lane for bool {
     type Unsigned = u8;
     type Signed = i8;
+    type Widest = u64;
     const KIND: u8 = kind::U8;
     const BOOL: bool = true;
 

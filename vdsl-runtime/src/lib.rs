@@ -14,9 +14,11 @@ mod lane;
 pub mod math;
 mod number;
 mod scalar;
+mod simd;
 mod target;
 
 pub use number::{Element, Float, Int};
+pub use simd::{Mask, Simd, aliases};
 pub use target::{ParseTargetError, Target};
 
 /// What the `vkernel` macro expands to. It changes from release to release.
@@ -25,6 +27,7 @@ pub mod __private {
     pub use crate::backend::Backend;
     pub use crate::backend::portable::Portable;
     pub use crate::lane::Lane;
+    pub use crate::simd::expansion as simd;
     pub use crate::target::dispatch::{OnBackend, Token, dispatch, targets};
     pub use crate::vector::{Divisor, Mask, Vector, fold};
 }

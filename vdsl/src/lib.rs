@@ -8,7 +8,8 @@ pub mod math;
 pub use vdsl_macros::vkernel;
 #[doc(hidden)]
 pub use vdsl_runtime::__private;
-pub use vdsl_runtime::{Element, Float, Int, ParseTargetError, Target};
+pub use vdsl_runtime::aliases::*;
+pub use vdsl_runtime::{Element, Float, Int, Mask, ParseTargetError, Simd, Target, shuffle};
 
 /// Marks a `for` loop in a kernel as a lane loop, which runs many iterations at once.
 ///
@@ -38,5 +39,7 @@ pub fn lanes<I: IntoIterator>(iterations: I) -> I::IntoIter {
 
 /// What a file of kernels needs: `use vdsl::prelude::*;`.
 pub mod prelude {
-    pub use crate::{Target, lanes, vkernel};
+    pub use crate::{Mask, Simd, Target, lanes, shuffle, vkernel};
+    #[doc(no_inline)]
+    pub use vdsl_runtime::aliases::*;
 }

@@ -71,6 +71,8 @@ pub trait Backend: sealed::Sealed + Copy + 'static {
     const REGISTERS: usize = 16;
     /// Whether the CPU has mask registers, which make `to_bits`, `from_bits` and masked memory access cheap.
     const MASK_REGISTERS: bool = false;
+    /// Whether registers are only arrays, so that moving lanes one by one is as good as any shuffle.
+    const PORTABLE: bool = false;
 
     fn half(self) -> Self::Half;
     fn block(self) -> Self::Block;

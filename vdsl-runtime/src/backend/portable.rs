@@ -94,6 +94,8 @@ impl Backend for Portable {
     type Half = Self;
     type Block = Self;
 
+    const PORTABLE: bool = true;
+
     per_lane! {
         and(a, b): u64 => a & b;
         or(a, b): u64 => a | b;

@@ -39,6 +39,11 @@ pub trait OnBackend {
     }
 }
 
+impl Token<{ targets::SCALAR }> {
+    /// The token that needs no proof.
+    pub const PORTABLE: Self = Token(Target::Scalar);
+}
+
 impl<const TARGETS: u8> Token<TARGETS> {
     const SSE42: bool = TARGETS & targets::SSE42 != 0;
     const AVX2: bool = TARGETS & targets::AVX2 != 0;
@@ -46,6 +51,10 @@ impl<const TARGETS: u8> Token<TARGETS> {
     const NEON: bool = TARGETS & targets::NEON != 0;
 
     inlined! {
+        pub(crate) fn target(self) -> Target {
+            self.0
+        }
+
         pub fn is_scalar(self) -> bool {
             matches!(self.0, Target::Scalar)
         }

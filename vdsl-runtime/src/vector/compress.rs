@@ -17,7 +17,7 @@ impl<T: Lane, const N: usize> Padded<T, N> {
 }
 
 /// The lanes that one `compress` primitive takes.
-const fn group<C: Backend, T: Lane>() -> usize {
+pub(super) const fn group<C: Backend, T: Lane>() -> usize {
     if T::BYTES <= 2 { 8 } else { C::BYTES / T::BYTES }
 }
 

@@ -86,9 +86,13 @@ pub mod fold;
 mod indexed;
 mod mask;
 mod memory;
+mod pack;
+mod reduce;
+pub(crate) mod shuffle;
 mod strided;
 
 pub use divide::Divisor;
+pub(crate) use indexed::InBounds;
 pub use mask::Mask;
 
 use crate::backend::Backend;

@@ -1,0 +1,304 @@
+//! Assignments: to swizzles, through vectors of indices, and under a mask.
+
+use super::Pass;
+use super::expr::{element, is_simple};
+use super::operators::{Kind, Operator};
+use super::swizzle::{Swizzle, Use, is_real_field, place_name};
+use super::template::{Template, at, hidden, take};
+use super::types::Ty;
+use crate::syntax::unwrapped;
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use syn::{Expr, ExprAssign, ExprBinary, ExprField, ExprIndex, Member};
+
+/// The left side of an assignment, and the statements that lead up to it.
+struct Target<'t> {
+    template: &'t mut Template,
+    setup: TokenStream,
+    /// The scope that applies to the place, if it is under a mask.
+    mask: Option<Ident>,
+}
+
+enum Destination {
+    Place(Ty),
+    Swizzle,
+    /// `table[indices]`
+    Scattered,
+}
+
+impl Pass<'_> {
+    pub(super) fn assignment(&mut self, expr: &mut Expr) -> Ty {
+        let Expr::Assign(ExprAssign { left, right, eq_token, .. }) = expr else { return Ty::Unknown };
+        let (span, ty) = (eq_token.span, self.expr(right));
+        let (mut template, mut steps, mut ordinary) = (Template::default(), TokenStream::new(), !self.is_masked());
+        let mut lowered = left.clone();
+        let pattern = self.destructure(&mut lowered, ty, span, &mut template, &mut steps, &mut ordinary);
+        if ordinary {
+            // The places were lowered where they stood, and the template has not taken them.
+            *left = lowered;
+        } else {
+            let value = template.take(right);
+            *expr = template.fill(quote_spanned!(at(span)=> match #value { #pattern => { #steps } }));
+        }
+        Ty::Unknown
+    }
+
+    /// Adds the assignments to each place in `left` to `steps`, and returns the pattern that names their values.
+    /// `ordinary` is cleared unless Rust's own assignment to the lowered `left` does the same.
+    fn destructure(
+        &mut self,
+        left: &mut Expr,
+        ty: Ty,
+        span: Span,
+        template: &mut Template,
+        steps: &mut TokenStream,
+        ordinary: &mut bool,
+    ) -> TokenStream {
+        match left {
+            Expr::Paren(inner) => return self.destructure(&mut inner.expr, ty, span, template, steps, ordinary),
+            Expr::Tuple(tuple) => {
+                let parts = match ty {
+                    Ty::Tuple(parts) if parts.len() == tuple.elems.len() => parts,
+                    _ => vec![Ty::Unknown; tuple.elems.len()],
+                };
+                let parts = tuple
+                    .elems
+                    .iter_mut()
+                    .zip(parts)
+                    .map(|(part, ty)| self.destructure(part, ty, span, template, steps, ordinary));
+                return quote!((#(#parts,)*));
+            }
+            Expr::Array(array) => {
+                let parts = array
+                    .elems
+                    .iter_mut()
+                    .map(|part| self.destructure(part, ty.element(), span, template, steps, ordinary));
+                return quote!([#(#parts),*]);
+            }
+            Expr::Infer(_) | Expr::Range(_) => return quote!(#left),
+            Expr::Struct(_) | Expr::Call(_) => {
+                self.refuse_under_mask(
+                    &left,
+                    "a struct cannot be taken apart by an assignment under a mask; assign its fields one by one",
+                );
+            }
+            _ => {}
+        }
+        let (value, original, write_backs) = (hidden("value", self.fresh()), left.clone(), self.tally.write_backs);
+        if let Some(variable) = self.variables.find(left)
+            && let Some(site) = variable.declared_at
+        {
+            variable.ty = variable.ty.clone().or(ty.clone());
+            if self.is_masked() {
+                self.masked_sites.insert(site);
+            }
+        }
+        let mut target = Target { template, setup: TokenStream::new(), mask: self.is_masked().then(|| self.scope()) };
+        let destination = self.destination(left, &mut target, if ty == Ty::Vector { Use::Vector } else { Use::Value });
+        *ordinary &= self.tally.write_backs == write_backs && !matches!(destination, Destination::Scattered);
+        let (setup, mask, generated) = (target.setup, target.mask, at(span));
+        let value_here = crate::syntax::respan(quote!(#value), generated);
+        let step = match (destination, mask) {
+            (Destination::Scattered, _) => self.scatter(&mut left.clone(), template, quote!(#value_here), None, span),
+            (destination, mask) => {
+                let place = template.hole(left.clone());
+                match (destination, mask) {
+                    (Destination::Place(Ty::Scalar), Some(_)) => self.refuse_scalar(&original),
+                    (_, Some(mask)) => quote_spanned!(generated=> #mask.assign(&mut #place, #value_here)),
+                    // A value of unknown type may need the place's in order to be inferred.
+                    (Destination::Swizzle, None) if ty != Ty::Unknown => {
+                        quote_spanned!(generated=> #place.__assign(#value_here))
+                    }
+                    _ => quote_spanned!(generated=> #place = #value_here),
+                }
+            }
+        };
+        steps.extend(quote_spanned!(generated=> { #setup #step; }));
+        quote!(#value)
+    }
+
+    pub(super) fn compound_assignment(&mut self, expr: &mut Expr, operator: &Operator) -> Ty {
+        let Expr::Binary(ExprBinary { left, op, right, .. }) = expr else { return Ty::Unknown };
+        let (ty, original, write_backs) = (self.expr(right), left.clone(), self.tally.write_backs);
+        let mut template = Template::default();
+        let mut target =
+            Target { template: &mut template, setup: TokenStream::new(), mask: self.is_masked().then(|| self.scope()) };
+        let destination = self.destination(left, &mut target, if ty == Ty::Vector { Use::Vector } else { Use::Value });
+        let (setup, mask, span) = (target.setup, target.mask, at(operator.span));
+        let (runtime, value) = (self.runtime(span), Ident::new("__vdsl_operand", span));
+        let (method, assign) = (operator.method(), format_ident!("{}_assign", operator.name, span = operator.span));
+        let place_ty = match destination {
+            Destination::Place(ty) => ty,
+            Destination::Swizzle => Ty::Vector,
+            Destination::Scattered => {
+                let step = self.scatter(left, &mut template, quote!(#value), Some(method), operator.span);
+                let right = template.take(right);
+                *expr = template.fill(quote_spanned!(span=> match #right { #value => { #setup #step; } }));
+                return Ty::Unknown;
+            }
+        };
+        let on_vectors = place_ty == Ty::Vector || ty == Ty::Vector && place_ty.is_opaque() && is_simple(&original);
+        let on_masks = operator.kind == Kind::Bitwise && (place_ty == Ty::Mask || ty == Ty::Mask && mask.is_some());
+        if !on_vectors && !on_masks && mask.is_none() && self.tally.write_backs == write_backs {
+            return Ty::Unknown;
+        }
+        if operator.kind == Kind::Division {
+            self.needs_a_lane();
+        }
+        let (place, right) = (template.take(left), template.take(right));
+        let step = match mask {
+            Some(_) if place_ty == Ty::Scalar => self.refuse_scalar(&original),
+            mask if on_masks => {
+                let (token, old) = (self.token(), Ident::new("__vdsl_place", span));
+                let new = quote_spanned!(span=> #runtime::Logic(#token, *#old, #value).#method());
+                let store = match mask {
+                    Some(mask) => quote_spanned!(span=> let #value = #new; #mask.assign(#old, #value)),
+                    None => quote_spanned!(span=> *#old = #new),
+                };
+                quote_spanned!(span=> let #old = &mut #place; #store)
+            }
+            Some(mask) => quote_spanned!(span=> #mask.update(&mut #place, #value).#assign()),
+            None if on_vectors => {
+                self.needs_traits = true;
+                let token = self.token();
+                quote_spanned!(span=> #runtime::Update(&mut #place, #value).route(#token).#assign())
+            }
+            None => quote_spanned!(span=> #place #op #value),
+        };
+        *expr = template.fill(quote_spanned!(span=> match #right { #value => { #setup #step; } }));
+        Ty::Unknown
+    }
+
+    fn refuse_scalar(&mut self, place: &Expr) -> TokenStream {
+        let message = "a scalar cannot be assigned under a mask, because it has no lanes for the mask to choose from; keep \
+                       the value in a vector, or assign it outside, as in `n += mask.count()`";
+        self.refuse(place, message);
+        TokenStream::new()
+    }
+
+    /// `table[indices] = value`, or with an operator's method, `table[indices] op= value`.
+    fn scatter(
+        &mut self,
+        left: &mut Expr,
+        template: &mut Template,
+        value: TokenStream,
+        method: Option<Ident>,
+        span: Span,
+    ) -> TokenStream {
+        let Expr::Index(ExprIndex { expr: table, index, .. }) = left else { return TokenStream::new() };
+        self.needs_traits = true;
+        let (runtime, scope, token) = (self.runtime(at(span)), self.scope(), self.cx.private(at(span)));
+        let (table, index) = (template.take(table), template.take(index));
+        let name = Ident::new(if method.is_some() { "update" } else { "write" }, span);
+        let operator = method.map(|method| {
+            quote_spanned!(at(span)=> |__vdsl_old, __vdsl_new| #runtime::Lanewise(#token::Token::PORTABLE, __vdsl_old, __vdsl_new).#method())
+        });
+        quote_spanned!(at(span)=> #runtime::Indexed::new(#scope, &#index).#name(#table.__vdsl_elements_mut(), #value, #operator))
+    }
+
+    /// Lowers the whole left side of an assignment.
+    fn destination(&mut self, left: &mut Expr, target: &mut Target, usage: Use) -> Destination {
+        match left {
+            Expr::Paren(inner) if matches!(unwrapped(&inner.expr), Expr::Index(_)) => *left = take(&mut inner.expr),
+            Expr::Group(inner) if matches!(unwrapped(&inner.expr), Expr::Index(_)) => *left = take(&mut inner.expr),
+            _ => {}
+        }
+        if let Expr::Index(ExprIndex { expr: table, index, .. }) = left {
+            let (table_ty, index_ty) = (self.place(table, None, Use::Place), self.expr(index));
+            self.needs_a_lane();
+            return if index_ty == Ty::Vector {
+                Destination::Scattered
+            } else {
+                Destination::Place(element(table_ty, &index_ty))
+            };
+        }
+        let is_field = matches!(unwrapped(left), Expr::Field(field) if matches!(field.member, Member::Named(_)));
+        match self.place(left, Some(target), usage) {
+            Ty::Vector if is_field => Destination::Swizzle,
+            ty => Destination::Place(ty),
+        }
+    }
+
+    /// The operand of `&mut`, or the receiver of a method that changes it.
+    pub(super) fn mutable_borrow(&mut self, place: &mut Expr) -> Ty {
+        self.place(place, None, Use::Place)
+    }
+
+    /// Lowers a place that is changed. A swizzle in it becomes a copy that is written back when it is dropped.
+    fn place(&mut self, expr: &mut Expr, target: Option<&mut Target>, usage: Use) -> Ty {
+        match expr {
+            Expr::Paren(inner) => self.place(&mut inner.expr, target, usage),
+            Expr::Group(inner) => self.place(&mut inner.expr, target, usage),
+            Expr::Field(_) => self.field_place(expr, target, usage),
+            Expr::Index(ExprIndex { expr: table, index, bracket_token, .. }) => {
+                let (table_ty, index_ty) = (self.place(table, None, Use::Place), self.expr(index));
+                self.needs_a_lane();
+                if index_ty == Ty::Vector {
+                    let message = "the elements at a vector of indices can only be assigned whole; read them into a variable, \
+                                   change that, and assign it back";
+                    self.errors.push(syn::Error::new(bracket_token.span.join(), message));
+                }
+                element(table_ty, &index_ty)
+            }
+            _ => self.used(expr, Use::Place),
+        }
+    }
+
+    fn field_place(&mut self, expr: &mut Expr, mut target: Option<&mut Target>, usage: Use) -> Ty {
+        let Expr::Field(ExprField { base, member, .. }) = expr else { return Ty::Unknown };
+        let is_swizzle = matches!(&*member, Member::Named(name) if Swizzle::parse(&name.to_string()).is_some());
+        let place = place_name(base);
+        let base_ty =
+            self.place(base, target.as_deref_mut().filter(|_| is_swizzle), if is_swizzle { usage } else { Use::Place });
+        let name = match (&*member, &base_ty) {
+            (Member::Named(name), _) => name.clone(),
+            (Member::Unnamed(number), Ty::Tuple(parts)) => {
+                return parts.get(number.index as usize).cloned().unwrap_or(Ty::Unknown);
+            }
+            _ => return Ty::Unknown,
+        };
+        let Some(swizzle) = self.swizzle_named(&name, &base_ty) else { return Ty::Unknown };
+        let (span, mut template) = (at(name.span()), Template::default());
+        if base_ty != Ty::Vector {
+            if let Some(arguments) = self.probe(&name, &swizzle, &base_ty, place, usage) {
+                self.tally.write_backs += 1;
+                let hole = template.take(base);
+                **base = template.fill(quote_spanned!(span=> #hole.__vdsl_view_mut(#arguments)));
+            }
+            return Ty::Unknown;
+        }
+        if let Some(lane) = swizzle.single_lane() {
+            *expr = self.lane(base, lane, span);
+            return Ty::Scalar;
+        }
+        if let Some(position) = swizzle.repetition() {
+            let text = name.to_string();
+            let lane = text.trim_start_matches('s').chars().nth(position).unwrap_or_default();
+            self.refuse(&name, format!("lane `{lane}` is assigned twice; name each lane at most once"));
+        }
+        if target.is_none() && is_real_field(&name.to_string()) {
+            return Ty::Vector;
+        }
+        self.tally.write_backs += 1;
+        let (runtime, token) = (self.runtime(span), self.token());
+        let marker = swizzle.marker(&runtime, span);
+        *expr = match target {
+            Some(Target { template: outer, setup, mask: Some(mask) }) => {
+                self.needs_traits = true;
+                let (base, site) = (outer.take(base), self.fresh());
+                let (lanes, inner_mask) = (hidden("lanes", site), hidden("mask", site));
+                setup.extend(quote_spanned! {span=>
+                    let mut #lanes = #base.__borrow(#token, #marker);
+                    let #inner_mask = #runtime::Through(#mask, &#lanes).route(#token);
+                });
+                *mask = inner_mask;
+                template.fill(quote_spanned!(span=> *#lanes))
+            }
+            _ => {
+                let base = template.take(base);
+                template.fill(quote_spanned!(span=> *#base.__borrow(#token, #marker)))
+            }
+        };
+        Ty::Vector
+    }
+}

@@ -1,0 +1,266 @@
+//! Calls and closures.
+
+use super::Pass;
+use super::expr::{is_place, is_simple};
+use super::methods::{self, Class, Operation};
+use super::swizzle::Use;
+use super::template::{Template, at};
+use super::types::{self, Ty};
+use crate::syntax::unwrapped;
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::punctuated::Punctuated;
+use syn::{Block, Expr, ExprCall, ExprClosure, ExprMethodCall, ExprPath, PathArguments, Type, parse_quote};
+
+pub const CALL_UNDER_MASK: &str = "under a mask, only vdsl's own operations and `len` can be called, because the mask cannot \
+                                   reach a call's effects; make the call before the `if` or loop, and keep its result";
+
+/// The kind of vector, and its type as an expression's path starts with it, of a path to one of its functions.
+fn owner(function: &ExprPath) -> Option<(Ty, TokenStream)> {
+    if let Some(qself) = &function.qself {
+        let (ty, kind): (&Type, _) = (&qself.ty, Ty::written(&qself.ty));
+        return (kind.has_lanes() && qself.position == 0).then(|| (kind, quote!(<#ty>)));
+    }
+    let (path, segments) = (&function.path, &function.path.segments);
+    let kind = types::vector_type(path, segments.iter().nth_back(1)?)?;
+    let (leading, prefix) = (path.leading_colon, segments.iter().take(segments.len() - 1));
+    Some((kind, quote!(#leading #(#prefix)::*)))
+}
+
+/// Whether a function of this path may be a kernel.
+fn may_be_kernel(function: &Expr) -> bool {
+    let Expr::Path(ExprPath { path, .. }) = unwrapped(function) else { return false };
+    let name = |segment: &syn::PathSegment| segment.ident.to_string();
+    let is_std = |root: String| {
+        types::is_primitive(&root) || ["std", "core", "Vec", "String", "Box", "Default"].contains(&&*root)
+    };
+    !path.segments.first().map(name).is_some_and(is_std)
+        && !path.segments.last().map(name).is_some_and(|name| name.starts_with(char::is_uppercase))
+}
+
+impl Pass<'_> {
+    pub(super) fn call(&mut self, expr: &mut Expr) -> Ty {
+        let Expr::Call(ExprCall { func, args, paren_token, .. }) = expr else { return Ty::Unknown };
+        if let Expr::Path(function) = unwrapped(func)
+            && let (Some((kind, ty)), Some(last)) = (owner(function), function.path.segments.last().cloned())
+        {
+            let name = last.ident.to_string();
+            // A bare `Mask` with a name that most types have is more likely somebody's own.
+            let is_theirs = ty.to_string() == "Mask" && matches!(&*name, "default" | "from");
+            if let Some(operation) = methods::function(&kind, &name).filter(|_| !is_theirs) {
+                self.arguments(args, &Ty::Unknown, "");
+                if operation.class != Class::Plain {
+                    let (scope, span, mut template) =
+                        (self.scope_for(&operation), at(last.ident.span()), Template::default());
+                    let (runtime, args) = (
+                        self.runtime(span),
+                        args.iter_mut().map(|argument| template.take(argument)).collect::<Vec<_>>(),
+                    );
+                    *expr = template.fill(quote_spanned!(span=> #runtime::On(#scope, #ty::__TYPE).#last(#(#args),*)));
+                }
+                return operation.result;
+            }
+            if methods::method(&kind, &name).is_some_and(|operation| operation.class != Class::Plain)
+                && (kind == Ty::Vector || ty.to_string() != "Mask")
+            {
+                let mut args = std::mem::take(args).into_iter();
+                let Some(mut receiver) = args.next() else { return Ty::Unknown };
+                self.expr(&mut receiver);
+                let turbofish =
+                    if let PathArguments::AngleBracketed(generics) = last.arguments { Some(generics) } else { None };
+                let (receiver, method, dot_token, paren_token) =
+                    (Box::new(receiver), last.ident, Default::default(), *paren_token);
+                let mut call = ExprMethodCall {
+                    attrs: Vec::new(),
+                    receiver,
+                    dot_token,
+                    method,
+                    turbofish,
+                    paren_token,
+                    args: args.collect(),
+                };
+                let ty = self.own_method(&mut call, &kind);
+                *expr = Expr::MethodCall(call);
+                return ty;
+            }
+        }
+        self.refuse_under_mask(&func, CALL_UNDER_MASK);
+        self.used(func, Use::Place);
+        let types = self.arguments(args, &Ty::Unknown, "");
+        if may_be_kernel(func) {
+            self.note_call(&types);
+        }
+        self.needs_a_lane();
+        Ty::Unknown
+    }
+
+    pub(super) fn method_call(&mut self, expr: &mut Expr) -> Ty {
+        let Expr::MethodCall(call) = expr else { return Ty::Unknown };
+        let name = call.method.to_string();
+        let operation = methods::any_method(&name);
+        let repeatable = is_simple(&call.receiver) && call.args.iter().all(is_simple);
+        let receiver = match &*name {
+            "as_mut_array" => self.mutable_borrow(&mut call.receiver),
+            "to_array" => self.used(&mut call.receiver, Use::Vector),
+            // Collections and iterators have these too, and take `&mut self`.
+            "reverse" | "any" | "all" | "count" => self.used(&mut call.receiver, Use::Place),
+            "into" => self.expr(&mut call.receiver),
+            _ => self.used(&mut call.receiver, if operation.is_some() { Use::Value } else { Use::Place }),
+        };
+        if methods::method(&receiver, &name).is_some() {
+            return self.own_method(call, &receiver);
+        }
+        if self.is_masked()
+            && receiver.is_opaque()
+            && name != "len"
+            && operation.as_ref().is_some_and(|known| self.is_strict() || known.class == Class::Masked)
+        {
+            return self.own_method(call, &Ty::Unknown);
+        }
+        if !matches!(&*name, "len" | "is_empty") {
+            self.refuse_under_mask(&call.method, CALL_UNDER_MASK);
+            self.needs_a_lane();
+        }
+        let types = self.arguments(&mut call.args, &receiver, &name);
+        match receiver {
+            Ty::Sequence(_) => return methods::of_sequence(&receiver, &name, &types),
+            Ty::Scalar if operation.is_some() => return Ty::Scalar,
+            _ if receiver.is_opaque() && call.turbofish.is_none() && methods::is_probed(&name, types.len()) => {
+                self.probe_call(expr, repeatable)
+            }
+            Ty::Vector | Ty::Mask => self.note_call(&[receiver]),
+            _ if matches!(receiver, Ty::Other { .. }) || types.iter().any(Ty::has_lanes) => self.note_call(&types),
+            _ => {}
+        }
+        // Zipping an iterator that the macro cannot see with vectors still gives vectors.
+        if name == "zip" { methods::of_sequence(&Ty::Unknown, &name, &types) } else { Ty::Unknown }
+    }
+
+    /// A call of one of vdsl's methods, whose receiver is lowered. An `Unknown` receiver has to be a vector or mask.
+    fn own_method(&mut self, call: &mut ExprMethodCall, receiver: &Ty) -> Ty {
+        let name = call.method.to_string();
+        let Some(operation) = methods::method(receiver, &name).or_else(|| methods::any_method(&name)) else {
+            return Ty::Unknown;
+        };
+        self.arguments(&mut call.args, &Ty::Unknown, "");
+        if operation.class == Class::Reduction {
+            let message = format!(
+                "`{name}` combines lanes, which cannot be done under a mask; call it before or after the `if` or loop, \
+                 with `mask.select(..)` to leave lanes out"
+            );
+            self.refuse_under_mask(&call.method, message);
+        }
+        let (span, mut template) = (at(call.method.span()), Template::default());
+        if *receiver == Ty::Unknown {
+            let (runtime, scope, hole) =
+                (self.runtime(span), self.scope_for(&operation), template.take(&mut call.receiver));
+            let plain = (operation.class == Class::Plain).then(|| quote_spanned!(span=> .1));
+            *call.receiver = template.fill(quote_spanned!(span=> #runtime::On::must(#scope, &#hole)#plain));
+            return if matches!(&*name, "cast" | "clone") { Ty::Unknown } else { operation.result };
+        }
+        if operation.class != Class::Plain {
+            let (scope, hole) = (self.scope_for(&operation), template.take(&mut call.receiver));
+            *call.receiver = template.fill(quote_spanned!(span=> #hole.__on(#scope)));
+        }
+        operation.result
+    }
+
+    fn scope_for(&mut self, operation: &Operation) -> Ident {
+        if matches!(operation.class, Class::Costly | Class::Masked) {
+            self.needs_a_lane();
+        }
+        if operation.class == Class::Masked { self.scope() } else { self.token() }
+    }
+
+    /// Sends a call to the kernel's back end if its receiver turns out to be a vector.
+    fn probe_call(&mut self, expr: &mut Expr, repeatable: bool) {
+        let Expr::MethodCall(call) = expr else { return };
+        let (span, mut template) = (at(call.method.span()), Template::default());
+        let runtime = self.runtime(span);
+        if !is_place(&call.receiver) {
+            let (token, receiver) = (self.probe_token(), template.take(&mut call.receiver));
+            *call.receiver = template.fill(quote_spanned!(span=> #runtime::Probe(#receiver).route(#token)));
+        } else if repeatable && !self.in_closure {
+            // No expression passes on a place for a method to move or borrow as it likes, so the call is written twice.
+            let (token, vector) = (self.probe_token(), Ident::new("__vdsl_vector", span));
+            let routed = ExprMethodCall { receiver: parse_quote!(#vector), ..call.clone() };
+            let (receiver, routed) = (template.hole((*call.receiver).clone()), template.hole(Expr::MethodCall(routed)));
+            let written = template.take(expr);
+            *expr = template.fill(quote_spanned! {span=>
+                match #runtime::Receiver(&#receiver).route(#token) {
+                    ::core::option::Option::Some(#vector) => #routed,
+                    ::core::option::Option::None => #written,
+                }
+            });
+        }
+    }
+
+    fn note_call(&mut self, arguments: &[Ty]) {
+        self.tally.calls += 1;
+        self.tally.vector_calls += arguments.iter().any(Ty::has_lanes) as usize;
+    }
+
+    /// The arguments of a call, which may be of method `name` on a `receiver`.
+    fn arguments(&mut self, arguments: &mut Punctuated<Expr, syn::Token![,]>, receiver: &Ty, name: &str) -> Vec<Ty> {
+        let mut types = Vec::new();
+        for argument in arguments {
+            let ty = match argument {
+                Expr::Closure(closure) => self.closure(closure, methods::closure_inputs(receiver, name, &types)),
+                _ => self.expr(argument),
+            };
+            types.push(ty);
+        }
+        types
+    }
+
+    /// A closure may be called anywhere, or not be inlined, so one that works on vectors dispatches for itself.
+    pub(super) fn closure(&mut self, closure: &mut ExprClosure, inputs: Vec<Ty>) -> Ty {
+        let mark = self.variables.mark();
+        for (pattern, ty) in closure.inputs.iter().zip(inputs.into_iter().chain(std::iter::repeat(Ty::Unknown))) {
+            self.variables.bind(pattern, ty);
+        }
+        let (works, probes) = self.detached(|pass| pass.expr(&mut closure.body));
+        self.variables.forget(mark);
+        if works || probes {
+            let mut template = Template::default();
+            let body = template.take(&mut closure.body);
+            let statements = if works && closure.asyncness.is_none() {
+                self.tally.vector_calls += 1;
+                self.cx.dispatch(closure.output.to_token_stream(), TokenStream::new(), quote!(#body))
+            } else {
+                let portable = self.portable_token();
+                quote!(#portable #body)
+            };
+            *closure.body = template.fill(quote!({ #statements }));
+        }
+        Ty::Unknown
+    }
+
+    /// An `async` block may resume on another thread, so it stays on the portable back end.
+    pub(super) fn async_block(&mut self, block: &mut Block) -> Ty {
+        let (works, probes) = self.detached(|pass| pass.block(block));
+        if works || probes {
+            let portable = self.portable_token();
+            block.stmts.insert(0, parse_quote!(#portable));
+        }
+        Ty::Unknown
+    }
+
+    fn portable_token(&self) -> TokenStream {
+        let (private, token) = (self.cx.private(proc_macro2::Span::call_site()), self.cx.token());
+        quote!(let #token = #private::Token::PORTABLE;)
+    }
+
+    /// Lowers code that runs apart from where it is written. Says whether it has vector work, and whether it has probes.
+    fn detached(&mut self, lower: impl FnOnce(&mut Self) -> Ty) -> (bool, bool) {
+        let (frames, in_closure, before) = (std::mem::take(&mut self.frames), self.in_closure, self.tally);
+        self.in_closure = true;
+        lower(self);
+        let after = self.tally;
+        (self.frames, self.in_closure, self.tally) = (frames, in_closure, before);
+        // A macro that holds this code has to know that it changed.
+        self.tally.rewrites =
+            after.rewrites + (after.vector_work - before.vector_work) + (after.probes - before.probes);
+        (after.vector_work > before.vector_work, after.probes > before.probes)
+    }
+}

@@ -1,0 +1,282 @@
+//! The walk over statements and expressions. Each step rewrites its node in place, and returns what it knows of its type.
+
+use super::swizzle::Use;
+use super::template::{Template, at, attributes};
+use super::types::{self, Ty};
+use super::{Pass, WORTH_SKIPPING};
+use crate::syntax::lanes_call;
+use quote::quote_spanned;
+use syn::{Block, Expr, ExprIndex, ExprMatch, Item, Lit, Local, Pat, Stmt, parse_quote};
+
+impl Pass<'_> {
+    pub(super) fn block(&mut self, block: &mut Block) -> Ty {
+        let mark = self.variables.mark();
+        for statement in &block.stmts {
+            match statement {
+                Stmt::Item(Item::Const(item)) => self.variables.declare(item.ident.to_string(), Ty::written(&item.ty)),
+                Stmt::Item(Item::Static(item)) => self.variables.declare(item.ident.to_string(), Ty::written(&item.ty)),
+                _ => {}
+            }
+        }
+        let (mut ty, mut lowered) = (Ty::Unknown, Vec::new());
+        // After each statement that lanes may jump out of: where it ends, and the cost so far.
+        let mut after_jumps = Vec::new();
+        for mut statement in std::mem::take(&mut block.stmts) {
+            let before = self.tally;
+            ty = self.statement(&mut statement);
+            // In a loop, only vectors make the store worth more than it could cost the code around it.
+            let announced =
+                self.tally.vector_calls > before.vector_calls || self.tally.calls > before.calls && !self.in_loop();
+            if announced && !self.in_closure {
+                let token = self.cx.token();
+                lowered.push(parse_quote!(#token.before_call();));
+                (self.tally.calls, self.tally.vector_calls) = (before.calls, before.vector_calls);
+            }
+            lowered.push(statement);
+            if self.tally.jumps > before.jumps {
+                after_jumps.push((lowered.len(), self.tally.cost));
+            }
+        }
+        for (position, cost) in after_jumps.into_iter().rev() {
+            if self.tally.cost - cost > WORTH_SKIPPING
+                && let Some(check) = self.leave_if_empty()
+            {
+                lowered.insert(position, Stmt::Expr(check, Some(Default::default())));
+            }
+        }
+        block.stmts = lowered;
+        self.variables.forget(mark);
+        ty
+    }
+
+    fn statement(&mut self, statement: &mut Stmt) -> Ty {
+        match statement {
+            Stmt::Local(local) => self.local(local),
+            Stmt::Expr(expr, None) => return self.expr(expr),
+            Stmt::Expr(expr, Some(_)) => _ = self.expr(expr),
+            Stmt::Macro(call) => _ = self.macro_call(&mut call.mac),
+            Stmt::Item(_) => {}
+        }
+        Ty::Unknown
+    }
+
+    fn local(&mut self, local: &mut Local) {
+        let written = if let Pat::Type(typed) = &local.pat { Some(&*typed.ty) } else { None };
+        let Some(init) = &mut local.init else { return self.declaration(local) };
+        let original = written.is_some_and(types::is_bool).then(|| init.expr.clone());
+        let usage = if written.is_some_and(|ty| Ty::written(ty) == Ty::Vector) { Use::Vector } else { Use::Value };
+        let ty = self.used(&mut init.expr, usage);
+        if let (Ty::Mask, Some(original)) = (&ty, original) {
+            self.refuse_mask(original);
+        }
+        if let Some((_, otherwise)) = &mut init.diverge {
+            self.expr(otherwise);
+        }
+        self.variables.bind(&local.pat, ty);
+    }
+
+    /// A `let` without a value. It gets one if the variable is assigned under a mask, which keeps the other lanes.
+    fn declaration(&mut self, local: &mut Local) {
+        let ((site, masked), mark) = (self.site(), self.variables.mark());
+        self.variables.bind(&local.pat, Ty::Unknown);
+        self.variables.since(mark).iter_mut().for_each(|variable| variable.declared_at = Some(site));
+        if masked {
+            struct MakeMutable;
+            impl syn::visit_mut::VisitMut for MakeMutable {
+                fn visit_pat_ident_mut(&mut self, named: &mut syn::PatIdent) {
+                    named.mutability = Some(Default::default());
+                }
+            }
+            syn::visit_mut::VisitMut::visit_pat_mut(&mut MakeMutable, &mut local.pat);
+            let expr = parse_quote!(::core::default::Default::default());
+            local.init = Some(syn::LocalInit { eq_token: Default::default(), expr, diverge: None });
+            local.attrs.push(parse_quote!(#[allow(unused_assignments, unused_mut)]));
+        }
+    }
+
+    pub(super) fn expr(&mut self, expr: &mut Expr) -> Ty {
+        self.used(expr, Use::Value)
+    }
+
+    pub(super) fn used(&mut self, expr: &mut Expr, usage: Use) -> Ty {
+        let kept = attributes(expr).map(std::mem::take).unwrap_or_default();
+        let ty = self.bare(expr, usage);
+        if let Some(attributes) = attributes(expr) {
+            attributes.splice(0..0, kept);
+        }
+        ty
+    }
+
+    /// An expression whose attributes have been set aside.
+    fn bare(&mut self, expr: &mut Expr, usage: Use) -> Ty {
+        match expr {
+            Expr::Path(_) => self.variables.find(expr).map_or(Ty::Unknown, |variable| variable.ty.clone()),
+            Expr::Lit(literal) => match literal.lit {
+                Lit::Int(_) | Lit::Float(_) | Lit::Byte(_) | Lit::Bool(_) | Lit::Char(_) => Ty::Scalar,
+                _ => Ty::sequence(Ty::Scalar),
+            },
+            Expr::Paren(inner) => self.used(&mut inner.expr, usage),
+            Expr::Group(inner) => self.used(&mut inner.expr, usage),
+            Expr::Field(_) => self.field(expr, usage),
+            Expr::Index(_) => self.index(expr),
+            Expr::Unary(_) => self.unary(expr),
+            Expr::Binary(_) => self.binary(expr),
+            Expr::Assign(_) => self.assignment(expr),
+            Expr::Call(_) => self.call(expr),
+            Expr::MethodCall(_) => self.method_call(expr),
+            Expr::Macro(call) => self.macro_call(&mut call.mac),
+            Expr::Closure(closure) => self.closure(closure, Vec::new()),
+            Expr::Async(block) => self.async_block(&mut block.block),
+            Expr::If(_) => self.branch(expr),
+            Expr::ForLoop(header) if lanes_call(&header.expr).is_some() => {
+                self.refuse_under_mask(
+                    &header.expr,
+                    "a lane loop cannot run under a mask; move it out of the `if` or loop",
+                );
+                Ty::Unknown
+            }
+            Expr::ForLoop(_) | Expr::While(_) | Expr::Loop(_) => self.repetition(expr),
+            Expr::Block(block) if block.label.is_some() => self.labelled_block(expr),
+            Expr::Block(block) => self.block(&mut block.block),
+            Expr::Unsafe(block) => {
+                self.needs_a_lane();
+                self.block(&mut block.block)
+            }
+            Expr::Break(_) | Expr::Continue(_) => self.jump(expr),
+            Expr::Match(choice) => self.choice(choice),
+            Expr::Let(binding) => {
+                let ty = self.used(&mut binding.expr, Use::Place);
+                self.variables.bind(&binding.pat, ty);
+                Ty::Unknown
+            }
+            Expr::Return(exit) => {
+                let message = "only some lanes would `return` here; assign the result to a vector and return it after the \
+                               `if` or loop, or test `mask.any()` or `mask.all()`";
+                self.refuse_under_mask(exit.return_token, message);
+                exit.expr.iter_mut().for_each(|value| _ = self.expr(value));
+                Ty::Unknown
+            }
+            Expr::Try(attempt) => {
+                self.expr(&mut attempt.expr);
+                self.refuse_under_mask(
+                    attempt.question_token,
+                    "`?` would return for only some lanes; use it before the `if` or loop",
+                );
+                Ty::Unknown
+            }
+            Expr::Reference(reference) if reference.mutability.is_some() => self.mutable_borrow(&mut reference.expr),
+            Expr::Reference(reference) => self.used(&mut reference.expr, Use::Shared),
+            Expr::RawAddr(address) => {
+                self.used(&mut address.expr, Use::Place);
+                Ty::Unknown
+            }
+            Expr::Cast(cast) => {
+                let original = cast.as_token;
+                match self.expr(&mut cast.expr) {
+                    Ty::Vector => self.refuse(original, "`as` does not apply to vectors; write `.cast::<T>()`"),
+                    Ty::Mask => self.refuse(original, "`as` does not apply to masks; write `mask.select(1, 0)`"),
+                    _ => {}
+                }
+                Ty::written(&cast.ty)
+            }
+            Expr::Tuple(tuple) => Ty::Tuple(tuple.elems.iter_mut().map(|element| self.expr(element)).collect()),
+            Expr::Array(array) => {
+                Ty::sequence(array.elems.iter_mut().fold(Ty::Unknown, |ty, element| ty.or(self.expr(element))))
+            }
+            Expr::Repeat(repeat) => Ty::sequence(self.expr(&mut repeat.expr)),
+            Expr::Range(range) => {
+                range.start.iter_mut().chain(&mut range.end).for_each(|bound| _ = self.expr(bound));
+                Ty::sequence(Ty::Scalar)
+            }
+            Expr::Struct(record) => {
+                record.fields.iter_mut().for_each(|field| _ = self.expr(&mut field.expr));
+                record.rest.iter_mut().for_each(|rest| _ = self.used(rest, Use::Place));
+                Ty::Other { shared: false }
+            }
+            Expr::Await(wait) => {
+                self.expr(&mut wait.base);
+                Ty::Unknown
+            }
+            _ => Ty::Unknown,
+        }
+    }
+
+    fn choice(&mut self, choice: &mut ExprMatch) -> Ty {
+        let original = matches!(crate::syntax::unwrapped(&choice.expr), Expr::Path(_) | Expr::Binary(_))
+            .then(|| choice.expr.clone());
+        let (scrutinee, mut ty) = (self.used(&mut choice.expr, Use::Place), Ty::Unknown);
+        if let (Ty::Mask, Some(original)) = (&scrutinee, original)
+            && choice.arms.iter().any(|arm| matches!(arm.pat, Pat::Lit(_)))
+        {
+            self.refuse_mask(original);
+        }
+        for arm in &mut choice.arms {
+            let mark = self.variables.mark();
+            self.variables.bind(&arm.pat, scrutinee.clone());
+            if let Pat::Guard(guarded) = &mut arm.pat {
+                self.boolean(&mut guarded.guard);
+            }
+            ty = ty.or(self.expr(&mut arm.body));
+            self.variables.forget(mark);
+        }
+        ty
+    }
+
+    /// An expression that has to be a `bool`.
+    pub(super) fn boolean(&mut self, expr: &mut Expr) {
+        let original = expr.clone();
+        if self.expr(expr) == Ty::Mask {
+            self.refuse_mask(original);
+        }
+    }
+
+    fn index(&mut self, expr: &mut Expr) -> Ty {
+        let Expr::Index(ExprIndex { expr: table, index, bracket_token, .. }) = expr else { return Ty::Unknown };
+        let (table_ty, index_ty) = (self.used(table, Use::Place), self.expr(index));
+        self.needs_a_lane();
+        if index_ty != Ty::Vector {
+            return element(table_ty, &index_ty);
+        }
+        self.needs_traits = true;
+        let (span, mut template) = (bracket_token.span.join(), Template::default());
+        let (runtime, scope, read) = (self.runtime(at(span)), self.scope(), syn::Ident::new("read", span));
+        let (table, index) = (template.take(table), template.take(index));
+        *expr = template
+            .fill(quote_spanned!(at(span)=> #runtime::Indexed::new(#scope, &#index).#read(#table.__vdsl_table())));
+        Ty::Vector
+    }
+}
+
+/// The type of `table[index]`, for an index that is no vector.
+pub fn element(table: Ty, index: &Ty) -> Ty {
+    match (table, index) {
+        (Ty::Vector, Ty::Sequence(_)) => Ty::sequence(Ty::Scalar),
+        (Ty::Vector, _) => Ty::Scalar,
+        (table @ Ty::Sequence(_), Ty::Sequence(_)) => table,
+        (table, _) => table.element(),
+    }
+}
+
+/// Whether the expression names a place, rather than making a value.
+pub fn is_place(expr: &Expr) -> bool {
+    match crate::syntax::unwrapped(expr) {
+        Expr::Path(_) | Expr::Field(_) | Expr::Index(_) | Expr::Macro(_) => true,
+        Expr::Unary(unary) => matches!(unary.op, syn::UnOp::Deref(_)),
+        _ => false,
+    }
+}
+
+/// Whether the expression is made of variables, literals and operators alone, and so can be written twice.
+pub fn is_simple(expr: &Expr) -> bool {
+    match crate::syntax::unwrapped(expr) {
+        Expr::Path(_) | Expr::Lit(_) => true,
+        Expr::Field(field) => is_simple(&field.base),
+        Expr::Index(index) => is_simple(&index.expr) && is_simple(&index.index),
+        Expr::Unary(unary) => is_simple(&unary.expr),
+        Expr::Binary(binary) => is_simple(&binary.left) && is_simple(&binary.right),
+        Expr::Cast(cast) => is_simple(&cast.expr),
+        Expr::Reference(reference) => is_simple(&reference.expr),
+        Expr::Range(range) => range.start.iter().chain(&range.end).all(|bound| is_simple(bound)),
+        _ => false,
+    }
+}

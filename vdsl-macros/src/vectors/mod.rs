@@ -1,0 +1,175 @@
+//! The pass over a kernel's body for explicit vectors: swizzles, operators, masks and masked control flow.
+//!
+//! It sees written types only ([`types`]). What it sees to be a vector it rewrites to run on the kernel's back end,
+//! and under the current mask. Where a value may or may not be one, it writes a *probe* that lets rustc decide. All
+//! else stays as it is, and so do lane loops and nested items.
+
+mod assign;
+mod calls;
+mod expr;
+mod flow;
+mod macros;
+mod methods;
+mod operators;
+mod swizzle;
+mod template;
+mod types;
+
+use crate::context::Context;
+use flow::Frame;
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use std::collections::{BTreeMap, HashSet};
+use std::fmt::Display;
+use syn::{Block, Error, Result, ReturnType, Signature, parse_quote};
+use types::{Ty, Variables};
+
+pub fn lower(cx: &Context, signature: &Signature, body: &mut Block) -> Result<()> {
+    let structs = swizzle::known_structs(body);
+    let mut masked_sites = HashSet::new();
+    // A loop turns out to be masked only once its body has been rewritten, and then the pass starts again.
+    loop {
+        let (mut lowered, known) = (body.clone(), masked_sites.len());
+        let mut pass = Pass::new(cx, signature, &structs, &mut masked_sites);
+        let result = pass.block(&mut lowered);
+        if pass.masked_sites.len() > known {
+            continue;
+        }
+        if let (Ty::Mask, ReturnType::Type(_, output), Some(tail)) = (result, &signature.output, body.stmts.last())
+            && types::is_bool(output)
+        {
+            pass.refuse_mask(tail);
+        }
+        lowered.stmts.splice(0..0, pass.preamble().stmts);
+        *body = lowered;
+        let combined = pass.errors.into_iter().reduce(|mut all, next| {
+            all.combine(next);
+            all
+        });
+        return combined.map_or(Ok(()), Err);
+    }
+}
+
+struct Pass<'a> {
+    cx: &'a Context,
+    variables: Variables,
+    /// The places that the kernel shows to be structs, by using a field that no vector has.
+    structs: &'a HashSet<String>,
+    /// The numbers of the loops, `&&`s and `let`s that an earlier round found to need their masked form.
+    masked_sites: &'a mut HashSet<usize>,
+    sites: usize,
+    names: usize,
+    /// The masks and jump targets around the current expression, outermost first.
+    frames: Vec<Frame>,
+    in_closure: bool,
+    tally: Tally,
+    /// The swizzles that probes name, and whether each has no lane twice.
+    probed_names: BTreeMap<String, bool>,
+    needs_traits: bool,
+    errors: Vec<Error>,
+}
+
+/// Running counts. Comparing them before and after tells what a piece of code contains.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    /// Uses of the token on what is certainly a vector.
+    vector_work: usize,
+    /// Uses of the token by probes.
+    probes: usize,
+    /// Changes that use no token here.
+    rewrites: usize,
+    /// Swizzles that are written back when a temporary is dropped.
+    write_backs: usize,
+    /// Masked `break`s and `continue`s.
+    jumps: usize,
+    /// Roughly, instructions.
+    cost: usize,
+    /// Calls that may be to kernels, and those of them that pass vectors.
+    calls: usize,
+    vector_calls: usize,
+}
+
+/// The cost above which code is skipped when no lane is active. Anything that could panic or not end counts as more.
+const WORTH_SKIPPING: usize = 12;
+
+impl<'a> Pass<'a> {
+    fn new(
+        cx: &'a Context,
+        signature: &Signature,
+        structs: &'a HashSet<String>,
+        masked_sites: &'a mut HashSet<usize>,
+    ) -> Self {
+        Self {
+            cx,
+            variables: Variables::of_parameters(signature),
+            structs,
+            masked_sites,
+            sites: 0,
+            names: 0,
+            frames: Vec::new(),
+            in_closure: false,
+            tally: Tally::default(),
+            probed_names: BTreeMap::new(),
+            needs_traits: false,
+            errors: Vec::new(),
+        }
+    }
+
+    /// The path of the runtime's items for explicit vectors.
+    fn runtime(&self, span: Span) -> TokenStream {
+        let private = self.cx.private(span);
+        quote_spanned!(span=> #private::simd)
+    }
+
+    /// The token, for an operation on a vector.
+    fn token(&mut self) -> Ident {
+        self.tally.vector_work += 1;
+        self.tally.cost += 1;
+        self.cx.token()
+    }
+
+    /// The token, for a probe.
+    fn probe_token(&mut self) -> Ident {
+        self.tally.probes += 1;
+        self.needs_traits = true;
+        self.cx.token()
+    }
+
+    /// Notes code that must not run when no lane is active.
+    fn needs_a_lane(&mut self) {
+        self.tally.cost += WORTH_SKIPPING + 1;
+    }
+
+    /// A number for the names of generated variables.
+    fn fresh(&mut self) -> usize {
+        self.names += 1;
+        self.names
+    }
+
+    /// The next site's number, and whether it needs its masked form. Every round must ask for the same sites.
+    fn site(&mut self) -> (usize, bool) {
+        self.sites += 1;
+        (self.sites, self.masked_sites.contains(&self.sites))
+    }
+
+    fn refuse(&mut self, tokens: impl ToTokens, message: impl Display) {
+        self.errors.push(Error::new_spanned(tokens, message));
+    }
+
+    fn refuse_mask(&mut self, tokens: impl ToTokens) {
+        self.refuse(tokens, "this is a mask, with a truth value for each lane, but a `bool` is needed here; write `(..).any()` or `(..).all()`");
+    }
+
+    /// The items that the rewritten body relies on.
+    fn preamble(&self) -> Block {
+        let runtime = self.runtime(Span::mixed_site());
+        let traits = self.needs_traits.then(|| {
+            quote! {
+                #[allow(unused_imports)]
+                use #runtime::{Fallback as _, ProbeFallback as _, ProbeMut as _, Table as _};
+            }
+        });
+        let names = self.probed_names.iter().map(|(name, &distinct)| swizzle::define_name(&runtime, name, distinct));
+        parse_quote!({ #traits #(#names)* })
+    }
+}

@@ -1,0 +1,224 @@
+//! Unary and binary operators on vectors and masks.
+
+use super::swizzle::{Use, place_name};
+use super::template::{Template, at, hidden, take};
+use super::types::Ty;
+use super::{Pass, WORTH_SKIPPING};
+use crate::syntax::unwrapped;
+use proc_macro2::{Ident, Span};
+use quote::quote_spanned;
+use syn::spanned::Spanned;
+use syn::{BinOp, Expr, ExprBinary, ExprUnary, Member, UnOp};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Arithmetic,
+    /// `/` and `%`, which may panic.
+    Division,
+    /// `&`, `|` and `^`, which masks have too.
+    Bitwise,
+    Order,
+    Equality,
+    /// `&&` and `||`.
+    Lazy,
+}
+
+pub struct Operator {
+    /// The name of its trait's method, less any `_assign`.
+    pub name: &'static str,
+    pub kind: Kind,
+    pub assigns: bool,
+    pub span: Span,
+}
+
+impl Operator {
+    fn of(op: &BinOp) -> Option<Self> {
+        macro_rules! table {
+            ($($Plain:ident $(| $Assign:ident)? => $name:literal, $kind:ident;)*) => {
+                match op {
+                    $(BinOp::$Plain(_) => ($name, Kind::$kind, false), $(BinOp::$Assign(_) => ($name, Kind::$kind, true),)?)*
+                    _ => return None,
+                }
+            };
+        }
+        let (name, kind, assigns) = table! {
+            Add | AddAssign => "add", Arithmetic;
+            Sub | SubAssign => "sub", Arithmetic;
+            Mul | MulAssign => "mul", Arithmetic;
+            Shl | ShlAssign => "shl", Arithmetic;
+            Shr | ShrAssign => "shr", Arithmetic;
+            Div | DivAssign => "div", Division;
+            Rem | RemAssign => "rem", Division;
+            BitAnd | BitAndAssign => "bitand", Bitwise;
+            BitOr | BitOrAssign => "bitor", Bitwise;
+            BitXor | BitXorAssign => "bitxor", Bitwise;
+            Lt => "lt", Order;
+            Le => "le", Order;
+            Gt => "gt", Order;
+            Ge => "ge", Order;
+            Eq => "eq", Equality;
+            Ne => "ne", Equality;
+            And => "and", Lazy;
+            Or => "or", Lazy;
+        };
+        Some(Self { name, kind, assigns, span: op.span() })
+    }
+
+    pub fn method(&self) -> Ident {
+        Ident::new(self.name, self.span)
+    }
+}
+
+impl Pass<'_> {
+    pub(super) fn unary(&mut self, expr: &mut Expr) -> Ty {
+        let Expr::Unary(ExprUnary { op, expr: operand, .. }) = expr else { return Ty::Unknown };
+        let name = match op {
+            UnOp::Neg(_) => "neg",
+            UnOp::Not(_) => "not",
+            _ => return self.used(operand, Use::Place),
+        };
+        let ty = self.expr(operand);
+        if !ty.has_lanes() {
+            self.tally.cost += if name == "neg" && !matches!(**operand, Expr::Lit(_)) { WORTH_SKIPPING + 1 } else { 0 };
+            return if ty == Ty::Scalar { ty } else { Ty::Unknown };
+        }
+        let (span, mut template) = (op.span(), Template::default());
+        let (operand, token, method) = (template.take(operand), self.token(), Ident::new(name, span));
+        *expr = template.fill(quote_spanned!(at(span)=> #operand.__on(#token).#method()));
+        ty
+    }
+
+    pub(super) fn binary(&mut self, expr: &mut Expr) -> Ty {
+        let Expr::Binary(ExprBinary { left, op, right, .. }) = expr else { return Ty::Unknown };
+        let Some(operator) = Operator::of(op) else { return Ty::Unknown };
+        if operator.assigns {
+            return self.compound_assignment(expr, &operator);
+        } else if operator.kind == Kind::Lazy {
+            return self.lazy(expr, &operator);
+        }
+        let compares = matches!(operator.kind, Kind::Order | Kind::Equality);
+        let usage = if compares { Use::Shared } else { Use::Value };
+        let types = [self.used(left, usage), self.used(right, usage)];
+        let (span, method, op) = (at(operator.span), operator.method(), *op);
+        let (runtime, mut template) = (self.runtime(span), Template::default());
+
+        if operator.kind == Kind::Bitwise && types.contains(&Ty::Mask) {
+            let (left, right, token) = (template.take(left), template.take(right), self.token());
+            *expr = template.fill(quote_spanned!(span=> #runtime::Logic(#token, #left, #right).#method()));
+            return Ty::Mask;
+        }
+        if !types.contains(&Ty::Vector) {
+            if compares {
+                self.probe_comparison(expr, &operator, &types);
+                return Ty::Scalar;
+            }
+            self.needs_a_lane();
+            if types == [Ty::Scalar, Ty::Scalar] {
+                return Ty::Scalar;
+            } else if operator.kind != Kind::Division || !self.is_masked() {
+                return Ty::Unknown;
+            }
+        }
+        if operator.kind == Kind::Equality && types == [Ty::Vector, Ty::Vector] {
+            let (each, whole) = if operator.name == "eq" { ("simd_eq(b)", "all") } else { ("simd_ne(b)", "any") };
+            let symbol = quote::quote!(#op);
+            let message = format!(
+                "`{symbol}` between two vectors could mean each lane or all of them; write `a.{each}` for a mask, or \
+                 `a.{each}.{whole}()` for a `bool`"
+            );
+            self.refuse(op, message);
+            return Ty::Unknown;
+        }
+        let (left, right) = (template.take(left), template.take(right));
+        if compares {
+            let token = self.token();
+            let swap =
+                (operator.kind == Kind::Equality && types[0] != Ty::Vector).then(|| quote_spanned!(span=> .swapped()));
+            *expr = template.fill(quote_spanned!(span=> #runtime::Lanewise(#token, #left, #right)#swap.#method()));
+            return Ty::Mask;
+        }
+        let scope = if operator.kind == Kind::Division { self.scope() } else { self.token() };
+        *expr = template.fill(if types.iter().all(|ty| matches!(ty, Ty::Vector | Ty::Scalar)) {
+            quote_spanned!(span=> #runtime::Lanewise(#scope, #left, #right).#method())
+        } else {
+            self.needs_traits = true;
+            quote_spanned!(span=> #runtime::Operands(#left, #right).route(#scope).#method())
+        });
+        if types.contains(&Ty::Vector) { Ty::Vector } else { Ty::Unknown }
+    }
+
+    /// Makes `==` on a field an error if the field is a vector, which Rust would compare whole.
+    fn probe_comparison(&mut self, expr: &mut Expr, operator: &Operator, types: &[Ty; 2]) {
+        let Expr::Binary(ExprBinary { left, right, .. }) = &*expr else { return };
+        let is_field = |side: &Expr| {
+            matches!(unwrapped(side), Expr::Field(field) if matches!(field.member, Member::Named(_)))
+                && place_name(side).is_some()
+        };
+        let field = [left, right].into_iter().zip(types).find(|(side, ty)| **ty == Ty::Unknown && is_field(side));
+        let (Kind::Equality, Some((field, _))) = (operator.kind, field) else { return };
+        let (span, mut template) = (at(operator.span), Template::default());
+        let (runtime, field) = (self.runtime(span), template.hole((**field).clone()));
+        let (comparison, route) = (template.take(expr), Ident::new("route", operator.span));
+        self.needs_traits = true;
+        self.tally.rewrites += 1;
+        *expr = template
+            .fill(quote_spanned!(span=> (true || #runtime::Compared(&raw const #field).#route(())) && #comparison));
+    }
+
+    /// `&&` and `||`. On masks, the right side is evaluated for the lanes that the left has not settled.
+    fn lazy(&mut self, expr: &mut Expr, operator: &Operator) -> Ty {
+        let Expr::Binary(ExprBinary { left, right, .. }) = expr else { return Ty::Unknown };
+        let (site, masked) = self.site();
+        if self.condition(left) != Ty::Mask && !masked {
+            if self.condition(right) == Ty::Mask {
+                self.masked_sites.insert(site);
+            }
+            return Ty::Scalar;
+        }
+        let (span, method, mut template) = (at(operator.span), operator.method(), Template::default());
+        if let Some(binding) = [&**left, &**right].into_iter().find_map(first_let) {
+            self.refuse(binding, "`let` cannot be chained with a mask; put the `if let` around the `if` on the mask");
+            return Ty::Unknown;
+        }
+        let (runtime, outer, token) = (self.runtime(span), self.scope(), self.token());
+        let (first, open) = (hidden("first", site), hidden("open", site));
+        let before = self.tally.cost;
+        self.in_condition(open.clone(), |pass| pass.condition(right));
+        let (left, right) = (template.take(left), template.hole(take(right)));
+        let narrow = Ident::new(if operator.name == "and" { "when" } else { "unless" }, span);
+        let mut second = quote_spanned!(span=> #runtime::Logic(#token, #first, #right).#method());
+        if self.tally.cost - before > WORTH_SKIPPING {
+            second = quote_spanned!(span=> if #open.any() { #second } else { #first });
+        }
+        *expr = template.fill(quote_spanned!(span=> {
+            let #first = #runtime::Condition(#left).mask();
+            let #open = #runtime::Masked::#narrow(#outer, #first);
+            #second
+        }));
+        Ty::Mask
+    }
+
+    /// The condition of an `if` or `while`, or an operand of `&&` or `||`.
+    pub(super) fn condition(&mut self, expr: &mut Expr) -> Ty {
+        let widthless = matches!(unwrapped(expr), Expr::Call(call) if matches!(&*call.func, Expr::Path(function)
+            if function.path.segments.iter().any(|segment| segment.ident == "Mask" && segment.arguments.is_none())));
+        let ty = self.expr(expr);
+        if widthless && ty == Ty::Mask {
+            let (span, mut template) = (at(expr.span()), Template::default());
+            let (runtime, mask) = (self.runtime(span), template.take(expr));
+            *expr = template.fill(quote_spanned!(span=> #runtime::Condition(#mask).any_width()));
+        }
+        ty
+    }
+}
+
+/// The first `let` in a chain of conditions.
+fn first_let(expr: &Expr) -> Option<syn::Token![let]> {
+    match expr {
+        Expr::Let(binding) => Some(binding.let_token),
+        Expr::Binary(chain) if matches!(chain.op, BinOp::And(_)) => {
+            first_let(&chain.left).or_else(|| first_let(&chain.right))
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,272 @@
+//! Reading swizzles, and telling them from the fields of users' structs.
+
+use super::Pass;
+use super::expr::is_place;
+use super::template::{Template, at};
+use super::types::Ty;
+use crate::syntax::unwrapped;
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use std::collections::HashSet;
+use syn::visit::{self, Visit};
+use syn::{Block, Expr, ExprField, Member};
+
+/// How an expression is used, which decides how boldly a field in it may be taken for a swizzle.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Use {
+    /// As only a vector would be.
+    Vector,
+    Value,
+    /// By a shared reference.
+    Shared,
+    /// In some way that may move it or change it.
+    Place,
+}
+
+pub enum Swizzle {
+    Lanes(Vec<u8>),
+    /// The runtime's name for it.
+    Half(&'static str),
+}
+
+impl Swizzle {
+    pub fn parse(name: &str) -> Option<Self> {
+        let letters =
+            |set: &str| name.chars().map(|letter| set.find(letter).map(|lane| lane as u8)).collect::<Option<Vec<_>>>();
+        let lanes = match name {
+            "lo" => return Some(Self::Half("Lo")),
+            "hi" => return Some(Self::Half("Hi")),
+            "even" => return Some(Self::Half("Even")),
+            "odd" => return Some(Self::Half("Odd")),
+            _ => match name.strip_prefix('s') {
+                Some(digits) if (1..=16).contains(&digits.len()) => {
+                    digits.chars().map(|digit| digit.to_digit(16).map(|lane| lane as u8)).collect()
+                }
+                None if name.len() <= 4 => letters("xyzw").or_else(|| letters("rgba")),
+                _ => None,
+            },
+        };
+        lanes.map(Self::Lanes)
+    }
+
+    pub fn single_lane(&self) -> Option<usize> {
+        match self {
+            Self::Lanes(lanes) if lanes.len() == 1 => Some(lanes[0].into()),
+            _ => None,
+        }
+    }
+
+    /// The position of the first lane that is named again.
+    pub fn repetition(&self) -> Option<usize> {
+        let Self::Lanes(lanes) = self else { return None };
+        (0..lanes.len()).find(|&k| lanes[..k].contains(&lanes[k]))
+    }
+
+    /// The value that stands for it in the runtime.
+    pub fn marker(&self, runtime: &TokenStream, span: Span) -> TokenStream {
+        match self {
+            Self::Half(name) => {
+                let name = Ident::new(name, span);
+                quote_spanned!(span=> #runtime::#name)
+            }
+            Self::Lanes(lanes) => {
+                let digits = lanes.iter().rev().fold(0u64, |digits, &lane| digits << 4 | lane as u64);
+                let (count, last) = (lanes.len(), lanes.iter().copied().max().unwrap_or(0) as usize);
+                quote_spanned!(span=> #runtime::Lanes::<#digits, #count, #last>)
+            }
+        }
+    }
+}
+
+/// Whether every vector with these lanes has a real field of this name.
+pub fn is_real_field(name: &str) -> bool {
+    let single = name.len() == 1 || name.len() == 2 && name.starts_with('s') && !name.ends_with(char::is_uppercase);
+    single || matches!(name, "lo" | "hi") || "xyzw".starts_with(name) || "rgba".starts_with(name)
+}
+
+/// How likely a struct is to have a field with a swizzle's name.
+#[derive(PartialEq)]
+enum Likeness {
+    /// `zyx`, `s01ef`
+    Swizzle,
+    /// `even`, `bgra`, `xz`
+    Either,
+    /// `seed`, `safe`
+    Word,
+}
+
+fn likeness(name: &str, swizzle: &Swizzle) -> Likeness {
+    match swizzle {
+        Swizzle::Lanes(lanes) if name.starts_with('s') => {
+            let is_run = lanes.windows(2).all(|pair| pair[0].abs_diff(pair[1]) == 1);
+            if is_run || name.contains(|letter: char| letter.is_ascii_digit()) {
+                Likeness::Swizzle
+            } else {
+                Likeness::Word
+            }
+        }
+        Swizzle::Lanes(lanes) if lanes.len() > 2 && name.starts_with(['x', 'y', 'z', 'w']) => Likeness::Swizzle,
+        _ => Likeness::Either,
+    }
+}
+
+/// The text of a variable or a chain of its fields.
+pub fn place_name(expr: &Expr) -> Option<String> {
+    match unwrapped(expr) {
+        Expr::Path(path) => path.path.get_ident().map(Ident::to_string),
+        Expr::Field(field) => place_name(&field.base).map(|base| match &field.member {
+            Member::Named(name) => format!("{base}.{name}"),
+            Member::Unnamed(number) => format!("{base}.{}", number.index),
+        }),
+        _ => None,
+    }
+}
+
+/// The places of which the body uses a field that no vector has.
+pub fn known_structs(body: &Block) -> HashSet<String> {
+    struct Finder(HashSet<String>);
+    impl Visit<'_> for Finder {
+        fn visit_expr_field(&mut self, field: &ExprField) {
+            if !matches!(&field.member, Member::Named(name) if Swizzle::parse(&name.to_string()).is_some()) {
+                self.0.extend(place_name(&field.base));
+            }
+            visit::visit_expr_field(self, field);
+        }
+    }
+    let mut finder = Finder(HashSet::new());
+    finder.visit_block(body);
+    finder.0
+}
+
+/// The types that give a probe's result a field of this name.
+pub fn define_name(runtime: &TokenStream, name: &str, distinct: bool) -> TokenStream {
+    let (field, marker, view) = (format_ident!("{name}"), name_marker(name), format_ident!("__vdsl_view_{name}"));
+    let distinct = distinct.then(|| quote!(impl #runtime::Distinct for #marker {}));
+    quote! {
+        #[allow(non_camel_case_types)]
+        struct #marker;
+        #[allow(non_camel_case_types)]
+        struct #view<__V> { #field: __V }
+        impl #runtime::FieldName for #marker {
+            type View<__V> = #view<__V>;
+            #[inline(always)]
+            fn wrap<__V>(__vdsl_lanes: __V) -> #view<__V> { #view { #field: __vdsl_lanes } }
+            #[inline(always)]
+            fn field<__V>(__vdsl_view: &#view<__V>) -> &__V { &__vdsl_view.#field }
+        }
+        #distinct
+    }
+}
+
+fn name_marker(name: &str) -> Ident {
+    format_ident!("__vdsl_name_{name}")
+}
+
+/// How the base of a field with this name is used, when the field is used as `usage`.
+pub fn use_of_base(member: &Member, usage: Use) -> Use {
+    let is_swizzle = matches!(member, Member::Named(name) if Swizzle::parse(&name.to_string()).is_some());
+    if is_swizzle && usage != Use::Place { Use::Shared } else { Use::Place }
+}
+
+impl Pass<'_> {
+    pub(super) fn field(&mut self, expr: &mut Expr, usage: Use) -> Ty {
+        let Expr::Field(ExprField { base, member, .. }) = expr else { return Ty::Unknown };
+        let place = place_name(base);
+        let base_ty = self.used(base, use_of_base(member, usage));
+        let name = match (&*member, &base_ty) {
+            (Member::Named(name), _) => name.clone(),
+            (Member::Unnamed(number), Ty::Tuple(parts)) => {
+                return parts.get(number.index as usize).cloned().unwrap_or(Ty::Unknown);
+            }
+            _ => return Ty::Unknown,
+        };
+        let Some(swizzle) = self.swizzle_named(&name, &base_ty) else { return Ty::Unknown };
+        let (span, mut template) = (at(name.span()), Template::default());
+        let runtime = self.runtime(span);
+        if base_ty != Ty::Vector {
+            // Borrowing a field of a temporary keeps the temporary alive, but not through a call.
+            let usage = if usage == Use::Shared && !is_place(base) { Use::Place } else { usage };
+            if let Some(arguments) = self.probe(&name, &swizzle, &base_ty, place, usage) {
+                let borrow = is_place(base).then(|| quote_spanned!(span=> &));
+                let (hole, view) = (template.take(base), Ident::new("view", span));
+                **base = template.fill(quote_spanned!(span=> #runtime::Probe(#borrow #hole).#view(#arguments)));
+            }
+            return Ty::Unknown;
+        }
+        if let Some(lane) = swizzle.single_lane() {
+            *expr = self.lane(base, lane, span);
+            return Ty::Scalar;
+        }
+        if usage == Use::Place && is_real_field(&name.to_string()) {
+            return Ty::Vector;
+        }
+        let (base, token, marker) = (template.take(base), self.token(), swizzle.marker(&runtime, span));
+        // A change to the copy would be lost, so it is made immutable.
+        let frozen = (usage == Use::Place).then(|| quote_spanned!(span=> *&));
+        *expr = template.fill(quote_spanned!(span=> #frozen #base.__on(#token).swizzle(#marker)));
+        Ty::Vector
+    }
+
+    /// The place of one lane of a vector.
+    pub(super) fn lane(&mut self, vector: &mut Expr, lane: usize, span: Span) -> Expr {
+        let mut template = Template::default();
+        let (runtime, vector) = (self.runtime(span), template.take(vector));
+        self.tally.rewrites += 1;
+        template.fill(quote_spanned!(span=> #vector[#runtime::LaneAt::<#lane>]))
+    }
+
+    /// The swizzle that a field of a `base` may be. On a vector, a name that only looks like one is an error.
+    pub(super) fn swizzle_named(&mut self, name: &Ident, base: &Ty) -> Option<Swizzle> {
+        let text = name.to_string();
+        let swizzle = Swizzle::parse(&text).filter(|_| *base == Ty::Vector || base.is_opaque());
+        if swizzle.is_none() && *base == Ty::Vector {
+            let within = |set: &str| text.chars().all(|letter| set.contains(letter));
+            let message = if within("xyzw") || within("rgba") {
+                "a swizzle has at most four letters; number more lanes, as in `.s01230`".into()
+            } else if within("xyzwrgba") {
+                let lanes = text.chars().filter_map(|letter| "xyzwrgba".find(letter));
+                format!(
+                    "a swizzle cannot mix `xyzw` with `rgba`; write `.{}`",
+                    lanes.map(|lane| &"xyzwxyzw"[lane..=lane]).collect::<String>()
+                )
+            } else {
+                format!(
+                    "a vector has no field `{text}`; a swizzle is up to four of `xyzw` or `rgba`, `s` with up to sixteen \
+                     hexadecimal lane numbers, `lo`, `hi`, `even` or `odd`"
+                )
+            };
+            self.refuse(name, message);
+        }
+        swizzle
+    }
+
+    /// The arguments of a probe for this field of the `base` at `place`, unless it is better left alone. A probe borrows
+    /// the whole base, which would stop a struct's field from being moved, changed, or used while another is borrowed.
+    pub(super) fn probe(
+        &mut self,
+        name: &Ident,
+        swizzle: &Swizzle,
+        base: &Ty,
+        place: Option<String>,
+        usage: Use,
+    ) -> Option<TokenStream> {
+        let text = name.to_string();
+        let worthwhile = match likeness(&text, swizzle) {
+            _ if is_real_field(&text) || place.is_some_and(|place| self.structs.contains(&place)) => false,
+            Likeness::Swizzle => true,
+            _ if usage == Use::Vector => true,
+            Likeness::Either => {
+                usage != Use::Place && (*base != Ty::Other { shared: false } || text.starts_with(['x', 'y', 'z', 'w']))
+            }
+            Likeness::Word => false,
+        };
+        worthwhile.then(|| {
+            let span = at(name.span());
+            let (token, marker, name) =
+                (self.probe_token(), swizzle.marker(&self.runtime(span), span), name_marker(&text));
+            self.probed_names.insert(text, swizzle.repetition().is_none());
+            let name = crate::syntax::respan(quote!(#name), span);
+            quote_spanned!(span=> #token, #marker, #name)
+        })
+    }
+}

@@ -1,0 +1,154 @@
+//! Gathers and scatters, as methods and as `table[indices]`.
+
+use super::Simd;
+use super::operand::Operand;
+use super::scope::{Covers, Done, On, Scope};
+use crate::backend::Backend;
+use crate::number::{Element, Int};
+use crate::vector::{InBounds, Vector};
+
+#[cold]
+#[track_caller]
+fn out_of_bounds<I: Int>(index: I, len: usize) -> ! {
+    panic!("index out of bounds: the len is {len} but the index is {index}")
+}
+
+inlined! {
+    /// Checks the active lanes' indices, and puts 0 for the others. It is `None` if none is active and 0 is no index.
+    #[track_caller]
+    fn checked<B: Backend, I: Int, C: Covers<N>, const N: usize>(scope: C, indices: Vector<B, I, N>, len: usize) -> Option<InBounds<B, I, N>> {
+        let active = scope.active::<B, I>(indices.backend());
+        match if const { C::MASKED } { active.keep(indices) } else { indices }.within(len) {
+            Ok(within) => Some(within),
+            Err(outside) => match (outside & active).to_bits() {
+                0 => None,
+                bits => out_of_bounds(indices.lane(bits.trailing_zeros() as usize), len),
+            },
+        }
+    }
+
+    #[track_caller]
+    fn scatter<B: Backend, T: Element, I: Int, const N: usize>(scope: impl Covers<N>, v: Vector<B, T, N>, target: &mut [T], indices: Simd<I, N>) -> Done<()> {
+        if let Some(indices) = checked(scope, indices.on(v.backend()), target.len()) {
+            indices.scatter(v, target, scope.active::<B, I>(v.backend()).to_bits());
+        }
+        Done(())
+    }
+}
+
+operations! {
+    functions of Simd[Element], |b, scope: Covers<N>| {
+        /// The elements of `table` at `indices`. In a kernel, `table[indices]` is the same.
+        ///
+        /// # Panics
+        /// If an index is negative or out of bounds.
+        ///
+        /// ```
+        /// # use vdsl::prelude::*;
+        /// let (indices, mut table) = (u8x3::from_array([2, 0, 2]), [10, 20, 30]);
+        /// assert_eq!(Simd::gather(&table, indices).to_array(), [30, 10, 30]);
+        /// i32x3::iota().scatter(&mut table, indices);
+        /// assert_eq!(table, [1, 20, 2]);
+        /// ```
+        #[track_caller]
+        fn gather[I: Int](table: &[T], indices: Simd<I, N>) => match checked(scope, indices.on(b), table.len()) {
+            Some(indices) => indices.gather(table),
+            None => Vector::zero(b),
+        };
+    }
+}
+
+operations! {
+    methods of Simd[Element], |b, scope: Covers<N>| {
+        /// Stores each lane to `target` at its index. Of lanes with the same index, the highest wins. In a kernel,
+        /// `target[indices] = self` is the same.
+        ///
+        /// # Panics
+        /// If an index is negative or out of bounds. Nothing is stored then.
+        #[track_caller]
+        fn scatter[I: Int](v, target: &mut [T], indices: Simd<I, N>) => scatter(scope, v, target, indices);
+    }
+}
+
+/// What a vector can index. Calling its methods lets rustc see through references, boxes and `Vec`s.
+pub trait Table {
+    type Lane: Element;
+    /// Whether it is known to fit in the registers of a shuffle.
+    const SMALL: bool;
+    fn __vdsl_elements(&self) -> &[Self::Lane];
+    fn __vdsl_elements_mut(&mut self) -> &mut [Self::Lane];
+
+    #[inline(always)]
+    fn __vdsl_table(&self) -> &Self {
+        self
+    }
+}
+
+macro_rules! tables {
+    ($([$($generics:tt)*] $Table:ty, $small:expr;)*) => {$(
+        impl<T: Element, $($generics)*> Table for $Table {
+            type Lane = T;
+            const SMALL: bool = $small;
+
+            #[inline(always)]
+            fn __vdsl_elements(&self) -> &[T] {
+                &self[..]
+            }
+
+            #[inline(always)]
+            fn __vdsl_elements_mut(&mut self) -> &mut [T] {
+                &mut self[..]
+            }
+        }
+    )*};
+}
+
+tables! {
+    [] [T], false;
+    [const K: usize] [T; K], K * T::BYTES <= 64;
+    [const K: usize] Simd<T, K>, K * T::BYTES <= 64;
+}
+
+/// The indices of `table[indices]`, in their scope.
+pub struct Indexed<C, I, const N: usize>(C, Simd<I, N>);
+
+impl<C: Scope, I: Int, const N: usize> Indexed<C, I, N> {
+    inlined! {
+        /// A reference, so that deref coercion sees through any others.
+        pub fn new(scope: C, indices: &Simd<I, N>) -> Self {
+            Self(scope, *indices)
+        }
+
+        #[track_caller]
+        pub fn read<S: Table + ?Sized>(self, table: &S) -> Simd<S::Lane, N> where C: Covers<N> {
+            let table = table.__vdsl_elements();
+            if const { !S::SMALL } {
+                return On(self.0, Simd::__TYPE).gather(table, self.1);
+            }
+            on_backend!(self.0, |b| match checked(self.0, self.1.on(b), table.len()) {
+                Some(indices) => indices.look_up(table),
+                None => Vector::zero(b),
+            })
+        }
+
+        #[track_caller]
+        pub fn write<T: Element>(self, target: &mut [T], values: impl Operand<T, N>) where C: Covers<N> {
+            on_backend!(self.0, |b| scatter(self.0, values.spread(b), target, self.1))
+        }
+
+        /// Updates each active lane's element with its value, lowest lane first, so that repeated indices all count.
+        #[track_caller]
+        pub fn update<T: Element>(self, target: &mut [T], values: impl Operand<T, N>, operator: impl Fn(Simd<T, 1>, T) -> Simd<T, 1>)
+        where
+            C: Covers<N>,
+        {
+            on_backend!(self.0, |b| {
+                let (values, active) = (values.spread(b).to_array(), self.0.active::<_, I>(b).to_bits());
+                if let Some(indices) = checked(self.0, self.1.on(b), target.len()) {
+                    indices.for_each(target, active, |element, k| *element = operator(Simd([*element]), values[k]).0[0]);
+                }
+                Done(())
+            })
+        }
+    }
+}

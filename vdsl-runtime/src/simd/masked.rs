@@ -1,0 +1,190 @@
+//! The scope inside an `if` or loop whose condition is a mask.
+
+use super::operators::LanewiseUpdate;
+use super::scope::{Covers, Done, Finish, On, Scope};
+use super::{Mask, Simd};
+use crate::backend::Backend;
+use crate::lane::Lane;
+use crate::number::{Element, Int};
+use crate::target::Target;
+use crate::vector::{self, Vector};
+
+/// A kernel's token `C`, and the lanes that are active.
+#[derive(Clone, Copy)]
+pub struct Masked<C, M, const N: usize> {
+    pub(super) token: C,
+    pub(super) active: Mask<M, N>,
+}
+
+impl<C: Scope, M: Int, const N: usize> Scope for Masked<C, M, N> {
+    type Token = C;
+    const TARGETS: u8 = C::TARGETS;
+    const MASKED: bool = true;
+
+    inlined! {
+        fn token(self) -> C {
+            self.token
+        }
+
+        fn target(self) -> Target {
+            self.token.target()
+        }
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<C: Scope, M: Int, const N: usize> Covers<N> for Masked<C, M, N> {
+    inlined! {
+        fn active<B: Backend, T: Lane>(self, backend: B) -> vector::Mask<B, T, N> {
+            self.active.on(backend).resize()
+        }
+    }
+}
+
+impl<C: Scope, M: Int, const N: usize> Masked<C, M, N> {
+    inlined! {
+        /// The lanes of `outer` for which `condition` holds.
+        pub fn when<Outer: Covers<N, Token = C>>(outer: Outer, condition: Mask<M, N>) -> Self {
+            let token = outer.token();
+            let active = if const { Outer::MASKED } { on_backend!(token, |b| outer.active::<_, M>(b) & condition.on(b)) } else { condition };
+            Self { token, active }
+        }
+
+        /// The lanes of `outer` for which `condition` does not hold.
+        pub fn unless<Outer: Covers<N, Token = C>>(outer: Outer, condition: Mask<M, N>) -> Self {
+            Self::when(outer, On(outer.token(), condition).not())
+        }
+
+        /// The lanes of `outer`, at the start of a loop. The first `keep` or `leave_first` settles the type.
+        pub fn entering<Outer: Covers<N, Token = C>>(outer: Outer) -> Self {
+            let token = outer.token();
+            Self { token, active: on_backend!(token, |b| outer.active::<_, M>(b)) }
+        }
+
+        pub fn any(self) -> bool {
+            On(self.token, self.active).any()
+        }
+
+        /// Drops the lanes for which a loop's condition does not hold.
+        pub fn keep(&mut self, condition: Mask<M, N>) {
+            self.active = on_backend!(self.token, |b| (self.active.on(b) & condition.on(b)).pinned());
+        }
+
+        /// Drops the lanes of `inner`, which jump out of this scope.
+        pub fn leave<Inner: Covers<N>>(&mut self, inner: Inner) {
+            self.active = on_backend!(self.token, |b| self.active.on(b) & !inner.active::<_, M>(b));
+        }
+
+        /// As `leave`, for the first jump out of a loop that has no mask of its own to take a width from.
+        pub fn leave_first(&mut self, inner: Self) {
+            self.leave(inner);
+        }
+
+        /// Hides the mask that a loop carries from LLVM. See [`Backend::pin_mask`].
+        pub fn pin(&mut self) {
+            self.active = on_backend!(self.token, |b| self.active.on(b).pinned());
+        }
+
+        /// `then` in the active lanes, and `otherwise` in the rest.
+        pub fn merge<V: PerLane<N>>(self, then: V, otherwise: V) -> V {
+            on_backend!(self.token, |b| Done(V::blend(self.active.on(b), then, otherwise)))
+        }
+
+        pub fn assign<V: Assignable<N>>(self, place: &mut V, value: V) {
+            *place = self.merge(value, *place);
+        }
+
+        /// The start of a compound assignment.
+        pub fn update<T: Element, R>(self, place: &mut impl VectorPlace<T, N>, operand: R) -> LanewiseUpdate<'_, Self, T, N, R> {
+            LanewiseUpdate(self, place.vector(), operand)
+        }
+
+        /// The value of a branch that no lane takes or finishes.
+        pub fn blank<V: PerLane<N>>(self) -> V {
+            V::BLANK
+        }
+
+        /// A branch's scalar value, for all lanes.
+        pub fn splat<T: Element>(self, value: T) -> Simd<T, N> {
+            on_backend!(self.token, |b| Vector::splat(b, value))
+        }
+    }
+}
+
+/// A value that has a part for each of `N` lanes: a vector, a mask, or a tuple or array of them.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot differ between the {N} lanes of a mask",
+    label = "expected a vector or mask of {N} lanes, or a tuple or array of them",
+    note = "make a scalar a vector with `Simd::splat`, or branch on `mask.any()` or `mask.all()`"
+)]
+pub trait PerLane<const N: usize>: Copy {
+    const BLANK: Self;
+    fn blend<B: Backend, M: Lane>(mask: vector::Mask<B, M, N>, then: Self, otherwise: Self) -> Self;
+}
+
+#[diagnostic::on_unimplemented(
+    message = "only vectors of {N} lanes can be assigned under this mask, and this is `{Self}`",
+    label = "a scalar has no lanes for the mask to choose from",
+    note = "keep the value in a vector as long as the mask, or assign it outside, as in `n += mask.count()`"
+)]
+pub trait Assignable<const N: usize>: PerLane<N> {}
+
+#[diagnostic::do_not_recommend]
+impl<V: PerLane<N>, const N: usize> Assignable<N> for V {}
+
+#[diagnostic::on_unimplemented(
+    message = "only vectors of {N} lanes can be assigned under this mask, and this is `{Self}`",
+    label = "a scalar has no lanes for the mask to choose from",
+    note = "keep the value in a vector as long as the mask, or assign it outside, as in `n += mask.count()`"
+)]
+pub trait VectorPlace<T, const N: usize> {
+    fn vector(&mut self) -> &mut Simd<T, N>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T, const N: usize> VectorPlace<T, N> for Simd<T, N> {
+    #[inline(always)]
+    fn vector(&mut self) -> &mut Self {
+        self
+    }
+}
+
+macro_rules! per_lane {
+    ($([$($generics:tt)*] $Type:ty = $blank:expr, |$mask:tt, $then:pat_param, $otherwise:pat_param| $blend:expr;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<const N: usize, $($generics)*> PerLane<N> for $Type {
+            const BLANK: Self = $blank;
+
+            #[cfg_attr(optimized, inline(always))]
+            fn blend<B: Backend, M: Lane>($mask: vector::Mask<B, M, N>, $then: Self, $otherwise: Self) -> Self {
+                $blend
+            }
+        }
+    )*};
+}
+
+per_lane! {
+    [] () = (), |_, _, _| {};
+    [T: Element] Simd<T, N> = Simd::splat(T::ZERO), |mask, then, otherwise| {
+        let b = mask.0.backend();
+        mask.select(then.on(b), otherwise.on(b)).finish()
+    };
+    [T: Int] Mask<T, N> = Mask::splat(false), |mask, then, otherwise| Mask(PerLane::blend(mask, then.0, otherwise.0));
+    [V: PerLane<N>, const K: usize] [V; K] = [V::BLANK; K], |mask, mut then, otherwise| {
+        looped!(k < K => then[k] = V::blend(mask, then[k], otherwise[k]));
+        then
+    };
+}
+
+macro_rules! tuples {
+    ($(($($V:ident $k:tt)*))*) => {$(
+        per_lane! {
+            [$($V: PerLane<N>),*] ($($V,)*) = ($($V::BLANK,)*), |mask, then, otherwise| ($($V::blend(mask, then.$k, otherwise.$k),)*);
+        }
+    )*};
+}
+
+tuples! {
+    (V0 0) (V0 0 V1 1) (V0 0 V1 1 V2 2) (V0 0 V1 1 V2 2 V3 3) (V0 0 V1 1 V2 2 V3 3 V4 4) (V0 0 V1 1 V2 2 V3 3 V4 4 V5 5)
+    (V0 0 V1 1 V2 2 V3 3 V4 4 V5 5 V6 6) (V0 0 V1 1 V2 2 V3 3 V4 4 V5 5 V6 6 V7 7)
+}

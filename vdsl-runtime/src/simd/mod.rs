@@ -1,0 +1,163 @@
+//! Explicit vectors: the public [`Simd`] and [`Mask`], and what kernels that use them expand to.
+//!
+//! Both types are plain arrays. Each operation is written once, for any back end, in an `operations!` table. That
+//! yields the public method, which runs on the portable back end, and a twin on [`scope::On`], which the `vkernel`
+//! macro calls instead to reach the kernel's own back end and mask.
+
+#![allow(clippy::wrong_self_convention, clippy::should_implement_trait, reason = "twins take the public names")]
+
+#[macro_use]
+mod scope;
+
+pub mod aliases;
+mod count;
+mod fields;
+mod horizontal;
+mod indexed;
+mod mask;
+mod masked;
+mod memory;
+mod numeric;
+mod operand;
+mod operators;
+mod rearrange;
+mod swizzle;
+mod traits;
+mod unseen;
+
+pub use mask::Mask;
+
+/// What the `vkernel` macro and `shuffle!` expand to.
+pub mod expansion {
+    pub use super::fields::LaneAt;
+    pub use super::indexed::{Indexed, Table};
+    pub use super::mask::{Condition, Logic};
+    pub use super::masked::Masked;
+    pub use super::operators::{Lanewise, Operands, Update};
+    pub use super::rearrange::{ShuffleIndices, all_below};
+    pub use super::scope::On;
+    pub use super::swizzle::{Even, Hi, Lanes, Lo, Odd, Through};
+    pub use super::unseen::{Compared, Distinct, Fallback, FieldName, Probe, ProbeFallback, ProbeMut, Receiver};
+}
+
+use crate::backend::Backend;
+use crate::lane::kind;
+use crate::number::Element;
+use crate::vector::Vector;
+use scope::{On, Scope};
+use std::marker::PhantomData;
+
+/// A vector of `N` lanes of `T`, laid out as `[T; N]`. `N` is from 1 to 64.
+///
+/// It is plain data, the same on every target, and works anywhere. In a `#[vkernel]` function its operations run in
+/// that target's registers, and it gains swizzles, comparison operators and masked control flow.
+///
+/// Integer arithmetic wraps, and shift counts are taken modulo the lane's width. Wherever a signature says
+/// `impl Operand`, and on either side of an operator, a scalar stands for a vector with that value in every lane.
+///
+/// ```
+/// # use vdsl::prelude::*;
+/// const WEIGHTS: f32x4 = f32x4::from_array([0.25, 0.5, 0.25, 0.0]);
+///
+/// #[vkernel]
+/// fn brightness(bgra: u8x4) -> f32 {
+///     (bgra.zyxw.cast::<f32>() * WEIGHTS / 255.0).reduce_sum()
+/// }
+///
+/// assert_eq!(brightness(u8x4::from_array([255, 255, 0, 9])), 0.75);
+/// ```
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[must_use]
+#[repr(transparent)]
+pub struct Simd<T, const N: usize>([T; N]);
+
+impl<T: Element, const N: usize> Simd<T, N> {
+    /// The number of lanes.
+    pub const LEN: usize = N;
+
+    /// Lets the `vkernel` macro name the type of a path whose generic arguments are left to inference.
+    #[doc(hidden)]
+    pub const __TYPE: PhantomData<Self> = PhantomData;
+
+    /// The vector with these lanes.
+    #[inline(always)]
+    pub const fn from_array(lanes: [T; N]) -> Self {
+        const { assert!(N >= 1 && N <= 64, "a vector has from 1 to 64 lanes") };
+        Self(lanes)
+    }
+
+    /// The vector with `value` in every lane.
+    #[inline(always)]
+    pub const fn splat(value: T) -> Self {
+        Self::from_array([value; N])
+    }
+
+    /// The vector 0, 1, 2 and so on.
+    #[inline(always)]
+    pub const fn iota() -> Self {
+        const {
+            let mut lanes = [T::ZERO; N];
+            looped!(k < N => {
+                let lane = &raw mut lanes[k];
+                // SAFETY: each arm writes a number of the lane's own size, and any bits are a valid lane.
+                unsafe {
+                    match (T::KIND, T::BYTES) {
+                        (kind::F32, _) => *lane.cast() = k as f32,
+                        (kind::F64, _) => *lane.cast() = k as f64,
+                        (_, 1) => *lane.cast() = k as u8,
+                        (_, 2) => *lane.cast() = k as u16,
+                        (_, 4) => *lane.cast() = k as u32,
+                        _ => *lane.cast() = k as u64,
+                    }
+                }
+            });
+            Self::from_array(lanes)
+        }
+    }
+
+    /// The lanes.
+    #[inline(always)]
+    pub const fn to_array(self) -> [T; N] {
+        self.0
+    }
+
+    /// The lanes, borrowed.
+    #[inline(always)]
+    pub const fn as_array(&self) -> &[T; N] {
+        &self.0
+    }
+
+    /// The lanes, borrowed mutably.
+    #[inline(always)]
+    pub const fn as_mut_array(&mut self) -> &mut [T; N] {
+        &mut self.0
+    }
+
+    /// The number of lanes.
+    #[inline(always)]
+    #[expect(clippy::len_without_is_empty, reason = "no vector is empty")]
+    pub const fn len(&self) -> usize {
+        N
+    }
+
+    /// The `vkernel` macro puts this between a vector and its method. It takes `&self` to see through references.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn __on<C: Scope>(&self, scope: C) -> On<C, Self> {
+        On(scope, *self)
+    }
+
+    inlined! {
+        fn on<B: Backend>(self, backend: B) -> Vector<B, T, N> {
+            Vector::load(backend, &self.0)
+        }
+    }
+}
+
+impl<C: Scope, T: Element, const N: usize> On<C, PhantomData<Simd<T, N>>> {
+    inlined! {
+        pub fn splat(self, value: T) -> Simd<T, N> {
+            on_backend!(self.0, |b| Vector::splat(b, value))
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! Moving lanes about: by name, by a table of indices, and with `shuffle!`.
+
+use super::Simd;
+use super::count::{Count, Halves};
+use super::scope::{On, Scope};
+use crate::number::{Element, Int};
+use crate::vector::shuffle::{Pattern, pattern};
+use std::marker::PhantomData;
+
+macro_rules! patterns {
+    ($($Name:ident<$($CONSTANT:ident),*>: |$k:ident| $lane:expr;)*) => {$(
+        struct $Name<$(const $CONSTANT: usize),*>;
+
+        impl<$(const $CONSTANT: usize),*> Pattern for $Name<$($CONSTANT),*> {
+            const LANES: [u8; 64] = pattern!(|$k| $lane);
+        }
+    )*};
+}
+
+patterns! {
+    Joined<>: |k| k;
+    Reversed<N>: |k| N - 1 - k % N;
+    RotatedLeft<N, K>: |k| (k + K % N) % N;
+    RotatedRight<N, K>: |k| (k + N - K % N) % N;
+    Zipped<N, PART>: |k| (PART * N + k) / 2 + (PART * N + k) % 2 * N;
+    Unzipped<PART>: |k| 2 * k + PART;
+}
+
+operations! {
+    functions of Simd[Element], |b, scope: Scope| {
+        /// The lanes of `lo` and then those of `hi`.
+        fn from_halves[const H: usize](lo: Simd<T, H>, hi: Simd<T, H>) where [Count<N>: Halves<H>]
+            => lo.on(b).shuffle::<Joined, H, N>(hi.on(b));
+    }
+}
+
+operations! {
+    methods of Simd[Element], |b, scope: Scope| {
+        /// The lanes in the opposite order.
+        ///
+        /// ```
+        /// # use vdsl::prelude::*;
+        /// let v = i32x4::iota();
+        /// assert_eq!(v.reverse().to_array(), [3, 2, 1, 0]);
+        /// assert_eq!(v.rotate_elements_left::<1>().to_array(), [1, 2, 3, 0]);
+        /// let (low, high) = v.interleave(v + 10);
+        /// assert_eq!(i32x8::from_halves(low, high).to_array(), [0, 10, 1, 11, 2, 12, 3, 13]);
+        /// assert_eq!(low.deinterleave(high), (v, v + 10));
+        /// ```
+        fn reverse(v) -> Simd<T, N> => v.swizzle::<Reversed<N>, N>();
+        /// The lanes from number `K` on, and then those before it. `K` is taken modulo `N`.
+        fn rotate_elements_left[const K: usize] as [K](v) -> Simd<T, N> => v.swizzle::<RotatedLeft<N, K>, N>();
+        /// The inverse of [`rotate_elements_left`](Self::rotate_elements_left).
+        fn rotate_elements_right[const K: usize] as [K](v) -> Simd<T, N> => v.swizzle::<RotatedRight<N, K>, N>();
+        /// The lanes of `self` and `other` by turns: the first `N`, and the rest.
+        fn interleave(v, other: Simd<T, N>) -> (Simd<T, N>, Simd<T, N>)
+            => (v.shuffle::<Zipped<N, 0>, N, N>(other.on(b)), v.shuffle::<Zipped<N, 1>, N, N>(other.on(b)));
+        /// The even-numbered and the odd-numbered lanes of `self` followed by `other`.
+        fn deinterleave(v, other: Simd<T, N>) -> (Simd<T, N>, Simd<T, N>)
+            => (v.shuffle::<Unzipped<0>, N, N>(other.on(b)), v.shuffle::<Unzipped<1>, N, N>(other.on(b)));
+    }
+}
+
+operations! {
+    methods of Simd[Int<Unsigned = u8>], |b, scope: Scope| {
+        /// The bytes of this table at `indices`, and zero for an index of `N` or more.
+        ///
+        /// ```
+        /// # use vdsl::prelude::*;
+        /// let digits = u8x16::from_array(*b"0123456789abcdef");
+        /// assert_eq!(digits.swizzle_dyn(u8x3::from_array([15, 1, 16])).to_array(), *b"f1\0");
+        /// ```
+        fn swizzle_dyn[const K: usize](v, indices: Simd<u8, K>) -> Simd<T, K> => v.swizzle_dyn(indices.on(b));
+    }
+}
+
+/// The indices of one `shuffle!`, for sources of `N` and `M` lanes. The macro implements it, so that an index that is
+/// out of range is reported at the user's call.
+pub trait ShuffleIndices<const N: usize, const M: usize> {
+    const INDICES: &[usize];
+}
+
+struct Listed<P, const N: usize, const M: usize>(PhantomData<P>);
+
+impl<P: ShuffleIndices<N, M>, const N: usize, const M: usize> Pattern for Listed<P, N, M> {
+    const LANES: [u8; 64] = pattern!(|k| if k < P::INDICES.len() { P::INDICES[k] } else { 0 });
+}
+
+impl<C: Scope, T: Element, const N: usize> On<C, Simd<T, N>> {
+    inlined! {
+        pub fn shuffle_one<P: ShuffleIndices<N, 0>, const K: usize>(self) -> Simd<T, K> {
+            on_backend!(self.0, |b| self.1.on(b).swizzle::<Listed<P, N, 0>, K>())
+        }
+
+        pub fn shuffle_two<P: ShuffleIndices<N, M>, const K: usize, const M: usize>(self, second: Simd<T, M>) -> Simd<T, K> {
+            on_backend!(self.0, |b| self.1.on(b).shuffle::<Listed<P, N, M>, M, K>(second.on(b)))
+        }
+    }
+}
+
+/// Picks lanes from one or two vectors by a constant array of indices.
+///
+/// The second vector's lanes are numbered after the first's, and all three lengths may differ. `cargo build` refuses
+/// an index that is out of range.
+///
+/// ```
+/// # use vdsl::prelude::*;
+/// let (a, b) = (i32x4::iota(), i32x2::from_array([40, 50]));
+/// assert_eq!(shuffle!(a, [2, 0]).to_array(), [2, 0]);
+/// assert_eq!(shuffle!(a, b, [5, 4, 3]).to_array(), [50, 40, 3]);
+/// ```
+///
+/// ```compile_fail,E0080
+/// # use vdsl::prelude::*;
+/// let _ = shuffle!(i32x4::iota(), [0, 4]);
+/// ```
+#[macro_export]
+macro_rules! shuffle {
+    (@call $source:ident.$method:ident[$($inferred:tt)*]($($second:ident)?), $indices:expr) => {{
+        struct __VdslShuffle;
+        impl __VdslShuffle {
+            const INDICES: &[usize] = &$indices;
+        }
+        impl<const __N: usize, const __M: usize> $crate::__private::simd::ShuffleIndices<__N, __M> for __VdslShuffle {
+            const INDICES: &[usize] = if $crate::__private::simd::all_below(__VdslShuffle::INDICES, __N + __M) {
+                __VdslShuffle::INDICES
+            } else {
+                ::core::panic!("a `shuffle!` index is out of range: each must be below the sources' total number of lanes")
+            };
+        }
+        $source.$method::<__VdslShuffle, { __VdslShuffle::INDICES.len() }, $($inferred)*>($($second)?)
+    }};
+    (@in $scope:expr; $first:expr, $indices:expr $(,)?) => {
+        match $first.__on($scope) {
+            first => $crate::shuffle!(@call first.shuffle_one[](), $indices),
+        }
+    };
+    (@in $scope:expr; $first:expr, $second:expr, $indices:expr $(,)?) => {
+        match ($first.__on($scope), $second.__on($scope).1) {
+            (first, second) => $crate::shuffle!(@call first.shuffle_two[_](second), $indices),
+        }
+    };
+    ($first:expr, $indices:expr $(,)?) => {
+        $crate::shuffle!(@in $crate::__private::Token::PORTABLE; $first, $indices)
+    };
+    ($first:expr, $second:expr, $indices:expr $(,)?) => {
+        $crate::shuffle!(@in $crate::__private::Token::PORTABLE; $first, $second, $indices)
+    };
+}
+
+pub const fn all_below(mut indices: &[usize], limit: usize) -> bool {
+    while let [first, rest @ ..] = indices {
+        if *first >= limit {
+            return false;
+        }
+        indices = rest;
+    }
+    true
+}

@@ -1,0 +1,192 @@
+//! Where an operation runs: on which back end, and for which lanes.
+
+use super::{Mask, Simd};
+use crate::backend::Backend;
+use crate::lane::Lane;
+use crate::number::{Element, Int};
+use crate::target::{Target, dispatch::Token};
+use crate::vector::{self, Vector};
+
+/// A kernel's token, or that with a mask. Back ends are made on its word, so it stays private to this crate.
+pub trait Scope: Copy {
+    type Token: Scope;
+    const TARGETS: u8;
+    const MASKED: bool;
+    fn token(self) -> Self::Token;
+    /// A target that the CPU runs.
+    fn target(self) -> Target;
+}
+
+/// A scope that says which of `N` lanes are active.
+#[diagnostic::on_unimplemented(
+    message = "this has {N} lanes, but the mask that it is under has another number",
+    label = "a mask applies lane by lane, so the lengths must agree",
+    note = "use a vector as long as the mask, or move this out of the `if` or loop"
+)]
+pub trait Covers<const N: usize>: Scope {
+    fn active<B: Backend, T: Lane>(self, backend: B) -> vector::Mask<B, T, N>;
+}
+
+impl<const TARGETS: u8> Scope for Token<TARGETS> {
+    type Token = Self;
+    const TARGETS: u8 = TARGETS;
+    const MASKED: bool = false;
+
+    inlined! {
+        fn token(self) -> Self {
+            self
+        }
+
+        fn target(self) -> Target {
+            Token::target(self)
+        }
+    }
+}
+
+impl<const TARGETS: u8, const N: usize> Covers<N> for Token<TARGETS> {
+    inlined! {
+        fn active<B: Backend, T: Lane>(self, backend: B) -> vector::Mask<B, T, N> {
+            vector::Mask::splat(backend, true)
+        }
+    }
+}
+
+/// A vector or mask, or the `PhantomData` of its type, with the same operations as it has but run in scope `C`.
+pub struct On<C, V>(pub C, pub V);
+
+/// Turns what an operation computed on a back end into what users hold.
+pub trait Finish {
+    type Plain;
+    fn finish(self) -> Self::Plain;
+}
+
+impl<B: Backend, T: Element, const N: usize> Finish for Vector<B, T, N> {
+    type Plain = Simd<T, N>;
+
+    inlined! {
+        fn finish(self) -> Simd<T, N> {
+            let mut lanes = Simd::splat(T::ZERO);
+            self.store(&mut lanes.0);
+            lanes
+        }
+    }
+}
+
+impl<B: Backend, T: Int, const N: usize> Finish for vector::Mask<B, T, N> {
+    type Plain = Mask<T, N>;
+
+    inlined! {
+        fn finish(self) -> Mask<T, N> {
+            Mask(self.to_vector().finish())
+        }
+    }
+}
+
+impl<V: Finish> Finish for (V, V) {
+    type Plain = (V::Plain, V::Plain);
+
+    inlined! {
+        fn finish(self) -> Self::Plain {
+            (self.0.finish(), self.1.finish())
+        }
+    }
+}
+
+/// A result that needs no finishing.
+pub struct Done<R>(pub R);
+
+impl<R> Finish for Done<R> {
+    type Plain = R;
+
+    #[inline(always)]
+    fn finish(self) -> R {
+        self.0
+    }
+}
+
+/// Evaluates and finishes `$body` with `$b` as the back end of `$scope`, whose type is `C`. This is
+/// `Token::on_backend` without a struct for each operation's arguments.
+macro_rules! on_backend {
+    ($scope:expr, |$b:ident| $body:expr) => {
+        on_backend!(@arms $scope, $b, $body,
+            (target_arch = "x86_64") Avx512 AVX512 x86,
+            (target_arch = "x86_64") Avx2 AVX2 x86,
+            (target_arch = "x86_64") Sse42 SSE42 x86,
+            (all(target_arch = "aarch64", target_endian = "little")) Neon NEON neon
+        )
+    };
+    (@arms $scope:expr, $b:ident, $body:expr, $($cfg:tt $Target:ident $BIT:ident $module:ident),*) => {
+        match $crate::simd::scope::Scope::target($scope) {
+            $(
+                #[cfg $cfg]
+                $crate::Target::$Target if const { C::TARGETS & $crate::target::dispatch::targets::$BIT != 0 } => {
+                    // SAFETY: a scope proves that the CPU has its target.
+                    let $b = unsafe { $crate::backend::$module::$Target::assume() };
+                    $crate::simd::scope::Finish::finish($body)
+                }
+            )*
+            _ => {
+                let $b = $crate::backend::portable::Portable;
+                $crate::simd::scope::Finish::finish($body)
+            }
+        }
+    };
+}
+
+/// Defines public functions of `$Type<T, N>` and their twins on [`On`].
+///
+/// A body sees the back end and the scope under the names in the header. In a table of `methods`, the first parameter
+/// names `self` as a `Vector` or `vector::Mask`. Generic parameters and `where` clauses go in square brackets,
+/// and `as [K]` passes on a parameter that cannot be inferred.
+macro_rules! operations {
+    (methods of $Type:ident[$($bounds:tt)*], |$b:ident, $scope:ident: $Scope:path| {$(
+        $(#[$attribute:meta])*
+        fn $name:ident $([$($generics:tt)*])? $(as [$passed:ident])? ($this:ident $(, $arg:ident: $Arg:ty)*) $(-> $Output:ty)?
+        $(where [$($clauses:tt)*])? => $body:expr;
+    )*}) => {
+        impl<T: $($bounds)*, const N: usize> $Type<T, N> {
+            inlined! {$(
+                $(#[$attribute])*
+                pub fn $name<$($($generics)*)?>(self, $($arg: $Arg),*) $(-> $Output)? where $($($clauses)*)? {
+                    On($crate::target::dispatch::Token::PORTABLE, self).$name$(::<$passed>)?($($arg),*)
+                }
+            )*}
+        }
+
+        impl<C: Scope, T: $($bounds)*, const N: usize> On<C, $Type<T, N>> {
+            inlined! {$(
+                #[track_caller]
+                pub fn $name<$($($generics)*)?>(self, $($arg: $Arg),*) $(-> $Output)? where C: $Scope, $($($clauses)*)? {
+                    let $scope = self.0;
+                    on_backend!($scope, |$b| {
+                        let $this = self.1.on($b);
+                        $body
+                    })
+                }
+            )*}
+        }
+    };
+    (functions of $Type:ident[$($bounds:tt)*], |$b:ident, $scope:ident: $Scope:path| {$(
+        $(#[$attribute:meta])*
+        fn $name:ident $([$($generics:tt)*])? ($($arg:ident: $Arg:ty),*) $(where [$($clauses:tt)*])? => $body:expr;
+    )*}) => {
+        impl<T: $($bounds)*, const N: usize> $Type<T, N> {
+            inlined! {$(
+                $(#[$attribute])*
+                pub fn $name<$($($generics)*)?>($($arg: $Arg),*) -> Self where $($($clauses)*)? {
+                    On($crate::target::dispatch::Token::PORTABLE, Self::__TYPE).$name($($arg),*)
+                }
+            )*}
+        }
+
+        impl<C: Scope, T: $($bounds)*, const N: usize> On<C, std::marker::PhantomData<$Type<T, N>>> {
+            inlined! {$(
+                #[track_caller]
+                pub fn $name<$($($generics)*)?>(self, $($arg: $Arg),*) -> $Type<T, N> where C: $Scope, $($($clauses)*)? {
+                    let $scope = self.0;
+                    on_backend!($scope, |$b| $body)
+                }
+            )*}
+        }
+    };
+}

@@ -1,0 +1,159 @@
+//! Reading and assigning swizzles, on vectors that the `vkernel` macro can see.
+
+use super::count::{Count, Halves, HasLane};
+use super::masked::Masked;
+use super::scope::{On, Scope};
+use super::{Mask, Simd};
+use crate::number::{Element, Int};
+use crate::vector::shuffle::{Pattern, pattern};
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
+
+/// A swizzle that takes `K` lanes from a vector of `N`.
+pub trait Swizzle<const N: usize, const K: usize> {
+    const LANES: [u8; 64];
+}
+
+/// `K` lanes whose numbers are the hexadecimal digits of `DIGITS`, lowest first. `LAST` is the greatest of them.
+pub struct Lanes<const DIGITS: u64, const K: usize, const LAST: usize>;
+
+impl<const DIGITS: u64, const K: usize, const LAST: usize, const N: usize> Swizzle<N, K> for Lanes<DIGITS, K, LAST>
+where
+    Count<N>: HasLane<LAST>,
+{
+    const LANES: [u8; 64] = pattern!(|k| DIGITS >> (k % 16 * 4) & 15);
+}
+
+macro_rules! halves {
+    ($($Name:ident: |$k:ident| $lane:expr;)*) => {$(
+        pub struct $Name;
+
+        impl<const N: usize, const K: usize> Swizzle<N, K> for $Name where Count<N>: Halves<K> {
+            const LANES: [u8; 64] = pattern!(|$k| $lane);
+        }
+    )*};
+}
+
+halves! {
+    Lo: |k| k;
+    Hi: |k| K + k;
+    Even: |k| 2 * k;
+    Odd: |k| 2 * k + 1;
+}
+
+struct Read<S, const N: usize, const K: usize>(PhantomData<S>);
+
+impl<S: Swizzle<N, K>, const N: usize, const K: usize> Pattern for Read<S, N, K> {
+    const LANES: [u8; 64] = S::LANES;
+}
+
+/// The vector's own lanes, except that the swizzle's come from a second source.
+struct Written<S, const N: usize, const K: usize>(PhantomData<S>);
+
+impl<S: Swizzle<N, K>, const N: usize, const K: usize> Pattern for Written<S, N, K> {
+    const LANES: [u8; 64] = {
+        let mut lanes = pattern!(|k| k);
+        looped!(k < K => lanes[S::LANES[k] as usize] = (N + k) as u8);
+        lanes
+    };
+}
+
+impl<C: Scope, T: Element, const N: usize> On<C, Simd<T, N>> {
+    inlined! {
+        pub fn swizzle<S: Swizzle<N, K>, const K: usize>(self, _: S) -> Simd<T, K> {
+            on_backend!(self.0, |b| self.1.on(b).swizzle::<Read<S, N, K>, K>())
+        }
+
+        pub(super) fn with_swizzle<S: Swizzle<N, K>, const K: usize>(self, lanes: Simd<T, K>) -> Simd<T, N> {
+            on_backend!(self.0, |b| self.1.on(b).shuffle::<Written<S, N, K>, K, N>(lanes.on(b)))
+        }
+    }
+}
+
+/// A copy of some lanes of a vector, which is written back when it is dropped.
+pub struct Borrowed<'a, C: Scope, S: Swizzle<N, K>, T: Element, const N: usize, const K: usize> {
+    scope: C,
+    whole: &'a mut Simd<T, N>,
+    lanes: Simd<T, K>,
+    swizzle: PhantomData<S>,
+}
+
+impl<T: Element, const N: usize> Simd<T, N> {
+    #[doc(hidden)]
+    #[cfg_attr(optimized, inline(always))]
+    pub fn __borrow<C: Scope, S: Swizzle<N, K>, const K: usize>(
+        &mut self,
+        scope: C,
+        swizzle: S,
+    ) -> Borrowed<'_, C, S, T, N, K> {
+        Borrowed { scope, lanes: On(scope, *self).swizzle(swizzle), whole: self, swizzle: PhantomData }
+    }
+
+    /// An assignment to a swizzle, with its own message for a value of another length.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn __assign(&mut self, value: impl Assigns<T, N>) {
+        *self = value.into_lanes();
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be assigned to a swizzle of {K} `{T}` lanes",
+    label = "expected `Simd<{T}, {K}>`",
+    note = "name as many lanes on each side, as in `v.xy = w.xy`; `Simd::splat` repeats a scalar"
+)]
+pub trait Assigns<T, const K: usize> {
+    fn into_lanes(self) -> Simd<T, K>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T, const K: usize> Assigns<T, K> for Simd<T, K> {
+    #[inline(always)]
+    fn into_lanes(self) -> Self {
+        self
+    }
+}
+
+impl<C: Scope, S: Swizzle<N, K>, T: Element, const N: usize, const K: usize> Deref for Borrowed<'_, C, S, T, N, K> {
+    type Target = Simd<T, K>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Simd<T, K> {
+        &self.lanes
+    }
+}
+
+impl<C: Scope, S: Swizzle<N, K>, T: Element, const N: usize, const K: usize> DerefMut for Borrowed<'_, C, S, T, N, K> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Simd<T, K> {
+        &mut self.lanes
+    }
+}
+
+impl<C: Scope, S: Swizzle<N, K>, T: Element, const N: usize, const K: usize> Drop for Borrowed<'_, C, S, T, N, K> {
+    #[cfg_attr(optimized, inline(always))]
+    fn drop(&mut self) {
+        *self.whole = On(self.scope, *self.whole).with_swizzle::<S, K>(self.lanes);
+    }
+}
+
+/// The scope of an assignment, on its way from a vector to a swizzle of it.
+///
+/// A mask as long as the vector guards the vector's lanes, so `route` swizzles it too. For any other, rustc finds
+/// `Fallback::route`, which passes it on. A mask as long as the swizzle always guards the swizzle's lanes.
+pub struct Through<'a, M, B>(pub M, pub &'a B);
+
+impl<C: Scope, M: Int, S: Swizzle<N, K>, T: Element, const N: usize, const K: usize>
+    Through<'_, Masked<C, M, N>, Borrowed<'_, C, S, T, N, K>>
+{
+    #[cfg_attr(optimized, inline(always))]
+    pub fn route(self, token: C) -> Masked<C, M, K> {
+        let active = self.0.active.0;
+        let lanes = if const { K == N } {
+            Simd(std::array::from_fn(|k| active.0[k]))
+        } else {
+            on_backend!(token, |b| active.on(b).swizzle::<Read<S, N, K>, K>())
+        };
+        Masked { token, active: Mask(lanes) }
+    }
+}

@@ -1,0 +1,268 @@
+//! Probes, with which the `vkernel` macro leaves it to rustc whether a value is a vector.
+//!
+//! Each has an inherent method that applies only to vectors. For any other type rustc finds a trait's method of the
+//! same name instead, which leaves the user's code with its own meaning.
+
+use super::operators::{Operands, Update};
+use super::scope::{On, Scope};
+use super::swizzle::{Borrowed, Swizzle, Through};
+use super::{Mask, Simd};
+use crate::number::{Element, Int};
+use std::cmp::Ordering;
+use std::ops::{Deref, DerefMut};
+
+/// The types whose operators with a vector are vdsl's.
+pub trait Builtin {}
+impl<T: Element> Builtin for T {}
+impl<T, const N: usize> Builtin for Simd<T, N> {}
+impl<T, const N: usize> Builtin for &Simd<T, N> {}
+
+/// What `route` does when its inherent form does not apply.
+pub trait Fallback: Sized {
+    type Unchanged;
+    fn route<C>(self, scope: C) -> Self::Unchanged;
+}
+
+macro_rules! fallbacks {
+    ($([$($generics:tt)*] $Probe:ty => $Unchanged:ty: |$this:pat_param| $result:expr;)*) => {$(
+        impl<$($generics)*> Fallback for $Probe {
+            type Unchanged = $Unchanged;
+
+            #[inline(always)]
+            fn route<C>(self, _: C) -> $Unchanged {
+                let $this = self;
+                $result
+            }
+        }
+    )*};
+}
+
+fallbacks! {
+    [A, B] Operands<A, B> => Self: |operands| operands;
+    [A, B] Update<'_, A, B> => Self: |update| update;
+    [M, B] Through<'_, M, B> => M: |through| through.0;
+    [V] Probe<V> => V: |probe| probe.0;
+    [V: ?Sized] Compared<V> => bool: |_| true;
+    [V: ?Sized] Receiver<'_, V> => Option<NotVector>: |_| None;
+}
+
+/// A vector or mask, or a pointer to one.
+#[diagnostic::on_unimplemented(
+    message = "under a mask, a method can be called only on a vector, and this is `{Self}`",
+    label = "the call might have an effect that the mask cannot reach",
+    note = "make the call before the `if` or loop, and keep its result in a variable"
+)]
+pub trait AsVector {
+    type Vector: Copy;
+    fn vector(&self) -> Self::Vector;
+}
+
+macro_rules! as_vector {
+    ($([$($generics:tt)*] $Type:ty => $Vector:ty: |$this:ident| $vector:expr;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<$($generics)*> AsVector for $Type {
+            type Vector = $Vector;
+
+            #[inline(always)]
+            fn vector(&self) -> $Vector {
+                let $this = self;
+                $vector
+            }
+        }
+    )*};
+}
+
+as_vector! {
+    [T: Element, const N: usize] Simd<T, N> => Self: |vector| *vector;
+    [T: Int, const N: usize] Mask<T, N> => Self: |mask| *mask;
+    [V: AsVector] &V => V::Vector: |pointer| V::vector(pointer);
+    [V: AsVector] &mut V => V::Vector: |pointer| V::vector(pointer);
+    [V: AsVector] Box<V> => V::Vector: |pointer| V::vector(pointer);
+}
+
+impl<C: Scope> On<C, ()> {
+    /// For a receiver that has to be a vector.
+    #[inline(always)]
+    pub fn must<V: AsVector + ?Sized>(scope: C, receiver: &V) -> On<C, V::Vector> {
+        On(scope, receiver.vector())
+    }
+}
+
+/// A value, or a reference to a place, that is swizzled or has one of vdsl's methods called on it.
+pub struct Probe<V>(pub V);
+
+impl<V: AsVector> Probe<V> {
+    #[inline(always)]
+    pub fn route<C>(self, scope: C) -> On<C, V::Vector> {
+        On(scope, self.0.vector())
+    }
+
+    /// A struct whose one field has the swizzle's name and lanes.
+    #[cfg_attr(optimized, inline(always))]
+    pub fn view<C: Scope, S: Swizzle<N, K>, F: FieldName, T: Element, const N: usize, const K: usize>(
+        self,
+        scope: C,
+        swizzle: S,
+        _: F,
+    ) -> F::View<Simd<T, K>>
+    where
+        V: AsVector<Vector = Simd<T, N>>,
+    {
+        F::wrap(On(scope, self.0.vector()).swizzle(swizzle))
+    }
+}
+
+pub trait ProbeFallback<V> {
+    fn view<C, S, F>(self, scope: C, swizzle: S, name: F) -> V;
+}
+
+impl<V> ProbeFallback<V> for Probe<V> {
+    #[inline(always)]
+    fn view<C, S, F>(self, _: C, _: S, _: F) -> V {
+        self.0
+    }
+}
+
+/// The name of a swizzle. The macro defines one for each that it cannot tell from a field.
+pub trait FieldName {
+    /// A struct with one field, of this name.
+    type View<V>;
+    fn wrap<V>(lanes: V) -> Self::View<V>;
+    fn field<V>(view: &Self::View<V>) -> &V;
+}
+
+/// Holds for the name of a swizzle that has no lane twice.
+#[diagnostic::on_unimplemented(
+    message = "this swizzle assigns a lane twice",
+    label = "each lane can take only one value",
+    note = "name each lane at most once"
+)]
+pub trait Distinct {}
+
+/// A swizzle that is being assigned, as a struct with a field of its name.
+pub struct ViewMut<'a, C: Scope, S: Swizzle<N, K>, F: FieldName, T: Element, const N: usize, const K: usize> {
+    view: F::View<Simd<T, K>>,
+    lanes: Borrowed<'a, C, S, T, N, K>,
+}
+
+impl<T: Element, const N: usize> Simd<T, N> {
+    #[doc(hidden)]
+    #[cfg_attr(optimized, inline(always))]
+    pub fn __vdsl_view_mut<C: Scope, S: Swizzle<N, K>, F: FieldName + Distinct, const K: usize>(
+        &mut self,
+        scope: C,
+        swizzle: S,
+        _: F,
+    ) -> ViewMut<'_, C, S, F, T, N, K> {
+        let lanes = self.__borrow(scope, swizzle);
+        ViewMut { view: F::wrap(*lanes), lanes }
+    }
+}
+
+/// A method call reborrows a `&mut` that is not itself mutable, which `&mut place` would not.
+pub trait ProbeMut {
+    #[inline(always)]
+    fn __vdsl_view_mut<C, S, F>(&mut self, _scope: C, _swizzle: S, _name: F) -> &mut Self {
+        self
+    }
+}
+
+impl<V: ?Sized> ProbeMut for V {}
+
+impl<C: Scope, S: Swizzle<N, K>, F: FieldName, T: Element, const N: usize, const K: usize> Deref
+    for ViewMut<'_, C, S, F, T, N, K>
+{
+    type Target = F::View<Simd<T, K>>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Self::Target {
+        &self.view
+    }
+}
+
+impl<C: Scope, S: Swizzle<N, K>, F: FieldName, T: Element, const N: usize, const K: usize> DerefMut
+    for ViewMut<'_, C, S, F, T, N, K>
+{
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.view
+    }
+}
+
+impl<C: Scope, S: Swizzle<N, K>, F: FieldName, T: Element, const N: usize, const K: usize> Drop
+    for ViewMut<'_, C, S, F, T, N, K>
+{
+    #[inline(always)]
+    fn drop(&mut self) {
+        *self.lanes = *F::field(&self.view);
+    }
+}
+
+/// A field on one side of `==` or `!=`. It is a raw pointer because a field of a packed struct has no reference.
+pub struct Compared<V: ?Sized>(pub *const V);
+
+impl<T, const N: usize> Compared<Simd<T, N>> {
+    pub fn route<C: Seen<Simd<T, N>>>(self, _: C) -> bool {
+        true
+    }
+}
+
+/// Holds for nothing. It puts its message on comparisons of vectors that the macro did not rewrite.
+#[diagnostic::on_unimplemented(
+    message = "this compares a `{V}` that `#[vkernel]` cannot see to be a vector",
+    label = "comparison operators give masks only in a kernel, on values with a written vector type",
+    note = "name the type first, as in `let v: f32x8 = ..`, or call `simd_lt`, `simd_eq` and their kin"
+)]
+pub trait Seen<V>: Names<V, Named = V, Named: PartialEq<Self>> {}
+
+/// Lets [`Seen`] imply a bound on its parameter.
+pub trait Names<V> {
+    type Named;
+}
+
+impl<R: ?Sized, V> Names<V> for R {
+    type Named = V;
+}
+
+#[doc(hidden)]
+impl<T, const N: usize, R: Seen<Self>> PartialOrd<R> for Simd<T, N> {
+    fn partial_cmp(&self, _: &R) -> Option<Ordering> {
+        None
+    }
+}
+
+/// A place on which a method with the name of one of vdsl's is called. The macro writes the call twice: on what
+/// `route` gives if that is `Some`, and as the user wrote it.
+pub struct Receiver<'a, V: ?Sized>(pub &'a V);
+
+impl<V: AsVector> Receiver<'_, V> {
+    #[inline(always)]
+    pub fn route<C>(self, scope: C) -> Option<On<C, V::Vector>> {
+        Some(On(scope, self.0.vector()))
+    }
+}
+
+/// Lets the first of the two calls compile for a receiver that is no vector.
+#[derive(Clone, Copy)]
+pub enum NotVector {}
+
+macro_rules! never_called {
+    ($($($name:ident)*: $parameters:tt;)*) => {
+        impl NotVector {
+            $($(never_called!(@method $name $parameters);)*)*
+        }
+    };
+    (@method $name:ident ($($parameter:tt)*)) => {
+        pub fn $name(self, $($parameter: impl Sized),*) -> ! {
+            match self {}
+        }
+    };
+}
+
+never_called! {
+    reduce_sum reduce_sum_ordered reduce_sum_wide reduce_product reduce_min reduce_max reduce_and reduce_or reduce_xor
+        prefix_sum to_bitmask first_set: ();
+    simd_eq simd_ne simd_lt simd_le simd_gt simd_ge sad mul_high compress expand swizzle_dyn interleave deinterleave
+        copy_to_slice store_partial: (_);
+    compress_or compress_store store_select scatter: (_ _);
+}

@@ -1,0 +1,126 @@
+//! Compress and expand from a vector to a vector, with no branch for each lane. `N` is at most 64.
+//!
+//! The back end packs one *group* of lanes at a time. Each group is then rotated to where the one before it ended
+//! and blended in. That costs the square of the registers, so long vectors go through memory instead.
+
+use super::compress::{Padded, group};
+use super::{Draft, Mask, Vector, assemble};
+use crate::backend::{Backend, derived::bytes, reinterpret};
+use crate::lane::Lane;
+
+const MAX_REGISTERS: usize = 4;
+
+/// Whether `lanes` lanes are packed without a trip through memory.
+const fn in_registers<B: Backend, T: Lane>(lanes: usize) -> bool {
+    !B::PORTABLE && lanes * T::BYTES <= MAX_REGISTERS * if T::BYTES <= 2 { 16 } else { B::BYTES }
+}
+
+inlined! {
+    /// Lane `k` is lane `k + by` of the register, modulo its lanes.
+    fn rotate<C: Backend, T: Lane>(b: C, register: C::Reg, by: usize) -> C::Reg {
+        let by = by.wrapping_mul(T::BYTES);
+        if const { C::BYTES == 16 } {
+            b.shuffle_blocks(register, b.and(b.add::<u8>(b.constant(bytes!(|k| k)), b.splat(by as u8)), b.splat(15u8)))
+        } else {
+            let words = b.add::<u32>(Vector::<C, u32, 16>::iota(b).register::<C>(0), b.splat(by as u32 / 4));
+            b.permute_words(register, b.and(words, b.splat(C::BYTES as u32 / 4 - 1)))
+        }
+    }
+
+    /// The mask of the lanes of a vector's register `r` whose numbers are below `count`.
+    fn below<C: Backend, T: Lane>(b: C, r: usize, count: usize) -> C::Reg {
+        let numbers = Vector::<C, T::Signed, 64>::iota(b).register::<C>(r);
+        b.lt::<T::Signed>(numbers, b.splat_raw::<T>(count as u64))
+    }
+}
+
+impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
+    inlined! {
+        /// The chosen lanes first, and anything after them.
+        pub(crate) fn compress(self, mask: Mask<B, T, N>) -> Self {
+            if const { in_registers::<B, T>(N) } {
+                fitted!(self.backend, if T::BYTES <= 2 { 16 } else { N * T::BYTES }, |b| self.pack_on(b, mask.to_bits()))
+            } else {
+                let mut packed = Padded::new([T::Unsigned::default(); N]);
+                // SAFETY: the buffer has the room, and takes any bits.
+                unsafe { self.compress_to(mask, &raw mut packed as *mut T) };
+                Vector::load(self.backend, &packed.0).retype()
+            }
+        }
+
+        fn pack_on<C: Backend>(self, b: C, all_bits: u64) -> Self {
+            let (lanes, mut count) = (const { group::<C, T>() }, 0usize);
+            let mut packed = [b.zero(); MAX_REGISTERS];
+            unrolled!(g < N.div_ceil(group::<C, T>()) => {
+                let bits = all_bits >> (g * lanes) & ((1 << lanes) - 1);
+                let part = b.compress::<T>(self.bytes_at::<C>(g * lanes * T::BYTES, lanes * T::BYTES), bits);
+                let part = if g == 0 { part } else { rotate::<C, T>(b, part, count.wrapping_neg()) };
+                unrolled!(r < MAX_REGISTERS => if r * C::BYTES == g * lanes * T::BYTES && g == 0 {
+                    packed[r] = part;
+                } else if r * C::BYTES <= g * lanes * T::BYTES {
+                    packed[r] = b.select::<T>(below::<C, T>(b, r, count), packed[r], part);
+                });
+                count += bits.count_ones() as usize
+            });
+            assemble!(self.backend, C, T, |r| packed[r])
+        }
+
+        /// The first lanes in the chosen places, and anything in the rest.
+        pub(crate) fn expand(self, mask: Mask<B, T, N>) -> Self {
+            if const { in_registers::<B, T>(N) } {
+                fitted!(self.backend, if T::BYTES <= 2 { 16 } else { N * T::BYTES }, |b| self.spread_on(b, mask.to_bits()))
+            } else {
+                Self::expand_load(self.backend, &self.to_array(), mask.to_bits())
+            }
+        }
+
+        fn spread_on<C: Backend>(self, b: C, all_bits: u64) -> Self {
+            let (lanes, mut count) = (const { group::<C, T>() }, 0usize);
+            let (mut draft, mut previous) = (Draft::<B, T, N>::new(self.backend), b.zero());
+            unrolled!(g < N.div_ceil(group::<C, T>()) => {
+                let (bits, home) = (all_bits >> (g * lanes) & ((1 << lanes) - 1), g * lanes * T::BYTES / C::BYTES);
+                // Each place in the window takes the first lane from `count` on that has that place in its register.
+                let mut window = self.register::<C>(home);
+                unrolled!(back < MAX_REGISTERS - 1 => if back < home {
+                    let r = home - 1 - back;
+                    window = b.select::<T>(below::<C, T>(b, r, count), window, self.register::<C>(r));
+                });
+                let mut part = b.expand::<T>(if g == 0 { window } else { rotate::<C, T>(b, window, count) }, bits);
+                if const { T::BYTES == 1 } && g % 2 == 1 {
+                    // SAFETY: registers are plain bytes.
+                    part = unsafe { reinterpret([reinterpret::<_, u64>(previous), reinterpret::<_, u64>(part)]) };
+                }
+                draft.set::<C>(home, part);
+                (previous, count) = (part, count + bits.count_ones() as usize);
+                let _ = (previous, count);
+            });
+            // SAFETY: every register is home to a group.
+            unsafe { draft.finish() }
+        }
+
+        /// Stores the chosen lanes over the whole of `target[..count]`, where `count` is their number. The rest of
+        /// `target` ends up as it was.
+        pub(crate) fn store_chosen(self, mask: Mask<B, T, N>, target: &mut [T], count: usize) {
+            if const { N * T::BYTES <= if T::BYTES <= 2 { 16 } else { B::BYTES } && !B::PORTABLE } {
+                self.compress(mask).store_first(&mut target[..count]);
+            } else if size_of_val(target) >= size_of::<Padded<T, N>>() && count <= N {
+                // Each group is stored as a whole register, so the last may spill over what follows.
+                // SAFETY: the slice has the room, and the spill is undone with the valid lanes that were there.
+                unsafe { fitted!(self.backend, if T::BYTES <= 2 { 16 } else { N * T::BYTES }, |b| self.store_groups(b, mask, target.as_mut_ptr(), count)) }
+            } else {
+                self.compress_store(mask, target);
+            }
+        }
+
+        unsafe fn store_groups<C: Backend>(self, _: C, mask: Mask<B, T, N>, target: *mut T, count: usize) {
+            assert!(const { !T::BOOL });
+            // SAFETY: the caller vouches for `N` lanes and 64 more bytes, and any bits are a valid number.
+            unsafe {
+                let after = target.add(count).cast::<C::Reg>();
+                let kept = after.read_unaligned();
+                self.compress_to(mask, target);
+                after.write_unaligned(kept);
+            }
+        }
+    }
+}
