@@ -55,14 +55,12 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                 let bits = all_bits >> (g * lanes) & ((1 << lanes) - 1);
                 let part = b.compress::<T>(self.bytes_at::<C>(g * lanes * T::BYTES, lanes * T::BYTES), bits);
                 let part = if g == 0 { part } else { rotate::<C, T>(b, part, count.wrapping_neg()) };
-                unrolled!(r < MAX_REGISTERS => if r * C::BYTES == g * lanes * T::BYTES && g == 0 {
-                    packed[r] = part;
-                } else if r * C::BYTES <= g * lanes * T::BYTES {
-                    packed[r] = b.select::<T>(below::<C, T>(b, r, count), packed[r], part);
+                looped!(r < MAX_REGISTERS => if r * C::BYTES <= g * lanes * T::BYTES {
+                    packed[r] = if g == 0 { part } else { b.select::<T>(below::<C, T>(b, r, count), packed[r], part) };
                 });
                 count += bits.count_ones() as usize
             });
-            assemble!(self.backend, C, T, |r| packed[r])
+            assemble!(self.backend, C, T, |r| packed[r % MAX_REGISTERS])
         }
 
         /// The first lanes in the chosen places, and anything in the rest.
@@ -81,7 +79,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                 let (bits, home) = (all_bits >> (g * lanes) & ((1 << lanes) - 1), g * lanes * T::BYTES / C::BYTES);
                 // Each place in the window takes the first lane from `count` on that has that place in its register.
                 let mut window = self.register::<C>(home);
-                unrolled!(back < MAX_REGISTERS - 1 => if back < home {
+                looped!(back < MAX_REGISTERS - 1 => if back < home {
                     let r = home - 1 - back;
                     window = b.select::<T>(below::<C, T>(b, r, count), window, self.register::<C>(r));
                 });
