@@ -1,5 +1,7 @@
 //! The kernels whose machine code the assembly test reads. Each has a row in its table, under the same name.
 
+pub mod vectors;
+
 use vdsl::prelude::*;
 
 #[vkernel]
