@@ -11,10 +11,11 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::{Expr, ExprAssign, ExprBinary, ExprField, ExprIndex, Member};
 
-/// The left side of an assignment, and the statements that lead up to it.
+/// The left side of an assignment. Each swizzle in it is copied to a variable first, and written back afterwards.
 struct Target<'t> {
     template: &'t mut Template,
-    setup: TokenStream,
+    /// Each copy's variable, the expression that makes it, and any statement that goes with it. Outermost first.
+    copies: Vec<(Ident, TokenStream, TokenStream)>,
     /// The scope that applies to the place, if it is under a mask.
     mask: Option<Ident>,
 }
@@ -93,10 +94,10 @@ impl Pass<'_> {
                 self.masked_sites.insert(site);
             }
         }
-        let mut target = Target { template, setup: TokenStream::new(), mask: self.is_masked().then(|| self.scope()) };
+        let mut target = Target { template, copies: Vec::new(), mask: self.is_masked().then(|| self.scope()) };
         let destination = self.destination(left, &mut target, if ty == Ty::Vector { Use::Vector } else { Use::Value });
         *ordinary &= self.tally.write_backs == write_backs && !matches!(destination, Destination::Scattered);
-        let (setup, mask, generated) = (target.setup, target.mask, at(span));
+        let (copies, mask, generated) = (target.copies, target.mask, at(span));
         let value_here = crate::syntax::respan(quote!(#value), generated);
         let step = match (destination, mask) {
             (Destination::Scattered, _) => self.scatter(&mut left.clone(), template, quote!(#value_here), None, span),
@@ -113,7 +114,7 @@ impl Pass<'_> {
                 }
             }
         };
-        steps.extend(quote_spanned!(generated=> { #setup #step; }));
+        steps.extend(self.around(copies, step, generated));
         quote!(#value)
     }
 
@@ -122,9 +123,9 @@ impl Pass<'_> {
         let (ty, original, write_backs) = (self.expr(right), left.clone(), self.tally.write_backs);
         let mut template = Template::default();
         let mut target =
-            Target { template: &mut template, setup: TokenStream::new(), mask: self.is_masked().then(|| self.scope()) };
+            Target { template: &mut template, copies: Vec::new(), mask: self.is_masked().then(|| self.scope()) };
         let destination = self.destination(left, &mut target, if ty == Ty::Vector { Use::Vector } else { Use::Value });
-        let (setup, mask, span) = (target.setup, target.mask, at(operator.span));
+        let (copies, mask, span) = (target.copies, target.mask, at(operator.span));
         let (runtime, value) = (self.runtime(span), Ident::new("__vdsl_operand", span));
         let (method, assign) = (operator.method(), format_ident!("{}_assign", operator.name, span = operator.span));
         let place_ty = match destination {
@@ -133,7 +134,7 @@ impl Pass<'_> {
             Destination::Scattered => {
                 let step = self.scatter(left, &mut template, quote!(#value), Some(method), operator.span);
                 let right = template.take(right);
-                *expr = template.fill(quote_spanned!(span=> match #right { #value => { #setup #step; } }));
+                *expr = template.fill(quote_spanned!(span=> match #right { #value => { #step; } }));
                 return Ty::Unknown;
             }
         };
@@ -165,8 +166,54 @@ impl Pass<'_> {
             }
             None => quote_spanned!(span=> #place #op #value),
         };
-        *expr = template.fill(quote_spanned!(span=> match #right { #value => { #setup #step; } }));
+        let step = self.around(copies, step, span);
+        *expr = template.fill(quote_spanned!(span=> match #right { #value => #step }));
         Ty::Unknown
+    }
+
+    /// A block that makes the copies, takes the step and writes them back. `match` keeps temporaries alive meanwhile.
+    fn around(&self, copies: Vec<(Ident, TokenStream, TokenStream)>, step: TokenStream, span: Span) -> TokenStream {
+        let runtime = self.runtime(span);
+        copies.into_iter().rfold(quote_spanned!(span=> { #step; }), |inner, (lanes, copy, statement)| {
+            quote_spanned!(span=> {
+                match #copy {
+                    mut #lanes => { #statement #inner #runtime::WriteBack::write_back(&mut #lanes); }
+                };
+            })
+        })
+    }
+
+    /// The place that holds the copy of a swizzle, which `method` makes from `base`.
+    fn copy(
+        &mut self,
+        base: &mut Expr,
+        method: &str,
+        arguments: TokenStream,
+        target: Option<&mut Target>,
+        span: Span,
+    ) -> Expr {
+        self.tally.write_backs += 1;
+        let (runtime, method, mut template) = (self.runtime(span), Ident::new(method, span), Template::default());
+        let Some(Target { template: outer, copies, mask }) = target else {
+            // A `drop` may stay a call, and would then lack the target's features.
+            let (base, private) = (template.take(base), self.cx.private(span));
+            return template.fill(
+                quote_spanned!(span=> *#runtime::OnDrop(#base.#method(#private::Token::PORTABLE, #arguments)).0),
+            );
+        };
+        let (base, number, token) = (outer.take(base), self.fresh(), self.cx.token());
+        let lanes = hidden("lanes", number);
+        let narrowed = mask.as_mut().map(|mask| {
+            let (outer, inner) = (std::mem::replace(mask, hidden("mask", number)), hidden("mask", number));
+            self.needs_traits = true;
+            quote_spanned!(span=> let #inner = #runtime::Through(#outer, &#lanes).route(#token);)
+        });
+        copies.push((
+            lanes.clone(),
+            quote_spanned!(span=> #base.#method(#token, #arguments)),
+            narrowed.unwrap_or_default(),
+        ));
+        template.fill(quote_spanned!(span=> *#lanes))
     }
 
     fn refuse_scalar(&mut self, place: &Expr) -> TokenStream {
@@ -224,7 +271,7 @@ impl Pass<'_> {
         self.place(place, None, Use::Place)
     }
 
-    /// Lowers a place that is changed. A swizzle in it becomes a copy that is written back when it is dropped.
+    /// Lowers a place that is changed. Without a target, the copy of a swizzle is written back when it is dropped.
     fn place(&mut self, expr: &mut Expr, target: Option<&mut Target>, usage: Use) -> Ty {
         match expr {
             Expr::Paren(inner) => self.place(&mut inner.expr, target, usage),
@@ -258,12 +305,10 @@ impl Pass<'_> {
             _ => return Ty::Unknown,
         };
         let Some(swizzle) = self.swizzle_named(&name, &base_ty) else { return Ty::Unknown };
-        let (span, mut template) = (at(name.span()), Template::default());
+        let span = at(name.span());
         if base_ty != Ty::Vector {
             if let Some(arguments) = self.probe(&name, &swizzle, &base_ty, place, usage) {
-                self.tally.write_backs += 1;
-                let hole = template.take(base);
-                **base = template.fill(quote_spanned!(span=> #hole.__vdsl_view_mut(#arguments)));
+                **base = self.copy(base, "__vdsl_view_mut", arguments, target, span);
             }
             return Ty::Unknown;
         }
@@ -279,26 +324,8 @@ impl Pass<'_> {
         if target.is_none() && is_real_field(&name.to_string()) {
             return Ty::Vector;
         }
-        self.tally.write_backs += 1;
-        let (runtime, token) = (self.runtime(span), self.token());
-        let marker = swizzle.marker(&runtime, span);
-        *expr = match target {
-            Some(Target { template: outer, setup, mask: Some(mask) }) => {
-                self.needs_traits = true;
-                let (base, site) = (outer.take(base), self.fresh());
-                let (lanes, inner_mask) = (hidden("lanes", site), hidden("mask", site));
-                setup.extend(quote_spanned! {span=>
-                    let mut #lanes = #base.__borrow(#token, #marker);
-                    let #inner_mask = #runtime::Through(#mask, &#lanes).route(#token);
-                });
-                *mask = inner_mask;
-                template.fill(quote_spanned!(span=> *#lanes))
-            }
-            _ => {
-                let base = template.take(base);
-                template.fill(quote_spanned!(span=> *#base.__borrow(#token, #marker)))
-            }
-        };
+        self.token();
+        *expr = self.copy(base, "__borrow", swizzle.marker(&self.runtime(span), span), target, span);
         Ty::Vector
     }
 }

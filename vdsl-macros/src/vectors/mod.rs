@@ -78,7 +78,7 @@ struct Tally {
     probes: usize,
     /// Changes that use no token here.
     rewrites: usize,
-    /// Swizzles that are written back when a temporary is dropped.
+    /// Swizzles that are copied, changed and written back.
     write_backs: usize,
     /// Masked `break`s and `continue`s.
     jumps: usize,

@@ -188,8 +188,8 @@ impl Pass<'_> {
             let usage = if usage == Use::Shared && !is_place(base) { Use::Place } else { usage };
             if let Some(arguments) = self.probe(&name, &swizzle, &base_ty, place, usage) {
                 let borrow = is_place(base).then(|| quote_spanned!(span=> &));
-                let (hole, view) = (template.take(base), Ident::new("view", span));
-                **base = template.fill(quote_spanned!(span=> #runtime::Probe(#borrow #hole).#view(#arguments)));
+                let (hole, token) = (template.take(base), self.cx.token());
+                **base = template.fill(quote_spanned!(span=> #runtime::Probe(#borrow #hole).view(#token, #arguments)));
             }
             return Ty::Unknown;
         }
@@ -240,7 +240,7 @@ impl Pass<'_> {
         swizzle
     }
 
-    /// The arguments of a probe for this field of the `base` at `place`, unless it is better left alone. A probe borrows
+    /// The arguments, after the token, of a probe for this field of the `base` at `place`, unless it is better left alone. A probe borrows
     /// the whole base, which would stop a struct's field from being moved, changed, or used while another is borrowed.
     pub(super) fn probe(
         &mut self,
@@ -262,11 +262,11 @@ impl Pass<'_> {
         };
         worthwhile.then(|| {
             let span = at(name.span());
-            let (token, marker, name) =
-                (self.probe_token(), swizzle.marker(&self.runtime(span), span), name_marker(&text));
+            self.probe_token();
+            let (marker, name) = (swizzle.marker(&self.runtime(span), span), name_marker(&text));
             self.probed_names.insert(text, swizzle.repetition().is_none());
             let name = crate::syntax::respan(quote!(#name), span);
-            quote_spanned!(span=> #token, #marker, #name)
+            quote_spanned!(span=> #marker, #name)
         })
     }
 }

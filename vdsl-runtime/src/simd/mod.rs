@@ -36,7 +36,7 @@ pub mod expansion {
     pub use super::operators::{Lanewise, Operands, Update};
     pub use super::rearrange::{ShuffleIndices, all_below};
     pub use super::scope::On;
-    pub use super::swizzle::{Even, Hi, Lanes, Lo, Odd, Through};
+    pub use super::swizzle::{Even, Hi, Lanes, Lo, Odd, OnDrop, Through, WriteBack};
     pub use super::unseen::{Compared, Distinct, Fallback, FieldName, Probe, ProbeFallback, ProbeMut, Receiver};
 }
 

@@ -70,7 +70,7 @@ impl<C: Scope, T: Element, const N: usize> On<C, Simd<T, N>> {
     }
 }
 
-/// A copy of some lanes of a vector, which is written back when it is dropped.
+/// A copy of some lanes of a vector, to be changed and written back.
 pub struct Borrowed<'a, C: Scope, S: Swizzle<N, K>, T: Element, const N: usize, const K: usize> {
     scope: C,
     whole: &'a mut Simd<T, N>,
@@ -130,10 +130,25 @@ impl<C: Scope, S: Swizzle<N, K>, T: Element, const N: usize, const K: usize> Der
     }
 }
 
-impl<C: Scope, S: Swizzle<N, K>, T: Element, const N: usize, const K: usize> Drop for Borrowed<'_, C, S, T, N, K> {
+/// The last step of an assignment to a swizzle. It is not `Drop`, which cannot be forced inline.
+pub trait WriteBack {
+    fn write_back(&mut self);
+}
+
+impl<C: Scope, S: Swizzle<N, K>, T: Element, const N: usize, const K: usize> WriteBack for Borrowed<'_, C, S, T, N, K> {
     #[cfg_attr(optimized, inline(always))]
-    fn drop(&mut self) {
+    fn write_back(&mut self) {
         *self.whole = On(self.scope, *self.whole).with_swizzle::<S, K>(self.lanes);
+    }
+}
+
+/// Writes a swizzle back when it is dropped, for a `&mut` that the macro cannot follow.
+pub struct OnDrop<W: WriteBack>(pub W);
+
+impl<W: WriteBack> Drop for OnDrop<W> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        self.0.write_back();
     }
 }
 

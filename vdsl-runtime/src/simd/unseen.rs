@@ -5,7 +5,7 @@
 
 use super::operators::{Operands, Update};
 use super::scope::{On, Scope};
-use super::swizzle::{Borrowed, Swizzle, Through};
+use super::swizzle::{Borrowed, Swizzle, Through, WriteBack};
 use super::{Mask, Simd};
 use crate::number::{Element, Int};
 use std::cmp::Ordering;
@@ -189,13 +189,19 @@ impl<C: Scope, S: Swizzle<N, K>, F: FieldName, T: Element, const N: usize, const
     }
 }
 
-impl<C: Scope, S: Swizzle<N, K>, F: FieldName, T: Element, const N: usize, const K: usize> Drop
+impl<C: Scope, S: Swizzle<N, K>, F: FieldName, T: Element, const N: usize, const K: usize> WriteBack
     for ViewMut<'_, C, S, F, T, N, K>
 {
-    #[inline(always)]
-    fn drop(&mut self) {
+    #[cfg_attr(optimized, inline(always))]
+    fn write_back(&mut self) {
         *self.lanes = *F::field(&self.view);
+        self.lanes.write_back();
     }
+}
+
+impl<V: ?Sized> WriteBack for &mut V {
+    #[inline(always)]
+    fn write_back(&mut self) {}
 }
 
 /// A field on one side of `==` or `!=`. It is a raw pointer because a field of a packed struct has no reference.

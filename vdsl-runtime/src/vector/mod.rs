@@ -120,6 +120,31 @@ pub(crate) trait RegisterOp: Copy {
 #[repr(C, packed)]
 pub(crate) struct Unaligned<R>(pub R);
 
+/// The lanes of a vector that are left over after its last whole register.
+struct Rest<C, T, const N: usize>(std::marker::PhantomData<(C, T)>);
+
+impl<C: Backend, T: Lane, const N: usize> Rest<C, T, N> {
+    const BYTES: usize = N * T::BYTES % C::BYTES;
+
+    inlined! {
+        /// LLVM keeps a register out of memory only if it is cut into equal pieces, which a plain copy does not do.
+        ///
+        /// # Safety
+        /// That many bytes must be readable at `source`, and writable apart from them at `target`.
+        unsafe fn copy(source: *const u8, target: *mut u8) {
+            // SAFETY: the caller's promise. The pieces add up to the bytes.
+            unsafe {
+                if const { !cfg!(optimized) || Self::BYTES.is_multiple_of(8) || Self::BYTES > 8 * T::BYTES } {
+                    std::ptr::copy_nonoverlapping(source, target, Self::BYTES);
+                } else {
+                    let (source, target) = (source as *const Unaligned<T::Unsigned>, target as *mut Unaligned<T::Unsigned>);
+                    unrolled!(k < Self::BYTES / T::BYTES => (*target.add(k)).0 = (*source.add(k)).0);
+                }
+            }
+        }
+    }
+}
+
 /// A vector whose registers are being written.
 pub(crate) struct Draft<B, T: Lane, const N: usize>(MaybeUninit<Vector<B, T, N>>);
 
@@ -138,8 +163,7 @@ impl<B: Backend, T: Lane, const N: usize> Draft<B, T, N> {
                 if const { (N * T::BYTES).is_multiple_of(C::BYTES) } || r < const { N * T::BYTES / C::BYTES } {
                     (*target).0 = register;
                 } else {
-                    let rest = const { N * T::BYTES % C::BYTES };
-                    std::ptr::copy_nonoverlapping(&raw const register as *const u8, target as *mut u8, rest);
+                    Rest::<C, T, N>::copy(&raw const register as *const u8, target as *mut u8);
                 }
             }
         }
@@ -235,6 +259,13 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                 assert!(r < const { N * T::BYTES / C::BYTES });
                 // SAFETY: the register lies inside the lanes, and any bytes are valid for it.
                 unsafe { (*(self as *const Self as *const Unaligned<C::Reg>).add(r)).0 }
+            } else if r == const { N * T::BYTES / C::BYTES } {
+                // SAFETY: the rest of the lanes starts there, and any bytes are valid for a register.
+                unsafe {
+                    let mut register: C::Reg = std::mem::zeroed();
+                    Rest::<C, T, N>::copy((self as *const Self as *const u8).add(r * C::BYTES), &raw mut register as *mut u8);
+                    register
+                }
             } else {
                 self.bytes_at::<C>(r * C::BYTES, C::BYTES)
             }

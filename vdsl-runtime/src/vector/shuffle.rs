@@ -108,15 +108,13 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             self.shuffle::<P, N, K>(self)
         }
 
-        /// Lane `k` is lane `P::LANES[k]` of `self` followed by `second`. A lane that neither has is zero.
+        /// Lane `k` is lane `P::LANES[k]` of `self` followed by `second`.
         pub(crate) fn shuffle<P: Pattern, const M: usize, const K: usize>(self, second: Vector<B, T, M>) -> Vector<B, T, K> {
             if const { B::PORTABLE } {
                 let mut result = Vector::<B, T, K>::zero(self.backend);
                 looped!(k < K => {
                     let lane = P::LANES[k] as usize;
-                    if lane < N + M {
-                        result.lanes[k] = if lane < N { self.lanes[lane] } else { second.lanes[lane - N] };
-                    }
+                    result.lanes[k] = if lane < N { self.lanes[lane] } else { second.lanes[lane - N] };
                 });
                 result
             } else {
@@ -150,8 +148,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             register: &mut C::Reg,
             draft: &mut Draft<B, T, K>,
         ) {
-            let offset = step.source * C::BYTES;
-            let mut lanes = if step.from_second { second.bytes_at::<C>(offset, C::BYTES) } else { self.bytes_at::<C>(offset, C::BYTES) };
+            let mut lanes = if step.from_second { second.register::<C>(step.source) } else { self.register::<C>(step.source) };
             if step.permutes {
                 // SAFETY: registers are plain bytes.
                 lanes = b.permute_words(lanes, unsafe { crate::backend::reinterpret(step.words) });
