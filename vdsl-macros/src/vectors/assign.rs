@@ -94,7 +94,7 @@ impl Pass<'_> {
                 self.masked_sites.insert(site);
             }
         }
-        let mut target = Target { template, copies: Vec::new(), mask: self.is_masked().then(|| self.scope()) };
+        let mut target = Target { template, copies: Vec::new(), mask: self.mask() };
         let destination = self.destination(left, &mut target, if ty == Ty::Vector { Use::Vector } else { Use::Value });
         *ordinary &= self.tally.write_backs == write_backs && !matches!(destination, Destination::Scattered);
         let (copies, mask, generated) = (target.copies, target.mask, at(span));
@@ -105,7 +105,10 @@ impl Pass<'_> {
                 let place = template.hole(left.clone());
                 match (destination, mask) {
                     (Destination::Place(Ty::Scalar), Some(_)) => self.refuse_scalar(&original),
-                    (_, Some(mask)) => quote_spanned!(generated=> #mask.assign(&mut #place, #value_here)),
+                    (_, Some(mask)) => {
+                        let token = self.token();
+                        quote_spanned!(generated=> #mask.assign(#token, &mut #place, #value_here))
+                    }
                     // A value of unknown type may need the place's in order to be inferred.
                     (Destination::Swizzle, None) if ty != Ty::Unknown => {
                         quote_spanned!(generated=> #place.__assign(#value_here))
@@ -122,8 +125,7 @@ impl Pass<'_> {
         let Expr::Binary(ExprBinary { left, op, right, .. }) = expr else { return Ty::Unknown };
         let (ty, original, write_backs) = (self.expr(right), left.clone(), self.tally.write_backs);
         let mut template = Template::default();
-        let mut target =
-            Target { template: &mut template, copies: Vec::new(), mask: self.is_masked().then(|| self.scope()) };
+        let mut target = Target { template: &mut template, copies: Vec::new(), mask: self.mask() };
         let destination = self.destination(left, &mut target, if ty == Ty::Vector { Use::Vector } else { Use::Value });
         let (copies, mask, span) = (target.copies, target.mask, at(operator.span));
         let (runtime, value) = (self.runtime(span), Ident::new("__vdsl_operand", span));
@@ -147,22 +149,22 @@ impl Pass<'_> {
             self.needs_a_lane();
         }
         let (place, right) = (template.take(left), template.take(right));
+        let token = if on_vectors || on_masks || mask.is_some() { self.token() } else { self.cx.token() };
         let step = match mask {
             Some(_) if place_ty == Ty::Scalar => self.refuse_scalar(&original),
             mask if on_masks => {
-                let (token, old) = (self.token(), Ident::new("__vdsl_place", span));
-                let new = quote_spanned!(span=> #runtime::Logic(#token, *#old, #value).#method());
+                let old = Ident::new("__vdsl_place", span);
+                let new = quote_spanned!(span=> #runtime::Logic(*#old, #value).#method(#token));
                 let store = match mask {
-                    Some(mask) => quote_spanned!(span=> let #value = #new; #mask.assign(#old, #value)),
+                    Some(mask) => quote_spanned!(span=> let #value = #new; #mask.assign(#token, #old, #value)),
                     None => quote_spanned!(span=> *#old = #new),
                 };
                 quote_spanned!(span=> let #old = &mut #place; #store)
             }
-            Some(mask) => quote_spanned!(span=> #mask.update(&mut #place, #value).#assign()),
+            Some(mask) => quote_spanned!(span=> #mask.update(&mut #place, #value).#assign(#token)),
             None if on_vectors => {
                 self.needs_traits = true;
-                let token = self.token();
-                quote_spanned!(span=> #runtime::Update(&mut #place, #value).route(#token).#assign())
+                quote_spanned!(span=> #runtime::Update(&mut #place, #value).route(#runtime::AllLanes).#assign(#token))
             }
             None => quote_spanned!(span=> #place #op #value),
         };
@@ -173,11 +175,11 @@ impl Pass<'_> {
 
     /// A block that makes the copies, takes the step and writes them back. `match` keeps temporaries alive meanwhile.
     fn around(&self, copies: Vec<(Ident, TokenStream, TokenStream)>, step: TokenStream, span: Span) -> TokenStream {
-        let runtime = self.runtime(span);
+        let (runtime, token) = (self.runtime(span), self.cx.token());
         copies.into_iter().rfold(quote_spanned!(span=> { #step; }), |inner, (lanes, copy, statement)| {
             quote_spanned!(span=> {
                 match #copy {
-                    mut #lanes => { #statement #inner #runtime::WriteBack::write_back(&mut #lanes); }
+                    mut #lanes => { #statement #inner #runtime::WriteBack::write_back(&mut #lanes, #token); }
                 };
             })
         })
@@ -234,13 +236,14 @@ impl Pass<'_> {
     ) -> TokenStream {
         let Expr::Index(ExprIndex { expr: table, index, .. }) = left else { return TokenStream::new() };
         self.needs_traits = true;
-        let (runtime, scope, token) = (self.runtime(at(span)), self.scope(), self.cx.private(at(span)));
+        let (runtime, private) = (self.runtime(at(span)), self.cx.private(at(span)));
+        let (scope, token) = (self.scope(), self.token());
         let (table, index) = (template.take(table), template.take(index));
         let name = Ident::new(if method.is_some() { "update" } else { "write" }, span);
         let operator = method.map(|method| {
-            quote_spanned!(at(span)=> |__vdsl_old, __vdsl_new| #runtime::Lanewise(#token::Token::PORTABLE, __vdsl_old, __vdsl_new).#method())
+            quote_spanned!(at(span)=> |__vdsl_old, __vdsl_new| #runtime::Lanewise(#runtime::AllLanes, __vdsl_old, __vdsl_new).#method(#private::Token::PORTABLE))
         });
-        quote_spanned!(at(span)=> #runtime::Indexed::new(#scope, &#index).#name(#table.__vdsl_elements_mut(), #value, #operator))
+        quote_spanned!(at(span)=> #runtime::Indexed::new(#scope, &#index).#name(#token, #table.__vdsl_elements_mut(), #value, #operator))
     }
 
     /// Lowers the whole left side of an assignment.

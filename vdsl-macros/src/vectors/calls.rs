@@ -52,11 +52,9 @@ impl Pass<'_> {
                 if operation.class != Class::Plain {
                     let (scope, span, mut template) =
                         (self.scope_for(&operation), at(last.ident.span()), Template::default());
-                    let (runtime, args) = (
-                        self.runtime(span),
-                        args.iter_mut().map(|argument| template.take(argument)).collect::<Vec<_>>(),
-                    );
-                    *expr = template.fill(quote_spanned!(span=> #runtime::On(#scope, #ty::__TYPE).#last(#(#args),*)));
+                    let args: Vec<_> = args.iter_mut().map(|argument| template.take(argument)).collect();
+                    let ty = self.on(scope, quote_spanned!(span=> #ty::__TYPE), span);
+                    *expr = template.fill(quote_spanned!(span=> #ty.#last(#(#args),*)));
                 }
                 return operation.result;
             }
@@ -151,25 +149,27 @@ impl Pass<'_> {
             self.refuse_under_mask(&call.method, message);
         }
         let (span, mut template) = (at(call.method.span()), Template::default());
-        if *receiver == Ty::Unknown {
+        let is_seen = *receiver != Ty::Unknown;
+        if operation.class != Class::Plain || !is_seen {
             let (runtime, scope, hole) =
                 (self.runtime(span), self.scope_for(&operation), template.take(&mut call.receiver));
-            let plain = (operation.class == Class::Plain).then(|| quote_spanned!(span=> .1));
-            *call.receiver = template.fill(quote_spanned!(span=> #runtime::On::must(#scope, &#hole)#plain));
-            return if matches!(&*name, "cast" | "clone") { Ty::Unknown } else { operation.result };
+            let vector = if is_seen {
+                quote_spanned!(span=> #hole.__get())
+            } else {
+                quote_spanned!(span=> #runtime::must_be_vector(&#hole))
+            };
+            *call.receiver =
+                template.fill(if operation.class == Class::Plain { vector } else { self.on(scope, vector, span) });
         }
-        if operation.class != Class::Plain {
-            let (scope, hole) = (self.scope_for(&operation), template.take(&mut call.receiver));
-            *call.receiver = template.fill(quote_spanned!(span=> #hole.__on(#scope)));
-        }
-        operation.result
+        // Vectors and masks both have these.
+        if !is_seen && matches!(&*name, "cast" | "clone") { Ty::Unknown } else { operation.result }
     }
 
-    fn scope_for(&mut self, operation: &Operation) -> Ident {
+    fn scope_for(&mut self, operation: &Operation) -> TokenStream {
         if matches!(operation.class, Class::Costly | Class::Masked) {
             self.needs_a_lane();
         }
-        if operation.class == Class::Masked { self.scope() } else { self.token() }
+        if operation.class == Class::Masked { self.scope() } else { self.all_lanes() }
     }
 
     /// Sends a call to the kernel's back end if its receiver turns out to be a vector.
@@ -179,7 +179,9 @@ impl Pass<'_> {
         let runtime = self.runtime(span);
         if !is_place(&call.receiver) {
             let (token, receiver) = (self.probe_token(), template.take(&mut call.receiver));
-            *call.receiver = template.fill(quote_spanned!(span=> #runtime::Probe(#receiver).route(#token)));
+            *call.receiver = template.fill(
+                quote_spanned!(span=> #runtime::Probe(#receiver).reach(#token, &mut ::core::option::Option::None)),
+            );
         } else if repeatable && !self.in_closure {
             // No expression passes on a place for a method to move or borrow as it likes, so the call is written twice.
             let (token, vector) = (self.probe_token(), Ident::new("__vdsl_vector", span));
@@ -187,7 +189,7 @@ impl Pass<'_> {
             let (receiver, routed) = (template.hole((*call.receiver).clone()), template.hole(Expr::MethodCall(routed)));
             let written = template.take(expr);
             *expr = template.fill(quote_spanned! {span=>
-                match #runtime::Receiver(&#receiver).route(#token) {
+                match #runtime::Receiver(&#receiver).reach(#token, &mut ::core::option::Option::None) {
                     ::core::option::Option::Some(#vector) => #routed,
                     ::core::option::Option::None => #written,
                 }

@@ -240,9 +240,10 @@ impl Pass<'_> {
         self.needs_traits = true;
         let (span, mut template) = (bracket_token.span.join(), Template::default());
         let (runtime, scope, read) = (self.runtime(at(span)), self.scope(), syn::Ident::new("read", span));
-        let (table, index) = (template.take(table), template.take(index));
-        *expr = template
-            .fill(quote_spanned!(at(span)=> #runtime::Indexed::new(#scope, &#index).#read(#table.__vdsl_table())));
+        let (table, index, token) = (template.take(table), template.take(index), self.token());
+        *expr = template.fill(
+            quote_spanned!(at(span)=> #runtime::Indexed::new(#scope, &#index).#read(#token, #table.__vdsl_table())),
+        );
         Ty::Vector
     }
 }

@@ -61,10 +61,14 @@ impl Pass<'_> {
         self.frames.iter().any(|frame| matches!(frame, Frame::Target(target) if target.is_loop))
     }
 
-    /// The current mask, or else the token, for an operation that inactive lanes must not take part in.
-    pub(super) fn scope(&mut self) -> Ident {
-        let token = self.token();
-        self.region().map_or(token, |(mask, _)| mask.clone())
+    /// The variable of the current mask.
+    pub(super) fn mask(&self) -> Option<Ident> {
+        self.region().map(|(mask, _)| mask.clone())
+    }
+
+    /// The scope of an operation that inactive lanes must not take part in.
+    pub(super) fn scope(&self) -> TokenStream {
+        self.mask().map_or_else(|| self.all_lanes(), Ident::into_token_stream)
     }
 
     pub(super) fn refuse_under_mask(&mut self, tokens: impl ToTokens, message: impl Display) {
@@ -85,7 +89,8 @@ impl Pass<'_> {
     /// Skips to the end of the current region if all its lanes have left.
     pub(super) fn leave_if_empty(&self) -> Option<Expr> {
         let (mask, Some(end)) = self.region()? else { return None };
-        Some(Template::default().fill(quote!(if !#mask.any() { break #end #mask.blank() })))
+        let token = self.cx.token();
+        Some(Template::default().fill(quote!(if !#mask.any(#token) { break #end #mask.blank() })))
     }
 
     pub(super) fn branch(&mut self, expr: &mut Expr) -> Ty {
@@ -98,6 +103,7 @@ impl Pass<'_> {
         }
         let (span, mut template, site) = (at(if_token.span), Template::default(), self.fresh());
         let (runtime, outer, holds) = (self.runtime(span), self.scope(), Ident::new("__vdsl_holds", span));
+        let token = self.token();
         let (condition, taken, other) = (template.take(cond), hidden("then", site), hidden("else", site));
         let (then_ty, then) = self.arm(&taken, label("then", site), span, &mut template, |pass, template| {
             (pass.block(then_branch), template.take_block(then_branch))
@@ -116,15 +122,15 @@ impl Pass<'_> {
                     });
                 ty = then_ty.or(else_ty);
                 quote_spanned! {span=>
-                    let mut #other = #runtime::Masked::unless(#outer, #holds);
+                    let mut #other = #runtime::Masked::unless(#token, #outer, #holds);
                     let (__vdsl_then, __vdsl_else) = (#then, #otherwise);
-                    #taken.merge(__vdsl_then, __vdsl_else)
+                    #taken.merge(#token, __vdsl_then, __vdsl_else)
                 }
             }
         };
         *expr = template.fill(quote_spanned!(span=> {
             let #holds = #runtime::Condition(#condition).mask();
-            let mut #taken = #runtime::Masked::when(#outer, #holds);
+            let mut #taken = #runtime::Masked::when(#token, #outer, #holds);
             #rest
         }));
         ty
@@ -139,19 +145,19 @@ impl Pass<'_> {
         template: &mut Template,
         lower: impl FnOnce(&mut Self, &mut Template) -> (Ty, Ident),
     ) -> (Ty, TokenStream) {
-        let before = self.tally.cost;
+        let (before, token) = (self.tally.cost, self.cx.token());
         let ((ty, body), _) = self
             .within(Frame::Region { mask: mask.clone(), end: Some(end.clone()), dormant: false }, |pass| {
                 lower(pass, template)
             });
         let (ty, body) = if ty == Ty::Scalar {
-            (Ty::Vector, quote_spanned!(span=> #mask.splat(#body)))
+            (Ty::Vector, quote_spanned!(span=> #mask.splat(#token, #body)))
         } else {
             (ty, quote!(#body))
         };
         let mut arm = quote_spanned!(span=> #end: { #body });
         if self.tally.cost - before > WORTH_SKIPPING {
-            arm = quote_spanned!(span=> if #mask.any() { #arm } else { #mask.blank() });
+            arm = quote_spanned!(span=> if #mask.any(#token) { #arm } else { #mask.blank() });
         }
         (ty, arm)
     }
@@ -199,11 +205,13 @@ impl Pass<'_> {
             }
             return Ty::Unknown;
         }
-        let (runtime, outer) = (self.runtime(span), self.scope());
-        let stop = quote_spanned!(span=> if !#live.any() { break; });
-        let first =
-            test.as_ref().map(|test| quote_spanned!(span=> #live.keep(#runtime::Condition(#test).mask()); #stop));
-        let last = (is_left && (test.is_none() || costly_test)).then(|| quote_spanned!(span=> #live.pin(); #stop));
+        let (runtime, outer, token) = (self.runtime(span), self.scope(), self.token());
+        let stop = quote_spanned!(span=> if !#live.any(#token) { break; });
+        let first = test
+            .as_ref()
+            .map(|test| quote_spanned!(span=> #live.keep(#token, #runtime::Condition(#test).mask()); #stop));
+        let last =
+            (is_left && (test.is_none() || costly_test)).then(|| quote_spanned!(span=> #live.pin(#token); #stop));
         let turn = self.turn(site, body, span, &mut template);
         let mut body_expr = template.fill(quote_spanned!(span=> { #first #turn #last }));
         let mut template = Template::default();
@@ -220,7 +228,7 @@ impl Pass<'_> {
             }
         };
         *expr = template.fill(quote_spanned!(span=> {
-            let mut #live = #runtime::Masked::entering(#outer);
+            let mut #live = #runtime::Masked::entering(#token, #outer);
             #repeated;
         }));
         Ty::Unknown
@@ -235,8 +243,9 @@ impl Pass<'_> {
         }
         let (span, mut template) = (at(labelled.label.span()), Template::default());
         let (runtime, outer, live) = (self.runtime(span), self.scope(), hidden("live", site));
-        let turn = self.turn(site, &mut labelled.block, span, &mut template);
-        *expr = template.fill(quote_spanned!(span=> { let mut #live = #runtime::Masked::entering(#outer); #turn }));
+        let (turn, token) = (self.turn(site, &mut labelled.block, span, &mut template), self.token());
+        *expr =
+            template.fill(quote_spanned!(span=> { let mut #live = #runtime::Masked::entering(#token, #outer); #turn }));
         Ty::Unknown
     }
 
@@ -318,10 +327,11 @@ impl Pass<'_> {
             self.errors.push(syn::Error::new(span, message));
             return Ty::Unknown;
         };
+        let token = self.token();
         let masks = left.iter().map(|(mask, _)| mask.clone()).chain(breaks.then(|| hidden("live", site)));
         let leaves = masks.enumerate().map(|(k, mask)| {
             let leave = Ident::new(if k == 0 && settles_width { "leave_first" } else { "leave" }, at(span));
-            quote_spanned!(at(span)=> #mask.#leave(#current);)
+            quote_spanned!(at(span)=> #mask.#leave(#token, #current);)
         });
         *expr = Template::default().fill(quote_spanned!(at(span)=> { #(#leaves)* break #end #current.blank() }));
         self.tally.jumps += 1;

@@ -128,6 +128,18 @@ impl<'a> Pass<'a> {
         self.cx.token()
     }
 
+    /// `vector`, ready for a method that runs on the kernel's back end for the lanes of `scope`.
+    fn on(&mut self, scope: TokenStream, vector: TokenStream, span: Span) -> TokenStream {
+        let (runtime, token) = (self.runtime(span), self.token());
+        quote_spanned!(span=> #runtime::On(#token, &(#scope, #vector)))
+    }
+
+    /// The scope of an operation that no mask applies to.
+    fn all_lanes(&self) -> TokenStream {
+        let runtime = self.runtime(Span::mixed_site());
+        quote!(#runtime::AllLanes)
+    }
+
     /// The token, for a probe.
     fn probe_token(&mut self) -> Ident {
         self.tally.probes += 1;
@@ -166,7 +178,7 @@ impl<'a> Pass<'a> {
         let traits = self.needs_traits.then(|| {
             quote! {
                 #[allow(unused_imports)]
-                use #runtime::{Fallback as _, ProbeFallback as _, ProbeMut as _, Table as _};
+                use #runtime::{Fallback as _, ProbeFallback as _, ProbeMut as _, ReceiverFallback as _, Table as _};
             }
         });
         let names = self.probed_names.iter().map(|(name, &distinct)| swizzle::define_name(&runtime, name, distinct));

@@ -83,8 +83,9 @@ impl Pass<'_> {
             return if ty == Ty::Scalar { ty } else { Ty::Unknown };
         }
         let (span, mut template) = (op.span(), Template::default());
-        let (operand, token, method) = (template.take(operand), self.token(), Ident::new(name, span));
-        *expr = template.fill(quote_spanned!(at(span)=> #operand.__on(#token).#method()));
+        let (operand, method) = (template.take(operand), Ident::new(name, span));
+        let operand = self.on(self.all_lanes(), quote_spanned!(at(span)=> #operand.__get()), at(span));
+        *expr = template.fill(quote_spanned!(at(span)=> #operand.#method()));
         ty
     }
 
@@ -104,7 +105,7 @@ impl Pass<'_> {
 
         if operator.kind == Kind::Bitwise && types.contains(&Ty::Mask) {
             let (left, right, token) = (template.take(left), template.take(right), self.token());
-            *expr = template.fill(quote_spanned!(span=> #runtime::Logic(#token, #left, #right).#method()));
+            *expr = template.fill(quote_spanned!(span=> #runtime::Logic( #left, #right).#method(#token)));
             return Ty::Mask;
         }
         if !types.contains(&Ty::Vector) {
@@ -130,19 +131,26 @@ impl Pass<'_> {
             return Ty::Unknown;
         }
         let (left, right) = (template.take(left), template.take(right));
+        let token = self.token();
+        let scope = if operator.kind == Kind::Division {
+            self.needs_a_lane();
+            self.scope()
+        } else {
+            self.all_lanes()
+        };
         if compares {
-            let token = self.token();
             let swap =
                 (operator.kind == Kind::Equality && types[0] != Ty::Vector).then(|| quote_spanned!(span=> .swapped()));
-            *expr = template.fill(quote_spanned!(span=> #runtime::Lanewise(#token, #left, #right)#swap.#method()));
+            *expr =
+                template.fill(quote_spanned!(span=> #runtime::Lanewise(#scope, #left, #right)#swap.#method(#token)));
             return Ty::Mask;
         }
-        let scope = if operator.kind == Kind::Division { self.scope() } else { self.token() };
+
         *expr = template.fill(if types.iter().all(|ty| matches!(ty, Ty::Vector | Ty::Scalar)) {
-            quote_spanned!(span=> #runtime::Lanewise(#scope, #left, #right).#method())
+            quote_spanned!(span=> #runtime::Lanewise(#scope, #left, #right).#method(#token))
         } else {
             self.needs_traits = true;
-            quote_spanned!(span=> #runtime::Operands(#left, #right).route(#scope).#method())
+            quote_spanned!(span=> #runtime::Operands(#left, #right).route(#scope).#method(#token))
         });
         if types.contains(&Ty::Vector) { Ty::Vector } else { Ty::Unknown }
     }
@@ -186,13 +194,13 @@ impl Pass<'_> {
         self.in_condition(open.clone(), |pass| pass.condition(right));
         let (left, right) = (template.take(left), template.hole(take(right)));
         let narrow = Ident::new(if operator.name == "and" { "when" } else { "unless" }, span);
-        let mut second = quote_spanned!(span=> #runtime::Logic(#token, #first, #right).#method());
+        let mut second = quote_spanned!(span=> #runtime::Logic( #first, #right).#method(#token));
         if self.tally.cost - before > WORTH_SKIPPING {
-            second = quote_spanned!(span=> if #open.any() { #second } else { #first });
+            second = quote_spanned!(span=> if #open.any(#token) { #second } else { #first });
         }
         *expr = template.fill(quote_spanned!(span=> {
             let #first = #runtime::Condition(#left).mask();
-            let #open = #runtime::Masked::#narrow(#outer, #first);
+            let #open = #runtime::Masked::#narrow(#token, #outer, #first);
             #second
         }));
         Ty::Mask

@@ -203,7 +203,7 @@ impl Pass<'_> {
         let (base, token, marker) = (template.take(base), self.token(), swizzle.marker(&runtime, span));
         // A change to the copy would be lost, so it is made immutable.
         let frozen = (usage == Use::Place).then(|| quote_spanned!(span=> *&));
-        *expr = template.fill(quote_spanned!(span=> #frozen #base.__on(#token).swizzle(#marker)));
+        *expr = template.fill(quote_spanned!(span=> #frozen #base.__swizzle(#token, #marker)));
         Ty::Vector
     }
 

@@ -2,7 +2,7 @@
 
 use super::Simd;
 use super::operand::Operand;
-use super::scope::{Covers, Done, On, Scope};
+use super::scope::{Covers, Done, On, Proof, Scope};
 use crate::backend::Backend;
 use crate::number::{Element, Int};
 use crate::vector::{InBounds, Vector};
@@ -120,29 +120,29 @@ impl<C: Scope, I: Int, const N: usize> Indexed<C, I, N> {
         }
 
         #[track_caller]
-        pub fn read<S: Table + ?Sized>(self, table: &S) -> Simd<S::Lane, N> where C: Covers<N> {
+        pub fn read<Tk: Proof, S: Table + ?Sized>(self, token: Tk, table: &S) -> Simd<S::Lane, N> where C: Covers<N> {
             let table = table.__vdsl_elements();
             if const { !S::SMALL } {
-                return On(self.0, Simd::__TYPE).gather(table, self.1);
+                return On(token, &(self.0, Simd::__TYPE)).gather(table, self.1);
             }
-            on_backend!(self.0, |b| match checked(self.0, self.1.on(b), table.len()) {
+            on_backend!(token, |b| match checked(self.0, self.1.on(b), table.len()) {
                 Some(indices) => indices.look_up(table),
                 None => Vector::zero(b),
             })
         }
 
         #[track_caller]
-        pub fn write<T: Element>(self, target: &mut [T], values: impl Operand<T, N>) where C: Covers<N> {
-            on_backend!(self.0, |b| scatter(self.0, values.spread(b), target, self.1))
+        pub fn write<Tk: Proof, T: Element>(self, token: Tk, target: &mut [T], values: impl Operand<T, N>) where C: Covers<N> {
+            on_backend!(token, |b| scatter(self.0, values.spread(b), target, self.1))
         }
 
         /// Updates each active lane's element with its value, lowest lane first, so that repeated indices all count.
         #[track_caller]
-        pub fn update<T: Element>(self, target: &mut [T], values: impl Operand<T, N>, operator: impl Fn(Simd<T, 1>, T) -> Simd<T, 1>)
+        pub fn update<Tk: Proof, T: Element>(self, token: Tk, target: &mut [T], values: impl Operand<T, N>, operator: impl Fn(Simd<T, 1>, T) -> Simd<T, 1>)
         where
             C: Covers<N>,
         {
-            on_backend!(self.0, |b| {
+            on_backend!(token, |b| {
                 let (values, active) = (values.spread(b).to_array(), self.0.active::<_, I>(b).to_bits());
                 if let Some(indices) = checked(self.0, self.1.on(b), target.len()) {
                     indices.for_each(target, active, |element, k| *element = operator(Simd([*element]), values[k]).0[0]);

@@ -2,7 +2,7 @@
 
 use super::Simd;
 use super::operand::Operand;
-use super::scope::{Done, On, Scope};
+use super::scope::{AllLanes, Done, On, Proof, Scope};
 use crate::backend::Backend;
 use crate::number::{Element, Int};
 use crate::target::dispatch::Token;
@@ -72,11 +72,11 @@ impl<T: Int, const N: usize> Mask<T, N> {
         self.0.0[lane] = if value { Self::TRUE } else { T::ZERO };
     }
 
-    /// As `Simd::__on`.
+    /// As `Simd::__get`.
     #[doc(hidden)]
     #[inline(always)]
-    pub fn __on<C: Scope>(&self, scope: C) -> On<C, Self> {
-        On(scope, *self)
+    pub fn __get(&self) -> Self {
+        *self
     }
 
     inlined! {
@@ -189,28 +189,28 @@ impl<const N: usize> Condition<Mask<i32, N>> {
 }
 
 /// The operands of a binary operator on masks.
-pub struct Logic<C, A, B>(pub C, pub A, pub B);
+pub struct Logic<A, B>(pub A, pub B);
 
-impl<C: Scope, T: Int, const N: usize, R> Logic<C, Mask<T, N>, R> {
+impl<T: Int, const N: usize, R> Logic<Mask<T, N>, R> {
     inlined! {
         /// `&&`, once both sides are evaluated.
-        pub fn and(self) -> Mask<T, N> where R: Truth<T, N> {
-            on_backend!(self.0, |b| self.2.mask().on(b) & self.1.on(b))
+        pub fn and<Tk: Proof>(self, token: Tk) -> Mask<T, N> where R: Truth<T, N> {
+            on_backend!(token, |b| self.1.mask().on(b) & self.0.on(b))
         }
 
         /// `||`, once both sides are evaluated.
-        pub fn or(self) -> Mask<T, N> where R: Truth<T, N> {
-            on_backend!(self.0, |b| self.2.mask().on(b) | self.1.on(b))
+        pub fn or<Tk: Proof>(self, token: Tk) -> Mask<T, N> where R: Truth<T, N> {
+            on_backend!(token, |b| self.1.mask().on(b) | self.0.on(b))
         }
     }
 }
 
 macro_rules! operators {
     ($($Op:ident::$name:ident, $Assign:ident::$assign:ident;)*) => {$(
-        impl<C: Scope, A, R> Logic<C, A, R> {
+        impl<A, R> Logic<A, R> {
             #[cfg_attr(optimized, inline(always))]
-            pub fn $name<T: Int, const N: usize>(self) -> Mask<T, N> where A: MaskOperand<T, N>, R: MaskOperand<T, N> {
-                on_backend!(self.0, |b| ops::$Op::$name(self.1.same_mask().on(b), self.2.same_mask().on(b)))
+            pub fn $name<T: Int, const N: usize, Tk: Proof>(self, token: Tk) -> Mask<T, N> where A: MaskOperand<T, N>, R: MaskOperand<T, N> {
+                on_backend!(token, |b| ops::$Op::$name(self.0.same_mask().on(b), self.1.same_mask().on(b)))
             }
         }
 
@@ -219,7 +219,7 @@ macro_rules! operators {
 
             #[cfg_attr(optimized, inline(always))]
             fn $name(self, other: R) -> Self {
-                Logic(Token::PORTABLE, self, other).$name()
+                Logic(self, other).$name(Token::PORTABLE)
             }
         }
 
@@ -247,10 +247,10 @@ operators! {
     BitXor::bitxor, BitXorAssign::bitxor_assign;
 }
 
-impl<C: Scope, T: Int, const N: usize> On<C, Mask<T, N>> {
+impl<Tk: Proof, C, T: Int, const N: usize> On<'_, Tk, C, Mask<T, N>> {
     inlined! {
         pub fn not(self) -> Mask<T, N> {
-            on_backend!(self.0, |b| !self.1.on(b))
+            on_backend!(self.0, |b| !self.1.1.on(b))
         }
     }
 }
@@ -260,7 +260,7 @@ impl<T: Int, const N: usize> ops::Not for Mask<T, N> {
 
     #[cfg_attr(optimized, inline(always))]
     fn not(self) -> Self {
-        self.__on(Token::PORTABLE).not()
+        On(Token::PORTABLE, &(AllLanes, self)).not()
     }
 }
 

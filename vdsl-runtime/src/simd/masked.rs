@@ -1,97 +1,82 @@
 //! The scope inside an `if` or loop whose condition is a mask.
 
 use super::operators::LanewiseUpdate;
-use super::scope::{Covers, Done, Finish, On, Scope};
+use super::scope::{Covers, Done, Finish, Proof, Scope};
 use super::{Mask, Simd};
 use crate::backend::Backend;
 use crate::lane::Lane;
 use crate::number::{Element, Int};
-use crate::target::Target;
+
 use crate::vector::{self, Vector};
 
-/// A kernel's token `C`, and the lanes that are active.
+/// The lanes that are active.
 #[derive(Clone, Copy)]
-pub struct Masked<C, M, const N: usize> {
-    pub(super) token: C,
-    pub(super) active: Mask<M, N>,
-}
+pub struct Masked<M, const N: usize>(pub(super) Mask<M, N>);
 
-impl<C: Scope, M: Int, const N: usize> Scope for Masked<C, M, N> {
-    type Token = C;
-    const TARGETS: u8 = C::TARGETS;
+impl<M: Int, const N: usize> Scope for Masked<M, N> {
     const MASKED: bool = true;
-
-    inlined! {
-        fn token(self) -> C {
-            self.token
-        }
-
-        fn target(self) -> Target {
-            self.token.target()
-        }
-    }
 }
 
 #[diagnostic::do_not_recommend]
-impl<C: Scope, M: Int, const N: usize> Covers<N> for Masked<C, M, N> {
+impl<M: Int, const N: usize> Covers<N> for Masked<M, N> {
     inlined! {
         fn active<B: Backend, T: Lane>(self, backend: B) -> vector::Mask<B, T, N> {
-            self.active.on(backend).resize()
+            self.0.on(backend).resize()
         }
     }
 }
 
-impl<C: Scope, M: Int, const N: usize> Masked<C, M, N> {
+impl<M: Int, const N: usize> Masked<M, N> {
     inlined! {
         /// The lanes of `outer` for which `condition` holds.
-        pub fn when<Outer: Covers<N, Token = C>>(outer: Outer, condition: Mask<M, N>) -> Self {
-            let token = outer.token();
-            let active = if const { Outer::MASKED } { on_backend!(token, |b| outer.active::<_, M>(b) & condition.on(b)) } else { condition };
-            Self { token, active }
+        pub fn when<Tk: Proof, C: Covers<N>>(token: Tk, outer: C, condition: Mask<M, N>) -> Self {
+            if const { !C::MASKED } {
+                return Self(condition);
+            }
+            Self(on_backend!(token, |b| outer.active::<_, M>(b) & condition.on(b)))
         }
 
         /// The lanes of `outer` for which `condition` does not hold.
-        pub fn unless<Outer: Covers<N, Token = C>>(outer: Outer, condition: Mask<M, N>) -> Self {
-            Self::when(outer, On(outer.token(), condition).not())
+        pub fn unless<Tk: Proof>(token: Tk, outer: impl Covers<N>, condition: Mask<M, N>) -> Self {
+            Self(on_backend!(token, |b| outer.active::<_, M>(b) & !condition.on(b)))
         }
 
         /// The lanes of `outer`, at the start of a loop. The first `keep` or `leave_first` settles the type.
-        pub fn entering<Outer: Covers<N, Token = C>>(outer: Outer) -> Self {
-            let token = outer.token();
-            Self { token, active: on_backend!(token, |b| outer.active::<_, M>(b)) }
+        pub fn entering<Tk: Proof>(token: Tk, outer: impl Covers<N>) -> Self {
+            Self(on_backend!(token, |b| outer.active::<_, M>(b)))
         }
 
-        pub fn any(self) -> bool {
-            On(self.token, self.active).any()
+        pub fn any<Tk: Proof>(self, token: Tk) -> bool {
+            on_backend!(token, |b| Done(self.0.on(b).any()))
         }
 
         /// Drops the lanes for which a loop's condition does not hold.
-        pub fn keep(&mut self, condition: Mask<M, N>) {
-            self.active = on_backend!(self.token, |b| (self.active.on(b) & condition.on(b)).pinned());
+        pub fn keep<Tk: Proof>(&mut self, token: Tk, condition: Mask<M, N>) {
+            self.0 = on_backend!(token, |b| (self.0.on(b) & condition.on(b)).pinned());
         }
 
         /// Drops the lanes of `inner`, which jump out of this scope.
-        pub fn leave<Inner: Covers<N>>(&mut self, inner: Inner) {
-            self.active = on_backend!(self.token, |b| self.active.on(b) & !inner.active::<_, M>(b));
+        pub fn leave<Tk: Proof>(&mut self, token: Tk, inner: impl Covers<N>) {
+            self.0 = on_backend!(token, |b| self.0.on(b) & !inner.active::<_, M>(b));
         }
 
         /// As `leave`, for the first jump out of a loop that has no mask of its own to take a width from.
-        pub fn leave_first(&mut self, inner: Self) {
-            self.leave(inner);
+        pub fn leave_first(&mut self, token: impl Proof, inner: Self) {
+            self.leave(token, inner);
         }
 
         /// Hides the mask that a loop carries from LLVM. See [`Backend::pin_mask`].
-        pub fn pin(&mut self) {
-            self.active = on_backend!(self.token, |b| self.active.on(b).pinned());
+        pub fn pin<Tk: Proof>(&mut self, token: Tk) {
+            self.0 = on_backend!(token, |b| self.0.on(b).pinned());
         }
 
         /// `then` in the active lanes, and `otherwise` in the rest.
-        pub fn merge<V: PerLane<N>>(self, then: V, otherwise: V) -> V {
-            on_backend!(self.token, |b| Done(V::blend(self.active.on(b), then, otherwise)))
+        pub fn merge<Tk: Proof, V: PerLane<N>>(self, token: Tk, then: V, otherwise: V) -> V {
+            on_backend!(token, |b| Done(V::blend(self.0.on(b), then, otherwise)))
         }
 
-        pub fn assign<V: Assignable<N>>(self, place: &mut V, value: V) {
-            *place = self.merge(value, *place);
+        pub fn assign<V: Assignable<N>>(self, token: impl Proof, place: &mut V, value: V) {
+            *place = self.merge(token, value, *place);
         }
 
         /// The start of a compound assignment.
@@ -105,8 +90,8 @@ impl<C: Scope, M: Int, const N: usize> Masked<C, M, N> {
         }
 
         /// A branch's scalar value, for all lanes.
-        pub fn splat<T: Element>(self, value: T) -> Simd<T, N> {
-            on_backend!(self.token, |b| Vector::splat(b, value))
+        pub fn splat<Tk: Proof, T: Element>(self, token: Tk, value: T) -> Simd<T, N> {
+            on_backend!(token, |b| Vector::splat(b, value))
         }
     }
 }

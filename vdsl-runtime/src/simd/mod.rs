@@ -35,16 +35,19 @@ pub mod expansion {
     pub use super::masked::Masked;
     pub use super::operators::{Lanewise, Operands, Update};
     pub use super::rearrange::{ShuffleIndices, all_below};
-    pub use super::scope::On;
+    pub use super::scope::{AllLanes, On};
     pub use super::swizzle::{Even, Hi, Lanes, Lo, Odd, OnDrop, Through, WriteBack};
-    pub use super::unseen::{Compared, Distinct, Fallback, FieldName, Probe, ProbeFallback, ProbeMut, Receiver};
+    pub use super::unseen::{
+        Compared, Distinct, Fallback, FieldName, Probe, ProbeFallback, ProbeMut, Receiver, ReceiverFallback,
+        must_be_vector,
+    };
 }
 
 use crate::backend::Backend;
 use crate::lane::kind;
 use crate::number::Element;
 use crate::vector::Vector;
-use scope::{On, Scope};
+use scope::{On, Proof};
 use std::marker::PhantomData;
 
 /// A vector of `N` lanes of `T`, laid out as `[T; N]`. `N` is from 1 to 64.
@@ -140,11 +143,11 @@ impl<T: Element, const N: usize> Simd<T, N> {
         N
     }
 
-    /// The `vkernel` macro puts this between a vector and its method. It takes `&self` to see through references.
+    /// A copy. The `vkernel` macro calls it to see through references.
     #[doc(hidden)]
     #[inline(always)]
-    pub fn __on<C: Scope>(&self, scope: C) -> On<C, Self> {
-        On(scope, *self)
+    pub fn __get(&self) -> Self {
+        *self
     }
 
     inlined! {
@@ -154,7 +157,7 @@ impl<T: Element, const N: usize> Simd<T, N> {
     }
 }
 
-impl<C: Scope, T: Element, const N: usize> On<C, PhantomData<Simd<T, N>>> {
+impl<Tk: Proof, C, T: Element, const N: usize> On<'_, Tk, C, PhantomData<Simd<T, N>>> {
     inlined! {
         pub fn splat(self, value: T) -> Simd<T, N> {
             on_backend!(self.0, |b| Vector::splat(b, value))

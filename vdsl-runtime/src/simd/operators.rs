@@ -3,7 +3,7 @@
 //! The macro's forms are method calls, because a panic reports the position of a method's name.
 
 use super::operand::{Counts, Operand, counted};
-use super::scope::{Covers, Scope};
+use super::scope::{AllLanes, Covers, On, Proof, Scope};
 use super::unseen::Builtin;
 use super::{Mask, Simd};
 use crate::backend::Backend;
@@ -96,9 +96,9 @@ macro_rules! binary {
         impl<C: Scope, A, $R> Lanewise<C, A, $R> {
             inlined! {$(
                 #[track_caller]
-                pub fn $name<T: $Lane, const N: usize>(self) -> Simd<T, N> where A: Operand<T, N>, $R: $Right, C: $Scope {
+                pub fn $name<T: $Lane, const N: usize, Tk: Proof>(self, token: Tk) -> Simd<T, N> where A: Operand<T, N>, $R: $Right, C: $Scope {
                     let Self($scope, left, $y) = self;
-                    on_backend!($scope, |$b| {
+                    on_backend!(token, |$b| {
                         let $x = left.spread($b);
                         $result
                     })
@@ -109,11 +109,11 @@ macro_rules! binary {
         impl<C: Covers<N>, T: Element, const N: usize, R> LanewiseUpdate<'_, C, T, N, R> {
             inlined! {$(
                 #[track_caller]
-                pub fn $assign(self) where T: $Lane, R: $Right {
+                pub fn $assign<Tk: Proof>(self, token: Tk) where T: $Lane, R: $Right {
                     let Self(scope, place, operand) = self;
-                    let result = Lanewise(scope, *place, operand).$name::<T, N>();
+                    let result = Lanewise(scope, *place, operand).$name::<T, N, Tk>(token);
                     *place = if const { C::MASKED } {
-                        on_backend!(scope, |b| scope.active::<_, T>(b).select(result.on(b), place.on(b)))
+                        on_backend!(token, |b| scope.active::<_, T>(b).select(result.on(b), place.on(b)))
                     } else {
                         result
                     };
@@ -124,7 +124,7 @@ macro_rules! binary {
         impl<A, B> Operands<A, B> {$(
             #[inline(always)]
             #[track_caller]
-            pub fn $name(self) -> A::Output where A: ops::$Op<B> {
+            pub fn $name(self, _: impl Proof) -> A::Output where A: ops::$Op<B> {
                 ops::$Op::$name(self.0, self.1)
             }
         )*}
@@ -132,7 +132,7 @@ macro_rules! binary {
         impl<A, B> Update<'_, A, B> {$(
             #[inline(always)]
             #[track_caller]
-            pub fn $assign(self) where A: ops::$Assign<B> {
+            pub fn $assign(self, _: impl Proof) where A: ops::$Assign<B> {
                 ops::$Assign::$assign(self.0, self.1)
             }
         )*}
@@ -164,7 +164,7 @@ macro_rules! binary {
             #[cfg_attr(optimized, inline(always))]
             #[track_caller]
             fn $name(self, other: $Right) -> Simd<$T, N> {
-                Lanewise(Token::PORTABLE, self, other).$name::<$T, N>()
+                Lanewise(AllLanes, self, other).$name::<$T, N, _>(Token::PORTABLE)
             }
         }
     };
@@ -202,12 +202,12 @@ macro_rules! comparisons {
     ($($name:ident => $method:ident $(where $Right:ident)?;)*) => {
         impl<C: Scope, A, R> Lanewise<C, A, R> {
             inlined! {$(
-                pub fn $name<T: Element, const N: usize>(self) -> Mask<T::Signed, N>
+                pub fn $name<T: Element, const N: usize, Tk: Proof>(self, token: Tk) -> Mask<T::Signed, N>
                 where
                     A: Operand<T, N>,
                     R: Operand<T, N> $(+ $Right)?,
                 {
-                    on_backend!(self.0, |b| self.1.spread(b).$method(self.2.spread(b)).resize::<T::Signed>())
+                    on_backend!(token, |b| self.1.spread(b).$method(self.2.spread(b)).resize::<T::Signed>())
                 }
             )*}
         }
@@ -233,10 +233,10 @@ impl<C: Scope, A, R> Lanewise<C, A, R> {
 
 macro_rules! unary {
     ($($Op:ident::$name:ident for $Lane:ident),*) => {$(
-        impl<C: Scope, T: $Lane, const N: usize> super::On<C, Simd<T, N>> {
+        impl<Tk: Proof, C, T: $Lane, const N: usize> On<'_, Tk, C, Simd<T, N>> {
             #[cfg_attr(optimized, inline(always))]
             pub fn $name(self) -> Simd<T, N> {
-                on_backend!(self.0, |b| ops::$Op::$name(self.1.on(b)))
+                on_backend!(self.0, |b| ops::$Op::$name(self.1.1.on(b)))
             }
         }
         unary!(@standard $Op::$name for $Lane: Simd<T, N>, &Simd<T, N>);
@@ -247,7 +247,7 @@ macro_rules! unary {
 
             #[cfg_attr(optimized, inline(always))]
             fn $name(self) -> Simd<T, N> {
-                self.__on(Token::PORTABLE).$name()
+                On(Token::PORTABLE, &(AllLanes, self.__get())).$name()
             }
         }
     )*};

@@ -2,7 +2,7 @@
 
 use super::Simd;
 use super::count::{Count, Halves};
-use super::scope::{On, Scope};
+use super::scope::{On, Proof, Scope};
 use crate::number::{Element, Int};
 use crate::vector::shuffle::{Pattern, pattern};
 use std::marker::PhantomData;
@@ -86,14 +86,14 @@ impl<P: ShuffleIndices<N, M>, const N: usize, const M: usize> Pattern for Listed
     const LANES: [u8; 64] = pattern!(|k| if k < P::INDICES.len() { P::INDICES[k] } else { 0 });
 }
 
-impl<C: Scope, T: Element, const N: usize> On<C, Simd<T, N>> {
+impl<Tk: Proof, C, T: Element, const N: usize> On<'_, Tk, C, Simd<T, N>> {
     inlined! {
         pub fn shuffle_one<P: ShuffleIndices<N, 0>, const K: usize>(self) -> Simd<T, K> {
-            on_backend!(self.0, |b| self.1.on(b).swizzle::<Listed<P, N, 0>, K>())
+            on_backend!(self.0, |b| self.1.1.on(b).swizzle::<Listed<P, N, 0>, K>())
         }
 
         pub fn shuffle_two<P: ShuffleIndices<N, M>, const K: usize, const M: usize>(self, second: Simd<T, M>) -> Simd<T, K> {
-            on_backend!(self.0, |b| self.1.on(b).shuffle::<Listed<P, N, M>, M, K>(second.on(b)))
+            on_backend!(self.0, |b| self.1.1.on(b).shuffle::<Listed<P, N, M>, M, K>(second.on(b)))
         }
     }
 }
@@ -116,7 +116,7 @@ impl<C: Scope, T: Element, const N: usize> On<C, Simd<T, N>> {
 /// ```
 #[macro_export]
 macro_rules! shuffle {
-    (@call $source:ident.$method:ident[$($inferred:tt)*]($($second:ident)?), $indices:expr) => {{
+    (@call $token:expr, $source:ident.$method:ident[$($inferred:tt)*]($($second:ident)?), $indices:expr) => {{
         struct __VdslShuffle;
         impl __VdslShuffle {
             const INDICES: &[usize] = &$indices;
@@ -128,16 +128,17 @@ macro_rules! shuffle {
                 ::core::panic!("a `shuffle!` index is out of range: each must be below the sources' total number of lanes")
             };
         }
-        $source.$method::<__VdslShuffle, { __VdslShuffle::INDICES.len() }, $($inferred)*>($($second)?)
+        $crate::__private::simd::On($token, &($crate::__private::simd::AllLanes, $source))
+            .$method::<__VdslShuffle, { __VdslShuffle::INDICES.len() }, $($inferred)*>($($second)?)
     }};
-    (@in $scope:expr; $first:expr, $indices:expr $(,)?) => {
-        match $first.__on($scope) {
-            first => $crate::shuffle!(@call first.shuffle_one[](), $indices),
+    (@in $token:expr; $first:expr, $indices:expr $(,)?) => {
+        match $first.__get() {
+            first => $crate::shuffle!(@call $token, first.shuffle_one[](), $indices),
         }
     };
-    (@in $scope:expr; $first:expr, $second:expr, $indices:expr $(,)?) => {
-        match ($first.__on($scope), $second.__on($scope).1) {
-            (first, second) => $crate::shuffle!(@call first.shuffle_two[_](second), $indices),
+    (@in $token:expr; $first:expr, $second:expr, $indices:expr $(,)?) => {
+        match ($first.__get(), $second.__get()) {
+            (first, second) => $crate::shuffle!(@call $token, first.shuffle_two[_](second), $indices),
         }
     };
     ($first:expr, $indices:expr $(,)?) => {

@@ -1,4 +1,8 @@
-//! Where an operation runs: on which back end, and for which lanes.
+//! Where an operation runs: on the back end of a token, for the lanes of a scope.
+//!
+//! A token always travels as an argument of its own, or beside a single pointer, so that it stays a constant in LLVM's
+//! registers. Inlining then drops the other back ends' code at once. If the token were stored in memory, that code
+//! would live long enough to get vectors split to fit its narrower registers.
 
 use super::{Mask, Simd};
 use crate::backend::Backend;
@@ -7,14 +11,25 @@ use crate::number::{Element, Int};
 use crate::target::{Target, dispatch::Token};
 use crate::vector::{self, Vector};
 
-/// A kernel's token, or that with a mask. Back ends are made on its word, so it stays private to this crate.
-pub trait Scope: Copy {
-    type Token: Scope;
+/// A kernel's token, for any set of targets. Back ends are made on its word, so it stays private to this crate.
+pub trait Proof: Copy {
     const TARGETS: u8;
-    const MASKED: bool;
-    fn token(self) -> Self::Token;
     /// A target that the CPU runs.
     fn target(self) -> Target;
+}
+
+impl<const TARGETS: u8> Proof for Token<TARGETS> {
+    const TARGETS: u8 = TARGETS;
+
+    #[inline(always)]
+    fn target(self) -> Target {
+        Token::target(self)
+    }
+}
+
+/// The lanes that are active: [`AllLanes`], or those of a mask.
+pub trait Scope: Copy {
+    const MASKED: bool;
 }
 
 /// A scope that says which of `N` lanes are active.
@@ -27,23 +42,14 @@ pub trait Covers<const N: usize>: Scope {
     fn active<B: Backend, T: Lane>(self, backend: B) -> vector::Mask<B, T, N>;
 }
 
-impl<const TARGETS: u8> Scope for Token<TARGETS> {
-    type Token = Self;
-    const TARGETS: u8 = TARGETS;
+#[derive(Clone, Copy)]
+pub struct AllLanes;
+
+impl Scope for AllLanes {
     const MASKED: bool = false;
-
-    inlined! {
-        fn token(self) -> Self {
-            self
-        }
-
-        fn target(self) -> Target {
-            Token::target(self)
-        }
-    }
 }
 
-impl<const TARGETS: u8, const N: usize> Covers<N> for Token<TARGETS> {
+impl<const N: usize> Covers<N> for AllLanes {
     inlined! {
         fn active<B: Backend, T: Lane>(self, backend: B) -> vector::Mask<B, T, N> {
             vector::Mask::splat(backend, true)
@@ -51,8 +57,9 @@ impl<const TARGETS: u8, const N: usize> Covers<N> for Token<TARGETS> {
     }
 }
 
-/// A vector or mask, or the `PhantomData` of its type, with the same operations as it has but run in scope `C`.
-pub struct On<C, V>(pub C, pub V);
+/// A vector or mask, or the `PhantomData` of its type, with the same operations as it has, but run on a token's back
+/// end and in scope `C`.
+pub struct On<'a, Tk, C, V>(pub Tk, pub &'a (C, V));
 
 /// Turns what an operation computed on a back end into what users hold.
 pub trait Finish {
@@ -104,23 +111,23 @@ impl<R> Finish for Done<R> {
     }
 }
 
-/// Evaluates and finishes `$body` with `$b` as the back end of `$scope`, whose type is `C`. This is
+/// Evaluates and finishes `$body` with `$b` as the back end of `$token`, whose type is `Tk`. This is
 /// `Token::on_backend` without a struct for each operation's arguments.
 macro_rules! on_backend {
-    ($scope:expr, |$b:ident| $body:expr) => {
-        on_backend!(@arms $scope, $b, $body,
+    ($token:expr, |$b:ident| $body:expr) => {
+        on_backend!(@arms $token, $b, $body,
             (target_arch = "x86_64") Avx512 AVX512 x86,
             (target_arch = "x86_64") Avx2 AVX2 x86,
             (target_arch = "x86_64") Sse42 SSE42 x86,
             (all(target_arch = "aarch64", target_endian = "little")) Neon NEON neon
         )
     };
-    (@arms $scope:expr, $b:ident, $body:expr, $($cfg:tt $Target:ident $BIT:ident $module:ident),*) => {
-        match $crate::simd::scope::Scope::target($scope) {
+    (@arms $token:expr, $b:ident, $body:expr, $($cfg:tt $Target:ident $BIT:ident $module:ident),*) => {
+        match $crate::simd::scope::Proof::target($token) {
             $(
                 #[cfg $cfg]
-                $crate::Target::$Target if const { C::TARGETS & $crate::target::dispatch::targets::$BIT != 0 } => {
-                    // SAFETY: a scope proves that the CPU has its target.
+                $crate::Target::$Target if const { Tk::TARGETS & $crate::target::dispatch::targets::$BIT != 0 } => {
+                    // SAFETY: a token proves that the CPU has its target.
                     let $b = unsafe { $crate::backend::$module::$Target::assume() };
                     $crate::simd::scope::Finish::finish($body)
                 }
@@ -148,18 +155,18 @@ macro_rules! operations {
             inlined! {$(
                 $(#[$attribute])*
                 pub fn $name<$($($generics)*)?>(self, $($arg: $Arg),*) $(-> $Output)? where $($($clauses)*)? {
-                    On($crate::target::dispatch::Token::PORTABLE, self).$name$(::<$passed>)?($($arg),*)
+                    On($crate::target::dispatch::Token::PORTABLE, &($crate::simd::scope::AllLanes, self)).$name$(::<$passed>)?($($arg),*)
                 }
             )*}
         }
 
-        impl<C: Scope, T: $($bounds)*, const N: usize> On<C, $Type<T, N>> {
+        impl<Tk: Proof, C: Scope, T: $($bounds)*, const N: usize> On<'_, Tk, C, $Type<T, N>> {
             inlined! {$(
                 #[track_caller]
                 pub fn $name<$($($generics)*)?>(self, $($arg: $Arg),*) $(-> $Output)? where C: $Scope, $($($clauses)*)? {
-                    let $scope = self.0;
-                    on_backend!($scope, |$b| {
-                        let $this = self.1.on($b);
+                    let $scope = self.1.0;
+                    on_backend!(self.0, |$b| {
+                        let $this = self.1.1.on($b);
                         $body
                     })
                 }
@@ -174,17 +181,17 @@ macro_rules! operations {
             inlined! {$(
                 $(#[$attribute])*
                 pub fn $name<$($($generics)*)?>($($arg: $Arg),*) -> Self where $($($clauses)*)? {
-                    On($crate::target::dispatch::Token::PORTABLE, Self::__TYPE).$name($($arg),*)
+                    On($crate::target::dispatch::Token::PORTABLE, &($crate::simd::scope::AllLanes, Self::__TYPE)).$name($($arg),*)
                 }
             )*}
         }
 
-        impl<C: Scope, T: $($bounds)*, const N: usize> On<C, std::marker::PhantomData<$Type<T, N>>> {
+        impl<Tk: Proof, C: Scope, T: $($bounds)*, const N: usize> On<'_, Tk, C, std::marker::PhantomData<$Type<T, N>>> {
             inlined! {$(
                 #[track_caller]
                 pub fn $name<$($($generics)*)?>(self, $($arg: $Arg),*) -> $Type<T, N> where C: $Scope, $($($clauses)*)? {
-                    let $scope = self.0;
-                    on_backend!($scope, |$b| $body)
+                    let $scope = self.1.0;
+                    on_backend!(self.0, |$b| $body)
                 }
             )*}
         }

@@ -2,9 +2,10 @@
 
 use super::count::{Count, Halves, HasLane};
 use super::masked::Masked;
-use super::scope::{On, Scope};
+use super::scope::Proof;
 use super::{Mask, Simd};
 use crate::number::{Element, Int};
+use crate::target::dispatch::Token;
 use crate::vector::shuffle::{Pattern, pattern};
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
@@ -58,35 +59,24 @@ impl<S: Swizzle<N, K>, const N: usize, const K: usize> Pattern for Written<S, N,
     };
 }
 
-impl<C: Scope, T: Element, const N: usize> On<C, Simd<T, N>> {
-    inlined! {
-        pub fn swizzle<S: Swizzle<N, K>, const K: usize>(self, _: S) -> Simd<T, K> {
-            on_backend!(self.0, |b| self.1.on(b).swizzle::<Read<S, N, K>, K>())
-        }
-
-        pub(super) fn with_swizzle<S: Swizzle<N, K>, const K: usize>(self, lanes: Simd<T, K>) -> Simd<T, N> {
-            on_backend!(self.0, |b| self.1.on(b).shuffle::<Written<S, N, K>, K, N>(lanes.on(b)))
-        }
-    }
-}
-
 /// A copy of some lanes of a vector, to be changed and written back.
-pub struct Borrowed<'a, C: Scope, S: Swizzle<N, K>, T: Element, const N: usize, const K: usize> {
-    scope: C,
+pub struct Borrowed<'a, S, T, const N: usize, const K: usize> {
     whole: &'a mut Simd<T, N>,
     lanes: Simd<T, K>,
     swizzle: PhantomData<S>,
 }
 
 impl<T: Element, const N: usize> Simd<T, N> {
-    #[doc(hidden)]
-    #[cfg_attr(optimized, inline(always))]
-    pub fn __borrow<C: Scope, S: Swizzle<N, K>, const K: usize>(
-        &mut self,
-        scope: C,
-        swizzle: S,
-    ) -> Borrowed<'_, C, S, T, N, K> {
-        Borrowed { scope, lanes: On(scope, *self).swizzle(swizzle), whole: self, swizzle: PhantomData }
+    inlined! {
+        #[doc(hidden)]
+        pub fn __swizzle<Tk: Proof, S: Swizzle<N, K>, const K: usize>(&self, token: Tk, _: S) -> Simd<T, K> {
+            on_backend!(token, |b| self.on(b).swizzle::<Read<S, N, K>, K>())
+        }
+
+        #[doc(hidden)]
+        pub fn __borrow<S: Swizzle<N, K>, const K: usize>(&mut self, token: impl Proof, swizzle: S) -> Borrowed<'_, S, T, N, K> {
+            Borrowed { lanes: self.__swizzle(token, swizzle), whole: self, swizzle: PhantomData }
+        }
     }
 
     /// An assignment to a swizzle, with its own message for a value of another length.
@@ -114,7 +104,7 @@ impl<T, const K: usize> Assigns<T, K> for Simd<T, K> {
     }
 }
 
-impl<C: Scope, S: Swizzle<N, K>, T: Element, const N: usize, const K: usize> Deref for Borrowed<'_, C, S, T, N, K> {
+impl<S, T, const N: usize, const K: usize> Deref for Borrowed<'_, S, T, N, K> {
     type Target = Simd<T, K>;
 
     #[inline(always)]
@@ -123,7 +113,7 @@ impl<C: Scope, S: Swizzle<N, K>, T: Element, const N: usize, const K: usize> Der
     }
 }
 
-impl<C: Scope, S: Swizzle<N, K>, T: Element, const N: usize, const K: usize> DerefMut for Borrowed<'_, C, S, T, N, K> {
+impl<S, T, const N: usize, const K: usize> DerefMut for Borrowed<'_, S, T, N, K> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut Simd<T, K> {
         &mut self.lanes
@@ -132,13 +122,13 @@ impl<C: Scope, S: Swizzle<N, K>, T: Element, const N: usize, const K: usize> Der
 
 /// The last step of an assignment to a swizzle. It is not `Drop`, which cannot be forced inline.
 pub trait WriteBack {
-    fn write_back(&mut self);
+    fn write_back<Tk: Proof>(&mut self, token: Tk);
 }
 
-impl<C: Scope, S: Swizzle<N, K>, T: Element, const N: usize, const K: usize> WriteBack for Borrowed<'_, C, S, T, N, K> {
+impl<S: Swizzle<N, K>, T: Element, const N: usize, const K: usize> WriteBack for Borrowed<'_, S, T, N, K> {
     #[cfg_attr(optimized, inline(always))]
-    fn write_back(&mut self) {
-        *self.whole = On(self.scope, *self.whole).with_swizzle::<S, K>(self.lanes);
+    fn write_back<Tk: Proof>(&mut self, token: Tk) {
+        *self.whole = on_backend!(token, |b| self.whole.on(b).shuffle::<Written<S, N, K>, K, N>(self.lanes.on(b)));
     }
 }
 
@@ -148,7 +138,7 @@ pub struct OnDrop<W: WriteBack>(pub W);
 impl<W: WriteBack> Drop for OnDrop<W> {
     #[inline(always)]
     fn drop(&mut self) {
-        self.0.write_back();
+        self.0.write_back(Token::PORTABLE);
     }
 }
 
@@ -158,17 +148,17 @@ impl<W: WriteBack> Drop for OnDrop<W> {
 /// `Fallback::route`, which passes it on. A mask as long as the swizzle always guards the swizzle's lanes.
 pub struct Through<'a, M, B>(pub M, pub &'a B);
 
-impl<C: Scope, M: Int, S: Swizzle<N, K>, T: Element, const N: usize, const K: usize>
-    Through<'_, Masked<C, M, N>, Borrowed<'_, C, S, T, N, K>>
+impl<M: Int, S: Swizzle<N, K>, T: Element, const N: usize, const K: usize>
+    Through<'_, Masked<M, N>, Borrowed<'_, S, T, N, K>>
 {
     #[cfg_attr(optimized, inline(always))]
-    pub fn route(self, token: C) -> Masked<C, M, K> {
-        let active = self.0.active.0;
+    pub fn route<Tk: Proof>(self, token: Tk) -> Masked<M, K> {
+        let active = self.0.0.0;
         let lanes = if const { K == N } {
             Simd(std::array::from_fn(|k| active.0[k]))
         } else {
             on_backend!(token, |b| active.on(b).swizzle::<Read<S, N, K>, K>())
         };
-        Masked { token, active: Mask(lanes) }
+        Masked(Mask(lanes))
     }
 }

@@ -4,7 +4,7 @@
 //! same name instead, which leaves the user's code with its own meaning.
 
 use super::operators::{Operands, Update};
-use super::scope::{On, Scope};
+use super::scope::{AllLanes, On, Proof};
 use super::swizzle::{Borrowed, Swizzle, Through, WriteBack};
 use super::{Mask, Simd};
 use crate::number::{Element, Int};
@@ -41,9 +41,9 @@ fallbacks! {
     [A, B] Operands<A, B> => Self: |operands| operands;
     [A, B] Update<'_, A, B> => Self: |update| update;
     [M, B] Through<'_, M, B> => M: |through| through.0;
-    [V] Probe<V> => V: |probe| probe.0;
+
     [V: ?Sized] Compared<V> => bool: |_| true;
-    [V: ?Sized] Receiver<'_, V> => Option<NotVector>: |_| None;
+
 }
 
 /// A vector or mask, or a pointer to one.
@@ -80,45 +80,50 @@ as_vector! {
     [V: AsVector] Box<V> => V::Vector: |pointer| V::vector(pointer);
 }
 
-impl<C: Scope> On<C, ()> {
-    /// For a receiver that has to be a vector.
-    #[inline(always)]
-    pub fn must<V: AsVector + ?Sized>(scope: C, receiver: &V) -> On<C, V::Vector> {
-        On(scope, receiver.vector())
-    }
+/// For a receiver that has to be a vector.
+#[inline(always)]
+pub fn must_be_vector<V: AsVector + ?Sized>(receiver: &V) -> V::Vector {
+    receiver.vector()
 }
 
 /// A value, or a reference to a place, that is swizzled or has one of vdsl's methods called on it.
 pub struct Probe<V>(pub V);
 
 impl<V: AsVector> Probe<V> {
+    /// The vector, ready for its method. `slot` is a temporary that holds it meanwhile.
     #[inline(always)]
-    pub fn route<C>(self, scope: C) -> On<C, V::Vector> {
-        On(scope, self.0.vector())
+    pub fn reach<Tk>(self, token: Tk, slot: &mut Option<(AllLanes, V::Vector)>) -> On<'_, Tk, AllLanes, V::Vector> {
+        On(token, slot.insert((AllLanes, self.0.vector())))
     }
 
     /// A struct whose one field has the swizzle's name and lanes.
     #[cfg_attr(optimized, inline(always))]
-    pub fn view<C: Scope, S: Swizzle<N, K>, F: FieldName, T: Element, const N: usize, const K: usize>(
+    pub fn view<S: Swizzle<N, K>, F: FieldName, T: Element, const N: usize, const K: usize>(
         self,
-        scope: C,
+        token: impl Proof,
         swizzle: S,
         _: F,
     ) -> F::View<Simd<T, K>>
     where
         V: AsVector<Vector = Simd<T, N>>,
     {
-        F::wrap(On(scope, self.0.vector()).swizzle(swizzle))
+        F::wrap(self.0.vector().__swizzle(token, swizzle))
     }
 }
 
 pub trait ProbeFallback<V> {
-    fn view<C, S, F>(self, scope: C, swizzle: S, name: F) -> V;
+    fn reach<Tk>(self, token: Tk, slot: &mut Option<()>) -> V;
+    fn view<Tk, S, F>(self, token: Tk, swizzle: S, name: F) -> V;
 }
 
 impl<V> ProbeFallback<V> for Probe<V> {
     #[inline(always)]
-    fn view<C, S, F>(self, _: C, _: S, _: F) -> V {
+    fn reach<Tk>(self, _: Tk, _: &mut Option<()>) -> V {
+        self.0
+    }
+
+    #[inline(always)]
+    fn view<Tk, S, F>(self, _: Tk, _: S, _: F) -> V {
         self.0
     }
 }
@@ -140,21 +145,21 @@ pub trait FieldName {
 pub trait Distinct {}
 
 /// A swizzle that is being assigned, as a struct with a field of its name.
-pub struct ViewMut<'a, C: Scope, S: Swizzle<N, K>, F: FieldName, T: Element, const N: usize, const K: usize> {
+pub struct ViewMut<'a, S, F: FieldName, T, const N: usize, const K: usize> {
     view: F::View<Simd<T, K>>,
-    lanes: Borrowed<'a, C, S, T, N, K>,
+    lanes: Borrowed<'a, S, T, N, K>,
 }
 
 impl<T: Element, const N: usize> Simd<T, N> {
     #[doc(hidden)]
     #[cfg_attr(optimized, inline(always))]
-    pub fn __vdsl_view_mut<C: Scope, S: Swizzle<N, K>, F: FieldName + Distinct, const K: usize>(
+    pub fn __vdsl_view_mut<S: Swizzle<N, K>, F: FieldName + Distinct, const K: usize>(
         &mut self,
-        scope: C,
+        token: impl Proof,
         swizzle: S,
         _: F,
-    ) -> ViewMut<'_, C, S, F, T, N, K> {
-        let lanes = self.__borrow(scope, swizzle);
+    ) -> ViewMut<'_, S, F, T, N, K> {
+        let lanes = self.__borrow(token, swizzle);
         ViewMut { view: F::wrap(*lanes), lanes }
     }
 }
@@ -162,16 +167,14 @@ impl<T: Element, const N: usize> Simd<T, N> {
 /// A method call reborrows a `&mut` that is not itself mutable, which `&mut place` would not.
 pub trait ProbeMut {
     #[inline(always)]
-    fn __vdsl_view_mut<C, S, F>(&mut self, _scope: C, _swizzle: S, _name: F) -> &mut Self {
+    fn __vdsl_view_mut<Tk, S, F>(&mut self, _token: Tk, _swizzle: S, _name: F) -> &mut Self {
         self
     }
 }
 
 impl<V: ?Sized> ProbeMut for V {}
 
-impl<C: Scope, S: Swizzle<N, K>, F: FieldName, T: Element, const N: usize, const K: usize> Deref
-    for ViewMut<'_, C, S, F, T, N, K>
-{
+impl<S, F: FieldName, T, const N: usize, const K: usize> Deref for ViewMut<'_, S, F, T, N, K> {
     type Target = F::View<Simd<T, K>>;
 
     #[inline(always)]
@@ -180,28 +183,26 @@ impl<C: Scope, S: Swizzle<N, K>, F: FieldName, T: Element, const N: usize, const
     }
 }
 
-impl<C: Scope, S: Swizzle<N, K>, F: FieldName, T: Element, const N: usize, const K: usize> DerefMut
-    for ViewMut<'_, C, S, F, T, N, K>
-{
+impl<S, F: FieldName, T, const N: usize, const K: usize> DerefMut for ViewMut<'_, S, F, T, N, K> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut Self::Target {
         &mut self.view
     }
 }
 
-impl<C: Scope, S: Swizzle<N, K>, F: FieldName, T: Element, const N: usize, const K: usize> WriteBack
-    for ViewMut<'_, C, S, F, T, N, K>
+impl<S: Swizzle<N, K>, F: FieldName, T: Element, const N: usize, const K: usize> WriteBack
+    for ViewMut<'_, S, F, T, N, K>
 {
     #[cfg_attr(optimized, inline(always))]
-    fn write_back(&mut self) {
+    fn write_back<Tk: Proof>(&mut self, token: Tk) {
         *self.lanes = *F::field(&self.view);
-        self.lanes.write_back();
+        self.lanes.write_back(token);
     }
 }
 
 impl<V: ?Sized> WriteBack for &mut V {
     #[inline(always)]
-    fn write_back(&mut self) {}
+    fn write_back<Tk: Proof>(&mut self, _: Tk) {}
 }
 
 /// A field on one side of `==` or `!=`. It is a raw pointer because a field of a packed struct has no reference.
@@ -238,15 +239,28 @@ impl<T, const N: usize, R: Seen<Self>> PartialOrd<R> for Simd<T, N> {
 }
 
 /// A place on which a method with the name of one of vdsl's is called. The macro writes the call twice: on what
-/// `route` gives if that is `Some`, and as the user wrote it.
+/// `reach` gives if that is `Some`, and as the user wrote it.
 pub struct Receiver<'a, V: ?Sized>(pub &'a V);
 
 impl<V: AsVector> Receiver<'_, V> {
     #[inline(always)]
-    pub fn route<C>(self, scope: C) -> Option<On<C, V::Vector>> {
-        Some(On(scope, self.0.vector()))
+    pub fn reach<Tk>(
+        self,
+        token: Tk,
+        slot: &mut Option<(AllLanes, V::Vector)>,
+    ) -> Option<On<'_, Tk, AllLanes, V::Vector>> {
+        Some(Probe(self.0).reach(token, slot))
     }
 }
+
+pub trait ReceiverFallback: Sized {
+    #[inline(always)]
+    fn reach<Tk>(self, _token: Tk, _slot: &mut Option<()>) -> Option<NotVector> {
+        None
+    }
+}
+
+impl<V: ?Sized> ReceiverFallback for Receiver<'_, V> {}
 
 /// Lets the first of the two calls compile for a receiver that is no vector.
 #[derive(Clone, Copy)]
