@@ -210,10 +210,11 @@ impl Pass<'_> {
         let first = test
             .as_ref()
             .map(|test| quote_spanned!(span=> #live.keep(#token, #runtime::Condition(#test).mask()); #stop));
-        let last =
-            (is_left && (test.is_none() || costly_test)).then(|| quote_spanned!(span=> #live.pin(#token); #stop));
+        let last = (is_left && (test.is_none() || costly_test)).then_some(&stop);
+        // After the test, which LLVM copies to the end of the loop along with whatever comes before it.
+        let pin = (is_left || test.is_some()).then(|| quote_spanned!(span=> #live.pin(#token);));
         let turn = self.turn(site, body, span, &mut template);
-        let mut body_expr = template.fill(quote_spanned!(span=> { #first #turn #last }));
+        let mut body_expr = template.fill(quote_spanned!(span=> { #first #pin #turn #last }));
         let mut template = Template::default();
         let repeated = match expr {
             Expr::ForLoop(syn::ExprForLoop { label, body, .. }) | Expr::While(syn::ExprWhile { label, body, .. })

@@ -2,7 +2,7 @@
 
 use super::memory::slice_too_short;
 use super::operand::Operand;
-use super::scope::{Done, On, Proof, Scope};
+use super::scope::{Done, On, Scope};
 use super::{Mask, Simd};
 use crate::lane::Lane;
 use crate::number::{Element, Int};

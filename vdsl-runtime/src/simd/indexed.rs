@@ -2,9 +2,10 @@
 
 use super::Simd;
 use super::operand::Operand;
-use super::scope::{Covers, Done, On, Proof, Scope};
+use super::scope::{Covers, Done, On, Scope};
 use crate::backend::Backend;
 use crate::number::{Element, Int};
+use crate::target::dispatch::Token;
 use crate::vector::{InBounds, Vector};
 
 #[cold]
@@ -120,7 +121,7 @@ impl<C: Scope, I: Int, const N: usize> Indexed<C, I, N> {
         }
 
         #[track_caller]
-        pub fn read<Tk: Proof, S: Table + ?Sized>(self, token: Tk, table: &S) -> Simd<S::Lane, N> where C: Covers<N> {
+        pub fn read<const TARGETS: u8, S: Table + ?Sized>(self, token: Token<TARGETS>, table: &S) -> Simd<S::Lane, N> where C: Covers<N> {
             let table = table.__vdsl_elements();
             if const { !S::SMALL } {
                 return On(token, &(self.0, Simd::__TYPE)).gather(table, self.1);
@@ -132,13 +133,13 @@ impl<C: Scope, I: Int, const N: usize> Indexed<C, I, N> {
         }
 
         #[track_caller]
-        pub fn write<Tk: Proof, T: Element>(self, token: Tk, target: &mut [T], values: impl Operand<T, N>) where C: Covers<N> {
+        pub fn write<const TARGETS: u8, T: Element>(self, token: Token<TARGETS>, target: &mut [T], values: impl Operand<T, N>) where C: Covers<N> {
             on_backend!(token, |b| scatter(self.0, values.spread(b), target, self.1))
         }
 
         /// Updates each active lane's element with its value, lowest lane first, so that repeated indices all count.
         #[track_caller]
-        pub fn update<Tk: Proof, T: Element>(self, token: Tk, target: &mut [T], values: impl Operand<T, N>, operator: impl Fn(Simd<T, 1>, T) -> Simd<T, 1>)
+        pub fn update<const TARGETS: u8, T: Element>(self, token: Token<TARGETS>, target: &mut [T], values: impl Operand<T, N>, operator: impl Fn(Simd<T, 1>, T) -> Simd<T, 1>)
         where
             C: Covers<N>,
         {

@@ -2,7 +2,7 @@
 
 use super::Simd;
 use super::operand::Operand;
-use super::scope::{AllLanes, Done, On, Proof, Scope};
+use super::scope::{AllLanes, Done, On, Scope};
 use crate::backend::Backend;
 use crate::number::{Element, Int};
 use crate::target::dispatch::Token;
@@ -194,12 +194,12 @@ pub struct Logic<A, B>(pub A, pub B);
 impl<T: Int, const N: usize, R> Logic<Mask<T, N>, R> {
     inlined! {
         /// `&&`, once both sides are evaluated.
-        pub fn and<Tk: Proof>(self, token: Tk) -> Mask<T, N> where R: Truth<T, N> {
+        pub fn and<const TARGETS: u8>(self, token: Token<TARGETS>) -> Mask<T, N> where R: Truth<T, N> {
             on_backend!(token, |b| self.1.mask().on(b) & self.0.on(b))
         }
 
         /// `||`, once both sides are evaluated.
-        pub fn or<Tk: Proof>(self, token: Tk) -> Mask<T, N> where R: Truth<T, N> {
+        pub fn or<const TARGETS: u8>(self, token: Token<TARGETS>) -> Mask<T, N> where R: Truth<T, N> {
             on_backend!(token, |b| self.1.mask().on(b) | self.0.on(b))
         }
     }
@@ -209,7 +209,7 @@ macro_rules! operators {
     ($($Op:ident::$name:ident, $Assign:ident::$assign:ident;)*) => {$(
         impl<A, R> Logic<A, R> {
             #[cfg_attr(optimized, inline(always))]
-            pub fn $name<T: Int, const N: usize, Tk: Proof>(self, token: Tk) -> Mask<T, N> where A: MaskOperand<T, N>, R: MaskOperand<T, N> {
+            pub fn $name<T: Int, const N: usize, const TARGETS: u8>(self, token: Token<TARGETS>) -> Mask<T, N> where A: MaskOperand<T, N>, R: MaskOperand<T, N> {
                 on_backend!(token, |b| ops::$Op::$name(self.0.same_mask().on(b), self.1.same_mask().on(b)))
             }
         }
@@ -247,7 +247,7 @@ operators! {
     BitXor::bitxor, BitXorAssign::bitxor_assign;
 }
 
-impl<Tk: Proof, C, T: Int, const N: usize> On<'_, Tk, C, Mask<T, N>> {
+impl<const TARGETS: u8, C, T: Int, const N: usize> On<'_, TARGETS, C, Mask<T, N>> {
     inlined! {
         pub fn not(self) -> Mask<T, N> {
             on_backend!(self.0, |b| !self.1.1.on(b))

@@ -1,11 +1,12 @@
 //! The scope inside an `if` or loop whose condition is a mask.
 
 use super::operators::LanewiseUpdate;
-use super::scope::{Covers, Done, Finish, Proof, Scope};
+use super::scope::{Covers, Done, Finish, Scope};
 use super::{Mask, Simd};
 use crate::backend::Backend;
 use crate::lane::Lane;
 use crate::number::{Element, Int};
+use crate::target::dispatch::Token;
 
 use crate::vector::{self, Vector};
 
@@ -29,7 +30,7 @@ impl<M: Int, const N: usize> Covers<N> for Masked<M, N> {
 impl<M: Int, const N: usize> Masked<M, N> {
     inlined! {
         /// The lanes of `outer` for which `condition` holds.
-        pub fn when<Tk: Proof, C: Covers<N>>(token: Tk, outer: C, condition: Mask<M, N>) -> Self {
+        pub fn when<const TARGETS: u8, C: Covers<N>>(token: Token<TARGETS>, outer: C, condition: Mask<M, N>) -> Self {
             if const { !C::MASKED } {
                 return Self(condition);
             }
@@ -37,45 +38,45 @@ impl<M: Int, const N: usize> Masked<M, N> {
         }
 
         /// The lanes of `outer` for which `condition` does not hold.
-        pub fn unless<Tk: Proof>(token: Tk, outer: impl Covers<N>, condition: Mask<M, N>) -> Self {
+        pub fn unless<const TARGETS: u8>(token: Token<TARGETS>, outer: impl Covers<N>, condition: Mask<M, N>) -> Self {
             Self(on_backend!(token, |b| outer.active::<_, M>(b) & !condition.on(b)))
         }
 
         /// The lanes of `outer`, at the start of a loop. The first `keep` or `leave_first` settles the type.
-        pub fn entering<Tk: Proof>(token: Tk, outer: impl Covers<N>) -> Self {
+        pub fn entering<const TARGETS: u8>(token: Token<TARGETS>, outer: impl Covers<N>) -> Self {
             Self(on_backend!(token, |b| outer.active::<_, M>(b)))
         }
 
-        pub fn any<Tk: Proof>(self, token: Tk) -> bool {
+        pub fn any<const TARGETS: u8>(self, token: Token<TARGETS>) -> bool {
             on_backend!(token, |b| Done(self.0.on(b).any()))
         }
 
         /// Drops the lanes for which a loop's condition does not hold.
-        pub fn keep<Tk: Proof>(&mut self, token: Tk, condition: Mask<M, N>) {
-            self.0 = on_backend!(token, |b| (self.0.on(b) & condition.on(b)).pinned());
+        pub fn keep<const TARGETS: u8>(&mut self, token: Token<TARGETS>, condition: Mask<M, N>) {
+            self.0 = on_backend!(token, |b| self.0.on(b) & condition.on(b));
         }
 
         /// Drops the lanes of `inner`, which jump out of this scope.
-        pub fn leave<Tk: Proof>(&mut self, token: Tk, inner: impl Covers<N>) {
+        pub fn leave<const TARGETS: u8>(&mut self, token: Token<TARGETS>, inner: impl Covers<N>) {
             self.0 = on_backend!(token, |b| self.0.on(b) & !inner.active::<_, M>(b));
         }
 
         /// As `leave`, for the first jump out of a loop that has no mask of its own to take a width from.
-        pub fn leave_first(&mut self, token: impl Proof, inner: Self) {
+        pub fn leave_first<const TARGETS: u8>(&mut self, token: Token<TARGETS>, inner: Self) {
             self.leave(token, inner);
         }
 
         /// Hides the mask that a loop carries from LLVM. See [`Backend::pin_mask`].
-        pub fn pin<Tk: Proof>(&mut self, token: Tk) {
+        pub fn pin<const TARGETS: u8>(&mut self, token: Token<TARGETS>) {
             self.0 = on_backend!(token, |b| self.0.on(b).pinned());
         }
 
         /// `then` in the active lanes, and `otherwise` in the rest.
-        pub fn merge<Tk: Proof, V: PerLane<N>>(self, token: Tk, then: V, otherwise: V) -> V {
+        pub fn merge<const TARGETS: u8, V: PerLane<N>>(self, token: Token<TARGETS>, then: V, otherwise: V) -> V {
             on_backend!(token, |b| Done(V::blend(self.0.on(b), then, otherwise)))
         }
 
-        pub fn assign<V: Assignable<N>>(self, token: impl Proof, place: &mut V, value: V) {
+        pub fn assign<V: Assignable<N>, const TARGETS: u8>(self, token: Token<TARGETS>, place: &mut V, value: V) {
             *place = self.merge(token, value, *place);
         }
 
@@ -90,7 +91,7 @@ impl<M: Int, const N: usize> Masked<M, N> {
         }
 
         /// A branch's scalar value, for all lanes.
-        pub fn splat<Tk: Proof, T: Element>(self, token: Tk, value: T) -> Simd<T, N> {
+        pub fn splat<const TARGETS: u8, T: Element>(self, token: Token<TARGETS>, value: T) -> Simd<T, N> {
             on_backend!(token, |b| Vector::splat(b, value))
         }
     }

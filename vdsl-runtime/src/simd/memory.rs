@@ -1,7 +1,7 @@
 //! Contiguous loads and stores: whole, with an explicit length, and masked.
 
 use super::operand::Operand;
-use super::scope::{Covers, Done, On, Proof, Scope};
+use super::scope::{Covers, Done, On, Scope};
 use super::{Mask, Simd};
 use crate::backend::Backend;
 use crate::number::Element;

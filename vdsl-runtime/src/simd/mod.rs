@@ -47,7 +47,7 @@ use crate::backend::Backend;
 use crate::lane::kind;
 use crate::number::Element;
 use crate::vector::Vector;
-use scope::{On, Proof};
+use scope::On;
 use std::marker::PhantomData;
 
 /// A vector of `N` lanes of `T`, laid out as `[T; N]`. `N` is from 1 to 64.
@@ -157,7 +157,7 @@ impl<T: Element, const N: usize> Simd<T, N> {
     }
 }
 
-impl<Tk: Proof, C, T: Element, const N: usize> On<'_, Tk, C, PhantomData<Simd<T, N>>> {
+impl<const TARGETS: u8, C, T: Element, const N: usize> On<'_, TARGETS, C, PhantomData<Simd<T, N>>> {
     inlined! {
         pub fn splat(self, value: T) -> Simd<T, N> {
             on_backend!(self.0, |b| Vector::splat(b, value))

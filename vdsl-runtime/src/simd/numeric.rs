@@ -3,7 +3,7 @@
 use super::count::Fills;
 use super::operand::{Counts, Operand, counted};
 use super::operators::divide;
-use super::scope::{Covers, Done, On, Proof, Scope};
+use super::scope::{Covers, Done, On, Scope};
 use super::{Mask, Simd};
 use crate::backend::{Backend, reinterpret};
 use crate::lane::Lane;

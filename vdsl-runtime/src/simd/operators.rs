@@ -3,7 +3,7 @@
 //! The macro's forms are method calls, because a panic reports the position of a method's name.
 
 use super::operand::{Counts, Operand, counted};
-use super::scope::{AllLanes, Covers, On, Proof, Scope};
+use super::scope::{AllLanes, Covers, On, Scope};
 use super::unseen::Builtin;
 use super::{Mask, Simd};
 use crate::backend::Backend;
@@ -96,7 +96,7 @@ macro_rules! binary {
         impl<C: Scope, A, $R> Lanewise<C, A, $R> {
             inlined! {$(
                 #[track_caller]
-                pub fn $name<T: $Lane, const N: usize, Tk: Proof>(self, token: Tk) -> Simd<T, N> where A: Operand<T, N>, $R: $Right, C: $Scope {
+                pub fn $name<T: $Lane, const N: usize, const TARGETS: u8>(self, token: Token<TARGETS>) -> Simd<T, N> where A: Operand<T, N>, $R: $Right, C: $Scope {
                     let Self($scope, left, $y) = self;
                     on_backend!(token, |$b| {
                         let $x = left.spread($b);
@@ -109,9 +109,9 @@ macro_rules! binary {
         impl<C: Covers<N>, T: Element, const N: usize, R> LanewiseUpdate<'_, C, T, N, R> {
             inlined! {$(
                 #[track_caller]
-                pub fn $assign<Tk: Proof>(self, token: Tk) where T: $Lane, R: $Right {
+                pub fn $assign<const TARGETS: u8>(self, token: Token<TARGETS>) where T: $Lane, R: $Right {
                     let Self(scope, place, operand) = self;
-                    let result = Lanewise(scope, *place, operand).$name::<T, N, Tk>(token);
+                    let result = Lanewise(scope, *place, operand).$name::<T, N, TARGETS>(token);
                     *place = if const { C::MASKED } {
                         on_backend!(token, |b| scope.active::<_, T>(b).select(result.on(b), place.on(b)))
                     } else {
@@ -124,7 +124,7 @@ macro_rules! binary {
         impl<A, B> Operands<A, B> {$(
             #[inline(always)]
             #[track_caller]
-            pub fn $name(self, _: impl Proof) -> A::Output where A: ops::$Op<B> {
+            pub fn $name(self, _token: impl Copy) -> A::Output where A: ops::$Op<B> {
                 ops::$Op::$name(self.0, self.1)
             }
         )*}
@@ -132,7 +132,7 @@ macro_rules! binary {
         impl<A, B> Update<'_, A, B> {$(
             #[inline(always)]
             #[track_caller]
-            pub fn $assign(self, _: impl Proof) where A: ops::$Assign<B> {
+            pub fn $assign(self, _token: impl Copy) where A: ops::$Assign<B> {
                 ops::$Assign::$assign(self.0, self.1)
             }
         )*}
@@ -202,7 +202,7 @@ macro_rules! comparisons {
     ($($name:ident => $method:ident $(where $Right:ident)?;)*) => {
         impl<C: Scope, A, R> Lanewise<C, A, R> {
             inlined! {$(
-                pub fn $name<T: Element, const N: usize, Tk: Proof>(self, token: Tk) -> Mask<T::Signed, N>
+                pub fn $name<T: Element, const N: usize, const TARGETS: u8>(self, token: Token<TARGETS>) -> Mask<T::Signed, N>
                 where
                     A: Operand<T, N>,
                     R: Operand<T, N> $(+ $Right)?,
@@ -233,7 +233,7 @@ impl<C: Scope, A, R> Lanewise<C, A, R> {
 
 macro_rules! unary {
     ($($Op:ident::$name:ident for $Lane:ident),*) => {$(
-        impl<Tk: Proof, C, T: $Lane, const N: usize> On<'_, Tk, C, Simd<T, N>> {
+        impl<const TARGETS: u8, C, T: $Lane, const N: usize> On<'_, TARGETS, C, Simd<T, N>> {
             #[cfg_attr(optimized, inline(always))]
             pub fn $name(self) -> Simd<T, N> {
                 on_backend!(self.0, |b| ops::$Op::$name(self.1.1.on(b)))

@@ -2,7 +2,7 @@
 
 use super::Simd;
 use super::count::{Count, Halves};
-use super::scope::{On, Proof, Scope};
+use super::scope::{On, Scope};
 use crate::number::{Element, Int};
 use crate::vector::shuffle::{Pattern, pattern};
 use std::marker::PhantomData;
@@ -86,7 +86,7 @@ impl<P: ShuffleIndices<N, M>, const N: usize, const M: usize> Pattern for Listed
     const LANES: [u8; 64] = pattern!(|k| if k < P::INDICES.len() { P::INDICES[k] } else { 0 });
 }
 
-impl<Tk: Proof, C, T: Element, const N: usize> On<'_, Tk, C, Simd<T, N>> {
+impl<const TARGETS: u8, C, T: Element, const N: usize> On<'_, TARGETS, C, Simd<T, N>> {
     inlined! {
         pub fn shuffle_one<P: ShuffleIndices<N, 0>, const K: usize>(self) -> Simd<T, K> {
             on_backend!(self.0, |b| self.1.1.on(b).swizzle::<Listed<P, N, 0>, K>())

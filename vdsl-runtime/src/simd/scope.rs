@@ -1,31 +1,15 @@
 //! Where an operation runs: on the back end of a token, for the lanes of a scope.
 //!
 //! A token always travels as an argument of its own, or beside a single pointer, so that it stays a constant in LLVM's
-//! registers. Inlining then drops the other back ends' code at once. If the token were stored in memory, that code
-//! would live long enough to get vectors split to fit its narrower registers.
+//! registers. Inlining then drops the other back ends' code at once. If it were stored in memory or read by a call,
+//! that code would live long enough to get vectors split to fit its narrower registers.
 
 use super::{Mask, Simd};
 use crate::backend::Backend;
 use crate::lane::Lane;
 use crate::number::{Element, Int};
-use crate::target::{Target, dispatch::Token};
+use crate::target::dispatch::Token;
 use crate::vector::{self, Vector};
-
-/// A kernel's token, for any set of targets. Back ends are made on its word, so it stays private to this crate.
-pub trait Proof: Copy {
-    const TARGETS: u8;
-    /// A target that the CPU runs.
-    fn target(self) -> Target;
-}
-
-impl<const TARGETS: u8> Proof for Token<TARGETS> {
-    const TARGETS: u8 = TARGETS;
-
-    #[inline(always)]
-    fn target(self) -> Target {
-        Token::target(self)
-    }
-}
 
 /// The lanes that are active: [`AllLanes`], or those of a mask.
 pub trait Scope: Copy {
@@ -59,7 +43,7 @@ impl<const N: usize> Covers<N> for AllLanes {
 
 /// A vector or mask, or the `PhantomData` of its type, with the same operations as it has, but run on a token's back
 /// end and in scope `C`.
-pub struct On<'a, Tk, C, V>(pub Tk, pub &'a (C, V));
+pub struct On<'a, const TARGETS: u8, C, V>(pub Token<TARGETS>, pub &'a (C, V));
 
 /// Turns what an operation computed on a back end into what users hold.
 pub trait Finish {
@@ -111,7 +95,7 @@ impl<R> Finish for Done<R> {
     }
 }
 
-/// Evaluates and finishes `$body` with `$b` as the back end of `$token`, whose type is `Tk`. This is
+/// Evaluates and finishes `$body` with `$b` as the back end of `$token`, a `Token<TARGETS>`. This is
 /// `Token::on_backend` without a struct for each operation's arguments.
 macro_rules! on_backend {
     ($token:expr, |$b:ident| $body:expr) => {
@@ -123,10 +107,10 @@ macro_rules! on_backend {
         )
     };
     (@arms $token:expr, $b:ident, $body:expr, $($cfg:tt $Target:ident $BIT:ident $module:ident),*) => {
-        match $crate::simd::scope::Proof::target($token) {
+        match $token.0 {
             $(
                 #[cfg $cfg]
-                $crate::Target::$Target if const { Tk::TARGETS & $crate::target::dispatch::targets::$BIT != 0 } => {
+                $crate::Target::$Target if const { TARGETS & $crate::target::dispatch::targets::$BIT != 0 } => {
                     // SAFETY: a token proves that the CPU has its target.
                     let $b = unsafe { $crate::backend::$module::$Target::assume() };
                     $crate::simd::scope::Finish::finish($body)
@@ -160,7 +144,7 @@ macro_rules! operations {
             )*}
         }
 
-        impl<Tk: Proof, C: Scope, T: $($bounds)*, const N: usize> On<'_, Tk, C, $Type<T, N>> {
+        impl<const TARGETS: u8, C: Scope, T: $($bounds)*, const N: usize> On<'_, TARGETS, C, $Type<T, N>> {
             inlined! {$(
                 #[track_caller]
                 pub fn $name<$($($generics)*)?>(self, $($arg: $Arg),*) $(-> $Output)? where C: $Scope, $($($clauses)*)? {
@@ -186,7 +170,7 @@ macro_rules! operations {
             )*}
         }
 
-        impl<Tk: Proof, C: Scope, T: $($bounds)*, const N: usize> On<'_, Tk, C, std::marker::PhantomData<$Type<T, N>>> {
+        impl<const TARGETS: u8, C: Scope, T: $($bounds)*, const N: usize> On<'_, TARGETS, C, std::marker::PhantomData<$Type<T, N>>> {
             inlined! {$(
                 #[track_caller]
                 pub fn $name<$($($generics)*)?>(self, $($arg: $Arg),*) -> $Type<T, N> where C: $Scope, $($($clauses)*)? {

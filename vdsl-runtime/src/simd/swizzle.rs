@@ -2,7 +2,6 @@
 
 use super::count::{Count, Halves, HasLane};
 use super::masked::Masked;
-use super::scope::Proof;
 use super::{Mask, Simd};
 use crate::number::{Element, Int};
 use crate::target::dispatch::Token;
@@ -69,12 +68,12 @@ pub struct Borrowed<'a, S, T, const N: usize, const K: usize> {
 impl<T: Element, const N: usize> Simd<T, N> {
     inlined! {
         #[doc(hidden)]
-        pub fn __swizzle<Tk: Proof, S: Swizzle<N, K>, const K: usize>(&self, token: Tk, _: S) -> Simd<T, K> {
+        pub fn __swizzle<const TARGETS: u8, S: Swizzle<N, K>, const K: usize>(&self, token: Token<TARGETS>, _: S) -> Simd<T, K> {
             on_backend!(token, |b| self.on(b).swizzle::<Read<S, N, K>, K>())
         }
 
         #[doc(hidden)]
-        pub fn __borrow<S: Swizzle<N, K>, const K: usize>(&mut self, token: impl Proof, swizzle: S) -> Borrowed<'_, S, T, N, K> {
+        pub fn __borrow<S: Swizzle<N, K>, const K: usize, const TARGETS: u8>(&mut self, token: Token<TARGETS>, swizzle: S) -> Borrowed<'_, S, T, N, K> {
             Borrowed { lanes: self.__swizzle(token, swizzle), whole: self, swizzle: PhantomData }
         }
     }
@@ -122,12 +121,12 @@ impl<S, T, const N: usize, const K: usize> DerefMut for Borrowed<'_, S, T, N, K>
 
 /// The last step of an assignment to a swizzle. It is not `Drop`, which cannot be forced inline.
 pub trait WriteBack {
-    fn write_back<Tk: Proof>(&mut self, token: Tk);
+    fn write_back<const TARGETS: u8>(&mut self, token: Token<TARGETS>);
 }
 
 impl<S: Swizzle<N, K>, T: Element, const N: usize, const K: usize> WriteBack for Borrowed<'_, S, T, N, K> {
     #[cfg_attr(optimized, inline(always))]
-    fn write_back<Tk: Proof>(&mut self, token: Tk) {
+    fn write_back<const TARGETS: u8>(&mut self, token: Token<TARGETS>) {
         *self.whole = on_backend!(token, |b| self.whole.on(b).shuffle::<Written<S, N, K>, K, N>(self.lanes.on(b)));
     }
 }
@@ -152,7 +151,7 @@ impl<M: Int, S: Swizzle<N, K>, T: Element, const N: usize, const K: usize>
     Through<'_, Masked<M, N>, Borrowed<'_, S, T, N, K>>
 {
     #[cfg_attr(optimized, inline(always))]
-    pub fn route<Tk: Proof>(self, token: Tk) -> Masked<M, K> {
+    pub fn route<const TARGETS: u8>(self, token: Token<TARGETS>) -> Masked<M, K> {
         let active = self.0.0.0;
         let lanes = if const { K == N } {
             Simd(std::array::from_fn(|k| active.0[k]))

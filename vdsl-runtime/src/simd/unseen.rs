@@ -4,10 +4,11 @@
 //! same name instead, which leaves the user's code with its own meaning.
 
 use super::operators::{Operands, Update};
-use super::scope::{AllLanes, On, Proof};
+use super::scope::{AllLanes, On};
 use super::swizzle::{Borrowed, Swizzle, Through, WriteBack};
 use super::{Mask, Simd};
 use crate::number::{Element, Int};
+use crate::target::dispatch::Token;
 use std::cmp::Ordering;
 use std::ops::{Deref, DerefMut};
 
@@ -92,15 +93,19 @@ pub struct Probe<V>(pub V);
 impl<V: AsVector> Probe<V> {
     /// The vector, ready for its method. `slot` is a temporary that holds it meanwhile.
     #[inline(always)]
-    pub fn reach<Tk>(self, token: Tk, slot: &mut Option<(AllLanes, V::Vector)>) -> On<'_, Tk, AllLanes, V::Vector> {
+    pub fn reach<const TARGETS: u8>(
+        self,
+        token: Token<TARGETS>,
+        slot: &mut Option<(AllLanes, V::Vector)>,
+    ) -> On<'_, TARGETS, AllLanes, V::Vector> {
         On(token, slot.insert((AllLanes, self.0.vector())))
     }
 
     /// A struct whose one field has the swizzle's name and lanes.
     #[cfg_attr(optimized, inline(always))]
-    pub fn view<S: Swizzle<N, K>, F: FieldName, T: Element, const N: usize, const K: usize>(
+    pub fn view<S: Swizzle<N, K>, F: FieldName, T: Element, const N: usize, const K: usize, const TARGETS: u8>(
         self,
-        token: impl Proof,
+        token: Token<TARGETS>,
         swizzle: S,
         _: F,
     ) -> F::View<Simd<T, K>>
@@ -153,9 +158,9 @@ pub struct ViewMut<'a, S, F: FieldName, T, const N: usize, const K: usize> {
 impl<T: Element, const N: usize> Simd<T, N> {
     #[doc(hidden)]
     #[cfg_attr(optimized, inline(always))]
-    pub fn __vdsl_view_mut<S: Swizzle<N, K>, F: FieldName + Distinct, const K: usize>(
+    pub fn __vdsl_view_mut<S: Swizzle<N, K>, F: FieldName + Distinct, const K: usize, const TARGETS: u8>(
         &mut self,
-        token: impl Proof,
+        token: Token<TARGETS>,
         swizzle: S,
         _: F,
     ) -> ViewMut<'_, S, F, T, N, K> {
@@ -194,7 +199,7 @@ impl<S: Swizzle<N, K>, F: FieldName, T: Element, const N: usize, const K: usize>
     for ViewMut<'_, S, F, T, N, K>
 {
     #[cfg_attr(optimized, inline(always))]
-    fn write_back<Tk: Proof>(&mut self, token: Tk) {
+    fn write_back<const TARGETS: u8>(&mut self, token: Token<TARGETS>) {
         *self.lanes = *F::field(&self.view);
         self.lanes.write_back(token);
     }
@@ -202,7 +207,7 @@ impl<S: Swizzle<N, K>, F: FieldName, T: Element, const N: usize, const K: usize>
 
 impl<V: ?Sized> WriteBack for &mut V {
     #[inline(always)]
-    fn write_back<Tk: Proof>(&mut self, _: Tk) {}
+    fn write_back<const TARGETS: u8>(&mut self, _: Token<TARGETS>) {}
 }
 
 /// A field on one side of `==` or `!=`. It is a raw pointer because a field of a packed struct has no reference.
@@ -244,11 +249,11 @@ pub struct Receiver<'a, V: ?Sized>(pub &'a V);
 
 impl<V: AsVector> Receiver<'_, V> {
     #[inline(always)]
-    pub fn reach<Tk>(
+    pub fn reach<const TARGETS: u8>(
         self,
-        token: Tk,
+        token: Token<TARGETS>,
         slot: &mut Option<(AllLanes, V::Vector)>,
-    ) -> Option<On<'_, Tk, AllLanes, V::Vector>> {
+    ) -> Option<On<'_, TARGETS, AllLanes, V::Vector>> {
         Some(Probe(self.0).reach(token, slot))
     }
 }

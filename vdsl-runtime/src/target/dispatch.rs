@@ -22,7 +22,7 @@ pub mod targets {
 ///
 /// A kernel's body is one closure that takes this. Each target's copy gets a constant, so matches on it fold away.
 #[derive(Clone, Copy)]
-pub struct Token<const TARGETS: u8>(Target);
+pub struct Token<const TARGETS: u8>(pub(crate) Target);
 
 /// Work that is generic over the back end, which a closure cannot be.
 pub trait OnBackend {
@@ -51,10 +51,6 @@ impl<const TARGETS: u8> Token<TARGETS> {
     const NEON: bool = TARGETS & targets::NEON != 0;
 
     inlined! {
-        pub(crate) fn target(self) -> Target {
-            self.0
-        }
-
         pub fn is_scalar(self) -> bool {
             matches!(self.0, Target::Scalar)
         }
