@@ -19,6 +19,7 @@ pub mod portable;
 pub mod x86;
 
 use crate::lane::Lane;
+use crate::vector::Unaligned;
 use std::mem::ManuallyDrop;
 
 mod sealed {
@@ -161,7 +162,15 @@ pub trait Backend: sealed::Sealed + Copy + 'static {
         /// The register that holds the first bytes of `bytes`.
         fn constant(self, bytes: &[u8; 64]) -> Self::Reg {
             // SAFETY: no register is larger than 64 bytes, and any bytes are valid.
-            unsafe { bytes.as_ptr().cast::<Self::Reg>().read_unaligned() }
+            unsafe {
+                if const { Self::BYTES > 32 } {
+                    // LLVM folds no load of more than 32 bytes from a constant.
+                    let halves = bytes.as_ptr().cast::<Unaligned<<Self::Half as Backend>::Reg>>();
+                    reinterpret([(*halves).0, (*halves.add(1)).0])
+                } else {
+                    bytes.as_ptr().cast::<Self::Reg>().read_unaligned()
+                }
+            }
         }
 
         fn zero(self) -> Self::Reg {

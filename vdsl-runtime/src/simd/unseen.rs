@@ -225,9 +225,13 @@ impl<T, const N: usize> Compared<Simd<T, N>> {
     label = "comparison operators give masks only in a kernel, on values with a written vector type",
     note = "name the type first, as in `let v: f32x8 = ..`, or call `simd_lt`, `simd_eq` and their kin"
 )]
-pub trait Seen<V>: Names<V, Named = V, Named: PartialEq<Self>> {}
+pub trait Seen<V>: Implies<V, Named: PartialEq<Self>> {}
 
 /// Lets [`Seen`] imply a bound on its parameter.
+pub trait Implies<V>: Names<V, Named = V> {}
+
+impl<R: ?Sized, V> Implies<V> for R {}
+
 pub trait Names<V> {
     type Named;
 }

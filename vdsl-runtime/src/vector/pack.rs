@@ -58,7 +58,8 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                 looped!(r < MAX_REGISTERS => if r * C::BYTES <= g * lanes * T::BYTES {
                     packed[r] = if g == 0 { part } else { b.select::<T>(below::<C, T>(b, r, count), packed[r], part) };
                 });
-                count += bits.count_ones() as usize
+                count += bits.count_ones() as usize;
+                let _ = count;
             });
             assemble!(self.backend, C, T, |r| packed[r % MAX_REGISTERS])
         }

@@ -2,7 +2,7 @@
 //! and LLVM turns each permute with constant indices into the best fixed instruction.
 
 use super::{Draft, Vector};
-use crate::backend::Backend;
+use crate::backend::{Backend, derived::bytes};
 use crate::lane::Lane;
 use std::marker::PhantomData;
 
@@ -17,8 +17,8 @@ struct Step {
     output: usize,
     from_second: bool,
     source: usize,
-    /// Indices for `permute_words`, which goes first.
-    words: [u32; 16],
+    /// Little-endian indices for `permute_words`, which goes first.
+    words: [u8; 64],
     /// Indices for `shuffle_blocks`.
     bytes: [u8; 64],
     /// The mask of the bytes that this step provides.
@@ -33,25 +33,24 @@ struct Step {
 
 impl Step {
     const fn new(output: usize, from_second: bool, source: usize, blends: bool) -> Self {
-        let words = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
-        let bytes = *crate::backend::derived::bytes!(|k| k % 16);
+        let (words, bytes) = (*bytes!(|k| if k % 4 == 0 { k / 4 } else { 0 }), *bytes!(|k| k % 16));
         let (chosen, settled, permutes, shuffles) = ([0; 64], 0, false, false);
         Self { output, from_second, source, words, bytes, chosen, settled, permutes, shuffles, blends }
     }
 
     /// Whether byte `to` can still come from byte `from`, when each block reads one block.
     const fn reaches(&self, to: usize, from: usize) -> bool {
-        self.settled >> (to / 16) & 1 == 0 || self.words[to / 16 * 4] as usize == from / 16 * 4
+        self.settled >> (to / 16) & 1 == 0 || self.words[to / 16 * 16] as usize == from / 16 * 4
     }
 
     const fn add_byte(&mut self, to: usize, from: usize, by_words: bool) {
         self.chosen[to] = 0xFF;
         if by_words {
-            self.words[to / 4] = from as u32 / 4;
+            self.words[to / 4 * 4] = from as u8 / 4;
             self.permutes |= to != from;
             return;
         }
-        looped!(word < 4 => self.words[to / 16 * 4 + word] = (from / 16 * 4 + word) as u32);
+        looped!(word < 4 => self.words[to / 16 * 16 + 4 * word] = (from / 16 * 4 + word) as u8);
         self.bytes[to] = from as u8 % 16;
         self.settled |= 1 << (to / 16);
         self.permutes |= to / 16 != from / 16;
@@ -150,8 +149,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         ) {
             let mut lanes = if step.from_second { second.register::<C>(step.source) } else { self.register::<C>(step.source) };
             if step.permutes {
-                // SAFETY: registers are plain bytes.
-                lanes = b.permute_words(lanes, unsafe { crate::backend::reinterpret(step.words) });
+                lanes = b.permute_words(lanes, b.constant(&step.words));
             }
             if step.shuffles {
                 lanes = b.shuffle_blocks(lanes, b.constant(&step.bytes));
