@@ -1,6 +1,7 @@
 //! The shell of a kernel: its signature as written, around a body that is dispatched to the current target.
 
 use crate::context::Context;
+use crate::lanes;
 use crate::nesting;
 use crate::options::Options;
 use crate::vectors;
@@ -19,7 +20,11 @@ fn try_expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
     let mut function = parse_function(item)?;
     check_signature(&function)?;
 
+    if cx.options.elemental {
+        return lanes::elemental::expand(&cx, function);
+    }
     vectors::lower(&cx, &function.sig, &mut function.block)?;
+    lanes::lower(&cx, &mut function)?;
     let rebound = rebind_parameters(&mut function.sig);
     // The user's block keeps its own scope and edition. As a match arm, its braces draw no lint.
     let block = &function.block;

@@ -5,6 +5,7 @@
 
 mod context;
 mod kernel;
+mod lanes;
 mod nesting;
 mod options;
 mod syntax;

@@ -1,7 +1,9 @@
 //! Small helpers on syntax trees.
 
 use proc_macro2::{Span, TokenStream, TokenTree};
-use syn::{Expr, ExprCall};
+use quote::ToTokens;
+use syn::ext::IdentExt;
+use syn::{BinOp, Expr, ExprCall, ExprPath, Ident, Lit, Type};
 
 /// Moves the tokens to `span`, so that errors in them point there. `$crate` keeps its own, which is how it resolves.
 pub fn respan(tokens: TokenStream, span: Span) -> TokenStream {
@@ -33,4 +35,70 @@ pub fn lanes_call(expr: &Expr) -> Option<&ExprCall> {
     let of_a_type = segments.iter().any(|segment| segment.ident.to_string().starts_with(char::is_uppercase));
     (segments.last()?.ident == "lanes" && function.qself.is_none() && !of_a_type && call.args.len() == 1)
         .then_some(call)
+}
+
+/// A variable's name with its hygiene, which stable Rust shows only in a span's debug output.
+pub fn hygienic_name(name: &Ident) -> String {
+    format!("{}#{:?}", name.unraw(), Span::call_site().resolved_at(name.span()))
+}
+
+/// Whether two expressions are the same tokens, naming the same variables.
+pub fn same_expr(a: &Expr, b: &Expr) -> bool {
+    fn flatten(tokens: TokenStream, words: &mut Vec<String>) {
+        for token in tokens {
+            match token {
+                TokenTree::Group(group) => {
+                    words.push(format!("{:?}", group.delimiter()));
+                    flatten(group.stream(), words);
+                    words.push(String::new());
+                }
+                TokenTree::Ident(name) => words.push(hygienic_name(&name)),
+                other => words.push(other.to_string()),
+            }
+        }
+    }
+    let words = |expr: &Expr| {
+        let mut words = Vec::new();
+        flatten(expr.to_token_stream(), &mut words);
+        words
+    };
+    let (a, b) = (unwrapped(a), unwrapped(b));
+    std::mem::discriminant(a) == std::mem::discriminant(b) && words(a) == words(b)
+}
+
+/// The operands of a chain of `&&`.
+pub fn conjuncts(mut expr: &Expr) -> Vec<&Expr> {
+    let mut operands = Vec::new();
+    while let Expr::Binary(both) = unwrapped(expr)
+        && matches!(both.op, BinOp::And(_))
+    {
+        operands.push(&*both.right);
+        expr = &both.left;
+    }
+    operands.push(expr);
+    operands.reverse();
+    operands
+}
+
+pub fn integer_literal(expr: &Expr) -> Option<i128> {
+    let Expr::Lit(syn::ExprLit { lit: Lit::Int(int), .. }) = unwrapped(expr) else { return None };
+    int.base10_parse().ok()
+}
+
+/// Whether a path ends in a name with no lower-case letter, and can be a const generic argument.
+pub fn is_constant_path(path: &ExprPath) -> bool {
+    let mut names = path.path.segments.iter().rev().map(|segment| segment.ident.to_string());
+    let constant =
+        names.next().is_some_and(|last| last.starts_with(char::is_uppercase) && !last.contains(char::is_lowercase));
+    constant && path.qself.is_none() && names.all(|module| !module.starts_with(char::is_uppercase))
+}
+
+/// The name of a type that is one word.
+pub fn primitive_name(ty: &Type) -> Option<String> {
+    match ty {
+        Type::Group(inner) => primitive_name(&inner.elem),
+        Type::Paren(inner) => primitive_name(&inner.elem),
+        Type::Path(path) if path.qself.is_none() => path.path.get_ident().map(Ident::to_string),
+        _ => None,
+    }
 }

@@ -32,12 +32,16 @@ mod sealed {
     note = "work on the fields or elements one by one, as in `p.x` or `let [r, g, b] = px[i]`"
 )]
 pub trait Lane: sealed::Sealed + Copy + PartialOrd + Default + Debug + Send + Sync + 'static {
+    /// `Self`. Naming it makes rustc stop at the first error about a type that is no lane.
+    type This: Lane;
     /// The unsigned integer of the same size.
     type Unsigned: Int;
     /// The signed integer of the same size.
     type Signed: Int;
     /// The 64-bit type of the same kind.
     type Widest: Element;
+    /// The narrowest integer from which `as usize` gives what it gives from this type.
+    type Index: Lane;
 
     const KIND: u8;
     const BOOL: bool = false;
@@ -103,9 +107,14 @@ macro_rules! integers {
     ($first_kind:ident, $from:ident as $Wide:ty: $($T:ty, $Unsigned:ty, $Signed:ty;)*) => {$(
         impl sealed::Sealed for $T {}
         impl Lane for $T {
+            type This = Self;
             type Unsigned = $Unsigned;
             type Signed = $Signed;
             type Widest = $Wide;
+            #[cfg(target_pointer_width = "64")]
+            type Index = $T;
+            #[cfg(not(target_pointer_width = "64"))]
+            type Index = usize;
             const KIND: u8 = kind::$first_kind + size_of::<$T>().ilog2() as u8;
             number!($T, $from as $Wide);
             methods! {
@@ -131,9 +140,11 @@ macro_rules! floats {
     ($($T:ty, $kind:ident, $from:ident, $Unsigned:ty, $Signed:ty;)*) => {$(
         impl sealed::Sealed for $T {}
         impl Lane for $T {
+            type This = Self;
             type Unsigned = $Unsigned;
             type Signed = $Signed;
             type Widest = f64;
+            type Index = usize;
             const KIND: u8 = kind::$kind;
             number!($T, $from as $T);
             methods! {
@@ -158,9 +169,11 @@ impl sealed::Sealed for bool {}
 
 /// A byte that holds 0 or 1, with the arithmetic of a one-bit integer.
 impl Lane for bool {
+    type This = Self;
     type Unsigned = u8;
     type Signed = i8;
     type Widest = u64;
+    type Index = u8;
     const KIND: u8 = kind::U8;
     const BOOL: bool = true;
 

@@ -11,6 +11,7 @@ mod backend;
 mod vector;
 
 mod lane;
+mod lanes;
 pub mod math;
 mod number;
 mod scalar;
@@ -27,6 +28,7 @@ pub mod __private {
     pub use crate::backend::Backend;
     pub use crate::backend::portable::Portable;
     pub use crate::lane::Lane;
+    pub use crate::lanes::*;
     pub use crate::simd::expansion as simd;
     pub use crate::target::dispatch::{OnBackend, Token, dispatch, targets};
     pub use crate::vector::{Divisor, Mask, Vector, fold};

@@ -64,6 +64,11 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             registerwise!(T, (b, x = self) => b.shuffle_blocks(x, b.constant(bytes!(|k| (k % 16) ^ (T::BYTES - 1)))))
         }
 
+        /// Byte `k` of each lane, counting from the least significant.
+        pub fn byte(self, k: u32) -> Vector<B, u8, N> {
+            self.retype::<T::Unsigned>().shr_by(8 * k).cast()
+        }
+
         pub fn reverse_bits(self) -> Self {
             registerwise!(T, (b, x = self.swap_bytes()) => {
                 let low =

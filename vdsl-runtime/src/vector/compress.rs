@@ -26,7 +26,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         /// Writes the chosen lanes to `target`, then rubbish, and returns how many were chosen.
         ///
         /// # Safety
-        /// `N` lanes and 64 more bytes must be writable at `target`.
+        /// The chosen lanes, and one register of `B` after them, must be writable at `target`.
         pub(crate) unsafe fn compress_to<M: Lane>(self, mask: Mask<B, M, N>, target: *mut T) -> usize {
             let mask = mask.0;
             // SAFETY: the caller's promise.
@@ -48,7 +48,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                     all_bits.wrapping_shr((g * lanes) as u32) & ((1 << lanes) - 1)
                 };
                 let packed = b.compress::<T>(self.bytes_at::<C>(g * lanes * T::BYTES, lanes * T::BYTES), bits);
-                // SAFETY: `count` is below `N`, and a register has at most 64 bytes.
+                // SAFETY: `count` is at most the number of chosen lanes.
                 unsafe { (*(target.add(count) as *mut Unaligned<C::Reg>)).0 = packed };
                 count += bits.count_ones() as usize
             });

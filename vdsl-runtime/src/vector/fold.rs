@@ -6,8 +6,8 @@ use crate::lane::Lane;
 
 /// An operator that lanes can be folded with.
 pub trait Fold: Copy + Default {
-    /// The value that leaves the other operand as it is, if there is one for every operand.
-    fn identity<T: Lane>() -> Option<T>;
+    /// The value that leaves the other operand as it is.
+    fn identity<T: Lane>() -> T;
     fn scalars<T: Lane>(a: T, b: T) -> T;
     fn registers<C: Backend, T: Lane>(backend: C, a: C::Reg, b: C::Reg) -> C::Reg;
     fn vectors<B: Backend, T: Lane, const N: usize>(a: Vector<B, T, N>, b: Vector<B, T, N>) -> Vector<B, T, N>;
@@ -23,7 +23,7 @@ macro_rules! folds {
 
         impl Fold for $Name {
             inlined! {
-                fn identity<T: Lane>() -> Option<T> {
+                fn identity<T: Lane>() -> T {
                     $identity
                 }
 
@@ -47,13 +47,15 @@ macro_rules! folds {
 }
 
 folds! {
-    Sum: Some(T::lane_from_f32(-0.0)), |a, b| a.lane_add(b), a + b, add::<T>;
-    Product: Some(T::lane_from_u64(1)), |a, b| a.lane_mul(b), a * b, mul::<T>;
-    Min: None, |a, b| a.lane_min(b), a.min(b), min::<T>;
-    Max: None, |a, b| a.lane_max(b), a.max(b), max::<T>;
-    And: Some(T::from_raw(u64::MAX)), |a, b| T::from_raw(a.to_raw() & b.to_raw()), a & b, and;
-    Or: Some(T::from_raw(0)), |a, b| T::from_raw(a.to_raw() | b.to_raw()), a | b, or;
-    Xor: Some(T::from_raw(0)), |a, b| T::from_raw(a.to_raw() ^ b.to_raw()), a ^ b, xor;
+    Sum: T::lane_from_f32(-0.0), |a, b| a.lane_add(b), a + b, add::<T>;
+    Product: T::lane_from_u64(1), |a, b| a.lane_mul(b), a * b, mul::<T>;
+    Min: if T::FLOAT { T::lane_from_f32(f32::NAN) } else { T::from_raw(T::RAW_MAX) },
+        |a, b| a.lane_min(b), a.min(b), min::<T>;
+    Max: if T::FLOAT { T::lane_from_f32(f32::NAN) } else { T::from_raw(T::RAW_MIN) },
+        |a, b| a.lane_max(b), a.max(b), max::<T>;
+    And: T::from_raw(u64::MAX), |a, b| T::from_raw(a.to_raw() & b.to_raw()), a & b, and;
+    Or: T::from_raw(0), |a, b| T::from_raw(a.to_raw() | b.to_raw()), a | b, or;
+    Xor: T::from_raw(0), |a, b| T::from_raw(a.to_raw() ^ b.to_raw()), a ^ b, xor;
 }
 
 inlined! {
@@ -164,6 +166,11 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                 4 => registerwise!(T, (b, x = self, y = other) => b.add::<u32>(x, y)),
                 _ => registerwise!(T, (b, x = self, y = other) => b.add::<u64>(x, y)),
             }
+        }
+
+        /// Adds `raw` to the bytes read as lanes of `u64`.
+        pub(crate) fn add_raw_as_u64(self, raw: u64) -> Self {
+            registerwise!(T, (b, x = self; raw: u64) => b.add::<u64>(x, b.splat(raw)))
         }
 
         /// The sum of the bytes read as lanes of the wider type `W`. `N` is a power of two.

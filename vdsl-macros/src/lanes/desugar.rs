@@ -1,0 +1,101 @@
+//! Rewrites the standard macros that a lane loop may use as plain syntax, which the later passes can see into.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::parse::ParseStream;
+use syn::spanned::Spanned;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Attribute, Block, Error, Expr, ExprMacro, Ident, Item, Macro, Pat, Result, Stmt, Token};
+
+pub fn desugar(body: &mut Block) -> Result<()> {
+    let mut pass = Desugar(Ok(()));
+    pass.visit_block_mut(body);
+    pass.0
+}
+
+pub fn macro_name(mac: &Macro) -> String {
+    mac.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default()
+}
+
+struct Desugar(Result<()>);
+
+impl VisitMut for Desugar {
+    fn visit_stmt_mut(&mut self, statement: &mut Stmt) {
+        if let Stmt::Macro(call) = statement {
+            let expr = ExprMacro { attrs: call.attrs.clone(), mac: call.mac.clone() };
+            *statement = Stmt::Expr(Expr::Macro(expr), call.semi_token);
+        }
+        visit_mut::visit_stmt_mut(self, statement);
+    }
+
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        if let Expr::Macro(call) = expr
+            && call.attrs.is_empty()
+        {
+            match expand(&call.mac).and_then(|tokens| tokens.map(syn::parse2).transpose()) {
+                Ok(Some(expanded)) => *expr = expanded,
+                Ok(None) => {}
+                Err(error) => self.0 = Err(error),
+            }
+        }
+        visit_mut::visit_expr_mut(self, expr);
+    }
+
+    fn visit_attribute_mut(&mut self, attribute: &mut Attribute) {
+        if attribute.path().is_ident("cfg") || attribute.path().is_ident("cfg_attr") {
+            let message = "a lane loop cannot hold `#[cfg]`, because the macro cannot tell whether it applies; write `if cfg!(..)`";
+            self.0 = Err(Error::new_spanned(attribute, message));
+        }
+    }
+
+    fn visit_item_mut(&mut self, _: &mut Item) {}
+}
+
+fn expand(mac: &Macro) -> Result<Option<TokenStream>> {
+    let name = macro_name(mac);
+    // Lints stay quiet about the scaffolding, and a panic is reported at the user's line.
+    let (span, quiet) = (mac.path.span(), Span::mixed_site().located_at(mac.path.span()));
+    let checked = name.strip_prefix("debug_").unwrap_or(&name);
+    let expanded = match checked {
+        "matches" if checked == name => mac.parse_body_with(|input: ParseStream| {
+            let value: Expr = input.parse()?;
+            input.parse::<Token![,]>()?;
+            let pattern = Pat::parse_multi_with_leading_vert(input)?;
+            let guard = input.parse::<Option<Token![if]>>()?.map(|_| input.parse::<Expr>()).transpose()?.into_iter();
+            input.parse::<Option<Token![,]>>()?;
+            Ok(quote_spanned!(quiet=> (match #value { #pattern #(if #guard)* => true, _ => false })))
+        })?,
+        "assert" => mac.parse_body_with(|input: ParseStream| {
+            let condition: Expr = input.parse()?;
+            input.parse::<Option<Token![,]>>()?;
+            let mut message: TokenStream = input.parse()?;
+            if message.is_empty() {
+                message = quote!("{}", ::core::concat!("assertion failed: ", ::core::stringify!(#condition)));
+            }
+            let panic = quote_spanned!(span=> ::core::panic!(#message));
+            Ok(quote_spanned!(quiet=> if (#condition) {} else { #panic }))
+        })?,
+        "assert_eq" | "assert_ne" => mac.parse_body_with(|input: ParseStream| {
+            let (left, _, right): (Expr, Token![,], Expr) = (input.parse()?, input.parse()?, input.parse()?);
+            let rest: TokenStream = input.parse()?;
+            let (a, b) = (Ident::new("left", quiet), Ident::new("right", quiet));
+            let holds = if checked == "assert_eq" {
+                quote_spanned!(quiet=> *#a == *#b)
+            } else {
+                quote_spanned!(quiet=> *#a != *#b)
+            };
+            // Under another name, so that it is not expanded again.
+            let original = Ident::new(checked, span);
+            let report = quote_spanned!(span=> use ::core::#original as __vdsl_assert; __vdsl_assert!(#a, #b #rest););
+            Ok(quote_spanned!(quiet=> match (&(#left), &(#right)) {
+                (#a, #b) => if #holds {} else { #report ::core::unreachable!() }
+            }))
+        })?,
+        _ => return Ok(None),
+    };
+    Ok(Some(if checked == name {
+        expanded
+    } else {
+        quote_spanned!(quiet=> if ::core::cfg!(debug_assertions) { #expanded })
+    }))
+}

@@ -1,0 +1,198 @@
+//! Loads, bounds checks and effects.
+
+use super::value::binary_names;
+use super::{Emitter, hidden, name};
+use crate::lanes::ir::*;
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote};
+
+pub fn stride(stride: &Stride) -> TokenStream {
+    match stride {
+        Stride::Literal(elements) => quote!(__vdsl::Stride::<#elements>),
+        Stride::Backwards => quote!(__vdsl::Stride::<1, true>),
+        Stride::Named(number) => {
+            let constant = hidden("S", *number);
+            quote!(__vdsl::Stride::<#constant>)
+        }
+    }
+}
+
+pub fn source(source: Source, mutable: bool) -> TokenStream {
+    match source {
+        Source::Slice(slice) => {
+            let slice = hidden("slice", slice);
+            if mutable { quote!(&mut **#slice) } else { quote!(&**#slice) }
+        }
+        Source::Row(row) => quote::ToTokens::into_token_stream(name(row)),
+    }
+}
+
+/// The ways in which an address is reached, with what each needs.
+enum Reach {
+    One(Ident),
+    Records(TokenStream, usize),
+    Indices(TokenStream),
+    Packed(Ident, Ident),
+}
+
+impl Emitter<'_> {
+    fn reach(&self, address: &Address, lanes: &Ident, mutable: bool) -> Reach {
+        match &address.index {
+            Index::Uniform(index) => Reach::One(name(*index)),
+            Index::Window(window, offset) => {
+                let window = hidden("window", *window);
+                Reach::Records(
+                    if mutable { quote!(#window.at_mut(__step)) } else { quote!(#window.at(__step)) },
+                    *offset,
+                )
+            }
+            Index::Strided(start, by, offset) => {
+                let (slice, by, start) = (source(address.source, false), stride(by), name(*start));
+                Reach::Records(quote!(__vdsl::Records::new(#slice, #by, #start)), *offset)
+            }
+            Index::Each(index) => {
+                let index = name(*index);
+                Reach::Indices(quote!(__vdsl::Indices::new(#index, #lanes)))
+            }
+            Index::Packed(position, lanes) => Reach::Packed(name(*position), name(*lanes)),
+        }
+    }
+
+    /// The arguments for a part: itself, and its indices, for each lane if the element's is.
+    fn part(&self, address: &Address, lanes: &Ident) -> Option<(Ident, TokenStream)> {
+        let (part, inner) = address.part.as_ref()?;
+        let each = matches!(address.index, Index::Each(_));
+        let inner = inner.iter().map(|&id| match (name(id), self.p.varies(id)) {
+            (index, true) => quote!(__vdsl::Indices::new(#index, #lanes).to_usizes()),
+            (index, false) if each => quote!([#index; __N]),
+            (index, false) => quote!(#index),
+        });
+        Some((hidden("part", *part), if each { quote!([#(#inner),*]) } else { quote!(&[#(#inner),*]) }))
+    }
+
+    /// A reference to what a uniform address names, in an `Option`.
+    fn one(&self, address: &Address, index: &Ident, lanes: &Ident) -> TokenStream {
+        let slice = source(address.source, false);
+        match self.part(address, lanes) {
+            Some((part, inner)) => quote!(#part.of(#slice, #index, #inner)),
+            None => quote!(__vdsl::element(#slice, #index)),
+        }
+    }
+
+    pub(super) fn row(&self, id: Id, address: &Address) -> TokenStream {
+        let (variable, lanes) = (name(id), name(self.p[id].args[0]));
+        let Reach::One(index) = self.reach(address, &lanes, false) else { return quote!() };
+        let row = self.one(address, &index, &lanes);
+        self.or_stop(quote!(#variable), quote!(__step.found(#row, #lanes, &[])))
+    }
+
+    pub(super) fn load(&self, id: Id, address: &Address) -> TokenStream {
+        let (variable, lanes, ty) = (name(id), name(self.p[id].args[0]), self.type_of(self.p[id].repr));
+        let slice = source(address.source, false);
+        let loaded = match (self.reach(address, &lanes, false), self.part(address, &lanes)) {
+            (Reach::One(index), _) => {
+                let element = self.one(address, &index, &lanes);
+                quote!(__step.load_one(#element, #lanes))
+            }
+            (Reach::Records(records, offset), None) => quote!(#records.load(__step, #offset, #lanes)),
+            (Reach::Records(records, offset), Some((part, inner))) => {
+                quote!(#records.load_part(__step, #offset, #part, #inner, #lanes))
+            }
+            (Reach::Indices(indices), None) => {
+                let extent = match address.source {
+                    Source::Slice(slice) => hidden("X", slice).into_token_stream(),
+                    Source::Row(_) => quote!(()),
+                };
+                quote!(#indices.gather(__step, #slice, __vdsl::Type::<#extent>::NEW, #lanes))
+            }
+            (Reach::Indices(indices), Some((part, inner))) => {
+                quote!(#indices.gather_part(__step, #slice, #part, #inner, #lanes))
+            }
+            (Reach::Packed(position, lanes), _) => quote!(__step.expand(#slice, #position, #lanes)),
+        };
+        let checked = self.or_stop(quote!(#variable), loaded);
+        quote!(#checked let #variable: #ty = #variable;)
+    }
+
+    pub(super) fn check(&self, address: &Address, lanes: Id) -> TokenStream {
+        let (lanes, slice) = (name(lanes), source(address.source, false));
+        let check = match (self.reach(address, &lanes, false), self.part(address, &lanes)) {
+            (Reach::One(index), _) => {
+                let element = self.one(address, &index, &lanes);
+                quote!(if #element.is_some() { ::core::option::Option::Some(()) } else { __step.leave(#lanes) })
+            }
+            (Reach::Records(records, offset), None) => quote!(#records.check(__step, #offset, #lanes)),
+            (Reach::Records(records, offset), Some((part, inner))) => {
+                quote!(#records.check_part(__step, #offset, #part, #inner, #lanes))
+            }
+            (Reach::Indices(indices), None) => quote!(#indices.check(__step, (#slice).len(), #lanes)),
+            (Reach::Indices(indices), Some((part, inner))) => {
+                quote!(#indices.check_part(__step, #slice, #part, #inner, #lanes))
+            }
+            (Reach::Packed(position, lanes), _) => quote!(__step.check_room((#slice).len(), #position, #lanes)),
+        };
+        self.or_stop(quote!(()), check)
+    }
+
+    /// The lanes as a mask, which is as wide as `value` if it has to be made.
+    fn as_mask(&self, lanes: Id, value: Id) -> TokenStream {
+        let (variable, ty) = (name(lanes), self.ty(self.p.ty(value)));
+        if lanes == Program::LANES { quote!(#variable.mask::<#ty>()) } else { quote!(#variable) }
+    }
+
+    pub(super) fn effect(&self, effect: &Effect, active: Id) -> TokenStream {
+        let lanes = name(active);
+        match effect {
+            Effect::Store(address, id) => {
+                let (slice, value, ty) = (source(address.source, true), name(*id), self.ty(self.p.ty(*id)));
+                match (self.reach(address, &lanes, true), self.part(address, &lanes)) {
+                    (Reach::Records(records, offset), None) => quote!(#records.store(__step, #offset, #value, #lanes);),
+                    (Reach::Records(records, offset), Some((part, inner))) => {
+                        quote!(#records.store_part(#offset, #part, #inner, #value, #lanes);)
+                    }
+                    (Reach::Indices(indices), None) => quote!(#indices.scatter(#slice, #value, #lanes);),
+                    (Reach::Indices(indices), Some((part, inner))) => {
+                        quote!(#indices.update_part(#slice, #part, #inner, #value, #lanes, |_: #ty, new| new);)
+                    }
+                    (Reach::Packed(position, _) | Reach::One(position), _) => {
+                        let mask = self.as_mask(active, *id);
+                        quote!(#value.compress_at(#slice, #position, #mask);)
+                    }
+                }
+            }
+            Effect::Update { address, op, ty, operand, undoable } => {
+                let (slice, operand, op, ty) =
+                    (source(address.source, true), name(*operand), binary_names(*op).0, self.ty(*ty));
+                let operand = if *undoable { quote!(__step.undoable(#operand)) } else { quote!(#operand) };
+                let Reach::Indices(indices) = self.reach(address, &lanes, true) else { return quote!() };
+                let combine = quote!(|old: #ty, operand| __vdsl::uniform::#op(old, operand));
+                match self.part(address, &lanes) {
+                    Some((part, inner)) => {
+                        quote!(#indices.update_part(#slice, #part, #inner, #operand, #lanes, #combine);)
+                    }
+                    None => quote!(#indices.update(#slice, #operand, #lanes, #combine);),
+                }
+            }
+            Effect::Push(number, leaves) => {
+                let (vec, build, values) =
+                    (hidden("vec", *number), hidden("build", *number), leaves.iter().map(|&leaf| name(leaf)));
+                if self.p.vecs[*number].1.is_some() {
+                    return quote!(__step.for_each(#lanes, |__lane| #vec.push(#build(#(#values.lane(__lane)),*))););
+                }
+                let mask = self.as_mask(active, leaves[0]);
+                quote!(#(#values)*.push_to(#vec, #mask);)
+            }
+            Effect::Latest(record, leaves) => {
+                let (record, values) = (hidden("record", *record), leaves.iter().map(|&leaf| name(leaf)));
+                quote!(if let ::core::option::Option::Some(__lane) = __step.last(#lanes) {
+                    #record.stamp = __step.iteration() + __lane + 1;
+                    #record.value = (#(#values.lane(__lane),)*);
+                })
+            }
+            Effect::SetState(state, value) => {
+                let (state, value) = (hidden("state", *state), name(*value));
+                quote!(**#state = #value;)
+            }
+        }
+    }
+}

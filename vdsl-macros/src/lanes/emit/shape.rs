@@ -1,0 +1,91 @@
+//! Describes the body to the runtime, which picks the lanes per step from it once the types are known.
+
+use super::{Emitter, hidden};
+use crate::lanes::ir::types::Ty;
+use crate::lanes::ir::*;
+use crate::lanes::lower::MATH;
+use proc_macro2::TokenStream;
+use quote::quote;
+use std::collections::BTreeMap;
+
+#[derive(Default)]
+struct Tally {
+    operations: BTreeMap<Ty, usize>,
+    bitmasks: bool,
+    extras: TokenStream,
+}
+
+impl Emitter<'_> {
+    pub(super) fn shape(&self, hint: usize) -> TokenStream {
+        let mut tally = Tally::default();
+        self.p.walk(&self.p.block, &mut |statement| self.tally(statement, &mut tally));
+        let operations = tally.operations.iter().map(|(&ty, count)| {
+            let ty = self.ty(ty);
+            quote!(.with(#count, ::core::mem::size_of::<#ty>()))
+        });
+        let (reduced, extras) = (self.p.reductions.iter().map(|reduction| self.ty(reduction.ty)), tally.extras);
+        let bitmasks = tally.bitmasks.then(|| quote!(.with_bitmasks()));
+        quote!(__vdsl::Shape::EMPTY #(#operations)* #(.with_reduction::<#reduced>())* #extras #bitmasks .with_hint(#hint))
+    }
+
+    fn uses_bitmasks(&self, address: &Address) -> bool {
+        let stride = match &address.index {
+            Index::Uniform(_) => return false,
+            Index::Each(_) | Index::Packed(..) => return true,
+            Index::Window(window, _) => &self.p.windows[*window].stride,
+            Index::Strided(_, stride, _) => stride,
+        };
+        address.part.is_some() || !matches!(stride, Stride::Literal(1..=4) | Stride::Backwards)
+    }
+
+    fn tally(&self, statement: &Stmt, tally: &mut Tally) {
+        let mut count = |ty: Ty, weight: usize| *tally.operations.entry(self.p.types.root(ty)).or_default() += weight;
+        match statement {
+            Stmt::Let(id) if self.live.nodes[id.0] && self.p.varies(*id) => {
+                let (op, ty) = (&self.p[*id].op, self.p[*id].repr.mask.unwrap_or(self.p.ty(*id)));
+                match op {
+                    Op::Lanes | Op::Get(_) | Op::Splat | Op::ToMask | Op::Pin | Op::Retype => {}
+                    Op::Call(callee, _) => {
+                        let callee = hidden("F", *callee);
+                        tally.extras.extend(quote!(.and(<#callee as __vdsl::Elemental>::SHAPE)));
+                    }
+                    Op::Method(name) if MATH.contains(name) => count(ty, 20),
+                    Op::Load(Address { index: Index::Each(_), .. }) => count(ty, 12),
+                    _ => count(ty, 1),
+                }
+                tally.bitmasks |= match op {
+                    Op::Load(address) => self.uses_bitmasks(address),
+                    _ => matches!(op, Op::Winner { .. }),
+                };
+            }
+            Stmt::Loop(_) => tally.extras.extend(quote!(.with_inner_loop())),
+            Stmt::Check(address, _) => tally.bitmasks |= self.uses_bitmasks(address),
+            Stmt::Effect(Effect::Store(address, value), _) => {
+                count(self.p.ty(*value), 1);
+                tally.bitmasks |= self.uses_bitmasks(address);
+            }
+            Stmt::Effect(Effect::Push(_, leaves) | Effect::Latest(_, leaves), _) => {
+                leaves.iter().for_each(|&leaf| count(self.p.ty(leaf), 1));
+                tally.bitmasks = true;
+            }
+            Stmt::Effect(..) => tally.bitmasks = true,
+            Stmt::Reduce { reduction, term, lanes } => {
+                let (total, name) = (self.p.reductions[*reduction].ty, |id: &Id| self.ty(self.p.ty(*id)));
+                let bytes = match (term, self.ty(total)) {
+                    (Term::Lanes(_) | Term::Fused(..), _) => return count(total, 1),
+                    (Term::Count(_), _) => return count(self.p.width(*lanes), 1),
+                    (Term::Widened(_, a) | Term::AbsDiff(_, a, _), total) => {
+                        let a = name(a);
+                        quote!(__vdsl::byte_sum_size::<#a, #total>())
+                    }
+                    (Term::Product(_, a, b), total) => {
+                        let (a, b) = (name(a), name(b));
+                        quote!(__vdsl::pair_sum_size::<#a, #b, #total>())
+                    }
+                };
+                tally.extras.extend(quote!(.with(2, #bytes)));
+            }
+            _ => {}
+        }
+    }
+}

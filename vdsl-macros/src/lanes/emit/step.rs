@@ -1,0 +1,213 @@
+//! The function of the vector form: what a run sets up, its steps, and what it leaves behind.
+
+use super::access::{source, stride};
+use super::value::tree;
+use super::{Emitter, fold_type, hidden, name};
+use crate::lanes::ir::*;
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+
+/// The code for the reductions at each point of a run.
+#[derive(Default)]
+struct Reductions {
+    before: TokenStream,
+    begin: TokenStream,
+    commit: TokenStream,
+    after: TokenStream,
+}
+
+impl Emitter<'_> {
+    pub(super) fn step_function(&self, captures: &[Ident]) -> TokenStream {
+        let p = self.p;
+        let live = |id: &&Id| self.live.nodes[id.0];
+        let invariants = p.prelude.iter().filter(live).map(|&id| match name(id) {
+            _ if self.is_literal(id) => self.definition(id),
+            captured => quote!(let #captured = *#captured;),
+        });
+        let hoisted = p.hoisted.iter().filter(live).map(|&id| self.definition(id));
+        let slots = p.slots.iter().enumerate().filter(|(k, _)| self.live.slots[*k]).map(|(k, &repr)| {
+            let (slot, ty) = (hidden("slot", k), self.type_of(repr));
+            let zero = match (repr.rate, repr.mask) {
+                (Rate::Varying, Some(_)) => quote!(__vdsl::Mask::splat(__b, false)),
+                (Rate::Varying, None) => quote!(__vdsl::Vector::zero(__b)),
+                _ => quote!(::core::default::Default::default()),
+            };
+            quote!(let mut #slot: #ty = #zero;)
+        });
+        let (setup, body) = (quote!(let __b = __step.backend; #(#invariants)* #(#hoisted)*), self.statements(&p.block));
+        let imports = quote!(
+            use __vdsl::{Active as _, Bundle as _};
+        );
+        if let Some(result) = &p.result {
+            let result = tree(result);
+            return quote! {
+                #[inline(always)]
+                fn call<__B: __vdsl::Backend, const __N: usize, const __WHOLE: bool>(
+                    &self,
+                    mut __step: __vdsl::Step<__B, __N, __WHOLE>,
+                    __active: impl __vdsl::Active<__B, __N>,
+                    __arguments: impl __vdsl::Bundle<__B, __N>,
+                ) -> ::core::result::Result<impl __vdsl::Bundle<__B, __N>, usize> {
+                    #imports
+                    let (__step, (#(#captures,)*)) = (&mut __step, &self.0);
+                    #setup
+                    #(#slots)*
+                    #body
+                    ::core::result::Result::Ok(#result)
+                }
+            };
+        }
+        let (Reductions { before, begin, commit, after }, (windows, aligned)) = (self.reductions(), self.windows());
+        quote! {
+            #[inline(always)]
+            fn run<__B: __vdsl::Backend, const __N: usize, const __WHOLE: bool>(&mut self, __step: &mut __vdsl::Step<__B, __N, __WHOLE>) {
+                #imports
+                let (#(#captures,)*) = &mut self.0;
+                #setup
+                #windows
+                #before
+                #aligned
+                '__steps: while __step.is_due() {
+                    #(#slots)*
+                    #begin
+                    #body
+                    #commit
+                    __step.advance();
+                }
+                #after
+            }
+        }
+    }
+
+    fn windows(&self) -> (TokenStream, TokenStream) {
+        let (mut made, mut aligned) = (TokenStream::new(), TokenStream::new());
+        for (k, window) in self.p.windows.iter().enumerate() {
+            let slice = source(Source::Slice(window.slice), self.p.slices[window.slice].written);
+            let (variable, stride, start) = (hidden("window", k), stride(&window.stride), name(window.start));
+            made.extend(quote!(let mut #variable = __vdsl::Window::new(__step, #slice, #stride, #start);));
+            if window.always {
+                made.extend(quote!(#variable.limit(__step);));
+                aligned.extend(quote!(if !#variable.align(__step) { return; }));
+            }
+        }
+        (made, aligned)
+    }
+
+    fn narrow_type(&self, sum: &NarrowSum) -> TokenStream {
+        match *sum {
+            NarrowSum::Count(width) => {
+                let width = self.ty(width);
+                quote!(__vdsl::Count<__B, #width, __N>)
+            }
+            NarrowSum::Bytes(ty) => {
+                let ty = self.ty(ty);
+                quote!(__vdsl::ByteSum<__B, #ty, __N>)
+            }
+            NarrowSum::Pairs(x, y) => {
+                let (x, y) = (self.ty(x), self.ty(y));
+                quote!(__vdsl::PairSum<__B, #x, #y, __N>)
+            }
+        }
+    }
+
+    fn reductions(&self) -> Reductions {
+        let mut code = Reductions::default();
+        let mut users = vec![quote!(__vdsl::Unused); self.p.reductions.len()];
+        self.p.walk(&self.p.block, &mut |statement| {
+            if let Stmt::Reduce { reduction, term: Term::Lanes(_) | Term::Fused(..), .. } = statement {
+                users[*reduction] = quote!(());
+            }
+        });
+        for (k, (reduction, sum)) in self.p.narrow_sums.iter().enumerate() {
+            let (kept, now, total, ty) =
+                (hidden("narrow", k), hidden("narrow_now", k), hidden("total", *reduction), self.narrow_type(sum));
+            code.before.extend(quote!(let mut #kept = <#ty>::new(__step);));
+            code.begin.extend(quote!(let mut #now = #kept;));
+            code.commit.extend(quote!(#kept = #now;));
+            code.after.extend(quote!(#kept.finish(#total);));
+            let others = &users[*reduction];
+            users[*reduction] = quote!((#ty, #others));
+        }
+        for (k, (reduction, users)) in self.p.reductions.iter().zip(users).enumerate() {
+            let (kept, now, total) = (hidden("lanes", k), hidden("lanes_now", k), hidden("total", k));
+            let (fold, ty) = (fold_type(reduction.fold), self.ty(reduction.ty));
+            code.before
+                .extend(quote!(let mut #kept = __vdsl::Accumulator::<__B, #fold, #ty, #users, __N>::new(__b, #total);));
+            code.begin.extend(quote!(let mut #now = #kept.begin(__step, #total);));
+            code.commit.extend(quote!(#kept.commit(__step, #total, &#now);));
+            code.after.extend(quote!(#kept.finish(#total);));
+        }
+        code
+    }
+
+    /// Binds what is in an `Option`, which is `None` when the step has been given up.
+    pub(super) fn or_stop(&self, pattern: TokenStream, value: TokenStream) -> TokenStream {
+        let stop = if self.elemental {
+            quote!(return ::core::result::Result::Err(__step.stopped_lane()))
+        } else {
+            let retry = if self.undoes { quote!(undo_and_retry) } else { quote!(retry) };
+            quote!(if __step.#retry() { continue '__steps } break '__steps)
+        };
+        quote!(let ::core::option::Option::Some(#pattern) = (#value) else { #stop };)
+    }
+
+    fn statements(&self, statements: &[Stmt]) -> TokenStream {
+        statements.iter().map(|statement| self.statement(statement)).collect()
+    }
+
+    fn statement(&self, statement: &Stmt) -> TokenStream {
+        match statement {
+            Stmt::Let(id) if self.live.nodes[id.0] => self.definition(*id),
+            Stmt::Set(slot, value) if self.live.slots[slot.0] => {
+                let resized =
+                    self.p.slots[slot.0].mask.is_some_and(|width| self.ty(width) != self.ty(self.p.width(*value)));
+                let (slot, value, resize) = (hidden("slot", slot.0), name(*value), resized.then(|| quote!(.resize())));
+                quote!(#slot = #value #resize;)
+            }
+            Stmt::Let(_) | Stmt::Set(..) => quote!(),
+            Stmt::Hole(hole) => self.statements(&self.p.holes[*hole]),
+            Stmt::Leave { lanes, when } => {
+                let (lanes, when) = (name(*lanes), when.map(name));
+                let leave = self.or_stop(quote!(()), quote!(__step.leave(#lanes)));
+                if when.is_some() { quote!(if #when { #leave }) } else { leave }
+            }
+            Stmt::Check(address, lanes) => self.check(address, *lanes),
+            Stmt::Exact { ty, first, stride, lanes } => {
+                let (ty, first, stride, lanes) = (self.ty(*ty), name(*first), *stride as u64, name(*lanes));
+                self.or_stop(quote!(()), quote!(__step.expect_exact::<#ty>(#first, #stride as usize, #lanes)))
+            }
+            Stmt::If(condition, then, otherwise) => {
+                let (condition, then, otherwise) =
+                    (name(*condition), self.statements(then), self.statements(otherwise));
+                quote!(if #condition { #then } else { #otherwise })
+            }
+            Stmt::Loop(body) => {
+                let body = self.statements(body);
+                quote!(loop { #body })
+            }
+            Stmt::BreakUnless(condition) => {
+                let condition = name(*condition);
+                quote!(if !#condition { break; })
+            }
+            Stmt::Reduce { reduction, term, lanes } => reduce(hidden("lanes_now", *reduction), term, name(*lanes)),
+            Stmt::Effect(effect, lanes) => self.effect(effect, *lanes),
+        }
+    }
+}
+
+fn reduce(wide: Ident, term: &Term, lanes: Ident) -> TokenStream {
+    let (narrow, method, operands) = match *term {
+        Term::Lanes(a) => (None, quote!(add), vec![a]),
+        Term::Fused(a, b) => (None, quote!(mul_add), vec![a, b]),
+        Term::Count(sum) => (Some(sum), quote!(add), vec![]),
+        Term::Widened(sum, a) => (Some(sum), quote!(add), vec![a]),
+        Term::AbsDiff(sum, a, b) => (Some(sum), quote!(add_abs_diff), vec![a, b]),
+        Term::Product(sum, a, b) => (Some(sum), quote!(add), vec![a, b]),
+    };
+    let operands: Vec<_> = operands.into_iter().map(name).collect();
+    match narrow.map(|sum| hidden("narrow_now", sum)) {
+        None => quote!(#wide.#method(#(#operands,)* #lanes);),
+        Some(narrow) if operands.is_empty() => quote!(#narrow = #narrow.#method(#lanes);),
+        Some(narrow) => quote!(#narrow = #narrow.#method(&mut #wide, #(#operands,)* #lanes);),
+    }
+}

@@ -1,0 +1,99 @@
+//! Finds the values and slots that a step needs. Lowering makes many that it does not: a blend for every assignment,
+//! a mask for every branch, a vector for every index. Leaving them out is what makes those free.
+
+use super::*;
+
+pub struct Live {
+    pub nodes: Vec<bool>,
+    pub slots: Vec<bool>,
+}
+
+impl Address {
+    fn uses(&self, program: &Program, ids: &mut Vec<Id>) {
+        if let Source::Row(row) = self.source {
+            ids.push(row);
+        }
+        match self.index {
+            Index::Uniform(id) | Index::Strided(id, ..) | Index::Each(id) => ids.push(id),
+            Index::Window(window, _) => ids.push(program.windows[window].start),
+            Index::Packed(position, lanes) => ids.extend([position, lanes]),
+        }
+        ids.extend(self.part.iter().flat_map(|(_, inner)| inner));
+    }
+}
+
+impl Tree {
+    fn uses(&self, ids: &mut Vec<Id>) {
+        match self {
+            Tree::Leaf(id) => ids.push(*id),
+            Tree::List(items) => items.iter().for_each(|item| item.uses(ids)),
+            Tree::Given => {}
+        }
+    }
+}
+
+impl Stmt {
+    /// The values that this statement needs whatever else is live.
+    fn uses(&self, program: &Program, ids: &mut Vec<Id>) {
+        match self {
+            // These may give up the step.
+            Stmt::Let(id) if matches!(program[*id].op, Op::Load(_) | Op::Row(_) | Op::Call(..)) => ids.push(*id),
+            Stmt::Let(_) | Stmt::Hole(_) | Stmt::Set(..) | Stmt::Loop(_) => {}
+            Stmt::Leave { lanes, when } => ids.extend([*lanes].into_iter().chain(*when)),
+            Stmt::Exact { first, lanes, .. } => ids.extend([first, lanes]),
+            Stmt::If(condition, ..) | Stmt::BreakUnless(condition) => ids.push(*condition),
+            Stmt::Check(address, lanes) => {
+                ids.push(*lanes);
+                address.uses(program, ids);
+            }
+            Stmt::Reduce { term, lanes, .. } => match term {
+                Term::Count(_) => ids.push(*lanes),
+                Term::Lanes(a) | Term::Widened(_, a) => ids.extend([a, lanes]),
+                Term::Fused(a, b) | Term::AbsDiff(_, a, b) | Term::Product(_, a, b) => ids.extend([a, b, lanes]),
+            },
+            Stmt::Effect(effect, lanes) => {
+                ids.push(*lanes);
+                match effect {
+                    Effect::Store(address, value) | Effect::Update { address, operand: value, .. } => {
+                        ids.push(*value);
+                        address.uses(program, ids);
+                    }
+                    Effect::Push(_, leaves) | Effect::Latest(_, leaves) => ids.extend(leaves),
+                    Effect::SetState(_, value) => ids.push(*value),
+                }
+            }
+        }
+    }
+}
+
+impl Program {
+    /// Invariant values count as live where the step uses them, and their own operands do not.
+    pub fn liveness(&self) -> Live {
+        let mut live = Live { nodes: vec![false; self.nodes.len()], slots: vec![false; self.slots.len()] };
+        let mut pending: Vec<Id> = self.windows.iter().map(|window| window.start).collect();
+        let mut assigned = vec![Vec::new(); self.slots.len()];
+        self.result.iter().for_each(|result| result.uses(&mut pending));
+        self.walk(&self.block, &mut |statement| match statement {
+            Stmt::Set(slot, value) => assigned[slot.0].push(*value),
+            _ => statement.uses(self, &mut pending),
+        });
+        while let Some(id) = pending.pop() {
+            let node = &self[id];
+            if std::mem::replace(&mut live.nodes[id.0], true) || node.repr.rate == Rate::Invariant {
+                continue;
+            }
+            match &node.op {
+                Op::Get(slot) => {
+                    live.slots[slot.0] = true;
+                    pending.append(&mut assigned[slot.0]);
+                }
+                Op::Load(address) | Op::Row(address) => address.uses(self, &mut pending),
+                Op::Call(_, arguments) => arguments.uses(&mut pending),
+                _ => {}
+            }
+            // A ramp's second argument only records what it was cast from.
+            pending.extend(if matches!(node.op, Op::Ramp(_)) { &node.args[..1] } else { &node.args[..] });
+        }
+        live
+    }
+}

@@ -1,0 +1,187 @@
+//! From a place with an index that changes to the way it is reached: uniform, strided, packed or lane by lane.
+
+use super::Lowering;
+use crate::lanes::ir::linear::Polynomial;
+use crate::lanes::ir::place::{Place, PlaceKey, Projection, indices};
+use crate::lanes::ir::types::{Anchor, Ty};
+use crate::lanes::ir::*;
+use proc_macro2::TokenStream;
+use std::collections::HashMap;
+
+/// What has been set up for earlier accesses.
+#[derive(Default)]
+pub struct Addresses {
+    pub slices: HashMap<PlaceKey, usize>,
+    /// By slice and by the hashes of stride and start.
+    windows: HashMap<(usize, u64, u64), usize>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Use {
+    Load,
+    Store,
+    /// Only to see that it is in bounds.
+    Check,
+    Row,
+}
+
+impl Lowering<'_> {
+    /// `lanes` are the active ones. The type is that of the lanes, for a load or a store.
+    pub(super) fn address(&mut self, place: &Place, purpose: Use, lanes: Id) -> (Address, Ty) {
+        let mut position = self.p.first_dynamic(&place.path).unwrap_or_default();
+        let (key, span) = (self.p.key(place), place.span());
+        let slice = *self.memory.addresses.slices.entry(key.clone()).or_insert_with(|| {
+            self.p.slices.push(Slice { place: place.prefix(position), written: false, lanes: None, table: false });
+            self.p.slices.len() - 1
+        });
+        self.p.slices[slice].written |= purpose == Use::Store;
+        let (mut source, mut owner) = (Source::Slice(slice), Owner::Slice(slice));
+        let add_part = |l: &mut Self, owner, path: &[Projection], holds| {
+            l.p.parts.push(Part { owner, path: path.to_vec(), span, written: purpose == Use::Store, holds });
+            (l.p.parts.len() - 1, indices(path))
+        };
+        loop {
+            let (index, rest) = (indices(&place.path[position..])[0], &place.path[position + 1..]);
+            // A uniform index before another that changes picks a row, which is then a slice like any other.
+            let next = self.p.first_dynamic(rest).filter(|_| !self.p.varies(index) && purpose != Use::Store);
+            if let Some(next) = next {
+                let part = add_part(self, owner, &rest[..next], Holds::Row(None));
+                owner = Owner::Part(part.0);
+                let row = Op::Row(Address { source, index: Index::Uniform(index), part: Some(part) });
+                source = Source::Row(self.p.place(row, vec![lanes], Ty::USIZE, Rate::Uniform));
+                position += next + 1;
+                continue;
+            }
+            let (part, ty) = match purpose {
+                Use::Check if indices(rest).is_empty() => (None, Ty::USIZE),
+                Use::Check => (Some(add_part(self, owner, rest, Holds::Other)), Ty::USIZE),
+                Use::Row => (Some(add_part(self, owner, rest, Holds::Row(None))), Ty::USIZE),
+                _ if rest.is_empty() => (None, self.element_type(owner)),
+                _ => {
+                    let ty = self.p.types.fresh(Anchor::Part(self.p.parts.len()));
+                    (Some(add_part(self, owner, rest, Holds::Lane(ty))), ty)
+                }
+            };
+            let own_indices = part.iter().flat_map(|(_, inner)| inner).any(|&inner| self.p.varies(inner));
+            let scattered = self.facts.outer.written.get(&key) == Some(&None);
+            let index = match self.p[index].op {
+                _ if own_indices || purpose == Use::Store && !self.p.varies(index) => Index::Each(self.p.vector(index)),
+                _ if !self.p.varies(index) => Index::Uniform(index),
+                Op::Cursor if part.is_none() && self.p[index].args[1] == lanes => {
+                    Index::Packed(self.p[index].args[0], lanes)
+                }
+                _ => match (!scattered).then(|| self.strided(source, &key, index, lanes)).flatten() {
+                    Some(strided) => strided,
+                    None => Index::Each(self.before_cast(index)),
+                },
+            };
+            if matches!((&index, &part, purpose, source), (Index::Each(_), None, Use::Load, Source::Slice(_))) {
+                self.p.slices[slice].table = true;
+            }
+            return (Address { source, index, part }, ty);
+        }
+    }
+
+    fn element_type(&mut self, owner: Owner) -> Ty {
+        match owner {
+            Owner::Slice(slice) => {
+                *self.p.slices[slice].lanes.get_or_insert_with(|| self.p.types.fresh(Anchor::Slice(slice)))
+            }
+            Owner::Part(part) => {
+                let ty = self.p.types.fresh(Anchor::Part(part));
+                self.p.parts[part].holds = Holds::Row(Some(ty));
+                ty
+            }
+        }
+    }
+
+    /// An index as it was before `as usize`, in lanes that are often narrower.
+    fn before_cast(&self, index: Id) -> Id {
+        if matches!(self.p[index].op, Op::Cast) { self.p[index].args[0] } else { index }
+    }
+
+    /// The tokens of a named constant.
+    pub(super) fn named_constant(&self, value: &Polynomial) -> Option<TokenStream> {
+        match &self.p[value.as_value()?].op {
+            Op::Input(Input::Value(place)) if place.root.constant && place.path.is_empty() => {
+                Some(place.root.tokens.clone())
+            }
+            _ => None,
+        }
+    }
+
+    fn strided(&mut self, source: Source, key: &PlaceKey, index: Id, lanes: Id) -> Option<Index> {
+        let line = self.p.polynomial(index)?;
+        let (step, constant) = (line.stride(), line.offset());
+        let written = self.facts.outer.written.get(key).copied().flatten();
+        // The window starts at a record, and the rest of the constant picks an element of it.
+        let (stride, first) = match step.as_constant() {
+            Some(-1) => (Stride::Backwards, constant),
+            Some(stride @ 1..=65536) => {
+                (Stride::Literal(stride as usize), written.unwrap_or(constant.div_euclid(stride) * stride))
+            }
+            Some(_) => return None,
+            None => {
+                let name = self.named_constant(&step)?;
+                let known = self.p.named_strides.iter().position(|known| known.to_string() == name.to_string());
+                let number = known.unwrap_or_else(|| {
+                    self.p.named_strides.push(name);
+                    self.p.named_strides.len() - 1
+                });
+                let in_record = written.is_some() || self.memory.within_chunks.contains(&index);
+                (Stride::Named(number), if in_record { 0 } else { constant })
+            }
+        };
+        let offset = usize::try_from(constant.checked_sub(first)?).ok()?;
+        self.expect_exact(&line, lanes);
+        let Some(slice) =
+            (if let Source::Slice(slice) = source { line.is_invariant(&self.p).then_some(slice) } else { None })
+        else {
+            return Some(Index::Strided(self.p.evaluate(&line.with_offset(first)), stride, offset));
+        };
+        let base = line.base().with_offset(first);
+        let (identity, start) = ((slice, step.hash(&self.p), base.hash(&self.p)), self.p.evaluate(&base));
+        let window = *self.memory.addresses.windows.entry(identity).or_insert_with(|| {
+            self.p.windows.push(Window { slice, stride, start, always: false });
+            self.p.windows.len() - 1
+        });
+        self.p.windows[window].always |= self.memory.unconditional;
+        Some(Index::Window(window, offset))
+    }
+
+    /// Gives up the step where an index that was computed in a narrow type has wrapped, and so is not on its line.
+    pub(super) fn expect_exact(&mut self, line: &Polynomial, lanes: Id) {
+        for &narrow in &line.casts {
+            if let Some(narrow_line) = self.p.polynomial(narrow)
+                && let Some(stride) = narrow_line.stride().as_constant()
+            {
+                let first = self.p.evaluate(&narrow_line);
+                self.p.block.push(Stmt::Exact { ty: self.p.ty(narrow), first, stride, lanes });
+                self.speculates = true;
+            }
+        }
+    }
+
+    /// How an access runs, for `explain`.
+    pub(super) fn describe(&self, address: &Address, store: bool) -> String {
+        let (verb, indexed) = if store { ("store", "scatter") } else { ("load", "gather") };
+        let stride = match &address.index {
+            Index::Uniform(_) => return "one load for all lanes".into(),
+            Index::Packed(..) => return if store { "compress" } else { "expand" }.into(),
+            Index::Each(_) if store || address.part.is_some() => return format!("{indexed}, one lane at a time"),
+            Index::Each(_) => return "gather, or an in-register lookup if this is an array of up to 64 bytes".into(),
+            Index::Window(window, _) => &self.p.windows[*window].stride,
+            Index::Strided(_, stride, _) => stride,
+        };
+        match (stride, &address.part) {
+            (Stride::Literal(1), None) => format!("contiguous {verb}"),
+            (Stride::Backwards, None) => format!("contiguous {verb}, reversed"),
+            (Stride::Literal(stride @ 2..=4), None) => format!("interleaved {verb} with stride {stride}"),
+            (Stride::Named(_), None) => format!("interleaved {verb} if the stride is at most 4, and else a {indexed}"),
+            (Stride::Literal(1), Some(_)) => {
+                format!("interleaved {verb} if an element is the size of at most 4 lanes, and else a {indexed}")
+            }
+            _ => format!("{indexed}, one lane at a time"),
+        }
+    }
+}

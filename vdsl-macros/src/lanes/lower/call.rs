@@ -1,0 +1,150 @@
+//! Calls by path: conversions, constructors and elemental functions. And the other side, an elemental function's body.
+
+use super::frames::FrameKind;
+use super::method::{MATH, MethodCall, refuse_call};
+use super::value::{BundleSource, Bundled, Constructor, Value};
+use super::{Lowering, STEP_START, ScalarMethod, refuse, site};
+use crate::lanes::emit::place_tokens;
+use crate::lanes::ir::place::{Place, Root};
+use crate::lanes::ir::types::Ty;
+use crate::lanes::ir::*;
+use crate::syntax::unwrapped;
+use quote::{ToTokens, quote};
+use std::rc::Rc;
+use syn::{Block, Expr, ExprCall, FnArg, Ident, Result, ReturnType, Signature, Type};
+
+impl Lowering<'_> {
+    pub(super) fn call(&mut self, call: &ExprCall, at: &Expr) -> Result<Value> {
+        let Expr::Path(function) = unwrapped(&call.func) else { return refuse_call(&call.func) };
+        let names: Vec<String> = function.path.segments.iter().map(|segment| segment.ident.to_string()).collect();
+        let name = names.last().map_or("", String::as_str);
+        if function.path.get_ident().is_some_and(|name| self.declared.contains(name)) {
+            return refuse_call(&call.func);
+        }
+        if name.starts_with(char::is_uppercase) && function.qself.is_none() {
+            self.marks.constructors.insert(site(at));
+            return self.list(Constructor::Named(function.path.clone()), &call.args);
+        }
+        if let Some(method) = MethodCall::of(at) {
+            return self.associated(&method, at);
+        }
+        if let Some(&name) =
+            MATH.iter().find(|&&math| names == ["vdsl", "math", math]).filter(|_| !call.args.is_empty())
+        {
+            self.marks.methods.insert(site(at), ScalarMethod::Math);
+            let operands = call.args.iter().map(|operand| self.scalar(operand)).collect::<Result<Vec<_>>>()?;
+            return self.apply(name, &operands, at);
+        }
+        if function.qself.is_some() || names.iter().any(|name| name.starts_with(char::is_uppercase)) {
+            return refuse_call(&call.func);
+        }
+        if self.function.is_some_and(|own| function.path.is_ident(own)) {
+            return refuse(&call.func, "an elemental function cannot call itself; write a loop");
+        }
+        self.elemental_call(&function.path, call)
+    }
+
+    fn associated(&mut self, call: &MethodCall, at: &Expr) -> Result<Value> {
+        let primitive = call.owner.as_ref().and_then(|owner| Ty::named(&owner.to_string()));
+        Ok(Value::Leaf(match (call.name.to_string().as_str(), &call.operands[..], primitive) {
+            ("from", &[operand], _) => self.convert(operand, primitive, at)?,
+            ("default", [], _) => {
+                let zero = quote!(__vdsl::plain::value(#at).0);
+                self.p.input(Input::Code(zero), site(at), primitive)
+            }
+            ("from_bits", &[bits], Some(ty)) => {
+                let bits = self.scalar(bits)?;
+                self.p.retype(bits, ty)
+            }
+            (name @ ("from_le_bytes" | "from_be_bytes" | "from_ne_bytes"), &[bytes], Some(ty)) => {
+                self.join_bytes(ty, bytes, name == "from_be_bytes")?
+            }
+            _ => return self.primitive_method(call, at),
+        }))
+    }
+
+    fn elemental_call(&mut self, path: &syn::Path, call: &ExprCall) -> Result<Value> {
+        let (mut prepared, mut arguments) = (Vec::new(), Vec::new());
+        for argument in &call.args {
+            let value = self.eval(argument)?;
+            let outer = match &value {
+                Value::Read(place, _) if place.indices().is_empty() => Some((place, quote!())),
+                Value::Ref(inner) => match &**inner {
+                    Value::Place(place) | Value::Read(place, _) if place.indices().is_empty() => {
+                        Some((place, quote!(&)))
+                    }
+                    _ => {
+                        return refuse(
+                            argument,
+                            "a reference that an elemental function takes is the same in all lanes; borrow it before the loop, or pass the value",
+                        );
+                    }
+                },
+                _ => None,
+            };
+            if let Some((place, borrow)) = outer {
+                self.note_whole_read(place);
+                let place = place_tokens(place);
+                prepared.push(Prepared::Given(quote!(#borrow #place)));
+                arguments.push(Tree::Given);
+            } else {
+                let value = self.zip(value, Value::Never, argument, &mut |_, leaf, _| leaf)?;
+                arguments.push(self.tree(value.clone(), argument)?);
+                prepared.push(Prepared::Sample(self.take_apart(value, argument)?.0));
+            }
+        }
+        self.p.callees.push(Callee { path: path.clone(), arguments: prepared });
+        let result = self.p.place(
+            Op::Call(self.p.callees.len() - 1, Tree::List(arguments)),
+            vec![self.lanes],
+            Ty::USIZE,
+            Rate::Varying,
+        );
+        self.hazards += 1;
+        Ok(Value::Bundled(Bundled {
+            source: BundleSource::Call(result),
+            path: Vec::new(),
+            hole: self.p.hole(),
+            site: None,
+        }))
+    }
+
+    /// `names` are what `prepare` calls the parameters.
+    pub(super) fn function_body(&mut self, signature: &Signature, names: &[Ident], body: &Block) -> Result<()> {
+        self.enter(FrameKind::Body, site(signature), None);
+        for (position, (input, name)) in signature.inputs.iter().zip(names).enumerate() {
+            let FnArg::Typed(parameter) = input else { continue };
+            let by_reference = is_reference(&parameter.ty);
+            let tokens = if by_reference { quote!((*#name)) } else { name.to_token_stream() };
+            let root =
+                Root { tokens, name: name.to_string(), constant: false, written_type: Some((*parameter.ty).clone()) };
+            let place = Place { root: Rc::new(root), path: Vec::new(), tokens: parameter.pat.to_token_stream() };
+            let value = if by_reference {
+                Value::Place(place).reference()
+            } else {
+                let lanes = Bundled {
+                    source: BundleSource::Argument(place),
+                    path: vec![position],
+                    hole: STEP_START,
+                    site: None,
+                };
+                self.ascribe(Value::Bundled(lanes), &parameter.ty, &parameter.pat)?
+            };
+            self.bind(&parameter.pat, value)?;
+        }
+        let mut value = self.labelled(None, body)?;
+        if let ReturnType::Type(_, ty) = &signature.output {
+            value = self.ascribe(value, ty, ty)?;
+        }
+        self.p.result = Some(self.tree(value, &signature.output)?);
+        Ok(())
+    }
+}
+
+pub fn is_reference(ty: &Type) -> bool {
+    match ty {
+        Type::Group(inner) => is_reference(&inner.elem),
+        Type::Paren(inner) => is_reference(&inner.elem),
+        _ => matches!(ty, Type::Reference(_)),
+    }
+}

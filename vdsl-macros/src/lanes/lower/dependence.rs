@@ -1,0 +1,191 @@
+//! The check that no iteration touches an element that another one writes.
+
+use super::{Lowering, refuse};
+use crate::lanes::ir::place::{Place, PlaceKey};
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::Result;
+
+/// An element that moves with the iteration by a stride that is not zero.
+#[derive(Clone)]
+pub struct Own {
+    /// The hash of the index less its constant.
+    pub line: u64,
+    pub offset: i64,
+    pub stride: Option<u64>,
+    pub named_stride: Option<String>,
+    /// Whether it is in the iteration's own chunk, whatever its stride and offset.
+    pub chunk: bool,
+    /// The fields and indices inside the element.
+    pub part: PlaceKey,
+}
+
+impl Own {
+    pub fn is_same_lane(&self, other: &Self) -> bool {
+        (self.line, self.offset, &self.part) == (other.line, other.offset, &other.part)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Read,
+    Check,
+    Length,
+    /// With the site of an update, whose unrolled copies count as one.
+    Write {
+        site: Option<usize>,
+    },
+}
+
+pub struct Access {
+    pub key: PlaceKey,
+    pub tokens: TokenStream,
+    pub kind: Kind,
+    own: Option<Own>,
+    absent_if: Vec<TokenStream>,
+}
+
+impl Lowering<'_> {
+    pub(super) fn record(&mut self, place: &Place, kind: Kind, own: Option<Own>) {
+        let key = self.p.key(place);
+        let offset = own.as_ref().map(|own| own.offset);
+        if matches!(kind, Kind::Write { .. })
+            || offset.is_some() && matches!(self.facts.outer.written.get(&key), Some(Some(_)))
+        {
+            self.found.written.entry(key.clone()).and_modify(|least| *least = (*least).min(offset)).or_insert(offset);
+        }
+        let absent_if = self.memory.absent_if.clone();
+        self.memory.accesses.push(Access { key, tokens: place.tokens.clone(), kind, own, absent_if });
+    }
+
+    /// Notes a read that could reach anything inside the place.
+    pub(super) fn note_whole_read(&mut self, place: &Place) {
+        self.record(place, Kind::Read, None);
+    }
+
+    pub(super) fn note_length(&mut self, place: &Place) {
+        self.record(place, Kind::Length, None);
+    }
+
+    pub(super) fn check_dependences(&mut self) -> Result<()> {
+        let accesses = &self.memory.accesses;
+        let mut checked = Vec::new();
+        for (k, write) in accesses.iter().enumerate().filter(|(_, access)| matches!(access.kind, Kind::Write { .. })) {
+            let others = accesses.iter().enumerate().filter(|&(j, other)| j != k && other.kind != Kind::Length);
+            let others: Vec<&Access> =
+                others.map(|(_, other)| other).filter(|other| other.key.may_overlap(&write.key)).collect();
+            for other in &others {
+                check_pair(write, other)?;
+            }
+            if !checked.contains(&&write.key) {
+                checked.push(&write.key);
+                self.p.assertions.extend(check_offsets(write, &others)?);
+            }
+            let borrowed = |key: &&PlaceKey| **key != write.key && !key.borrows_apart(&write.key);
+            if let Some(other) = self
+                .memory
+                .addresses
+                .slices
+                .keys()
+                .filter(borrowed)
+                .find_map(|key| accesses.iter().find(|access| access.key == *key))
+            {
+                return refuse(&other.tokens, ROWS);
+            }
+        }
+        Ok(())
+    }
+}
+
+const ROWS: &str = "this is reached through the same slice as one that the loop writes; borrow the two separately before the \
+                    loop, with `split_at_mut` or a pattern such as `let [a, b] = rows`";
+
+fn check_pair(write: &Access, other: &Access) -> Result<()> {
+    let written = &write.tokens;
+    match (&write.own, &other.own) {
+        (None, _) if other.kind == write.kind && other.kind != (Kind::Write { site: None }) => Ok(()),
+        // The parts of one element, which a scatter or a compress of a struct or an array stores one by one.
+        (None, None)
+            if other.kind == write.kind
+                && other.tokens.to_string() == written.to_string()
+                && same_span(written, &other.tokens) =>
+        {
+            Ok(())
+        }
+        (None, _) => refuse(
+            &other.tokens,
+            format!(
+                "the loop writes `{written}`, where any iteration might, so that slice may appear only once in the body; \
+                 use one `op=` update, or read from a copy"
+            ),
+        ),
+        (Some(_), Some(_)) if write.key != other.key => refuse(&other.tokens, ROWS),
+        (Some(a), Some(b)) if a.line == b.line => {
+            if a.offset == b.offset && a.part != b.part && a.part.may_overlap(&b.part) && other.kind != Kind::Check {
+                return refuse(
+                    &other.tokens,
+                    format!(
+                        "this may or may not be the `{written}` that the loop writes; use constant indices inside an element"
+                    ),
+                );
+            }
+            Ok(())
+        }
+        // A write of that kind has its own, better, message.
+        (Some(_), None) if matches!(other.kind, Kind::Write { .. }) => check_pair(other, write),
+        _ => carried(write, other),
+    }
+}
+
+fn same_span(a: &TokenStream, b: &TokenStream) -> bool {
+    let spans = |tokens: &TokenStream| {
+        tokens.clone().into_iter().map(|token| format!("{:?}", token.span())).collect::<Vec<_>>()
+    };
+    spans(a) == spans(b)
+}
+
+fn carried<T>(write: &Access, other: &Access) -> Result<T> {
+    let message = format!(
+        "another iteration may write this element, as `{}`, and iterations run at once; read from a copy of the slice, \
+         split it with `split_at_mut`, or use an ordinary loop",
+        write.tokens
+    );
+    refuse(&other.tokens, message)
+}
+
+/// The constant offsets must fit in one stride. Where that depends on named constants, gives assertions of it.
+fn check_offsets(write: &Access, others: &[&Access]) -> Result<Vec<TokenStream>> {
+    let Some(own) = &write.own else { return Ok(Vec::new()) };
+    let all =
+        || [write].into_iter().chain(others.iter().copied()).filter_map(|access| Some((access, access.own.as_ref()?)));
+    let least = all().map(|(_, own)| own.offset).min().unwrap_or(own.offset);
+    let mut assertions = Vec::new();
+    for (access, own) in all() {
+        let (distance, absent_if) = (own.offset.abs_diff(least) as usize, &access.absent_if);
+        let fits = match (own.stride, &own.named_stride) {
+            (Some(stride), _) if (distance as u64) < stride => continue,
+            (Some(_), _) if absent_if.is_empty() => {
+                let lowest = all().find(|(_, own)| own.offset == least).map_or(access, |(lowest, _)| lowest);
+                return carried(
+                    write,
+                    if std::ptr::eq(access, write) || access.tokens.to_string() == write.tokens.to_string() {
+                        lowest
+                    } else {
+                        access
+                    },
+                );
+            }
+            (Some(_), _) => quote!(false),
+            (None, Some(name)) if !own.chunk => {
+                let (name, offset) = (name.parse::<TokenStream>()?, own.offset as usize);
+                quote!(#offset < #name)
+            }
+            (None, _) => continue,
+        };
+        let span = syn::spanned::Spanned::span(&access.tokens);
+        let message =
+            "another iteration writes this element: the offsets into a written slice must be below its stride";
+        assertions.push(quote_spanned!(span=> const { ::core::assert!(#(#absent_if ||)* #fits, #message) };));
+    }
+    Ok(assertions)
+}

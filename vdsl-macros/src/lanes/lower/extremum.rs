@@ -1,0 +1,189 @@
+//! Arg-min and arg-max: `if e < best { best = e; at = i; }`.
+//!
+//! A step compares its lanes with the best value of the steps before it. Only when some lane beats that, which is rare
+//! on most data, does it find the lane that the plain loop would end with.
+
+use super::frames::FrameKind;
+use super::outer::Kind;
+use super::value::Value;
+use super::{Lowering, refuse, site};
+use crate::lanes::ir::place::Place;
+use crate::lanes::ir::*;
+use crate::syntax::{conjuncts, same_expr, unwrapped};
+use quote::ToTokens;
+use syn::visit::{self, Visit};
+use syn::{BinOp, Block, Expr, ExprIf, Result, Stmt};
+
+struct Comparison<'e> {
+    best: &'e Expr,
+    candidate: &'e Expr,
+    fold: Binary,
+    /// Whether a tie replaces the best.
+    last: bool,
+}
+
+/// The assignments that a statement makes, with those of a tuple apart.
+fn assignments(statement: &Stmt) -> Vec<(&Expr, &Expr)> {
+    let Stmt::Expr(Expr::Assign(assign), _) = statement else { return Vec::new() };
+    match (unwrapped(&assign.left), unwrapped(&assign.right)) {
+        (Expr::Tuple(left), Expr::Tuple(right)) if left.elems.len() == right.elems.len() => {
+            left.elems.iter().zip(&right.elems).collect()
+        }
+        _ => vec![(&assign.left, &assign.right)],
+    }
+}
+
+fn comparison<'e>(condition: &'e Expr, block: &Block) -> Option<Comparison<'e>> {
+    let Expr::Binary(binary) = unwrapped(condition) else { return None };
+    let (less, greater) = match binary.op {
+        BinOp::Lt(_) | BinOp::Le(_) => (&*binary.left, &*binary.right),
+        BinOp::Gt(_) | BinOp::Ge(_) => (&*binary.right, &*binary.left),
+        _ => return None,
+    };
+    let last = matches!(binary.op, BinOp::Le(_) | BinOp::Ge(_));
+    let readings = [
+        Comparison { best: greater, candidate: less, fold: Binary::Min, last },
+        Comparison { best: less, candidate: greater, fold: Binary::Max, last },
+    ];
+    readings.into_iter().find(|reading| {
+        block
+            .stmts
+            .iter()
+            .flat_map(assignments)
+            .any(|(left, right)| same_expr(left, reading.best) && same_expr(right, reading.candidate))
+    })
+}
+
+impl Lowering<'_> {
+    fn outer_place(&mut self, expr: &Expr) -> Result<Option<Place>> {
+        Ok(match self.place(expr)? {
+            Value::Place(place) if self.p.first_dynamic(&place.path).is_none() => Some(place),
+            _ => None,
+        })
+    }
+
+    pub(super) fn try_arg_extremum(&mut self, branch: &ExprIf) -> Result<bool> {
+        let (block, conditions) = (&branch.then_branch, conjuncts(&branch.cond));
+        let found = conditions.iter().enumerate().find_map(|(k, condition)| Some((k, comparison(condition, block)?)));
+        let Some((position, comparison)) = found.filter(|_| !self.block_leaves(block)) else { return Ok(false) };
+        let Some(best) = self.outer_place(comparison.best)? else { return Ok(false) };
+        if let Some((token, _)) = &branch.else_branch {
+            return refuse(
+                token,
+                "whether an iteration improves on the best depends on those before it, so an arg-min or arg-max has no `else`; write a separate `if`",
+            );
+        }
+        self.refuse_in_inner_loop("these comparisons", &branch.cond)?;
+        check_payloads(block, comparison.candidate)?;
+        self.note_assignment(&best, Kind::Best);
+        self.note(comparison.best, if comparison.fold == Binary::Min { "arg-min" } else { "arg-max" });
+        let key = self.p.key(&best);
+        let (initial, record) = (self.p.input(Input::Value(best.clone()), key, None), self.p.records.len());
+        let value = Built { tokens: leaf_name(0).into_token_stream(), leaves: vec![self.p.ty(initial)] };
+        self.p.records.push(Record { place: best, value, initial: Some(initial) });
+
+        let (entry, checkpoint) = (self.lanes, self.variables.checkpoint());
+        self.enter(FrameKind::Arm, site(block) + 7, None);
+        self.frames.iter_mut().last().into_iter().for_each(|frame| frame.splits_lanes = true);
+        let (mut candidate, mut hazards) = (initial, 0);
+        for (k, condition) in conditions.into_iter().enumerate() {
+            let holds = if k == position {
+                candidate = self.scalar(comparison.candidate)?;
+                candidate = self.p.vector(candidate);
+                hazards = self.hazards;
+                let so_far = self.p.place(Op::Best(record), Vec::new(), self.p.ty(initial), Rate::Uniform);
+                let (less, greater) =
+                    if comparison.fold == Binary::Min { (candidate, so_far) } else { (so_far, candidate) };
+                self.p.compare(if comparison.last { Compare::Le } else { Compare::Lt }, less, greater)
+            } else {
+                self.conjunct(condition)?
+            };
+            self.lanes = self.p.and(self.lanes, holds);
+        }
+        let improves = std::mem::replace(&mut self.lanes, entry);
+        let then = &mut |l: &mut Self| l.payloads(block, &comparison, record, candidate).map(|()| Value::unit());
+        self.branch(improves, then, &mut |_| Ok(Value::unit()), &branch.if_token, site(block) + 4)?;
+        self.pop_frame();
+        self.variables.rejoin(&checkpoint);
+        // The rest ran for lanes that an earlier lane of the same step beats, where the plain loop would not run it.
+        self.speculates |= self.hazards > hazards;
+        Ok(true)
+    }
+
+    /// Lowers an expression for what the scalar form needs to know of it, and drops the result.
+    fn mark_only(&mut self, expr: &Expr) -> Result<()> {
+        let (block, hazards, checkpoint) =
+            (std::mem::take(&mut self.p.block), self.hazards, self.variables.checkpoint());
+        self.scalar(expr)?;
+        self.variables.rewind(&checkpoint);
+        (self.p.block, self.hazards) = (block, hazards);
+        Ok(())
+    }
+
+    fn payloads(&mut self, block: &Block, comparison: &Comparison, record: usize, candidate: Id) -> Result<()> {
+        let winner = Op::Winner { fold: comparison.fold, last: comparison.last };
+        let winner = self.p.place_mask(winner, vec![candidate, self.lanes], self.p.ty(candidate));
+        self.defer_record(record, &[candidate], winner);
+        for statement in &block.stmts {
+            if let Stmt::Local(local) = statement {
+                self.local(local)?;
+            }
+            for (left, right) in assignments(statement) {
+                if same_expr(left, comparison.best) && same_expr(right, comparison.candidate) {
+                    self.mark_only(right)?;
+                    continue;
+                }
+                let value = self.eval(right)?;
+                match self.outer_place(left)? {
+                    Some(place) => self.assign_latest(place, value, winner, left)?,
+                    None => return refuse(left, ONLY_PAYLOADS),
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+const ONLY_PAYLOADS: &str = "whether an iteration improves on the best depends on those before it, so this block can only assign \
+                             variables from outside the loop; do the rest after the loop";
+
+/// The block may do nothing but compute values and assign them.
+fn check_payloads(block: &Block, candidate: &Expr) -> Result<()> {
+    struct Effects<'a>(Result<()>, &'a str);
+    impl Visit<'_> for Effects<'_> {
+        fn visit_expr(&mut self, expr: &Expr) {
+            match expr {
+                Expr::Binary(binary) if super::operator(&binary.op).is_none_or(|(_, assigns)| !assigns) => {
+                    visit::visit_expr(self, expr)
+                }
+                Expr::MethodCall(call) if call.method != "push" => visit::visit_expr(self, expr),
+                Expr::Assign(_)
+                | Expr::Binary(_)
+                | Expr::MethodCall(_)
+                | Expr::Break(_)
+                | Expr::Continue(_)
+                | Expr::Return(_)
+                | Expr::Try(_) => {
+                    self.0 = refuse(expr, ONLY_PAYLOADS);
+                }
+                _ => visit::visit_expr(self, expr),
+            }
+        }
+
+        fn visit_pat_ident(&mut self, name: &syn::PatIdent) {
+            if self.1.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| name.ident == word) {
+                self.0 = refuse(name, "this hides a name in the compared value; call it something else");
+            }
+        }
+    }
+    let words = candidate.to_token_stream().to_string();
+    let mut effects = Effects(Ok(()), &words);
+    for statement in &block.stmts {
+        match statement {
+            Stmt::Local(local) => effects.visit_local(local),
+            Stmt::Expr(Expr::Assign(assign), _) => effects.visit_expr(&assign.right),
+            _ => return refuse(statement, ONLY_PAYLOADS),
+        }
+    }
+    effects.0
+}

@@ -1,0 +1,259 @@
+//! From a loop's syntax to its vector form. Whatever is not known to be safe to run in lanes is refused here.
+//!
+//! Some decisions depend on code further down: whether a variable comes to vary, whether a slice is written. So the
+//! body is lowered again with what the last time found, until nothing new turns up.
+
+mod address;
+mod branch;
+mod call;
+mod dependence;
+mod exits;
+mod expr;
+mod extremum;
+mod frames;
+mod iterate;
+mod loops;
+mod memory;
+mod method;
+mod outer;
+mod pattern;
+mod reduction;
+mod value;
+mod variable;
+
+use super::declared::Declared;
+use super::ir::place::PlaceKey;
+use super::ir::types::Ty;
+use super::ir::{Effect, Id, Op, Program, Stmt};
+use frames::{Frame, FrameKind};
+use proc_macro2::Span;
+use quote::ToTokens;
+use std::collections::{BTreeSet, HashMap, HashSet};
+use syn::{Block, Error, Expr, Ident, Label, Pat, Result, Signature};
+use value::Value;
+
+/// The hole at the start of the step.
+const STEP_START: usize = 0;
+
+/// Identifies a syntax node across lowerings. The tree does not move until the scalar form is made of it.
+pub fn site<T>(node: &T) -> usize {
+    node as *const T as usize
+}
+
+fn refuse<T>(tokens: impl ToTokens, message: impl std::fmt::Display) -> Result<T> {
+    Err(Error::new_spanned(tokens, message))
+}
+
+/// What the scalar form has to do differently from the user's loop, by [`site`].
+#[derive(Default)]
+pub struct Marks {
+    /// Expressions to leave as they are.
+    pub verbatim: HashSet<usize>,
+    /// Expressions, and first statements of the ends of blocks, that leave the loop.
+    pub leaving_exprs: HashSet<usize>,
+    pub leaving_stmts: HashSet<usize>,
+    pub reductions: HashMap<usize, reduction::Update>,
+    pub methods: HashMap<usize, method::Scalar>,
+    /// Calls that were taken for constructors of tuple structs.
+    pub constructors: HashSet<usize>,
+}
+
+pub use call::is_reference;
+pub use expr::operator;
+pub use method::{MATH, MethodCall, Scalar as ScalarMethod};
+pub use reduction::TermKind;
+
+pub struct Lowered {
+    pub program: Program,
+    pub marks: Marks,
+    /// The number of iterations.
+    pub count: Option<Id>,
+    /// Whether the steps may give up on an iteration that does not leave the loop.
+    pub speculates: bool,
+    /// How each access and outer variable is run.
+    pub notes: Vec<(Span, String)>,
+}
+
+/// What one lowering found that the next must know from the start.
+#[derive(Clone, Default, PartialEq)]
+struct Facts {
+    /// The variables that each inner loop assigns.
+    carried: HashMap<usize, BTreeSet<variable::Key>>,
+    /// Variables whose slot for a frame must be a vector.
+    varying: HashSet<(variable::Key, usize)>,
+    /// Set once a long chain of variables has made too many lowerings necessary.
+    all_varying: bool,
+    /// Frames that some lanes jump to the end of, and those that some lanes jump out of.
+    targeted: HashSet<usize>,
+    escaped: HashSet<usize>,
+    /// Loops up to a named constant that have to be unrolled.
+    unrolled: HashSet<usize>,
+    outer: OuterFacts,
+}
+
+/// These can be wrong in an early lowering, so each lowering finds them afresh.
+#[derive(Clone, Default, PartialEq)]
+struct OuterFacts {
+    assignments: Vec<outer::Assignment>,
+    /// Outer variables that are read as well as added to.
+    stateful: HashSet<PlaceKey>,
+    /// Written slices. Where each iteration has its own elements, with the least constant offset that is used.
+    written: HashMap<PlaceKey, Option<i64>>,
+}
+
+struct Lowering<'a> {
+    declared: &'a Declared,
+    /// The elemental function being lowered.
+    function: Option<&'a Ident>,
+    facts: Facts,
+    found: OuterFacts,
+    p: Program,
+    marks: Marks,
+    speculates: bool,
+    /// How many things so far could give up the step.
+    hazards: usize,
+    notes: Vec<(Span, String)>,
+
+    /// The active lanes, and whether there are certainly none because all have jumped.
+    lanes: Id,
+    dead: bool,
+    frames: Vec<Frame>,
+    names: Vec<(Ident, String, Value)>,
+    variables: variable::Variables,
+    memory: memory::Memory,
+    outer: outer::Outer,
+    /// What happens once the step is sure to finish.
+    epilogue: Vec<Stmt>,
+    effects: Vec<(Effect, Id)>,
+}
+
+/// Lowers `label: for pattern in lanes(iterator) body`.
+pub fn lane_loop(
+    declared: &Declared,
+    label: Option<&Label>,
+    pattern: &Pat,
+    iterator: &Expr,
+    body: &Block,
+) -> Result<Lowered> {
+    to_fixed_point(declared, None, |l| {
+        let (item, count) = l.lane_item(iterator)?;
+        l.enter(FrameKind::Body, site(body), label.map(|label| &label.name));
+        l.bind(pattern, item)?;
+        l.block(body)?;
+        Ok(Some(count))
+    })
+}
+
+pub fn elemental(declared: &Declared, signature: &Signature, names: &[Ident], body: &Block) -> Result<Lowered> {
+    to_fixed_point(declared, Some(&signature.ident), |l| l.function_body(signature, names, body).map(|()| None))
+}
+
+fn to_fixed_point(
+    declared: &Declared,
+    function: Option<&Ident>,
+    lower: impl Fn(&mut Lowering) -> Result<Option<Id>>,
+) -> Result<Lowered> {
+    let mut facts = Facts::default();
+    for attempt in 0..32 {
+        facts.all_varying = attempt >= 5;
+        let mut l = Lowering::new(declared, function, facts.clone());
+        let outcome = lower(&mut l);
+        if outcome.is_ok() {
+            l.check_unused_reads();
+            l.facts.outer = l.found.clone();
+        }
+        if l.facts == facts {
+            let count = outcome?;
+            l.finish()?;
+            return Ok(Lowered { program: l.p, marks: l.marks, count, speculates: l.speculates, notes: l.notes });
+        }
+        facts = l.facts;
+    }
+    Err(Error::new(
+        Span::call_site(),
+        "this lane loop's indices and outer variables depend on each other too intricately; split the loop",
+    ))
+}
+
+impl<'a> Lowering<'a> {
+    fn new(declared: &'a Declared, function: Option<&'a Ident>, facts: Facts) -> Self {
+        let mut p = Program::default();
+        let lanes = p.place_mask(Op::Lanes, Vec::new(), Ty::BOOL);
+        assert_eq!(p.hole(), STEP_START);
+        Self {
+            declared,
+            function,
+            facts,
+            found: OuterFacts::default(),
+            p,
+            marks: Marks::default(),
+            speculates: false,
+            hazards: 0,
+            notes: Vec::new(),
+            lanes,
+            dead: false,
+            frames: Vec::new(),
+            names: Vec::new(),
+            variables: Default::default(),
+            memory: Default::default(),
+            outer: Default::default(),
+            epilogue: Vec::new(),
+            effects: Vec::new(),
+        }
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        self.check_dependences()?;
+        self.check_assignments()?;
+        self.p.block.append(&mut self.epilogue);
+        self.commit_cells();
+        self.commit_states();
+        self.p.block.extend(self.effects.drain(..).map(|(effect, lanes)| Stmt::Effect(effect, lanes)));
+        Ok(())
+    }
+
+    fn note(&mut self, tokens: impl ToTokens, text: impl Into<String>) {
+        self.notes.push((syn::spanned::Spanned::span(&tokens.into_token_stream()), text.into()));
+    }
+
+    /// Gives up the step if the condition holds in an active lane. The scalar form then leaves the loop or panics.
+    fn leave_if(&mut self, condition: Id) {
+        let statement = match self.p.as_integer(condition) {
+            Some(0) => return,
+            Some(_) => Stmt::Leave { lanes: self.lanes, when: None },
+            None if self.p.varies(condition) => Stmt::Leave { lanes: self.p.and(self.lanes, condition), when: None },
+            None => Stmt::Leave { lanes: self.lanes, when: Some(condition) },
+        };
+        self.hazards += 1;
+        self.p.block.push(statement);
+    }
+
+    /// A value of this point in the step, as it can be named at the step's end.
+    fn stash(&mut self, id: Id) -> Id {
+        if !self.is_conditional() || self.p.rate(id) == super::ir::Rate::Invariant {
+            return id;
+        }
+        let slot = self.p.slot(self.p.ty(id), self.p.varies(id));
+        self.p.set(slot, id);
+        let kept = self.p.create(Op::Get(slot), Vec::new(), self.p.slots[slot.0]);
+        self.epilogue.push(Stmt::Let(kept));
+        kept
+    }
+
+    fn stash_vector(&mut self, id: Id) -> Id {
+        let vector = self.p.vector(id);
+        let kept = self.stash(vector);
+        if !self.p.is_mask(kept) {
+            return kept;
+        }
+        let bools = self.p.create(Op::FromMask, vec![kept], self.p[vector].repr);
+        self.epilogue.push(Stmt::Let(bools));
+        bools
+    }
+
+    /// Schedules an effect on the active lanes for the end of the step.
+    fn defer(&mut self, effect: Effect) {
+        let lanes = self.stash(self.lanes);
+        self.effects.push((effect, lanes));
+    }
+}

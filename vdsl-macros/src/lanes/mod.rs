@@ -1,0 +1,112 @@
+//! Lane loops and elemental functions.
+//!
+//! Each is lowered to a small IR, from which its vector form is emitted, and is also kept as its scalar form. The
+//! runtime's `lanes` module says how the two work together.
+
+mod declared;
+mod desugar;
+pub mod elemental;
+mod emit;
+mod header;
+mod ir;
+mod iteration;
+mod lane_loop;
+mod lower;
+
+use crate::context::Context;
+use crate::syntax::lanes_call;
+use declared::Declared;
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::quote;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Error, Expr, Item, ItemFn, Result};
+
+/// Replaces each lane loop in a kernel's body.
+pub fn lower(cx: &Context, function: &mut ItemFn) -> Result<()> {
+    let mut finder = Finder { cx, declared: Declared::of(function), in_closure: false, outcome: Ok(()) };
+    finder.visit_block_mut(&mut function.block);
+    finder.outcome
+}
+
+struct Finder<'a> {
+    cx: &'a Context,
+    declared: Declared,
+    in_closure: bool,
+    outcome: Result<()>,
+}
+
+impl Finder<'_> {
+    fn fail(&mut self, error: Error) {
+        match &mut self.outcome {
+            Ok(()) => self.outcome = Err(error),
+            Err(first) => first.combine(error),
+        }
+    }
+}
+
+impl VisitMut for Finder<'_> {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        match expr {
+            Expr::ForLoop(node) if lanes_call(&node.expr).is_some() => {
+                match lane_loop::expand(self.cx, &self.declared, node, self.in_closure) {
+                    Ok(expanded) => *expr = expanded,
+                    Err(error) => self.fail(error),
+                }
+            }
+            Expr::Call(call) if lanes_call(&Expr::Call(call.clone())).is_some() && !self.is_own_function(call) => {
+                let message = "`lanes(..)` runs in vectors only as the whole iterator of a `for` loop; write `for x in lanes(..) { .. }`, \
+                               with any adaptors inside the parentheses";
+                self.fail(Error::new_spanned(call, message));
+            }
+            Expr::Closure(_) | Expr::Async(_) => {
+                let outer = std::mem::replace(&mut self.in_closure, true);
+                visit_mut::visit_expr_mut(self, expr);
+                self.in_closure = outer;
+            }
+            _ => visit_mut::visit_expr_mut(self, expr),
+        }
+    }
+
+    fn visit_macro_mut(&mut self, mac: &mut syn::Macro) {
+        if let Some(span) = lane_loop_in(mac.tokens.clone()) {
+            self.fail(Error::new(
+                span,
+                "the kernel cannot see a lane loop inside a macro call; move the loop out, and pass its result",
+            ));
+        }
+    }
+
+    fn visit_item_mut(&mut self, item: &mut Item) {
+        if let Item::Macro(definition) = item {
+            self.visit_macro_mut(&mut definition.mac);
+        }
+    }
+}
+
+impl Finder<'_> {
+    fn is_own_function(&self, call: &syn::ExprCall) -> bool {
+        matches!(&*call.func, Expr::Path(path) if path.path.get_ident().is_some_and(|name| self.declared.contains(name)))
+    }
+}
+
+/// Where tokens have `in lanes(..)`.
+fn lane_loop_in(tokens: TokenStream) -> Option<Span> {
+    use proc_macro2::TokenTree::{Group, Ident};
+    let tokens: Vec<_> = tokens.into_iter().collect();
+    tokens.iter().enumerate().find_map(|(k, token)| match (token, &tokens[k + 1..]) {
+        (Ident(keyword), [Ident(name), Group(_), ..]) if keyword == "in" && name == "lanes" => Some(name.span()),
+        (Group(group), _) => lane_loop_in(group.stream()),
+        _ => None,
+    })
+}
+
+/// Warnings that say how each access and outer variable is run. Deprecation is the one kind that a macro can raise.
+fn explain(cx: &Context, notes: &[(Span, String)]) -> TokenStream {
+    let mut seen = std::collections::HashSet::new();
+    let notes = notes.iter().filter(|(span, text)| cx.options.explain && seen.insert((format!("{span:?}"), text)));
+    let warnings = notes.map(|(span, text)| {
+        let name = Ident::new("vdsl_explain", *span);
+        quote!({ #[deprecated(note = #text)] #[allow(non_camel_case_types)] struct vdsl_explain; let _ = #name; })
+    });
+    warnings.collect()
+}

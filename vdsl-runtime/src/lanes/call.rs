@@ -1,0 +1,91 @@
+//! Calls from lane loops to elemental functions.
+//!
+//! An elemental function `f` also defines a type `f`. Before the loop, `f::prepare` takes the arguments that come
+//! from outside it, and returns the function's vector form.
+
+use super::driver::Shape;
+use super::step::{Active, Step};
+use crate::backend::Backend;
+use crate::lane::Lane;
+use crate::vector::Vector;
+
+/// The vector form of an elemental function.
+pub trait Elemental {
+    const SHAPE: Shape;
+
+    /// Fails with the lane at which it gave up the step.
+    fn call<B: Backend, const N: usize, const WHOLE: bool>(
+        &self,
+        step: Step<B, N, WHOLE>,
+        active: impl Active<B, N>,
+        arguments: impl Bundle<B, N>,
+    ) -> Result<impl Bundle<B, N>, usize>;
+}
+
+/// Vectors in nested lists `(first, (second, ()))`, which stand for tuples and arrays of lanes.
+pub trait Bundle<B: Backend, const N: usize>: Copy {
+    /// The vector at a path, whose lowest six bits are the position in the outermost list.
+    fn get<T: Lane>(self, path: u64) -> Option<Vector<B, T, N>>;
+
+    #[cfg_attr(optimized, inline(always))]
+    fn get_or<T: Lane>(self, path: u64, otherwise: Vector<B, T, N>) -> Vector<B, T, N> {
+        match self.get(path) {
+            Some(lanes) => lanes,
+            None => otherwise,
+        }
+    }
+}
+
+/// In place of an argument that `prepare` was given.
+#[derive(Clone, Copy)]
+pub struct Given;
+
+macro_rules! bundles {
+    ($([$($generics:tt)*] $Bundle:ty, |$this:pat_param, $path:pat_param| $get:expr;)*) => {$(
+        impl<B: Backend, $($generics)* const N: usize> Bundle<B, N> for $Bundle {
+            #[cfg_attr(optimized, inline(always))]
+            fn get<T: Lane>(self, path: u64) -> Option<Vector<B, T, N>> {
+                let ($this, $path) = (self, path);
+                $get
+            }
+        }
+    )*};
+}
+
+bundles! {
+    [] Given, |_, _| None;
+    [] (), |_, _| None;
+    [S: Lane,] Vector<B, S, N>, |lanes, _| if const { S::BYTES == T::BYTES } { Some(lanes.retype()) } else { None };
+    [First: Bundle<B, N>, Rest: Bundle<B, N>,] (First, Rest), |(first, rest), path| {
+        if path.is_multiple_of(64) { first.get(path / 64) } else { rest.get(path - 1) }
+    };
+}
+
+#[diagnostic::on_unimplemented(
+    message = "a lane loop can call only elemental functions",
+    label = "this call might have side effects",
+    note = "mark the function `#[vkernel(elemental)]`, or move the call out of the loop"
+)]
+pub trait IsElemental {}
+
+/// What a function's name means as a type when it is not elemental.
+pub struct NotElemental;
+
+impl NotElemental {
+    pub fn prepare<Arguments: IsElemental>(_: Arguments) -> NotElemental {
+        NotElemental
+    }
+}
+
+impl Elemental for NotElemental {
+    const SHAPE: Shape = Shape::EMPTY;
+
+    fn call<B: Backend, const N: usize, const WHOLE: bool>(
+        &self,
+        _: Step<B, N, WHOLE>,
+        _: impl Active<B, N>,
+        _: impl Bundle<B, N>,
+    ) -> Result<impl Bundle<B, N>, usize> {
+        Err::<(), _>(0)
+    }
+}

@@ -1,0 +1,91 @@
+//! Compress to a `Vec` or at a cursor, and expand from a cursor.
+
+use super::step::{Active, Step, cold};
+use crate::backend::Backend;
+use crate::lane::Lane;
+use crate::vector::{Mask, Unaligned, Vector, fold};
+
+impl<B: Backend, const N: usize, const WHOLE: bool> Step<B, N, WHOLE> {
+    inlined! {
+        /// Gives up the step unless there is an element from `cursor` on for each of the lanes.
+        pub fn check_room(&mut self, len: usize, cursor: usize, lanes: impl Active<B, N>) -> Option<()> {
+            let (room, mut bits) = (len.saturating_sub(cursor), lanes.bits());
+            if room >= N || bits.count_ones() as usize <= room {
+                return Some(());
+            }
+            for _ in 0..if WHOLE { 0 } else { room } {
+                bits &= bits - 1;
+            }
+            self.stop_at(bits.trailing_zeros() as usize)
+        }
+
+        pub fn expand<E: Lane, T: Lane>(&mut self, source: &[E], cursor: usize, lanes: impl Active<B, N>) -> Option<Vector<B, T, N>> {
+            let Some(()) = self.check_room(source.len(), cursor, lanes) else { return None };
+            Some(Vector::expand_load(self.backend, &source[cursor.min(source.len())..], lanes.bits()).retype())
+        }
+
+        /// The value of a cursor in each lane, before that lane advances it.
+        pub fn ranks<T: Lane>(&self, cursor: T, lanes: impl Active<B, N>) -> Vector<B, T, N> {
+            let ones = lanes.mask::<T>().to_ones::<T>();
+            ones.scan::<fold::Sum>() - ones + Vector::splat(self.backend, cursor)
+        }
+    }
+}
+
+impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
+    inlined! {
+        /// Stores the chosen lanes from `cursor` on, where `check_room` found room. Nothing after them changes.
+        pub fn compress_at<E: Lane, M: Lane>(self, target: &mut [E], cursor: usize, mask: Mask<B, M, N>) {
+            let (lanes, count) = (self.retype::<E>(), mask.count());
+            let Some(target) = target.get_mut(cursor..) else { return };
+            if target.len() >= count + B::BYTES / E::BYTES {
+                // Whole-register stores spill rubbish over the next register's worth, which is then put back.
+                // SAFETY: that register is inside the exclusive slice, and holds its own lanes again at the end.
+                unsafe {
+                    let start = target.as_mut_ptr();
+                    let after = start.add(count) as *mut Unaligned<B::Reg>;
+                    let spared = *after;
+                    lanes.compress_to(mask, start);
+                    *after = spared;
+                }
+            } else {
+                cold();
+                let (packed, count) = packed(&lanes.to_array(), mask.to_bits());
+                let count = count.min(target.len());
+                target[..count].copy_from_slice(&packed[..count]);
+            }
+        }
+
+        /// Pushes the chosen lanes. The `Vec` grows only when they do not fit.
+        pub fn push_to<E: Lane, M: Lane>(self, vec: &mut Vec<E>, mask: Mask<B, M, N>) {
+            let (lanes, len) = (self.retype::<E>(), vec.len());
+            if vec.capacity() - len >= N + B::BYTES / E::BYTES {
+                // SAFETY: the spare capacity has the room, and `count` valid lanes are written to it.
+                unsafe {
+                    let count = lanes.compress_to(mask, vec.as_mut_ptr().add(len));
+                    vec.set_len(len + count);
+                }
+            } else {
+                cold();
+                push_each(vec, &lanes.to_array(), mask.to_bits());
+            }
+        }
+    }
+}
+
+/// For the last few elements before the end of a slice or of a `Vec`'s capacity.
+#[inline(never)]
+fn packed<T: Lane, const N: usize>(lanes: &[T; N], mut bits: u64) -> ([T; N], usize) {
+    let (mut packed, mut count) = (*lanes, 0);
+    while bits != 0 {
+        packed[count % N] = lanes[bits.trailing_zeros() as usize % N];
+        (bits, count) = (bits & (bits - 1), count + 1);
+    }
+    (packed, count)
+}
+
+#[inline(never)]
+fn push_each<T: Lane, const N: usize>(vec: &mut Vec<T>, lanes: &[T; N], bits: u64) {
+    let (packed, count) = packed(lanes, bits);
+    vec.extend_from_slice(&packed[..count]);
+}

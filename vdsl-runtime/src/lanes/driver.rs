@@ -1,0 +1,215 @@
+//! Chooses the lanes per step for a loop on each target, and runs its steps.
+
+use super::reduce::partials;
+use super::step::Step;
+use crate::backend::Backend;
+use crate::lane::Lane;
+use crate::target::dispatch::{OnBackend, Token};
+
+/// The vector form of a lane loop.
+pub trait Body {
+    const SHAPE: Shape;
+
+    /// Takes steps until the run is done or gives up.
+    fn run<B: Backend, const N: usize, const WHOLE: bool>(&mut self, step: &mut Step<B, N, WHOLE>);
+}
+
+/// What a loop's body asks of the registers.
+#[derive(Clone, Copy)]
+pub struct Shape {
+    operations: usize,
+    /// The lane sizes of all operations, added up.
+    bytes: usize,
+    widest: usize,
+    narrowest: usize,
+    most_lanes: usize,
+    /// The number of partial results of a float reduction, which stay in registers if a step has as many lanes.
+    partials: usize,
+    inner_loop: bool,
+    hint: usize,
+}
+
+impl Shape {
+    pub const EMPTY: Shape = Shape {
+        operations: 0,
+        bytes: 0,
+        widest: 1,
+        narrowest: 8,
+        most_lanes: 128,
+        partials: 0,
+        inner_loop: false,
+        hint: 0,
+    };
+
+    /// Adds `count` operations on lanes of `bytes` bytes.
+    pub const fn with(self, count: usize, bytes: usize) -> Shape {
+        self.and(Shape { operations: count, bytes: count * bytes, widest: bytes, narrowest: bytes, ..Shape::EMPTY })
+    }
+
+    pub const fn and(self, other: Shape) -> Shape {
+        Shape {
+            operations: self.operations + other.operations,
+            bytes: self.bytes + other.bytes,
+            widest: max(self.widest, other.widest),
+            narrowest: min(self.narrowest, other.narrowest),
+            most_lanes: min(self.most_lanes, other.most_lanes),
+            partials: max(self.partials, other.partials),
+            inner_loop: self.inner_loop || other.inner_loop,
+            hint: self.hint,
+        }
+    }
+
+    /// The body turns masks into 64 bits.
+    pub const fn with_bitmasks(self) -> Shape {
+        self.and(Shape { most_lanes: 64, ..Shape::EMPTY })
+    }
+
+    pub const fn with_reduction<T: Lane>(self) -> Shape {
+        // Two lanes of a step must not share a partial result.
+        if T::FLOAT {
+            self.and(Shape { most_lanes: partials::<T>(), partials: partials::<T>(), ..Shape::EMPTY })
+        } else {
+            self
+        }
+    }
+
+    pub const fn with_inner_loop(self) -> Shape {
+        Shape { inner_loop: true, ..self }
+    }
+
+    pub const fn with_hint(self, hint: usize) -> Shape {
+        Shape { hint, ..self }
+    }
+
+    /// The lanes of a whole step: enough registers for each value to hide latency, and too few to spill.
+    const fn whole_lanes<B: Backend>(self) -> usize {
+        let light = self.operations <= 12 && !self.inner_loop;
+        let registers = if B::BYTES < 64 && (light || B::REGISTERS >= 32) { 4 } else { 2 };
+        let mut lanes = registers * B::BYTES * max(self.operations, 1) / max(self.bytes, 1);
+        // Narrow values should fill a block, or shuffles and packs waste their work.
+        if !self.inner_loop {
+            lanes = max(lanes, 16 / self.narrowest);
+        }
+        if light {
+            lanes = max(lanes, self.partials);
+        }
+        if self.hint != 0 {
+            lanes = self.hint;
+        }
+        1 << max(min(min(lanes, self.most_lanes), 8 * B::BYTES / self.widest), 2).ilog2()
+    }
+
+    /// The lanes of a step with an explicit length: about one register for each value.
+    const fn partial_lanes<B: Backend>(self) -> usize {
+        let whole = self.whole_lanes::<B>();
+        min(min(max(B::BYTES / self.widest, whole / 4), whole), 64)
+    }
+}
+
+const fn min(a: usize, b: usize) -> usize {
+    if a < b { a } else { b }
+}
+
+const fn max(a: usize, b: usize) -> usize {
+    if a > b { a } else { b }
+}
+
+/// Runs `count` iterations from `first` on, or as many as it can, and returns how many.
+type Run<B, L> = fn(B, &mut L, usize, usize) -> usize;
+
+/// Turns a computed lane count into a const generic. Only the function that the constant ends up with is compiled.
+const fn with_lanes<B: Backend, L: Body, const WHOLE: bool>(lanes: usize) -> Run<B, L> {
+    match lanes {
+        2 => run_steps::<B, L, 2, WHOLE>,
+        4 => run_steps::<B, L, 4, WHOLE>,
+        8 => run_steps::<B, L, 8, WHOLE>,
+        16 => run_steps::<B, L, 16, WHOLE>,
+        32 => run_steps::<B, L, 32, WHOLE>,
+        64 => run_steps::<B, L, 64, WHOLE>,
+        _ => run_steps::<B, L, 128, WHOLE>,
+    }
+}
+
+#[cfg_attr(optimized, inline(always))]
+fn run_steps<B: Backend, L: Body, const N: usize, const WHOLE: bool>(
+    b: B,
+    body: &mut L,
+    first: usize,
+    count: usize,
+) -> usize {
+    let mut step = Step::<B, N, WHOLE>::new(b, first, count);
+    body.run(&mut step);
+    step.done()
+}
+
+struct Loop<L> {
+    body: L,
+    done: usize,
+    count: usize,
+}
+
+impl<L: Body> OnBackend for Loop<L> {
+    type Output = usize;
+
+    inlined! {
+        fn run<B: Backend>(self, b: B) -> usize {
+            let Loop { mut body, mut done, count } = self;
+            let lanes = const { L::SHAPE.whole_lanes::<B>() };
+            loop {
+                if count - done >= lanes {
+                    let progress = (const { with_lanes::<B, L, true>(L::SHAPE.whole_lanes::<B>()) })(b, &mut body, done, count - done);
+                    done += progress;
+                    if progress != 0 && count - done >= lanes {
+                        continue;
+                    }
+                }
+                // The tail, or a step that needs care: at the edge of a slice, or with a lane that leaves.
+                let wanted = lanes.min(count - done);
+                if wanted == 0 {
+                    return done;
+                }
+                let progress = (const { with_lanes::<B, L, false>(L::SHAPE.partial_lanes::<B>()) })(b, &mut body, done, wanted);
+                done += progress;
+                if progress < lanes {
+                    return done;
+                }
+            }
+        }
+
+        fn run_scalar(self) -> usize {
+            self.done
+        }
+    }
+}
+
+/// Runs iterations `done..count` in vectors, up to the first that leaves the loop or panics. Returns the number of
+/// the iteration with which the scalar form goes on. `done` is a multiple of 32.
+#[cfg_attr(optimized, inline(always))]
+pub fn run<const TARGETS: u8, L: Body>(token: Token<TARGETS>, body: L, done: usize, count: usize) -> usize {
+    token.on_backend(Loop { body, done, count })
+}
+
+impl<const TARGETS: u8> Token<TARGETS> {
+    /// Starts an iteration of the scalar form. On a SIMD target at most one runs, so this keeps LLVM from spending
+    /// time and space on vectorising it.
+    #[inline(always)]
+    pub fn scalar_iteration(self, started: &mut usize) {
+        if !self.is_scalar() {
+            std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);
+            if cfg!(debug_assertions) {
+                *started += 1;
+                assert!(
+                    *started == 1,
+                    "bug in vdsl: the vector steps gave up on an iteration that does not leave the loop"
+                );
+            }
+        }
+    }
+
+    /// For a loop whose steps may give up on an iteration that does not leave it: whether they take over again at
+    /// `iteration`, having given up at `done`.
+    #[inline(always)]
+    pub fn resumes(self, done: usize, iteration: usize) -> bool {
+        !self.is_scalar() && iteration > done && iteration.is_multiple_of(32)
+    }
+}

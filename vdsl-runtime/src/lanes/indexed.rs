@@ -1,0 +1,136 @@
+//! Accesses whose index is any value: gathers, scatters and updates.
+
+use super::sequence::{Extent, Part, element_mut};
+use super::step::{Active, Step};
+use super::witness::Type;
+use crate::backend::Backend;
+use crate::lane::Lane;
+use crate::vector::{Mask, Vector};
+
+/// An index for each lane, in the narrow type that it had before `as usize`.
+#[derive(Clone, Copy)]
+pub struct Indices<B, I: Lane, const N: usize>(Vector<B, I::Index, N>);
+
+impl<B: Backend, I: Lane, const N: usize> Indices<B, I, N> {
+    inlined! {
+        /// Lanes that are not active get index 0.
+        pub fn new(indices: Vector<B, I, N>, active: impl Active<B, N>) -> Self {
+            Self(active.keep(indices.cast()))
+        }
+
+        pub fn to_usizes(self) -> [usize; N] {
+            self.0.cast::<usize>().to_array()
+        }
+
+        /// Gives up the step if an active lane is out of bounds.
+        pub fn check<const WHOLE: bool>(self, step: &mut Step<B, N, WHOLE>, len: usize, active: impl Active<B, N>) -> Option<()> {
+            step.leave(active.and(self.0.out_of_bounds(len)))
+        }
+
+        pub fn gather<E: Lane, T: Lane, X: Extent, const WHOLE: bool>(
+            self,
+            step: &mut Step<B, N, WHOLE>,
+            table: &[E],
+            _: Type<X>,
+            active: impl Active<B, N>,
+        ) -> Option<Vector<B, T, N>> {
+            match self.0.within(table.len()) {
+                Ok(indices) if const { matches!(X::LEN, Some(len) if len * E::BYTES <= 64) } => Some(indices.look_up(table).retype()),
+                Ok(indices) => Some(indices.gather(table).retype()),
+                // Only an empty table fails in lanes that are not active.
+                Err(outside) => step.leave(active.and(outside)).map(|()| Vector::zero(step.backend)),
+            }
+        }
+
+        /// Gathers a part of each element. `inner` has the part's own indices, for each lane.
+        pub fn gather_part<E, P: Lane, T: Lane, Get, GetMut, const K: usize, const WHOLE: bool>(
+            self,
+            step: &mut Step<B, N, WHOLE>,
+            table: &[E],
+            part: &Part<E, P, Get, GetMut>,
+            inner: [[usize; N]; K],
+            active: impl Active<B, N>,
+        ) -> Option<Vector<B, T, N>>
+        where
+            Get: for<'e> Fn(&'e E, &[usize]) -> Option<&'e P>,
+        {
+            let (indices, mut lanes, mut missing) = (self.0.to_array(), [P::default(); N], 0u64);
+            looped!(k < N => match part.of(table, indices[k].lane_cast(), &of_lane(&inner, k)) {
+                Some(lane) => lanes[k] = *lane,
+                None => missing |= 1 << (k % 64),
+            });
+            let Some(()) = step.stop_in(missing, active) else { return None };
+            Some(Vector::load(step.backend, &lanes).retype())
+        }
+
+        /// As `check`, for a part of each element.
+        pub fn check_part<E, P: ?Sized, Get, GetMut, const K: usize, const WHOLE: bool>(
+            self,
+            step: &mut Step<B, N, WHOLE>,
+            table: &[E],
+            part: &Part<E, P, Get, GetMut>,
+            inner: [[usize; N]; K],
+            active: impl Active<B, N>,
+        ) -> Option<()>
+        where
+            Get: for<'e> Fn(&'e E, &[usize]) -> Option<&'e P>,
+        {
+            let (indices, bits) = (self.0.to_array(), active.bits());
+            looped!(k < N => if bits >> (k % 64) & 1 == 1 && part.of(table, indices[k].lane_cast(), &of_lane(&inner, k)).is_none() {
+                return step.stop_at(k);
+            });
+            Some(())
+        }
+
+        /// Stores in lane order, after `check`.
+        pub fn scatter<E: Lane, T: Lane>(self, target: &mut [E], lanes: Vector<B, T, N>, active: impl Active<B, N>) {
+            if let Ok(indices) = self.0.within(target.len()) {
+                indices.scatter(lanes.retype(), target, active.bits());
+            }
+        }
+
+        /// Replaces elements with `combine(element, lane)` in lane order, after `check`.
+        pub fn update<E: Lane, T: Lane, V: Lane>(self, target: &mut [E], lanes: Vector<B, V, N>, active: impl Active<B, N>, combine: impl Fn(T, V) -> T) {
+            if let Ok(indices) = self.0.within(target.len()) {
+                let lanes = lanes.to_array();
+                indices.for_each(target, active.bits(), |element, k| *element = combined(*element, lanes[k], &combine));
+            }
+        }
+
+        /// As `update`, for a part of each element, after `check_part`.
+        pub fn update_part<E, P: Lane, T: Lane, V: Lane, Get, GetMut, const K: usize>(
+            self,
+            target: &mut [E],
+            part: &Part<E, P, Get, GetMut>,
+            inner: [[usize; N]; K],
+            lanes: Vector<B, V, N>,
+            active: impl Active<B, N>,
+            combine: impl Fn(T, V) -> T,
+        ) where
+            GetMut: for<'e> Fn(&'e mut E, &[usize]) -> Option<&'e mut P>,
+        {
+            let (indices, lanes, mut bits) = (self.0.to_array(), lanes.to_array(), active.bits() & Mask::<B, I, N>::ALL_BITS);
+            while bits != 0 {
+                let k = bits.trailing_zeros() as usize % N;
+                if let Some(element) = element_mut(target, indices[k].lane_cast())
+                    && let Some(lane) = (part.get_mut)(element, &of_lane(&inner, k))
+                {
+                    *lane = combined(*lane, lanes[k], &combine);
+                }
+                bits &= bits - 1;
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn of_lane<const N: usize, const K: usize>(inner: &[[usize; N]; K], lane: usize) -> [usize; K] {
+    let mut indices = [0; K];
+    looped!(k < K => indices[k] = inner[k][lane]);
+    indices
+}
+
+#[inline(always)]
+fn combined<E: Lane, T: Lane, V>(element: E, operand: V, combine: &impl Fn(T, V) -> T) -> E {
+    E::from_raw(combine(T::from_raw(element.to_raw()), operand).to_raw())
+}

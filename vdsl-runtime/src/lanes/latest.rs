@@ -1,0 +1,46 @@
+//! Variables that take the value of the latest iteration to assign them, and the arg-min and arg-max built on that.
+
+use super::step::{Active, Step};
+use crate::backend::Backend;
+use crate::lane::Lane;
+use crate::vector::fold::Fold;
+use crate::vector::{Mask, Vector};
+
+/// The last assignment that the steps made at one place in the loop.
+pub struct Latest<V> {
+    /// The number of that iteration plus one, or zero if there was none.
+    pub stamp: usize,
+    pub value: V,
+}
+
+impl<V> Latest<V> {
+    #[inline(always)]
+    pub fn new(value: V) -> Self {
+        Self { stamp: 0, value }
+    }
+
+    /// Whether this assignment came after those already applied to the variable, which are in program order.
+    #[inline(always)]
+    pub fn supersedes(&self, applied: &mut usize) -> bool {
+        let later = self.stamp != 0 && self.stamp >= *applied;
+        *applied = self.stamp.max(*applied);
+        later
+    }
+}
+
+impl<B: Backend, const N: usize, const WHOLE: bool> Step<B, N, WHOLE> {
+    inlined! {
+        /// The last of these lanes.
+        pub fn last(&self, lanes: impl Active<B, N>) -> Option<usize> {
+            if lanes.any() { Some(lanes.bits().checked_ilog2().unwrap_or(0) as usize % N) } else { None }
+        }
+
+        /// The one lane of `candidates`, which hold no NaN, with the `F`-most value: the first such, or the `LAST`.
+        pub fn winner<F: Fold, T: Lane, const LAST: bool>(&self, values: Vector<B, T, N>, candidates: impl Active<B, N>) -> Mask<B, T, N> {
+            let best = candidates.select(values, Vector::splat(self.backend, F::identity())).fold::<F>();
+            let ties = candidates.and(values.simd_eq(Vector::splat(self.backend, best))).to_bits();
+            let bit = if LAST { ties & (1 << 63 >> (ties.leading_zeros() % 64)) } else { ties & ties.wrapping_neg() };
+            Mask::from_bits(self.backend, bit)
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! What lane loops expand to.
+//!
+//! A lane loop is emitted twice. Its *scalar form* is the user's loop with wrapping arithmetic: rustc checks the
+//! types there, and it is what the scalar target runs. Its *vector form* is generic over those types, and takes many
+//! iterations in each step. A step changes nothing until it is known that no lane leaves the loop or panics. When
+//! one would, the steps end just before that iteration, and the scalar form runs it.
+
+mod call;
+mod compress;
+mod driver;
+mod indexed;
+mod latest;
+mod narrow_sums;
+pub mod plain;
+mod reduce;
+mod sequence;
+mod step;
+pub mod uniform;
+mod window;
+mod witness;
+
+pub use crate::{__verbatim as verbatim, math};
+pub use call::{Bundle, Elemental, Given, NotElemental};
+pub use driver::{Body, Shape, run};
+pub use indexed::Indices;
+pub use latest::Latest;
+pub use narrow_sums::{ByteSum, Count, PairSum, byte_sum_size, pair_sum_size};
+pub use reduce::{Accumulator, Total, Unused};
+pub use sequence::*;
+pub use std::vec::Vec;
+pub use step::{Active, Step};
+pub use window::{Records, Stride, Window};
+pub use witness::Type;
+
+/// Lets the macro put tokens in a syntax tree without parsing them.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __verbatim {
+    ($($tokens:tt)*) => { $($tokens)* };
+}

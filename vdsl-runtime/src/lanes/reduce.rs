@@ -1,0 +1,191 @@
+//! Reductions into a variable from outside the loop.
+//!
+//! Floats keep 128 bytes of partial results, and iteration `k` goes to partial `k mod 32` (`k mod 16` for `f64`).
+//! They are folded low half with high half, and the result is applied to the variable. That order depends on no lane
+//! count, and has enough independent chains to hide the latency of an addition.
+
+use super::step::{Active, Step};
+use crate::backend::Backend;
+use crate::lane::Lane;
+use crate::target::dispatch::{OnBackend, Token};
+use crate::vector::Vector;
+use crate::vector::fold::Fold;
+use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+
+pub(super) const fn partials<T: Lane>() -> usize {
+    128 / T::BYTES
+}
+
+/// What a loop has reduced, and not yet applied to its variable. Both forms of the loop add to it.
+pub struct Total<F, T> {
+    /// For integers, whose order does not matter.
+    pub(super) whole: T,
+    /// For floats.
+    partials: [T; 32],
+    fold: PhantomData<F>,
+}
+
+impl<F: Fold, T: Lane> Total<F, T> {
+    #[inline(always)]
+    pub fn new(_: F) -> Self {
+        Self { whole: F::identity(), partials: [F::identity(); 32], fold: PhantomData }
+    }
+
+    /// One update in the scalar form.
+    #[inline(always)]
+    pub fn apply(&mut self, variable: &mut T, iteration: usize, operand: T) {
+        let target = if T::FLOAT { &mut self.partials[iteration % partials::<T>()] } else { variable };
+        *target = F::scalars(*target, operand);
+    }
+
+    #[inline(always)]
+    pub fn subtract(&mut self, variable: &mut T, iteration: usize, operand: T)
+    where
+        T: crate::Element,
+    {
+        self.apply(variable, iteration, operand.lane_neg());
+    }
+
+    #[inline(always)]
+    pub fn mul_add(&mut self, _variable: &mut T, iteration: usize, a: T, b: T)
+    where
+        T: crate::Float,
+    {
+        let partial = &mut self.partials[iteration % partials::<T>()];
+        *partial = a.mul_add(b, *partial);
+    }
+
+    /// Applies what the vector form has reduced to an integer variable, before the scalar form goes on with it.
+    #[inline(always)]
+    pub fn hand_over(&mut self, variable: &mut T) {
+        if !T::FLOAT {
+            *variable = F::scalars(*variable, std::mem::replace(&mut self.whole, F::identity()));
+        }
+    }
+
+    /// Applies the partial results to a float variable, and starts again.
+    #[inline(always)]
+    pub fn flush<const TARGETS: u8>(&mut self, token: Token<TARGETS>, variable: &mut T) {
+        if T::FLOAT {
+            *variable = F::scalars(*variable, token.on_backend(&*self));
+            self.partials = [F::identity(); 32];
+        }
+    }
+
+    #[inline(always)]
+    fn partials_at<const N: usize>(&mut self, iteration: usize) -> &mut [T; N] {
+        let (chunks, _) = self.partials.as_chunks_mut();
+        &mut chunks[iteration % partials::<T>() / N]
+    }
+}
+
+impl<F: Fold, T: Lane> OnBackend for &Total<F, T> {
+    type Output = T;
+
+    #[cfg_attr(optimized, inline(always))]
+    fn run<B: Backend>(self, b: B) -> T {
+        if T::BYTES == 4 {
+            Vector::load(b, &self.partials).fold::<F>()
+        } else {
+            Vector::<B, T, 16>::load(b, &self.partials.as_chunks().0[0]).fold::<F>()
+        }
+    }
+}
+
+/// Whether the terms of a reduction into `T` need its ordinary accumulator. Narrow sums mostly do not, and their steps
+/// have far more lanes than would fit in it.
+pub trait Terms<T> {
+    const ACCUMULATE: bool;
+}
+
+/// Ordinary terms.
+impl<T> Terms<T> for () {
+    const ACCUMULATE: bool = true;
+}
+
+/// No terms.
+pub struct Unused;
+
+impl<T> Terms<T> for Unused {
+    const ACCUMULATE: bool = false;
+}
+
+impl<T, First: Terms<T>, Rest: Terms<T>> Terms<T> for (First, Rest) {
+    const ACCUMULATE: bool = First::ACCUMULATE || Rest::ACCUMULATE;
+}
+
+/// The lanes of a reduction during one run. They are initialised exactly if the terms `U` need them.
+pub struct Accumulator<B, F, T: Lane, U, const N: usize>(MaybeUninit<Vector<B, T, N>>, PhantomData<(F, U)>);
+
+impl<B: Backend, F: Fold, T: Lane, U: Terms<T>, const N: usize> Accumulator<B, F, T, U, N> {
+    /// Whether each step has its own share of the partial results, which then stay in memory.
+    const ROTATES: bool = T::FLOAT && N != partials::<T>();
+    const EMPTY: Self = Self(MaybeUninit::uninit(), PhantomData);
+
+    inlined! {
+        fn of(lanes: Vector<B, T, N>) -> Self {
+            Self(MaybeUninit::new(lanes), PhantomData)
+        }
+
+        fn lanes(&self) -> Vector<B, T, N> {
+            assert!(U::ACCUMULATE);
+            // SAFETY: every constructor initialises the lanes when that holds.
+            unsafe { self.0.assume_init() }
+        }
+
+        pub fn new<S: Lane>(b: B, total: &mut Total<F, S>) -> Self {
+            if const { !U::ACCUMULATE } {
+                Self::EMPTY
+            } else if const { T::FLOAT && !Self::ROTATES } {
+                Self::of(Vector::load(b, total.partials_at(0)).retype())
+            } else {
+                Self::of(Vector::splat(b, F::identity()))
+            }
+        }
+
+        /// The lanes that this step adds to.
+        pub fn begin<S: Lane, const WHOLE: bool>(&self, step: &Step<B, N, WHOLE>, total: &mut Total<F, S>) -> Self {
+            if const { !U::ACCUMULATE } {
+                Self::EMPTY
+            } else if Self::ROTATES {
+                Self::of(Vector::load(step.backend, total.partials_at(step.iteration())).retype())
+            } else {
+                Self::of(self.lanes())
+            }
+        }
+
+        pub fn add<A: Active<B, N>>(&mut self, mut operand: Vector<B, T, N>, active: A) {
+            if const { !A::ALL } {
+                operand = active.select(operand, Vector::splat(operand.backend(), F::identity()));
+            }
+            *self = Self::of(F::vectors(self.lanes(), operand));
+        }
+
+        pub fn mul_add(&mut self, a: Vector<B, T, N>, b: Vector<B, T, N>, active: impl Active<B, N>) {
+            *self = Self::of(active.select(a.mul_add(b, self.lanes()), self.lanes()));
+        }
+
+        /// Keeps what a finished step made of `begin`'s lanes.
+        pub fn commit<S: Lane, const WHOLE: bool>(
+            &mut self,
+            step: &Step<B, N, WHOLE>,
+            total: &mut Total<F, S>,
+            now: &Self,
+        ) {
+            if const { U::ACCUMULATE && Self::ROTATES } {
+                now.lanes().retype().store(total.partials_at(step.iteration()));
+            } else if U::ACCUMULATE {
+                *self = Self::of(now.lanes());
+            }
+        }
+
+        pub fn finish<S: Lane>(&self, total: &mut Total<F, S>) {
+            if const { U::ACCUMULATE && !T::FLOAT } {
+                total.whole = F::scalars(total.whole, S::from_raw(self.lanes().fold::<F>().to_raw()));
+            } else if const { U::ACCUMULATE && !Self::ROTATES } {
+                self.lanes().retype().store(total.partials_at(0));
+            }
+        }
+    }
+}

@@ -1,0 +1,238 @@
+//! The containers that a lane loop may index, iterate over and push to. Their operations have no side effects.
+
+use super::witness::Type;
+use crate::lane::Lane;
+use crate::number::Int;
+use std::borrow::Cow;
+use std::marker::PhantomData;
+use std::ops::RangeInclusive;
+use std::rc::Rc;
+use std::sync::Arc;
+
+/// The length of a sequence, where its type has one.
+pub trait Extent {
+    const LEN: Option<usize>;
+}
+
+impl<const N: usize> Extent for [(); N] {
+    const LEN: Option<usize> = Some(N);
+}
+
+impl Extent for () {
+    const LEN: Option<usize> = None;
+}
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+#[diagnostic::on_unimplemented(
+    message = "a lane loop cannot index, measure or iterate over `{Self}`",
+    label = "expected a slice, an array or a `Vec`",
+    note = "on other types that could have side effects; borrow a slice before the loop, as in `let xs = &xs[..];`"
+)]
+pub trait Sequence: sealed::Sealed {
+    type Item;
+    type Extent: Extent;
+    fn items(&self) -> &[Self::Item];
+}
+
+macro_rules! sequences {
+    ($([$($generics:tt)*] $S:ty: $Item:ty, $Extent:ty, |$this:ident| $items:expr;)*) => {$(
+        impl<$($generics)*> sealed::Sealed for $S {}
+        #[diagnostic::do_not_recommend]
+        impl<$($generics)*> Sequence for $S {
+            type Item = $Item;
+            type Extent = $Extent;
+            #[inline(always)]
+            fn items(&self) -> &[$Item] {
+                let $this = self;
+                $items
+            }
+        }
+    )*};
+}
+
+sequences! {
+    [T] [T]: T, (), |this| this;
+    [T, const N: usize] [T; N]: T, [(); N], |this| this;
+    [T] Vec<T>: T, (), |this| this;
+    [T: Clone] Cow<'_, [T]>: T, (), |this| this;
+    [S: Sequence + ?Sized] &S: S::Item, S::Extent, |this| S::items(this);
+    [S: Sequence + ?Sized] &mut S: S::Item, S::Extent, |this| S::items(this);
+    [S: Sequence + ?Sized] Box<S>: S::Item, S::Extent, |this| S::items(this);
+    [S: Sequence + ?Sized] Rc<S>: S::Item, S::Extent, |this| S::items(this);
+    [S: Sequence + ?Sized] Arc<S>: S::Item, S::Extent, |this| S::items(this);
+    [S: Sequence] std::sync::LazyLock<S>: S::Item, S::Extent, |this| S::items(this);
+}
+
+#[inline(always)]
+pub fn items<S: Sequence + ?Sized>(sequence: &S) -> &[S::Item] {
+    sequence.items()
+}
+
+#[inline(always)]
+pub fn extent<S: Sequence + ?Sized>(_sequence: &S) -> Type<S::Extent> {
+    Type::NEW
+}
+
+#[inline(always)]
+pub fn length<T>(slice: &[T]) -> usize {
+    slice.len()
+}
+
+#[inline(always)]
+pub fn element<T>(slice: &[T], index: usize) -> Option<&T> {
+    if index < slice.len() { Some(&slice[index]) } else { None }
+}
+
+#[inline(always)]
+pub fn element_mut<T>(slice: &mut [T], index: usize) -> Option<&mut T> {
+    if index < slice.len() { Some(&mut slice[index]) } else { None }
+}
+
+/// Identity functions that compile only for lanes, so that the error is on the access that needs them.
+macro_rules! lane_checks {
+    ($($name:ident($From:ty) -> $To:ty;)*) => {$(
+        #[inline(always)]
+        pub fn $name<T: Lane>(reference: $From) -> $To {
+            // SAFETY: `Lane` is sealed, and `This` is always `Self`.
+            unsafe { std::mem::transmute(reference) }
+        }
+    )*};
+}
+
+lane_checks! {
+    lane(&T) -> &T::This;
+    lane_mut(&mut T) -> &mut T::This;
+    lane_slice(&[T]) -> &[T::This];
+    lane_slice_mut(&mut [T]) -> &mut [T::This];
+}
+
+#[diagnostic::on_unimplemented(
+    message = "a lane loop cannot push to `{Self}`",
+    label = "expected a `Vec`",
+    note = "another type's `push` could have side effects; push to a `Vec`, and convert it after the loop"
+)]
+pub trait Pushable {}
+
+impl<T> Pushable for Vec<T> {}
+#[diagnostic::do_not_recommend]
+impl<V: Pushable> Pushable for &mut V {}
+#[diagnostic::do_not_recommend]
+impl<V: Pushable> Pushable for Box<V> {}
+
+#[inline(always)]
+pub fn pushable<V: Pushable>(_vec: &V) {}
+
+/// Reborrows a `Vec` however it is held, by way of method resolution.
+pub trait Reborrow {
+    #[inline(always)]
+    fn __vdsl_reborrow(&mut self) -> &mut Self {
+        self
+    }
+}
+
+impl<T> Reborrow for Vec<T> {}
+
+/// The way from an element to a part of it: fields, and indices that the caller supplies.
+pub struct Part<E, P: ?Sized, Get, GetMut = ()> {
+    pub(super) get: Get,
+    pub(super) get_mut: GetMut,
+    types: PhantomData<fn(&E) -> &P>,
+}
+
+impl<E, P: ?Sized, Get: for<'e> Fn(&'e E, &[usize]) -> Option<&'e P>> Part<E, P, Get> {
+    #[inline(always)]
+    pub fn new(_elements: Type<E>, get: Get) -> Self {
+        Self { get, get_mut: (), types: PhantomData }
+    }
+
+    #[inline(always)]
+    pub fn writable<GetMut>(self, get_mut: GetMut) -> Part<E, P, Get, GetMut>
+    where
+        GetMut: for<'e> Fn(&'e mut E, &[usize]) -> Option<&'e mut P>,
+    {
+        Part { get: self.get, get_mut, types: PhantomData }
+    }
+}
+
+impl<E, P, Get, GetMut> Part<E, P, Get, GetMut> {
+    #[inline(always)]
+    pub fn part_type(&self) -> Type<P> {
+        Type::NEW
+    }
+}
+
+impl<E, P: ?Sized, Get: for<'e> Fn(&'e E, &[usize]) -> Option<&'e P>, GetMut> Part<E, P, Get, GetMut> {
+    /// The part of one element.
+    #[inline(always)]
+    pub fn of<'e>(&self, slice: &'e [E], index: usize, inner: &[usize]) -> Option<&'e P> {
+        match element(slice, index) {
+            Some(element) => (self.get)(element, inner),
+            None => None,
+        }
+    }
+}
+
+impl<E, P, Get, GetMut> Part<E, [P], Get, GetMut> {
+    #[inline(always)]
+    pub fn item_type(&self) -> Type<P> {
+        Type::NEW
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "a lane loop cannot iterate with `{Self}`",
+    label = "expected the iterator of a slice, an array or a `Vec`",
+    note = "borrow or collect a slice before the loop"
+)]
+pub trait SliceIterator {
+    type Slice;
+    fn into_slice(self) -> Self::Slice;
+}
+
+impl<'a, T> SliceIterator for std::slice::Iter<'a, T> {
+    type Slice = &'a [T];
+    #[inline(always)]
+    fn into_slice(self) -> &'a [T] {
+        self.as_slice()
+    }
+}
+
+impl<'a, T> SliceIterator for std::slice::IterMut<'a, T> {
+    type Slice = &'a mut [T];
+    #[inline(always)]
+    fn into_slice(self) -> &'a mut [T] {
+        self.into_slice()
+    }
+}
+
+#[inline(always)]
+pub fn slice_of<I: SliceIterator>(iterator: I) -> I::Slice {
+    iterator.into_slice()
+}
+
+/// The iterator of the scalar form, which starts at iteration `done`.
+#[inline(always)]
+pub fn advanced<I: IntoIterator>(items: I, done: usize) -> I::IntoIter {
+    let mut iterator = items.into_iter();
+    if done != 0 {
+        iterator.nth(done - 1);
+    }
+    iterator
+}
+
+/// The first and last value of a range that may have been iterated to its end.
+#[inline(always)]
+pub fn bounds<T: Int>(range: &RangeInclusive<T>) -> (T, T) {
+    if range.is_empty() { (T::ONE, T::ZERO) } else { (*range.start(), *range.end()) }
+}
+
+#[inline(always)]
+pub fn enumerate_from<I: Iterator>(items: I, done: usize) -> impl Iterator<Item = (usize, I::Item)> {
+    items.enumerate().map(
+        #[inline(always)]
+        move |(k, item)| (done.wrapping_add(k), item),
+    )
+}

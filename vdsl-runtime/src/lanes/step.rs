@@ -1,0 +1,270 @@
+//! A run of steps over consecutive iterations, and the lanes that are active in one.
+
+use crate::backend::Backend;
+use crate::lane::Lane;
+use crate::vector::{Mask, Vector};
+
+/// The progress of a run, `N` iterations at a time.
+///
+/// In a `WHOLE` run every step has all its lanes and every contiguous access is in bounds; a step that finds
+/// otherwise ends the run. Any other run has an explicit length, checks lane by lane, and retries a step that would
+/// leave the loop or panic with only the lanes before that one.
+#[derive(Clone, Copy)]
+pub struct Step<B, const N: usize, const WHOLE: bool> {
+    pub backend: B,
+    /// The iteration number at which the run began.
+    first: usize,
+    /// Iterations done in this run; a multiple of `N` in a whole one.
+    done: usize,
+    /// Iterations to do in this run; a multiple of `N` in a whole one.
+    end: usize,
+    /// The first lane that cannot go on.
+    stopped_lane: usize,
+    undoing: bool,
+}
+
+impl<B: Backend, const N: usize, const WHOLE: bool> Step<B, N, WHOLE> {
+    inlined! {
+        pub(super) fn new(backend: B, first: usize, count: usize) -> Self {
+            Self { backend, first, done: 0, end: if WHOLE { count / N * N } else { count }, stopped_lane: 0, undoing: false }
+        }
+
+        /// Ends a whole run after at most this many iterations.
+        pub(super) fn limit(&mut self, iterations: usize) {
+            if WHOLE {
+                self.end = self.end.min(iterations / N * N);
+            }
+        }
+
+        pub(super) fn end(&self) -> usize {
+            self.end
+        }
+
+        pub fn done(&self) -> usize {
+            self.done
+        }
+
+        /// The iteration number of the first lane.
+        pub fn iteration(&self) -> usize {
+            self.first.wrapping_add(self.done)
+        }
+
+        pub fn is_due(&self) -> bool {
+            self.done < self.end
+        }
+
+        pub fn lanes(&self) -> Leading<B, N, WHOLE> {
+            Leading { backend: self.backend, len: if WHOLE { N } else { N.min(self.end.wrapping_sub(self.done)) } }
+        }
+
+        pub fn advance(&mut self) {
+            self.done = self.done.wrapping_add(self.lanes().len);
+        }
+
+        /// Gives up the step. The `None` is for the caller to pass on.
+        pub fn stop_at<R>(&mut self, lane: usize) -> Option<R> {
+            cold();
+            self.stopped_lane = lane;
+            None
+        }
+
+        pub fn stopped_lane(&self) -> usize {
+            self.stopped_lane
+        }
+
+        /// Gives up the step at the first of these lanes.
+        pub fn stop<R>(&mut self, lanes: impl Active<B, N>) -> Option<R> {
+            self.stop_at(if WHOLE { 0 } else { lanes.bits().trailing_zeros() as usize })
+        }
+
+        /// Gives up the step if there are any such lanes.
+        pub fn leave(&mut self, lanes: impl Active<B, N>) -> Option<()> {
+            if lanes.any() { self.stop(lanes) } else { Some(()) }
+        }
+
+        /// Gives up the step if an active lane has its bit set.
+        pub(super) fn stop_in(&mut self, bits: u64, active: impl Active<B, N>) -> Option<()> {
+            match if bits == 0 { 0 } else { bits & active.bits() } {
+                0 => Some(()),
+                bits => self.stop_at(bits.trailing_zeros() as usize),
+            }
+        }
+
+        /// After a step was given up: whether the run goes on.
+        pub fn retry(&mut self) -> bool {
+            if !WHOLE {
+                self.end = self.done + self.stopped_lane.min(self.lanes().len.saturating_sub(1));
+            }
+            !WHOLE
+        }
+
+        /// As `retry`, for a step that has already made updates. It is first run again, to the same point, with
+        /// those updates negated.
+        pub fn undo_and_retry(&mut self) -> bool {
+            self.undoing = !self.undoing;
+            self.undoing || self.retry()
+        }
+
+        pub fn undoable<T: Lane>(&self, addend: Vector<B, T, N>) -> Vector<B, T, N> {
+            if self.undoing { -addend } else { addend }
+        }
+
+        /// Passes on the outcome of an elemental call, which had a copy of this step.
+        pub fn called<R>(&mut self, outcome: Result<R, usize>) -> Option<R> {
+            match outcome {
+                Ok(result) => Some(result),
+                Err(lane) => self.stop_at(lane),
+            }
+        }
+
+        /// What all lanes refer to, or `unused` if it is missing and no lane is active.
+        pub fn found<'a, T: ?Sized>(&mut self, found: Option<&'a T>, active: impl Active<B, N>, unused: &'a T) -> Option<&'a T> {
+            match found {
+                Some(_) => found,
+                None if active.any() => self.stop(active),
+                None => Some(unused),
+            }
+        }
+
+        pub fn load_one<E: Lane, T: Lane>(&mut self, element: Option<&E>, active: impl Active<B, N>) -> Option<T> {
+            let unused = E::default();
+            let Some(element) = self.found(element, active, &unused) else { return None };
+            Some(T::from_raw(element.to_raw()))
+        }
+
+        /// Calls `visit` with the number of each lane, in order.
+        pub fn for_each(&self, lanes: impl Active<B, N>, mut visit: impl FnMut(usize)) {
+            let mut bits = lanes.bits();
+            while bits != 0 {
+                visit(bits.trailing_zeros() as usize % N);
+                bits &= bits - 1;
+            }
+        }
+
+        /// `start` plus each lane's iteration number.
+        pub fn counter<T: Lane>(&self, start: T) -> Vector<B, T, N> {
+            Vector::splat(self.backend, start.lane_add(self.iteration().lane_cast())) + Vector::iota(self.backend)
+        }
+
+        /// `first`, `first + stride` and so on.
+        fn ramp<T: Lane>(&self, first: T, stride: T) -> Vector<B, T, N> {
+            Vector::splat(self.backend, first) + Vector::iota(self.backend) * Vector::splat(self.backend, stride)
+        }
+
+        /// `ramp(first, stride) as U`, for an integer `T`, without going through lanes of `T` where that is exact.
+        pub fn ramp_as<T: Lane, U: Lane>(&self, first: T, stride: i32) -> Vector<B, U, N> {
+            if const { !U::FLOAT && U::BYTES <= T::BYTES } {
+                return self.ramp(first.lane_cast(), stride.lane_cast());
+            }
+            if const { U::FLOAT && T::BYTES == 8 } {
+                // Lane numbers and strides are small, so from here every lane fits in `i32`.
+                let small = (1 << 30) - (stride.unsigned_abs() as u64 * N as u64).min(1 << 30);
+                let start = if stride < 0 && !T::SIGNED { (1 << 30) - small } else { 0 };
+                if first.to_raw().wrapping_sub(start) < small {
+                    return self.ramp(first.lane_cast::<i32>(), stride).cast();
+                }
+                cold();
+            }
+            self.ramp(first, stride.lane_cast()).cast()
+        }
+
+        /// Gives up the step unless each active lane of `ramp(first, stride)` survives a trip through `T`: then an
+        /// index that was computed in `T` is that ramp.
+        pub fn expect_exact<T: Lane>(&mut self, first: usize, stride: usize, active: impl Active<B, N>) -> Option<()> {
+            let exact = |index: usize| index.lane_cast::<T>().lane_cast::<usize>() == index;
+            if exact(first) & exact(first.wrapping_add(stride.wrapping_mul(N - 1))) {
+                return Some(());
+            }
+            let mut bits = if WHOLE { return self.stop_at(0) } else { active.bits() };
+            while bits != 0 {
+                let lane = bits.trailing_zeros() as usize;
+                if !exact(first.wrapping_add(stride.wrapping_mul(lane))) {
+                    return self.stop_at(lane);
+                }
+                bits &= bits - 1;
+            }
+            Some(())
+        }
+    }
+}
+
+/// Tells LLVM that the calling path is rare.
+#[cold]
+#[inline]
+pub(super) fn cold() {}
+
+/// The lanes that an operation applies to. When they are statically all of them, masking costs nothing.
+pub trait Active<B: Backend, const N: usize>: Copy {
+    const ALL: bool = false;
+
+    fn mask<T: Lane>(self) -> Mask<B, T, N>;
+    /// Only for `N` up to 64.
+    fn bits(self) -> u64;
+    fn any(self) -> bool;
+
+    /// How many, if they are known to be the first ones.
+    #[inline(always)]
+    fn leading(self) -> Option<usize> {
+        None
+    }
+
+    inlined! {
+        fn and<T: Lane>(self, mask: Mask<B, T, N>) -> Mask<B, T, N> {
+            if Self::ALL { mask } else { self.mask::<T>() & mask }
+        }
+
+        fn select<T: Lane>(self, then: Vector<B, T, N>, otherwise: Vector<B, T, N>) -> Vector<B, T, N> {
+            if Self::ALL { then } else { self.mask::<T>().select(then, otherwise) }
+        }
+
+        /// Zeroes the other lanes.
+        fn keep<T: Lane>(self, value: Vector<B, T, N>) -> Vector<B, T, N> {
+            if Self::ALL { value } else { self.mask::<T>().keep(value) }
+        }
+    }
+}
+
+/// The lanes of a step: its explicit vector length.
+#[derive(Clone, Copy)]
+pub struct Leading<B, const N: usize, const WHOLE: bool> {
+    backend: B,
+    len: usize,
+}
+
+impl<B: Backend, const N: usize, const WHOLE: bool> Active<B, N> for Leading<B, N, WHOLE> {
+    const ALL: bool = WHOLE;
+
+    inlined! {
+        fn mask<T: Lane>(self) -> Mask<B, T, N> {
+            if WHOLE { Mask::splat(self.backend, true) } else { Mask::first(self.backend, self.len) }
+        }
+
+        fn bits(self) -> u64 {
+            if WHOLE { Mask::<B, u8, N>::ALL_BITS } else { u64::MAX >> (64usize.wrapping_sub(self.len) % 64) }
+        }
+
+        fn any(self) -> bool {
+            true
+        }
+
+        fn leading(self) -> Option<usize> {
+            Some(self.len)
+        }
+    }
+}
+
+impl<B: Backend, M: Lane, const N: usize> Active<B, N> for Mask<B, M, N> {
+    inlined! {
+        fn mask<T: Lane>(self) -> Mask<B, T, N> {
+            self.resize()
+        }
+
+        fn bits(self) -> u64 {
+            self.to_bits()
+        }
+
+        fn any(self) -> bool {
+            Mask::any(self)
+        }
+    }
+}

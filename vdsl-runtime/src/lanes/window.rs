@@ -1,0 +1,365 @@
+//! Accesses whose index moves by a constant stride from lane to lane.
+
+use super::sequence::{Part, element, element_mut};
+use super::step::{Active, Step};
+use crate::backend::Backend;
+use crate::lane::Lane;
+use crate::vector::Vector;
+
+/// A stride of `S` elements, or with `BACK`, of minus one.
+#[derive(Clone, Copy)]
+pub struct Stride<const S: usize, const BACK: bool = false>;
+
+mod sealed {
+    /// A shared or exclusive slice, whose length stays what it was.
+    pub trait Slice {
+        type Item;
+        fn get(&self) -> &[Self::Item];
+    }
+}
+use sealed::Slice;
+
+impl<E> Slice for &[E] {
+    type Item = E;
+    #[inline(always)]
+    fn get(&self) -> &[E] {
+        self
+    }
+}
+
+impl<E> Slice for &mut [E] {
+    type Item = E;
+    #[inline(always)]
+    fn get(&self) -> &[E] {
+        self
+    }
+}
+
+/// The elements that a run goes through, so that a whole run checks their bounds once.
+pub struct Window<R, const N: usize, const S: usize, const BACK: bool> {
+    slice: R,
+    /// The index in the run's first iteration. It may be out of bounds, or have wrapped.
+    start: usize,
+    /// Every step that starts within this many iterations is in bounds. A multiple of `N`.
+    in_bounds: usize,
+}
+
+/// The `N` records of `S` elements that one step goes through.
+pub struct Records<R, const N: usize, const S: usize, const BACK: bool> {
+    slice: R,
+    start: usize,
+    /// Whether all of them are in bounds.
+    whole: bool,
+}
+
+/// How many records lie in `len` elements from `start` on.
+#[inline(always)]
+fn available<const S: usize, const BACK: bool>(len: usize, start: usize) -> usize {
+    if const { S == 0 || BACK && S != 1 } {
+        0
+    } else if BACK {
+        if start < len { start + 1 } else { 0 }
+    } else {
+        len.saturating_sub(start) / S
+    }
+}
+
+#[inline(always)]
+fn index<const S: usize, const BACK: bool>(start: usize, iterations: usize) -> usize {
+    if BACK { start.wrapping_sub(iterations) } else { start.wrapping_add(iterations.wrapping_mul(S)) }
+}
+
+impl<R: Slice, const N: usize, const S: usize, const BACK: bool> Window<R, N, S, BACK> {
+    inlined! {
+        /// `start` is the index in iteration 0.
+        pub fn new<B: Backend, const WHOLE: bool>(step: &Step<B, N, WHOLE>, slice: R, _: Stride<S, BACK>, start: usize) -> Self {
+            let start = index::<S, BACK>(start, step.iteration());
+            Self { in_bounds: available::<S, BACK>(slice.get().len(), start) / N * N, slice, start }
+        }
+
+        /// Shortens a whole run to the steps that are in bounds, for a window that every iteration uses.
+        pub fn limit<B: Backend, const WHOLE: bool>(&self, step: &mut Step<B, N, WHOLE>) {
+            step.limit(self.in_bounds);
+        }
+
+        /// After every `limit`, gives this one the run's own bound, so that LLVM sees the test in `is_whole`
+        /// to be the loop's condition. It is never false.
+        pub fn align<B: Backend, const WHOLE: bool>(&mut self, step: &Step<B, N, WHOLE>) -> bool {
+            if WHOLE {
+                if step.end() > self.in_bounds {
+                    return false;
+                }
+                self.in_bounds = step.end();
+            }
+            true
+        }
+
+        fn is_whole<B: Backend, const WHOLE: bool>(&self, step: &Step<B, N, WHOLE>, start: usize) -> bool {
+            if WHOLE { step.done() < self.in_bounds } else { available::<S, BACK>(self.slice.get().len(), start) >= N }
+        }
+
+        pub fn at<B: Backend, const WHOLE: bool>(&self, step: &Step<B, N, WHOLE>) -> Records<&[R::Item], N, S, BACK> {
+            let start = index::<S, BACK>(self.start, step.done());
+            Records { slice: self.slice.get(), start, whole: self.is_whole(step, start) }
+        }
+    }
+}
+
+impl<E, const N: usize, const S: usize, const BACK: bool> Window<&mut [E], N, S, BACK> {
+    #[cfg_attr(optimized, inline(always))]
+    pub fn at_mut<B: Backend, const WHOLE: bool>(&mut self, step: &Step<B, N, WHOLE>) -> Records<&mut [E], N, S, BACK> {
+        let start = index::<S, BACK>(self.start, step.done());
+        Records { whole: self.is_whole(step, start), slice: self.slice, start }
+    }
+}
+
+impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N, S, BACK> {
+    inlined! {
+        /// For an index that changes within a step, in an inner loop. `start` is the first lane's.
+        pub fn new(slice: &'a [E], _: Stride<S, BACK>, start: usize) -> Self {
+            Self { slice, start, whole: available::<S, BACK>(slice.len(), start) >= N }
+        }
+
+        fn all(&self) -> Option<&'a [[E; S]; N]> {
+            let lowest = if BACK { self.start.wrapping_sub(N - 1) } else { self.start };
+            // SAFETY: `whole` says that `N` records from the lowest on are inside the slice.
+            if self.whole { Some(unsafe { &*(self.slice.as_ptr().add(lowest) as *const [[E; S]; N]) }) } else { None }
+        }
+
+        /// Gives up the step if element `offset` of an active lane's record is out of bounds.
+        pub fn check<B: Backend, const WHOLE: bool>(&self, step: &mut Step<B, N, WHOLE>, offset: usize, active: impl Active<B, N>) -> Option<()> {
+            if self.whole && offset < S {
+                return Some(());
+            }
+            if WHOLE || offset >= S {
+                return step.leave(active);
+            }
+            let (len, first) = (self.slice.len(), self.start.wrapping_add(offset));
+            if const { S == 1 && !BACK } && active.leading().is_some_and(|count| count <= len.saturating_sub(first)) {
+                return Some(());
+            }
+            step.stop_in(!lanes_in_bounds::<S, BACK>(len, first), active)
+        }
+
+        /// As `check`, for a part of the element.
+        pub fn check_part<B: Backend, P: ?Sized, Get, GetMut, const WHOLE: bool>(
+            &self,
+            step: &mut Step<B, N, WHOLE>,
+            offset: usize,
+            part: &Part<E, P, Get, GetMut>,
+            inner: &[usize],
+            active: impl Active<B, N>,
+        ) -> Option<()>
+        where
+            Get: for<'e> Fn(&'e E, &[usize]) -> Option<&'e P>,
+        {
+            let Some(()) = self.check(step, offset, active) else { return None };
+            // Only an index inside the element can fail, and for an array LLVM sees that it fails in all or none.
+            let mut missing = 0u64;
+            looped!(k < N => if !inner.is_empty() && let Some(element) = self.element(k, offset) {
+                missing |= ((part.get)(element, inner).is_none() as u64) << (k % 64)
+            });
+            step.stop_in(missing, active)
+        }
+
+        fn element(&self, lane: usize, offset: usize) -> Option<&'a E> {
+            match self.all() {
+                Some(records) if !BACK => element(&records[lane], offset),
+                _ => element(self.slice, index::<S, BACK>(self.start, lane).wrapping_add(offset)),
+            }
+        }
+
+        /// Loads element `offset` of each record. Lanes that are not active hold anything.
+        pub fn load<B: Backend, T: Lane, const WHOLE: bool>(&self, step: &mut Step<B, N, WHOLE>, offset: usize, active: impl Active<B, N>) -> Option<Vector<B, T, N>>
+        where
+            E: Lane,
+        {
+            let Some(()) = self.check(step, offset, active) else { return None };
+            let b = step.backend;
+            let lanes: Vector<B, E, N> = match self.all() {
+                Some(records) if const { S == 1 } => {
+                    // SAFETY: records of one element are that element.
+                    let lanes = Vector::load(b, unsafe { &*(records as *const [[E; S]; N] as *const [E; N]) });
+                    if BACK { lanes.reversed() } else { lanes }
+                }
+                // SAFETY: the records are lanes throughout, and `load_field` checks the offset against its table.
+                Some(records) if const { Vector::<B, E, N>::shuffles::<[E; S]>() } => unsafe {
+                    Vector::load_field::<_, false>(b, records, offset.min(S.saturating_sub(1)))
+                },
+                Some(records) if WHOLE => {
+                    let mut lanes = [E::default(); N];
+                    looped!(k < N => if let Some(lane) = element(&records[k], offset) { lanes[k] = *lane });
+                    Vector::load(b, &lanes)
+                }
+                _ if WHOLE => Vector::zero(b),
+                _ if const { S == 1 && !BACK } && self.start <= self.slice.len() => Vector::load_first(b, &self.slice[self.start..]),
+                _ => Vector::load(b, &load_each::<E, N, S, BACK>(self.slice, self.start.wrapping_add(offset))),
+            };
+            Some(lanes.retype())
+        }
+
+        /// As `load`, for a part of the element.
+        pub fn load_part<B: Backend, P: Lane, T: Lane, Get, GetMut, const WHOLE: bool>(
+            &self,
+            step: &mut Step<B, N, WHOLE>,
+            offset: usize,
+            part: &Part<E, P, Get, GetMut>,
+            inner: &[usize],
+            active: impl Active<B, N>,
+        ) -> Option<Vector<B, T, N>>
+        where
+            Get: for<'e> Fn(&'e E, &[usize]) -> Option<&'e P>,
+        {
+            let b = step.backend;
+            if const { S == 1 && !BACK && Vector::<B, P, N>::shuffles::<[E; S]>() } && offset == 0 && let Some(records) = self.all() {
+                let field = common_field::<E, P, N>(
+                    #[inline(always)]
+                    |k| (&raw const records[k][0], (part.get)(&records[k][0], inner).map(std::ptr::from_ref)),
+                );
+                if let Some(field) = field {
+                    // SAFETY: a shared `P` was just seen at that place in every record.
+                    return Some(unsafe { Vector::<B, P, N>::load_field::<_, true>(b, records, field) }.retype());
+                }
+            }
+            let (mut lanes, mut missing) = ([P::default(); N], 0u64);
+            looped!(k < N => match self.element(k, offset).and_then(|element| (part.get)(element, inner)) {
+                Some(lane) => lanes[k] = *lane,
+                None => missing |= 1 << (k % 64),
+            });
+            let Some(()) = step.stop_in(missing, active) else { return None };
+            Some(Vector::load(b, &lanes).retype())
+        }
+    }
+}
+
+impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S, BACK> {
+    inlined! {
+        fn all(&mut self) -> Option<&mut [[E; S]; N]> {
+            let lowest = if BACK { self.start.wrapping_sub(N - 1) } else { self.start };
+            // SAFETY: `whole` says that `N` records from the lowest on are inside the slice.
+            if self.whole { Some(unsafe { &mut *(self.slice.as_mut_ptr().add(lowest) as *mut [[E; S]; N]) }) } else { None }
+        }
+
+        /// Stores to element `offset` of each active lane's record, which `check` found to be in bounds.
+        pub fn store<B: Backend, T: Lane, A: Active<B, N>, const WHOLE: bool>(mut self, step: &Step<B, N, WHOLE>, offset: usize, lanes: Vector<B, T, N>, active: A)
+        where
+            E: Lane,
+        {
+            let lanes = lanes.retype::<E>();
+            if offset >= S {
+                return;
+            }
+            if let Some(records) = self.all() {
+                if const { S == 1 } {
+                    // SAFETY: records of one element are that element.
+                    let target = unsafe { &mut *(records as *mut [[E; S]; N] as *mut [E; N]) };
+                    if BACK {
+                        active.select(lanes, Vector::load(step.backend, target).reversed()).reversed().store(target);
+                    } else if A::ALL {
+                        lanes.store(target);
+                    } else {
+                        lanes.store_where(target, active.mask::<E>());
+                    }
+                } else if const { Vector::<B, E, N>::shuffles::<[E; S]>() } {
+                    // SAFETY: the records are lanes throughout, and the offset is inside one.
+                    unsafe { lanes.store_field::<_, false>(records, offset, if A::ALL { None } else { Some(active.mask()) }) }
+                } else {
+                    let (lanes, bits) = (lanes.to_array(), active.bits());
+                    looped!(k < N => if A::ALL || bits >> (k % 64) & 1 == 1 { records[k][offset] = lanes[k] });
+                }
+            } else if WHOLE {
+                // `check` let the step go on, so no lane is active.
+            } else if const { S == 1 && !BACK } && let Some(rest) = self.slice.get_mut(self.start..) {
+                match active.leading() {
+                    Some(count) => {
+                        let count = count.min(rest.len());
+                        lanes.store_first(&mut rest[..count]);
+                    }
+                    None => lanes.store_first_where(rest, active.mask::<E>()),
+                }
+            } else {
+                store_each::<E, N, S, BACK>(self.slice, self.start.wrapping_add(offset), &lanes.to_array(), active.bits());
+            }
+        }
+
+        /// As `store`, for a part of the element.
+        pub fn store_part<B: Backend, P: Lane, T: Lane, Get, GetMut, A: Active<B, N>>(
+            mut self,
+            offset: usize,
+            part: &Part<E, P, Get, GetMut>,
+            inner: &[usize],
+            lanes: Vector<B, T, N>,
+            active: A,
+        ) where
+            GetMut: for<'e> Fn(&'e mut E, &[usize]) -> Option<&'e mut P>,
+        {
+            let lanes = lanes.retype::<P>();
+            if const { S == 1 && !BACK && Vector::<B, P, N>::shuffles::<[E; S]>() } && offset == 0 && let Some(records) = self.all() {
+                let field = common_field::<E, P, N>(
+                    #[inline(always)]
+                    |k| (&raw const records[k][0], (part.get_mut)(&mut records[k][0], inner).map(|lane| &raw const *lane)),
+                );
+                if let Some(field) = field {
+                    // SAFETY: an exclusive `P` was just seen at that place in every record.
+                    return unsafe { lanes.store_field::<_, true>(records, field, if A::ALL { None } else { Some(active.mask()) }) };
+                }
+            }
+            let (lanes, bits) = (lanes.to_array(), active.bits());
+            looped!(k < N => {
+                if (A::ALL || bits >> (k % 64) & 1 == 1)
+                    && let Some(element) = element_mut(self.slice, index::<S, BACK>(self.start, k).wrapping_add(offset))
+                    && let Some(lane) = (part.get_mut)(element, inner)
+                {
+                    *lane = lanes[k];
+                }
+            });
+        }
+    }
+}
+
+/// Which `P` of an `E` the part is, if it is the same one in all `N` records. For a field, this folds to a constant.
+#[cfg_attr(optimized, inline(always))]
+fn common_field<E, P, const N: usize>(mut locate: impl FnMut(usize) -> (*const E, Option<*const P>)) -> Option<usize> {
+    let (record, part) = locate(0);
+    let offset = part?.addr().wrapping_sub(record.addr());
+    let mut same = offset < size_of::<E>() && offset.is_multiple_of(size_of::<P>());
+    looped!(k < N => {
+        let (record, part) = locate(k);
+        same &= part.is_some_and(|part| part.addr().wrapping_sub(record.addr()) == offset)
+    });
+    same.then_some(offset / size_of::<P>())
+}
+
+/// A bit for each of 64 lanes whose index, from `first` on, is below `len`.
+#[inline]
+fn lanes_in_bounds<const S: usize, const BACK: bool>(len: usize, first: usize) -> u64 {
+    if first < len && !BACK && S != 0 {
+        return u64::MAX >> 64usize.saturating_sub((len - first).div_ceil(S));
+    }
+    lanes_in_bounds_at_an_edge::<S, BACK>(len, first)
+}
+
+#[inline(never)]
+fn lanes_in_bounds_at_an_edge<const S: usize, const BACK: bool>(len: usize, first: usize) -> u64 {
+    (0..64).fold(0, |bits, k| bits | ((index::<S, BACK>(first, k) < len) as u64) << k)
+}
+
+/// For records that hang over the edge of the slice.
+#[inline(never)]
+fn load_each<T: Lane, const N: usize, const S: usize, const BACK: bool>(slice: &[T], first: usize) -> [T; N] {
+    let mut lanes = [T::default(); N];
+    looped!(k < N => if let Some(lane) = element(slice, index::<S, BACK>(first, k)) { lanes[k] = *lane });
+    lanes
+}
+
+#[inline(never)]
+fn store_each<T: Lane, const N: usize, const S: usize, const BACK: bool>(
+    slice: &mut [T],
+    first: usize,
+    lanes: &[T; N],
+    bits: u64,
+) {
+    looped!(k < N => if bits >> (k % 64) & 1 == 1 && let Some(lane) = element_mut(slice, index::<S, BACK>(first, k)) {
+        *lane = lanes[k]
+    });
+}
