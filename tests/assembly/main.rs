@@ -9,12 +9,22 @@ use listing::Listing;
 use support::{emulated, not_run};
 use vdsl::Target::{self, Avx2, Avx512, Neon, Sse42};
 
-/// By the kernel's name in `kernels/src/lib.rs`, what each target's copy must contain.
+const COLUMNS: [Target; 4] = [Sse42, Avx2, Avx512, Neon];
+
+/// By the kernel's name in `kernels/src/lib.rs`, what the copy for each of `COLUMNS` must contain.
 ///
 /// A pattern is a mnemonic, or several with `|` between them, and then any text that its operands must have. A
 /// mnemonic also matches those that start with it. `!` before a pattern forbids it, and `,` separates patterns.
-const EXPECTED: &[(&str, &[(Target, &str)])] =
-    &[("ordinary_rust", &[(Sse42, "popcnt, !vfmadd"), (Avx2, "vfmadd"), (Avx512, "vfmadd"), (Neon, "fmadd")])];
+const EXPECTED: &[(&str, [&str; 4])] = &[
+    ("ordinary_rust", ["popcnt, !vfmadd", "vfmadd", "vfmadd", "fmadd"]),
+    ("sad", ["psadbw", "vpsadbw ymm", "vpsadbw zmm", "uabd|uabal"]),
+    ("keep_positive", ["pshufb", "vpermd|vpermps ymm", "vpcompressd zmm", "tbl"]),
+    ("fused_dot", ["mulpd", "vfmadd ymm", "vfmadd zmm, vmovups {z}", "fmla .4s"]),
+    ("unfused", ["mulps", "vmulps ymm, !vfmadd", "vmulps zmm, !vfmadd, vmovups {%k", "fmul .4s, !fmla|fmadd"]),
+    ("dot_i16", ["pmaddwd", "vpmaddwd ymm", "vpmaddwd zmm", "smull|smlal"]),
+    ("small_table", ["pshufb", "vpshufb ymm", "vpshufb zmm", "tbl"]),
+    ("green", ["pshufb", "vpshufb ymm", "vpshufb zmm", "tbl|ld3"]),
+];
 
 fn check(triple: &str, targets: &[Target]) {
     if emulated() {
@@ -25,7 +35,7 @@ fn check(triple: &str, targets: &[Target]) {
     };
     let mut faults: Vec<String> = listing.intrinsic_calls().map(|call| format!("not inlined: {call}")).collect();
     for (kernel, copies) in EXPECTED {
-        for (target, patterns) in copies.iter().filter(|(target, _)| targets.contains(target)) {
+        for (target, patterns) in COLUMNS.iter().zip(copies).filter(|(target, _)| targets.contains(target)) {
             let code = listing.copy(kernel, *target);
             for pattern in patterns.split(',').map(str::trim) {
                 let found = code.iter().any(|line| matches(line, pattern.trim_start_matches('!')));
