@@ -56,7 +56,8 @@ impl Generator {
                 (format!("let {keyword}{name} = {};", pair(self)), places)
             },
             1 => {
-                let places = (0..3).map(|k| (format!("{name}[{k}]"), ty)).collect();
+                let varying = format!("{} as usize % 3", self.integer(0));
+                let places = ["0", "1", "2", &varying].map(|k| (format!("{name}[{k}]"), ty)).into();
                 let value = choose! { self;
                     1 => format!("[{}; 3]", self.expr(ty, 1)),
                     2 => format!("[{}, {}, {}]", self.expr(ty, 1), self.operand(ty, 1), self.operand(ty, 0)),
@@ -78,7 +79,7 @@ impl Generator {
         text
     }
 
-    fn assignment(&mut self) -> String {
+    pub fn assignment(&mut self) -> String {
         let places: Vec<_> = self.places().filter(|place| place.mutable).cloned().collect();
         let (place, other) = (self.pick(&places), self.pick(&places));
         let (text, ty) = (&place.text, place.ty);
@@ -120,7 +121,7 @@ impl Generator {
                     generator.bind(name, ty, false);
                 }
                 let guarded = !last && generator.chance(25);
-                let guard = if guarded { format!(" if {}", generator.condition()) } else { String::new() };
+                let guard = if guarded { format!(" if {}", generator.purely(Self::condition)) } else { String::new() };
                 format!("{pattern}{guard} => {},\n", arm(generator))
             });
         }
@@ -154,6 +155,14 @@ impl Generator {
                 2 if is_loop => (format!("for {counter} in 0..{end}"), String::new(), Some(ty)),
                 2 if is_loop => (format!("for {counter} in {start}..={end}"), String::new(), Some(ty)),
                 1 if is_loop => (format!("for {counter} in {ty}::MAX - {end}..={ty}::MAX"), String::new(), Some(ty)),
+                1 if is_loop => {
+                    let adaptor = generator.pick(&["rev()", "step_by(2)"]);
+                    (format!("for {counter} in (1..{bound}{ty}).{adaptor}"), String::new(), Some(ty))
+                },
+                1 if is_loop && generator.scope.index.is_some() => {
+                    let (xs, i) = (generator.input(ty.0, 1), generator.scope.index.clone().unwrap());
+                    (format!("for &{counter} in &{xs}[{i}..{i} + 3]"), String::new(), Some(ty))
+                },
                 1 if is_loop && generator.in_kernel() => (format!("for &{counter} in {taps}"), String::new(), Some(ty)),
                 1 if is_loop && generator.in_kernel() => {
                     let offset = generator.name("k");

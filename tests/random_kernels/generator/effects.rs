@@ -33,6 +33,15 @@ impl Generator {
                 let out = self.parameter("kept", "&mut ", format!("Vec<{ty}>"), format!("inputs.vec::<{ty}>(n % 3)"));
                 format!("{out}.push({});", self.operand(ty, 2))
             },
+            1 if ordered => {
+                let (last, condition) = (self.outer(ty), self.condition());
+                format!("{last} = {}; if {condition} {{ {last} = {}; }}", self.operand(ty, 1), self.operand(ty, 1))
+            },
+            1 if ordered => {
+                let out = self.parameter("kept", "&mut ", format!("Vec<({ty}, u8)>"), "Vec::new()".into());
+                format!("{out}.push(({}, {}));", self.operand(ty, 1), self.operand(U8, 1))
+            },
+            1 if ordered || self.scope.index.is_some() => self.store_whole(ty, ordered),
             2 if ordered => self.compress(),
             1 if ordered => self.expand(ty),
             2 if ordered => self.scan(),
@@ -55,6 +64,19 @@ impl Generator {
         let elements = self.own_elements(ty);
         let rest: String = elements[1..].iter().map(|place| format!(" {place} = {};", self.operand(ty, 1))).collect();
         format!("{} = {value};{rest}", elements[0])
+    }
+
+    fn store_whole(&mut self, ty: Type, may_scatter: bool) -> String {
+        let [x, y, z] = [(); 3].map(|()| self.operand(ty, 1));
+        let (element, value) = self.pick(&[
+            (format!("[{ty}; 3]"), format!("[{x}, {y}, {z}]")),
+            (format!("Record<{ty}, {ty}, {ty}>"), format!("Record {{ x: {x}, y: {y}, z: {z} }}")),
+        ]);
+        let place = match self.scope.index.clone().filter(|_| !may_scatter || self.chance(70)) {
+            Some(i) => format!("{}[{i}]", self.slice("&mut ", &element, "n + 1")),
+            None => self.indexed("&mut ", &element, 1),
+        };
+        format!("{place} = {value};")
     }
 
     /// A new variable, field, element or referent outside the loop.
@@ -132,7 +154,7 @@ impl Generator {
                 Some(index) => (USIZE, index),
                 None => {
                     let ty = self.any_type();
-                    (ty, self.operand(ty, 1))
+                    (ty, self.purely(|generator| generator.operand(ty, 1)))
                 }
             };
             payloads += &format!(" {} = {value};", self.outer(ty));

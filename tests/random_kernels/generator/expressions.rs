@@ -66,6 +66,10 @@ impl Generator {
             5 if depth > 0 => format!("({} {logic} {})", self.test(depth - 1), self.test(depth - 1)),
             1 => format!("(!{})", self.expr(BOOL, depth)),
             1 => self.expr(BOOL, 0),
+            1 => {
+                let range = format!("{}..={}", self.literal(integer), self.expr(integer, 0));
+                format!("({range}).contains(&{{ {} }})", self.expr(integer, depth))
+            },
             1 => format!("matches!({}, {})", self.expr(integer, depth), self.pattern(integer)),
             1 => format!("{}.is_ascii{}()", self.expr(U8, depth), self.pick(&[class, rare_class])),
             3 if ty.is_float() => format!("{}.{}()", self.expr(ty, depth), self.pick(&["is_nan", "is_finite"])),
@@ -134,6 +138,15 @@ impl Generator {
             10 => call(self.pick(&BINARY), self.operand(ty, depth)),
             1 => format!("{ty}::{}({value}, {})", self.pick(&BINARY), self.operand(ty, depth)),
             1 => call(self.pick(&["wrapping_div", "wrapping_rem"]), self.divisor(ty, depth)),
+            1 => call(self.pick(&["div_euclid", "rem_euclid"]), self.divisor(ty, depth)),
+            1 => call("pow", self.operand(U32, 0)),
+            1 => convert(&plain(self.pick(&["count_zeros", "leading_ones", "trailing_ones"])), U32, ty),
+            2 if ty.bits() == 8 => {
+                let wide = self.pick(&["i16", "i32", "i64"]);
+                let (low, high) = if ty == U8 { (0, 255) } else { (-128, 127) };
+                let bounded = self.pick(&[format!("clamp({low}, {high})"), format!("max({low}).min({high})")]);
+                format!("({}.{bounded} as {ty})", self.expr(Type(wide), depth))
+            },
             3 => {
                 let shift = self.pick(&["rotate_left", "rotate_right", "wrapping_shl", "wrapping_shr"]);
                 call(shift, self.operand(U32, depth))
@@ -141,7 +154,7 @@ impl Generator {
             2 => call("clamp", self.bounds(ty, depth)),
             2 => convert(&call("abs_diff", self.operand(ty, depth)), unsigned, ty),
             3 => convert(&plain(self.pick(&["count_ones", "leading_zeros", "trailing_zeros"])), U32, ty),
-            2 => plain(self.pick(&["swap_bytes", "wrapping_neg"])),
+            2 => plain(self.pick(&["swap_bytes", "wrapping_neg", "reverse_bits"])),
             3 if ty.is_signed() => plain(self.pick(&["abs", "signum", "wrapping_abs"])),
             1 if ty.is_signed() => convert(&plain("unsigned_abs"), unsigned, ty),
             2 if ty == U8 => plain(self.pick(&["to_ascii_uppercase", "to_ascii_lowercase"])),
@@ -212,14 +225,22 @@ impl Generator {
             },
             2 => self.match_on(|generator| generator.expr(ty, depth)),
             1 => self.value_block(ty, depth),
-            1 if self.scope.inner.len() < 2 => self.breakable_value(ty, depth),
+            1 => {
+                let items = [(); 3].map(|()| self.expr(ty, 0)).join(", ");
+                format!("[{items}][{} as usize % 3]", self.integer(depth))
+            },
+            1 if self.scope.inner.len() < 2 && !self.pure => self.breakable_value(ty, depth),
         };
         format!("({text})")
     }
 
     fn value_block(&mut self, ty: Type, depth: u32) -> String {
         self.scoped(|generator| {
-            let statement = if generator.chance(30) { generator.binding(depth) } else { String::new() };
+            let statement = choose! { generator;
+                6 => String::new(),
+                3 if !generator.pure => generator.binding(depth),
+                2 if !generator.pure && generator.places().any(|place| place.mutable) => generator.assignment(),
+            };
             format!("{{ {statement} {} }}", generator.expr(ty, depth))
         })
     }

@@ -62,7 +62,10 @@ impl Generator {
                 self.scope.index = Some("i".into());
                 format!("i in lanes({range})")
             },
-            2 if ty != USIZE => format!("i in lanes(0..n as {ty})"),
+            3 if ty != USIZE => {
+                self.scope.index = Some("(i as usize)".into());
+                format!("i in lanes(0..n as {ty})")
+            },
             1 if ty != USIZE => format!("i in lanes({ty}::MAX - (n % 128) as {ty}..={ty}::MAX)"),
             1 if ty.is_signed() => format!("i in lanes(-((n % 128) as {ty})..9)"),
         }

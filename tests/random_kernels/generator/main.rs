@@ -81,6 +81,8 @@ struct Generator {
     /// with the scalar target instead of with plain Rust.
     beyond_plain_rust: bool,
     may_leave: bool,
+    /// Whether expressions may not assign, as in a match guard.
+    pure: bool,
     scope: Scope,
     parameters: Vec<Parameter>,
     /// Places that the whole loop body can see.
@@ -123,6 +125,13 @@ impl Generator {
         let text = write(self);
         self.scope.locals.truncate(locals);
         self.scope.offsets.truncate(offsets);
+        text
+    }
+
+    fn purely(&mut self, write: impl FnOnce(&mut Self) -> String) -> String {
+        let outer = std::mem::replace(&mut self.pure, true);
+        let text = write(self);
+        self.pure = outer;
         text
     }
 

@@ -36,7 +36,7 @@ impl Generator {
         self.parameter("taps", "&", format!("[{ty}]"), format!("inputs.slice::<{ty}>(n % 5)"))
     }
 
-    fn input(&mut self, element: &str, stride: usize) -> String {
+    pub fn input(&mut self, element: &str, stride: usize) -> String {
         let known = self.arrays.iter().find(|array| array.element == element && array.stride == stride).cloned();
         if let Some(array) = known.filter(|_| self.chance(70)) {
             return array.name;
@@ -86,6 +86,13 @@ impl Generator {
             1 => format!("(if {i} >= {offset} {{ {xs}[{i} - {offset}] }} else {{ {or} }})"),
             1 => format!("(if {i} + 9 < {xs}.len() {{ {xs}[{i} + 9] }} else {{ {or} }})"),
             1 => format!("{xs}[n - {i}]"),
+            1 => format!("{xs}[({i} as {} + 1) as usize]", self.integer_type()),
+            1 => format!("{xs}[({i} + 2).min(n)]"),
+            2 => {
+                let rows = format!("(0..4).map(|_| inputs.vec::<{ty}>(n + 1)).collect::<Vec<_>>()");
+                let row = self.pick(&[offsets, vec!["n % 4".into()]].concat());
+                format!("{}[{row}][{i}]", self.parameter("rows", "&", format!("[Vec<{ty}>]"), rows))
+            },
             1 => format!("{xs}[{i} / 2]"),
             1 => format!("{}[n % 5 * {i}]", self.input(ty.0, 4)),
             3 => format!("{}[{stride} * {i} + {offset}]", self.input(ty.0, stride)),
