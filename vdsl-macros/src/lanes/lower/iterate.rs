@@ -160,7 +160,7 @@ impl Lowering<'_> {
             }
             Items::Elements(slice, by_reference) => {
                 let element = self.index(slice.clone(), position, at)?;
-                if *by_reference { element.reference() } else { self.read(element, at)? }
+                if *by_reference { element.reference() } else { self.read_item(element, at)? }
             }
             Items::Chunks(slice, size) => {
                 let start = self.p.binary(Binary::Mul, *size, position);

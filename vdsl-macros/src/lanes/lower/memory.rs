@@ -42,6 +42,7 @@ struct Read {
     after_store: bool,
     absent_if: Vec<TokenStream>,
     loaded: Vec<(Vec<Projection>, Id)>,
+    is_item: bool,
 }
 
 struct Cell {
@@ -71,9 +72,23 @@ impl Lowering<'_> {
             after_store: stored || self.frames.iter().any(|frame| frame.is_loop()),
             absent_if: self.memory.absent_if.clone(),
             loaded: Vec::new(),
+            is_item: false,
         };
         self.memory.reads.push(read);
         Ok(Value::Read(place, self.memory.reads.len() - 1))
+    }
+
+    /// The item of `for item in xs`. It is a reference or a value by the type of `xs`, so `*item` means the same.
+    pub(super) fn read_item(&mut self, element: Value, at: &dyn ToTokens) -> Result<Value> {
+        let item = self.read(element, at)?;
+        if let Value::Read(_, read) = item {
+            self.memory.reads[read].is_item = true;
+        }
+        Ok(item)
+    }
+
+    pub(super) fn is_item(&self, place: &Place, read: usize) -> bool {
+        self.memory.reads[read].is_item && self.memory.reads[read].place.path == place.path
     }
 
     /// Indexes what was read earlier. Unless the loop writes it, that is the same as indexing the place now.

@@ -270,6 +270,7 @@ impl Lowering<'_> {
         match value {
             Value::Ref(inner) => *inner,
             Value::Place(place) => Value::Place(extended(place, Projection::Deref, at)),
+            Value::Read(ref place, read) if self.is_item(place, read) => value,
             Value::Read(place, _) if self.p.first_dynamic(&place.path).is_none() => {
                 Value::Place(extended(place, Projection::Deref, at))
             }
