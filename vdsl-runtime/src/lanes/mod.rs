@@ -5,6 +5,8 @@
 //! iterations in each step. A step changes nothing until it is known that no lane leaves the loop or panics. When
 //! one would, the steps end just before that iteration, and the scalar form runs it.
 
+#![allow(clippy::question_mark, reason = "`?` on a vector is two calls and two copies for LLVM to undo")]
+
 mod call;
 mod compress;
 mod driver;

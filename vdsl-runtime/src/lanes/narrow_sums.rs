@@ -30,7 +30,7 @@ impl<B: Backend, M: Lane, const N: usize> Count<B, M, N> {
             Self(Vector::zero(step.backend))
         }
 
-        pub fn add(self, lanes: impl Active<B, N>) -> Self {
+        pub fn count(self, lanes: impl Active<B, N>) -> Self {
             Self(self.0 - lanes.mask::<M>().to_vector().retype())
         }
 

@@ -108,7 +108,7 @@ impl Lowering<'_> {
         self.note_assignment(&place, Kind::Push);
         let value = self.eval(element)?;
         let (built, leaves) = self.take_apart(value, element)?;
-        let single = built.tokens.to_string() == leaf_name(0).to_string();
+        let single = leaf_name(0) == built.tokens.to_string();
         self.note(at, if single { "compress" } else { "serial push, one lane at a time" });
         self.p.vecs.push((place, (!single).then_some(built)));
         let leaves = leaves.into_iter().map(|leaf| self.stash_vector(leaf)).collect();

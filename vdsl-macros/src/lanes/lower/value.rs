@@ -13,6 +13,9 @@ use syn::{Member, Result, Type};
 /// The most elements of a local array. Each takes registers.
 pub const MAX_ARRAY: usize = 32;
 
+/// Makes one lane value of two, either of which may be absent.
+type Combine<'f, L> = &'f mut dyn FnMut(&mut L, Option<Id>, Option<Id>) -> Option<Id>;
+
 #[derive(Clone)]
 pub enum Value {
     /// Of an expression that does not finish.
@@ -302,13 +305,7 @@ impl Lowering<'_> {
     }
 
     /// Combines two values of one shape lane by lane. A side that is `Never` gives `None`s.
-    pub(super) fn zip(
-        &mut self,
-        a: Value,
-        b: Value,
-        at: &dyn ToTokens,
-        combine: &mut dyn FnMut(&mut Self, Option<Id>, Option<Id>) -> Option<Id>,
-    ) -> Result<Value> {
+    pub(super) fn zip(&mut self, a: Value, b: Value, at: &dyn ToTokens, combine: Combine<'_, Self>) -> Result<Value> {
         let (a, b) = (self.contents(a, at)?, self.contents(b, at)?);
         let (constructor, members) = match (&a, &b) {
             (Value::Never, Value::Never) => return Ok(Value::Never),
