@@ -154,6 +154,11 @@ pub trait Backend: sealed::Sealed + Copy + 'static {
             self.shuffle_blocks(a, indices)
         }
 
+        /// As `shuffle_blocks`, for constant indices below 16 that move whole lanes of `T`.
+        fn shuffle_fixed<T: Lane>(self, a: Self::Reg, indices: &[u8; 64]) -> Self::Reg {
+            self.shuffle_blocks(a, self.constant(indices))
+        }
+
         /// The register whose lanes of type `T` all have these low bits.
         fn splat_raw<T: Lane>(self, raw: u64) -> Self::Reg {
             self.splat(T::Unsigned::from_raw(raw))

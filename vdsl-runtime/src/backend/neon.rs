@@ -446,6 +446,25 @@ impl Backend for Neon {
             call!(vqtbl1q_u8, a, indices)
         }
 
+        // LLVM does not look into `tbl`, but finds `zip`, `ext` and their kin in moves of single lanes.
+        fn shuffle_fixed<T: Lane>(self, a: Reg, indices: &[u8; 64]) -> Reg {
+            macro_rules! moved {
+                ($Lane:ty: $($k:literal)*) => {{
+                    // SAFETY: registers are plain bytes.
+                    unsafe {
+                        let lanes: [$Lane; 16 / size_of::<$Lane>()] = reinterpret(a);
+                        reinterpret([$(lanes[indices[$k * size_of::<$Lane>()] as usize % 16 / size_of::<$Lane>()]),*])
+                    }
+                }};
+            }
+            match T::BYTES {
+                1 => moved!(u8: 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15),
+                2 => moved!(u16: 0 1 2 3 4 5 6 7),
+                4 => moved!(u32: 0 1 2 3),
+                _ => moved!(u64: 0 1),
+            }
+        }
+
         fn permute_words(self, a: Reg, indices: Reg) -> Reg {
             let first_bytes = self.mul::<u32>(indices, self.splat(0x0404_0404u32));
             self.shuffle_blocks(a, self.add::<u32>(first_bytes, self.splat(0x0302_0100u32)))

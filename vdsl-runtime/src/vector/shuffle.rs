@@ -152,7 +152,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                 lanes = b.permute_words(lanes, b.constant(&step.words));
             }
             if step.shuffles {
-                lanes = b.shuffle_blocks(lanes, b.constant(&step.bytes));
+                lanes = b.shuffle_fixed::<T>(lanes, &step.bytes);
             }
             *register = if step.blends { b.select::<T>(b.constant(&step.chosen), lanes, *register) } else { lanes };
             draft.set::<C>(step.output, *register);
