@@ -4,7 +4,7 @@ use super::Pass;
 use super::expr::{element, is_simple};
 use super::operators::{Kind, Operator};
 use super::swizzle::{Swizzle, Use, is_real_field, place_name};
-use super::template::{Template, at, hidden, take};
+use super::template::{Template, at, hidden, invocation, take};
 use super::types::Ty;
 use crate::syntax::unwrapped;
 use proc_macro2::{Ident, Span, TokenStream};
@@ -150,6 +150,7 @@ impl Pass<'_> {
         }
         let (place, right) = (template.take(left), template.take(right));
         let token = if on_vectors || on_masks || mask.is_some() { self.token() } else { self.cx.token() };
+        let assign = invocation(&assign, quote!(#token));
         let step = match mask {
             Some(_) if place_ty == Ty::Scalar => self.refuse_scalar(&original),
             mask if on_masks => {
@@ -161,10 +162,10 @@ impl Pass<'_> {
                 };
                 quote_spanned!(span=> let #old = &mut #place; #store)
             }
-            Some(mask) => quote_spanned!(span=> #mask.update(&mut #place, #value).#assign(#token)),
+            Some(mask) => quote_spanned!(span=> #mask.update(&mut #place, #value).#assign),
             None if on_vectors => {
                 self.needs_traits = true;
-                quote_spanned!(span=> #runtime::Update(&mut #place, #value).route(#runtime::AllLanes).#assign(#token))
+                quote_spanned!(span=> #runtime::Update(&mut #place, #value).route(#runtime::AllLanes).#assign)
             }
             None => quote_spanned!(span=> #place #op #value),
         };
@@ -241,9 +242,12 @@ impl Pass<'_> {
         let (table, index) = (template.take(table), template.take(index));
         let name = Ident::new(if method.is_some() { "update" } else { "write" }, span);
         let operator = method.map(|method| {
-            quote_spanned!(at(span)=> |__vdsl_old, __vdsl_new| #runtime::Lanewise(#runtime::AllLanes, __vdsl_old, __vdsl_new).#method(#private::Token::PORTABLE))
+let call = invocation(&method, quote!(#private::Token::PORTABLE));
+            quote_spanned!(at(span)=> |__vdsl_old, __vdsl_new| #runtime::Lanewise(#runtime::AllLanes, __vdsl_old, __vdsl_new).#call)
         });
-        quote_spanned!(at(span)=> #runtime::Indexed::new(#scope, &#index).#name(#token, #table.__vdsl_elements_mut(), #value, #operator))
+        let call =
+            invocation(&name, quote_spanned!(at(span)=> #token, #table.__vdsl_elements_mut(), #value, #operator));
+        quote_spanned!(at(span)=> #runtime::Indexed::new(#scope, &#index).#call)
     }
 
     /// Lowers the whole left side of an assignment.

@@ -54,7 +54,8 @@ impl Pass<'_> {
                         (self.scope_for(&operation), at(last.ident.span()), Template::default());
                     let args: Vec<_> = args.iter_mut().map(|argument| template.take(argument)).collect();
                     let ty = self.on(scope, quote_spanned!(span=> #ty::__TYPE), span);
-                    *expr = template.fill(quote_spanned!(span=> #ty.#last(#(#args),*)));
+                    let call = quote_spanned!(paren_token.span.join()=> #last(#(#args),*));
+                    *expr = template.fill(quote_spanned!(span=> #ty.#call));
                 }
                 return operation.result;
             }

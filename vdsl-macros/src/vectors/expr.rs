@@ -1,7 +1,7 @@
 //! The walk over statements and expressions. Each step rewrites its node in place, and returns what it knows of its type.
 
 use super::swizzle::Use;
-use super::template::{Template, at, attributes};
+use super::template::{Template, at, attributes, invocation};
 use super::types::{self, Ty};
 use super::{Pass, WORTH_SKIPPING};
 use crate::syntax::lanes_call;
@@ -241,9 +241,8 @@ impl Pass<'_> {
         let (span, mut template) = (bracket_token.span.join(), Template::default());
         let (runtime, scope, read) = (self.runtime(at(span)), self.scope(), syn::Ident::new("read", span));
         let (table, index, token) = (template.take(table), template.take(index), self.token());
-        *expr = template.fill(
-            quote_spanned!(at(span)=> #runtime::Indexed::new(#scope, &#index).#read(#token, #table.__vdsl_table())),
-        );
+        let read = invocation(&read, quote_spanned!(at(span)=> #token, #table.__vdsl_table()));
+        *expr = template.fill(quote_spanned!(at(span)=> #runtime::Indexed::new(#scope, &#index).#read));
         Ty::Vector
     }
 }

@@ -1,7 +1,7 @@
 //! Unary and binary operators on vectors and masks.
 
 use super::swizzle::{Use, place_name};
-use super::template::{Template, at, hidden, take};
+use super::template::{Template, at, hidden, invocation, take};
 use super::types::Ty;
 use super::{Pass, WORTH_SKIPPING};
 use crate::syntax::unwrapped;
@@ -146,11 +146,12 @@ impl Pass<'_> {
             return Ty::Mask;
         }
 
+        let call = invocation(&method, quote::quote!(#token));
         *expr = template.fill(if types.iter().all(|ty| matches!(ty, Ty::Vector | Ty::Scalar)) {
-            quote_spanned!(span=> #runtime::Lanewise(#scope, #left, #right).#method(#token))
+            quote_spanned!(span=> #runtime::Lanewise(#scope, #left, #right).#call)
         } else {
             self.needs_traits = true;
-            quote_spanned!(span=> #runtime::Operands(#left, #right).route(#scope).#method(#token))
+            quote_spanned!(span=> #runtime::Operands(#left, #right).route(#scope).#call)
         });
         if types.contains(&Ty::Vector) { Ty::Vector } else { Ty::Unknown }
     }

@@ -122,15 +122,27 @@ pub fn place_name(expr: &Expr) -> Option<String> {
     }
 }
 
-/// The places of which the body uses a field that no vector has.
+/// The places that the body uses as it would no vector: with a field that is a word, or one that is a collection.
 pub fn known_structs(body: &Block) -> HashSet<String> {
     struct Finder(HashSet<String>);
     impl Visit<'_> for Finder {
         fn visit_expr_field(&mut self, field: &ExprField) {
-            if !matches!(&field.member, Member::Named(name) if Swizzle::parse(&name.to_string()).is_some()) {
+            let name = if let Member::Named(name) = &field.member { name.to_string() } else { String::new() };
+            if Swizzle::parse(&name).is_none_or(|swizzle| likeness(&name, &swizzle) == Likeness::Word) {
                 self.0.extend(place_name(&field.base));
             }
             visit::visit_expr_field(self, field);
+        }
+
+        fn visit_expr_method_call(&mut self, call: &syn::ExprMethodCall) {
+            const OF_COLLECTIONS: &str =
+                "push push_str pop insert remove extend extend_from_slice clear iter iter_mut into_iter is_empty";
+            if let Expr::Field(field) = unwrapped(&call.receiver)
+                && OF_COLLECTIONS.split(' ').any(|name| call.method == name)
+            {
+                self.0.extend(place_name(&field.base));
+            }
+            visit::visit_expr_method_call(self, call);
         }
     }
     let mut finder = Finder(HashSet::new());
@@ -252,13 +264,13 @@ impl Pass<'_> {
     ) -> Option<TokenStream> {
         let text = name.to_string();
         let worthwhile = match likeness(&text, swizzle) {
+            Likeness::Word => usage == Use::Vector,
             _ if is_real_field(&text) || place.is_some_and(|place| self.structs.contains(&place)) => false,
             Likeness::Swizzle => true,
             _ if usage == Use::Vector => true,
             Likeness::Either => {
                 usage != Use::Place && (*base != Ty::Other { shared: false } || text.starts_with(['x', 'y', 'z', 'w']))
             }
-            Likeness::Word => false,
         };
         worthwhile.then(|| {
             let span = at(name.span());

@@ -1,7 +1,7 @@
 //! Builds expressions around the user's without parsing those again, which would be slow and deeply recursive.
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::format_ident;
+use quote::{format_ident, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Block, Expr, ExprBlock, ExprTuple};
 
@@ -65,9 +65,15 @@ pub fn take(expr: &mut Expr) -> Expr {
 }
 
 /// A span for generated tokens: errors in them are shown at `span`, and lints know that a macro wrote them.
-/// A panic would report the attribute's line instead, so the name of a method that may panic takes `span` itself.
+
 pub fn at(span: Span) -> Span {
     Span::mixed_site().located_at(span)
+}
+
+/// A method's name and arguments, for a call that may panic. The panic reports the line of `method`, which it would
+/// not if the name or the parentheses had a span from [`at`].
+pub fn invocation(method: &Ident, arguments: TokenStream) -> TokenStream {
+    quote_spanned!(method.span()=> #method(#arguments))
 }
 
 /// A variable that the user's code cannot name.

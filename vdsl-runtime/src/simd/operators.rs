@@ -97,6 +97,7 @@ macro_rules! binary {
             inlined! {$(
                 #[track_caller]
                 pub fn $name<T: $Lane, const N: usize, const TARGETS: u8>(self, token: Token<TARGETS>) -> Simd<T, N> where A: Operand<T, N>, $R: $Right, C: $Scope {
+                    #[allow(unused_variables, reason = "only division heeds the mask")]
                     let Self($scope, left, $y) = self;
                     on_backend!(token, |$b| {
                         let $x = left.spread($b);

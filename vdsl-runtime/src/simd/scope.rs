@@ -148,6 +148,7 @@ macro_rules! operations {
             inlined! {$(
                 #[track_caller]
                 pub fn $name<$($($generics)*)?>(self, $($arg: $Arg),*) $(-> $Output)? where C: $Scope, $($($clauses)*)? {
+                    #[allow(unused_variables, reason = "most operations ignore the mask")]
                     let $scope = self.1.0;
                     on_backend!(self.0, |$b| {
                         let $this = self.1.1.on($b);
@@ -174,6 +175,7 @@ macro_rules! operations {
             inlined! {$(
                 #[track_caller]
                 pub fn $name<$($($generics)*)?>(self, $($arg: $Arg),*) -> $Type<T, N> where C: $Scope, $($($clauses)*)? {
+                    #[allow(unused_variables, reason = "most operations ignore the mask")]
                     let $scope = self.1.0;
                     on_backend!(self.0, |$b| $body)
                 }

@@ -1,0 +1,18 @@
+//! Explicit vectors, on every target.
+#![deny(warnings)]
+
+#[macro_use]
+#[path = "../support/mod.rs"]
+mod support;
+
+#[macro_use]
+mod model;
+
+mod across_lanes;
+mod lanewise;
+mod masks;
+mod memory;
+mod ordinary;
+mod panics;
+mod swizzles;
+mod traits;

@@ -1,0 +1,175 @@
+//! Masked control flow does in each lane what scalar code does.
+
+use crate::support::{Random, emulated, on_each_target};
+use vdsl::prelude::*;
+
+/// Defines a test that runs each body as a kernel on vectors, and as plain Rust on each lane. `r` is the result.
+macro_rules! per_lane {
+    (|$a:ident, $b:ident, $r:ident, $table:ident| $($name:ident $body:block)*) => {$(
+        #[test]
+        #[allow(unused, clippy::all, reason = "the bodies are written in many styles on purpose")]
+        fn $name() {
+            #[vkernel]
+            fn kernel(mut $a: i32x8, mut $b: i32x8, $table: &[i32]) -> i32x8 {
+                let mut $r = i32x8::splat(0);
+                $body;
+                $r
+            }
+            fn scalar(mut $a: i32, mut $b: i32, $table: Table) -> i32 {
+                let mut $r = 0;
+                $body;
+                $r
+            }
+            compare(kernel, scalar);
+        }
+    )*};
+}
+
+/// A slice that an `i32` indexes.
+struct Table;
+const TABLE: [i32; 6] = [3, -1, 4, 0, 5, -9];
+
+impl std::ops::Index<i32> for Table {
+    type Output = i32;
+    fn index(&self, index: i32) -> &i32 {
+        &TABLE[index as usize]
+    }
+}
+
+fn compare(kernel: fn(i32x8, i32x8, &[i32]) -> i32x8, scalar: fn(i32, i32, Table) -> i32) {
+    let mut random = Random(3);
+    for case in 0..if emulated() { 20 } else { 200 } {
+        // Narrow ranges make branches that no lane takes.
+        let (low, width) = ((random.bits() % 12) as i32 - 6, [2, 24][case % 2]);
+        let [a, b] = [(); 2].map(|()| [(); 8].map(|()| low + (random.bits() % width) as i32));
+        let want: [i32; 8] = std::array::from_fn(|k| scalar(a[k], b[k], Table));
+        on_each_target(|target| {
+            assert_eq!(kernel(a.into(), b.into(), &TABLE).to_array(), want, "{a:?}, {b:?} on {target}")
+        });
+    }
+}
+
+per_lane! {
+    |a, b, r, table|
+    chains {
+        if a < 0 { r = b; a = -a } else if a < b || b == 3 { r -= a } else if !(b >= 2) { r = a * b } else { r += 7 }
+        if a > 2 { if b != 0 { r += a / b; r %= b } else { r <<= 1 } }
+    }
+    values {
+        let (low, high) = if a < b { (a, b) } else { (b, a) };
+        let late;
+        if low > 0 { late = high } else { late = low + 1 }
+        r = late + if high > 5 { low } else if high > 1 { 100 } else { -100 };
+    }
+    lazy_operators {
+        if a >= 0 && a < 6 && table[a] != 0 && b / table[a] > 1 { r += 1 }
+        if b == 0 || a % b == 0 { r += 2 }
+        let flag = true;
+        if flag && a > 0 || !flag { r += 4 }
+    }
+    while_with_jumps {
+        while a > 0 {
+            a -= 1;
+            if a % 3 == 0 { continue; }
+            if a < b { r += 1000; break; } else { r += a; }
+            r += 100 / a;
+        }
+    }
+    scalar_loops_that_lanes_leave {
+        for k in 0..6 {
+            if a < k { break; }
+            r += table[a % 6] * k;
+        }
+        loop {
+            b += 2;
+            if b > 9 { break }
+            r ^= b;
+        }
+    }
+    labels {
+        'outer: while a > 0 {
+            a -= 2;
+            for k in 1..4 {
+                if b % 4 == k { b += 1; continue 'outer; }
+                if k == 3 { break; }
+                let mut c = b;
+                while c > 0 {
+                    c -= 3;
+                    if c == 4 { break 'outer; }
+                    if c == 2 { break; }
+                    r += k;
+                }
+                r += 10;
+            }
+            r += 100;
+        }
+        'block: {
+            if r > 150 { break 'block; }
+            r = -r;
+        }
+    }
+    scalars_before_a_continue {
+        let mut k = 0;
+        while k < 4 {
+            k += 1;
+            if a < k { continue; }
+            r += k;
+        }
+    }
+    jumps_as_values {
+        while b < 12 {
+            b += 1;
+            let step = if a == 0 { break } else { 60 / a };
+            match 2 { 1 => continue, _ => r += step }
+            a -= 1;
+        }
+    }
+}
+
+struct State {
+    total: f32x4,
+    divisor: i32x4,
+    dividend: i32x4,
+}
+
+#[vkernel]
+fn mixed(v: f32x4, bytes: u8x4, state: &mut State, empty: &[f32]) {
+    if v > 0.0 && bytes < 3 {
+        state.total += state.total.max(v);
+        state.dividend = state.dividend / state.divisor;
+    }
+    assert_eq!((state.total.to_array(), state.dividend.to_array()), ([3.0, 1.0, 1.0, 1.0], [4, 8, 8, 8]));
+
+    // With no lane active, the scalar parts of a branch do not run either.
+    if v > 100.0 {
+        state.total = f32x4::splat(empty[0]) + f32x4::from_slice(&empty[9..]);
+    }
+
+    // A mask as long as the vector guards the vector's lanes, and one as long as the swizzle guards the swizzle's.
+    let mut w = v;
+    if v > 0.0 {
+        w.yx = f32x2::from_array([10.0, 20.0]);
+    }
+    if v.zw > 0.0 {
+        w.wz += 100.0;
+    }
+    assert_eq!(w.to_array(), [20.0, -1.0, 5.0, 96.0]);
+
+    let (mut seen, mut rows) = (mask32x4::splat(false), [v; 2]);
+    if v > 0.0 {
+        seen |= v > 3.0;
+        rows = [v.wzyx, rows[0] * 2.0];
+    }
+    assert_eq!(
+        (seen.to_bitmask(), rows.map(f32x4::to_array)),
+        (0b100, [[-4.0, -1.0, -1.0, -4.0], [4.0, -1.0, 10.0, -4.0]])
+    );
+}
+
+#[test]
+fn masks_of_any_width_reach_fields_swizzles_and_arrays() {
+    on_each_target(|_| {
+        let mut state = State { total: Simd::splat(1.0), divisor: [2, 0, 0, 0].into(), dividend: Simd::splat(8) };
+        mixed([2.0, -1.0, 5.0, -4.0].into(), [0, 1, 7, 2].into(), &mut state, &[]);
+    });
+}
