@@ -83,7 +83,7 @@ kernel_tests! {
         (v.lo, v.hi) = (v.hi, v.lo);
         [v.x, _] = [v.y, v.x];
         v.s76 = [8, 9].into();
-        std::mem::swap(&mut v.s54, &mut i32x2::splat(5));
+        i32x2::clone_from(&mut v.s54, &i32x2::splat(5));
         *(&mut v.z) += 1;
         assert_eq!(v.to_array(), [-12, -12, 7, -7, 5, 5, 9, 8]);
 

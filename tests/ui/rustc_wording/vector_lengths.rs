@@ -37,3 +37,16 @@ fn mask_length(v: f32x4, mut w: f32x8) -> f32x8 {
 }
 
 fn main() {}
+
+#[vkernel]
+fn in_methods_and_updates(v: f32x4, mut w: f32x8, table: &mut [f32], indices: u8x8) {
+    let _ = v.min(v.xy);
+    w += v.xy;
+    table[indices] = v;
+    if v > 0.0 {
+        w.copy_to_slice(table);
+        let _ = table[indices];
+        w.xyz = w.zyx;
+    }
+    let _ = if v > 0.0 { w } else { w };
+}

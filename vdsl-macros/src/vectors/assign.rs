@@ -4,7 +4,7 @@ use super::Pass;
 use super::expr::{element, is_simple};
 use super::operators::{Kind, Operator};
 use super::swizzle::{Swizzle, Use, is_real_field, place_name};
-use super::template::{Template, at, hidden, invocation, take};
+use super::template::{Template, at, hidden, take};
 use super::types::Ty;
 use crate::syntax::unwrapped;
 use proc_macro2::{Ident, Span, TokenStream};
@@ -85,7 +85,8 @@ impl Pass<'_> {
             }
             _ => {}
         }
-        let (value, original, write_backs) = (hidden("value", self.fresh()), left.clone(), self.tally.write_backs);
+        let value = format_ident!("__vdsl_value{}", self.fresh(), span = span);
+let (original, write_backs) = (left.clone(), self.tally.write_backs);
         if let Some(variable) = self.variables.find(left)
             && let Some(site) = variable.declared_at
         {
@@ -98,22 +99,22 @@ impl Pass<'_> {
         let destination = self.destination(left, &mut target, if ty == Ty::Vector { Use::Vector } else { Use::Value });
         *ordinary &= self.tally.write_backs == write_backs && !matches!(destination, Destination::Scattered);
         let (copies, mask, generated) = (target.copies, target.mask, at(span));
-        let value_here = crate::syntax::respan(quote!(#value), generated);
+        
         let step = match (destination, mask) {
-            (Destination::Scattered, _) => self.scatter(&mut left.clone(), template, quote!(#value_here), None, span),
+            (Destination::Scattered, _) => self.scatter(&mut left.clone(), template, quote!(#value), None, span),
             (destination, mask) => {
                 let place = template.hole(left.clone());
                 match (destination, mask) {
                     (Destination::Place(Ty::Scalar), Some(_)) => self.refuse_scalar(&original),
                     (_, Some(mask)) => {
                         let token = self.token();
-                        quote_spanned!(generated=> #mask.assign(#token, &mut #place, #value_here))
+                        quote_spanned!(generated=> #mask.assign(#token, &mut #place, #value))
                     }
                     // A value of unknown type may need the place's in order to be inferred.
                     (Destination::Swizzle, None) if ty != Ty::Unknown => {
-                        quote_spanned!(generated=> #place.__assign(#value_here))
+                        quote_spanned!(generated=> #place.__assign(#value))
                     }
-                    _ => quote_spanned!(generated=> #place = #value_here),
+                    _ => quote_spanned!(generated=> #place = #value),
                 }
             }
         };
@@ -128,7 +129,7 @@ impl Pass<'_> {
         let mut target = Target { template: &mut template, copies: Vec::new(), mask: self.mask() };
         let destination = self.destination(left, &mut target, if ty == Ty::Vector { Use::Vector } else { Use::Value });
         let (copies, mask, span) = (target.copies, target.mask, at(operator.span));
-        let (runtime, value) = (self.runtime(span), Ident::new("__vdsl_operand", span));
+        let (runtime, value) = (self.runtime(span), Ident::new("__vdsl_operand", operator.span));
         let (method, assign) = (operator.method(), format_ident!("{}_assign", operator.name, span = operator.span));
         let place_ty = match destination {
             Destination::Place(ty) => ty,
@@ -150,7 +151,7 @@ impl Pass<'_> {
         }
         let (place, right) = (template.take(left), template.take(right));
         let token = if on_vectors || on_masks || mask.is_some() { self.token() } else { self.cx.token() };
-        let assign = invocation(&assign, quote!(#token));
+        let assign = quote_spanned!(operator.span=> #assign(#token));
         let step = match mask {
             Some(_) if place_ty == Ty::Scalar => self.refuse_scalar(&original),
             mask if on_masks => {
@@ -162,10 +163,10 @@ impl Pass<'_> {
                 };
                 quote_spanned!(span=> let #old = &mut #place; #store)
             }
-            Some(mask) => quote_spanned!(span=> #mask.update(&mut #place, #value).#assign),
+            Some(mask) => quote_spanned!(operator.span=> #mask.update(&mut #place, #value).#assign),
             None if on_vectors => {
-                self.needs_traits = true;
-                quote_spanned!(span=> #runtime::Update(&mut #place, #value).route(#runtime::AllLanes).#assign)
+                let (runtime, lanes) = (self.runtime(operator.span), self.all_lanes());
+                quote_spanned!(operator.span=> #runtime::Update(&mut #place, #value).route(#lanes).#assign)
             }
             None => quote_spanned!(span=> #place #op #value),
         };
@@ -208,7 +209,6 @@ impl Pass<'_> {
         let lanes = hidden("lanes", number);
         let narrowed = mask.as_mut().map(|mask| {
             let (outer, inner) = (std::mem::replace(mask, hidden("mask", number)), hidden("mask", number));
-            self.needs_traits = true;
             quote_spanned!(span=> let #inner = #runtime::Through(#outer, &#lanes).route(#token);)
         });
         copies.push((
@@ -236,18 +236,15 @@ impl Pass<'_> {
         span: Span,
     ) -> TokenStream {
         let Expr::Index(ExprIndex { expr: table, index, .. }) = left else { return TokenStream::new() };
-        self.needs_traits = true;
-        let (runtime, private) = (self.runtime(at(span)), self.cx.private(at(span)));
+        let (runtime, private) = (self.runtime(span), self.cx.private(span));
         let (scope, token) = (self.scope(), self.token());
         let (table, index) = (template.take(table), template.take(index));
         let name = Ident::new(if method.is_some() { "update" } else { "write" }, span);
         let operator = method.map(|method| {
-let call = invocation(&method, quote!(#private::Token::PORTABLE));
-            quote_spanned!(at(span)=> |__vdsl_old, __vdsl_new| #runtime::Lanewise(#runtime::AllLanes, __vdsl_old, __vdsl_new).#call)
+let call = quote_spanned!(span=> #method(#private::Token::PORTABLE));
+            quote_spanned!(at(span)=> |__vdsl_old, __vdsl_new| #runtime::Lanewise(__vdsl_all_lanes, __vdsl_old, __vdsl_new).#call)
         });
-        let call =
-            invocation(&name, quote_spanned!(at(span)=> #token, #table.__vdsl_elements_mut(), #value, #operator));
-        quote_spanned!(at(span)=> #runtime::Indexed::new(#scope, &#index).#call)
+        quote_spanned!(span=> #runtime::Indexed(#scope, #index.__get()).#name(#token, #table.__vdsl_elements_mut(), #value, #operator))
     }
 
     /// Lowers the whole left side of an assignment.

@@ -51,11 +51,10 @@ impl Pass<'_> {
                 self.arguments(args, &Ty::Unknown, "");
                 if operation.class != Class::Plain {
                     let (scope, span, mut template) =
-                        (self.scope_for(&operation), at(last.ident.span()), Template::default());
+                        (self.scope_for(&operation), last.ident.span(), Template::default());
                     let args: Vec<_> = args.iter_mut().map(|argument| template.take(argument)).collect();
                     let ty = self.on(scope, quote_spanned!(span=> #ty::__TYPE), span);
-                    let call = quote_spanned!(paren_token.span.join()=> #last(#(#args),*));
-                    *expr = template.fill(quote_spanned!(span=> #ty.#call));
+                    *expr = template.fill(quote_spanned!(span=> #ty.#last(#(#args),*)));
                 }
                 return operation.result;
             }
@@ -83,7 +82,10 @@ impl Pass<'_> {
                 return ty;
             }
         }
-        self.refuse_under_mask(&func, CALL_UNDER_MASK);
+        if !matches!(unwrapped(func), Expr::Path(name) if ["Some", "Ok", "Err"].iter().any(|variant| name.path.is_ident(variant)))
+        {
+            self.refuse_under_mask(&func, CALL_UNDER_MASK);
+        }
         self.used(func, Use::Place);
         let types = self.arguments(args, &Ty::Unknown, "");
         if may_be_kernel(func) {
@@ -149,8 +151,8 @@ impl Pass<'_> {
             );
             self.refuse_under_mask(&call.method, message);
         }
-        let (span, mut template) = (at(call.method.span()), Template::default());
-        let is_seen = *receiver != Ty::Unknown;
+        let (is_seen, mut template) = (*receiver != Ty::Unknown, Template::default());
+let span = if is_seen { call.method.span() } else { at(call.method.span()) };
         if operation.class != Class::Plain || !is_seen {
             let (runtime, scope, hole) =
                 (self.runtime(span), self.scope_for(&operation), template.take(&mut call.receiver));

@@ -1,7 +1,7 @@
 //! The walk over statements and expressions. Each step rewrites its node in place, and returns what it knows of its type.
 
 use super::swizzle::Use;
-use super::template::{Template, at, attributes, invocation};
+use super::template::{Template, attributes};
 use super::types::{self, Ty};
 use super::{Pass, WORTH_SKIPPING};
 use crate::syntax::lanes_call;
@@ -237,12 +237,11 @@ impl Pass<'_> {
         if index_ty != Ty::Vector {
             return element(table_ty, &index_ty);
         }
-        self.needs_traits = true;
         let (span, mut template) = (bracket_token.span.join(), Template::default());
-        let (runtime, scope, read) = (self.runtime(at(span)), self.scope(), syn::Ident::new("read", span));
+        let (runtime, scope) = (self.runtime(span), self.scope());
         let (table, index, token) = (template.take(table), template.take(index), self.token());
-        let read = invocation(&read, quote_spanned!(at(span)=> #token, #table.__vdsl_table()));
-        *expr = template.fill(quote_spanned!(at(span)=> #runtime::Indexed::new(#scope, &#index).#read));
+        *expr = template
+            .fill(quote_spanned!(span=> #runtime::Indexed(#scope, #index.__get()).read(#token, #table.__vdsl_table())));
         Ty::Vector
     }
 }

@@ -65,7 +65,7 @@ struct Pass<'a> {
     tally: Tally,
     /// The swizzles that probes name, and whether each has no lane twice.
     probed_names: BTreeMap<String, bool>,
-    needs_traits: bool,
+    needs_imports: bool,
     errors: Vec<Error>,
 }
 
@@ -110,7 +110,7 @@ impl<'a> Pass<'a> {
             in_closure: false,
             tally: Tally::default(),
             probed_names: BTreeMap::new(),
-            needs_traits: false,
+            needs_imports: false,
             errors: Vec::new(),
         }
     }
@@ -125,6 +125,7 @@ impl<'a> Pass<'a> {
     fn token(&mut self) -> Ident {
         self.tally.vector_work += 1;
         self.tally.cost += 1;
+        self.needs_imports = true;
         self.cx.token()
     }
 
@@ -136,14 +137,13 @@ impl<'a> Pass<'a> {
 
     /// The scope of an operation that no mask applies to.
     fn all_lanes(&self) -> TokenStream {
-        let runtime = self.runtime(Span::mixed_site());
-        quote!(#runtime::AllLanes)
+        quote!(__vdsl_all_lanes)
     }
 
     /// The token, for a probe.
     fn probe_token(&mut self) -> Ident {
         self.tally.probes += 1;
-        self.needs_traits = true;
+        self.needs_imports = true;
         self.cx.token()
     }
 
@@ -175,13 +175,13 @@ impl<'a> Pass<'a> {
     /// The items that the rewritten body relies on.
     fn preamble(&self) -> Block {
         let runtime = self.runtime(Span::mixed_site());
-        let traits = self.needs_traits.then(|| {
+        let imports = self.needs_imports.then(|| {
             quote! {
                 #[allow(unused_imports)]
-                use #runtime::{Fallback as _, ProbeFallback as _, ProbeMut as _, ReceiverFallback as _, Table as _};
+                use #runtime::{AllLanes as __vdsl_all_lanes, Fallback as _, ProbeFallback as _, ProbeMut as _, ReceiverFallback as _, Table as _};
             }
         });
         let names = self.probed_names.iter().map(|(name, &distinct)| swizzle::define_name(&runtime, name, distinct));
-        parse_quote!({ #traits #(#names)* })
+        parse_quote!({ #imports #(#names)* })
     }
 }

@@ -1,7 +1,7 @@
 //! Unary and binary operators on vectors and masks.
 
 use super::swizzle::{Use, place_name};
-use super::template::{Template, at, hidden, invocation, take};
+use super::template::{Template, at, hidden, take};
 use super::types::Ty;
 use super::{Pass, WORTH_SKIPPING};
 use crate::syntax::unwrapped;
@@ -84,8 +84,8 @@ impl Pass<'_> {
         }
         let (span, mut template) = (op.span(), Template::default());
         let (operand, method) = (template.take(operand), Ident::new(name, span));
-        let operand = self.on(self.all_lanes(), quote_spanned!(at(span)=> #operand.__get()), at(span));
-        *expr = template.fill(quote_spanned!(at(span)=> #operand.#method()));
+        let operand = self.on(self.all_lanes(), quote_spanned!(span=> #operand.__get()), span);
+        *expr = template.fill(quote_spanned!(span=> #operand.#method()));
         ty
     }
 
@@ -100,7 +100,7 @@ impl Pass<'_> {
         let compares = matches!(operator.kind, Kind::Order | Kind::Equality);
         let usage = if compares { Use::Shared } else { Use::Value };
         let types = [self.used(left, usage), self.used(right, usage)];
-        let (span, method, op) = (at(operator.span), operator.method(), *op);
+        let (span, method, op) = (operator.span, operator.method(), *op);
         let (runtime, mut template) = (self.runtime(span), Template::default());
 
         if operator.kind == Kind::Bitwise && types.contains(&Ty::Mask) {
@@ -146,12 +146,10 @@ impl Pass<'_> {
             return Ty::Mask;
         }
 
-        let call = invocation(&method, quote::quote!(#token));
         *expr = template.fill(if types.iter().all(|ty| matches!(ty, Ty::Vector | Ty::Scalar)) {
-            quote_spanned!(span=> #runtime::Lanewise(#scope, #left, #right).#call)
+            quote_spanned!(span=> #runtime::Lanewise(#scope, #left, #right).#method(#token))
         } else {
-            self.needs_traits = true;
-            quote_spanned!(span=> #runtime::Operands(#left, #right).route(#scope).#call)
+            quote_spanned!(span=> #runtime::Operands(#left, #right).route(#scope).#method(#token))
         });
         if types.contains(&Ty::Vector) { Ty::Vector } else { Ty::Unknown }
     }
@@ -167,11 +165,11 @@ impl Pass<'_> {
         let (Kind::Equality, Some((field, _))) = (operator.kind, field) else { return };
         let (span, mut template) = (at(operator.span), Template::default());
         let (runtime, field) = (self.runtime(span), template.hole((**field).clone()));
-        let (comparison, route) = (template.take(expr), Ident::new("route", operator.span));
-        self.needs_traits = true;
+        let comparison = template.take(expr);
+        self.needs_imports = true;
         self.tally.rewrites += 1;
         *expr = template
-            .fill(quote_spanned!(span=> (true || #runtime::Compared(&raw const #field).#route(())) && #comparison));
+            .fill(quote_spanned!(span=> (true || #runtime::Compared(&raw const #field).route(())) && #comparison));
     }
 
     /// `&&` and `||`. On masks, the right side is evaluated for the lanes that the left has not settled.
@@ -184,7 +182,8 @@ impl Pass<'_> {
             }
             return Ty::Scalar;
         }
-        let (span, method, mut template) = (at(operator.span), operator.method(), Template::default());
+        let (span, mut template) = (at(operator.span), Template::default());
+        let method = Ident::new(operator.name, span);
         if let Some(binding) = [&**left, &**right].into_iter().find_map(first_let) {
             self.refuse(binding, "`let` cannot be chained with a mask; put the `if let` around the `if` on the mask");
             return Ty::Unknown;

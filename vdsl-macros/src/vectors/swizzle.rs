@@ -212,10 +212,11 @@ impl Pass<'_> {
         if usage == Use::Place && is_real_field(&name.to_string()) {
             return Ty::Vector;
         }
-        let (base, token, marker) = (template.take(base), self.token(), swizzle.marker(&runtime, span));
+        let marker = swizzle.marker(&self.runtime(name.span()), name.span());
+        let (base, token) = (template.take(base), self.token());
         // A change to the copy would be lost, so it is made immutable.
         let frozen = (usage == Use::Place).then(|| quote_spanned!(span=> *&));
-        *expr = template.fill(quote_spanned!(span=> #frozen #base.__swizzle(#token, #marker)));
+        *expr = template.fill(quote_spanned!(name.span()=> #frozen #base.__swizzle(#token, #marker)));
         Ty::Vector
     }
 
@@ -224,7 +225,7 @@ impl Pass<'_> {
         let mut template = Template::default();
         let (runtime, vector) = (self.runtime(span), template.take(vector));
         self.tally.rewrites += 1;
-        template.fill(quote_spanned!(span=> #vector[#runtime::LaneAt::<#lane>]))
+        template.fill(quote_spanned!(span=> #vector[#runtime::LaneAt::<#lane, _>::checked()]))
     }
 
     /// The swizzle that a field of a `base` may be. On a vector, a name that only looks like one is an error.

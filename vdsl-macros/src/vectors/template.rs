@@ -1,7 +1,7 @@
 //! Builds expressions around the user's without parsing those again, which would be slow and deeply recursive.
 
-use proc_macro2::{Ident, Span, TokenStream};
-use quote::{format_ident, quote_spanned};
+use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
+use quote::format_ident;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Block, Expr, ExprBlock, ExprTuple};
 
@@ -36,13 +36,34 @@ impl Template {
     }
 
     pub fn fill(mut self, tokens: TokenStream) -> Expr {
-        let mut expr = syn::parse2(tokens).unwrap_or_else(|error| {
+        let place =
+            tokens.clone().into_iter().find(|token| !is_hidden(token)).map_or(Span::call_site(), |token| token.span());
+        let mut expr = syn::parse2(relocated(tokens, place)).unwrap_or_else(|error| {
             let error = error.into_compile_error();
             syn::parse_quote!({ #error })
         });
         self.visit_expr_mut(&mut expr);
         expr
     }
+}
+
+fn is_hidden(token: &TokenTree) -> bool {
+    matches!(token, TokenTree::Ident(name) if name.to_string().starts_with("__vdsl_"))
+}
+
+/// Moves the macro's own variables to `place`. rustc blames them for some errors, which would be shown on the attribute.
+fn relocated(tokens: TokenStream, place: Span) -> TokenStream {
+    let moved = tokens.into_iter().map(|mut token| {
+        if let TokenTree::Group(group) = &token {
+            let mut inner = Group::new(group.delimiter(), relocated(group.stream(), place));
+            inner.set_span(group.span());
+            token = inner.into();
+        } else if is_hidden(&token) {
+            token.set_span(token.span().located_at(place));
+        }
+        token
+    });
+    moved.collect()
 }
 
 impl VisitMut for Template {
@@ -65,15 +86,11 @@ pub fn take(expr: &mut Expr) -> Expr {
 }
 
 /// A span for generated tokens: errors in them are shown at `span`, and lints know that a macro wrote them.
-
+///
+/// The calls that stand for a vector operation take the user's span itself instead. With this one, a panic or a failed
+/// bound in them would be reported on the attribute.
 pub fn at(span: Span) -> Span {
     Span::mixed_site().located_at(span)
-}
-
-/// A method's name and arguments, for a call that may panic. The panic reports the line of `method`, which it would
-/// not if the name or the parentheses had a span from [`at`].
-pub fn invocation(method: &Ident, arguments: TokenStream) -> TokenStream {
-    quote_spanned!(method.span()=> #method(#arguments))
 }
 
 /// A variable that the user's code cannot name.

@@ -19,7 +19,7 @@ pub trait HasLane<const K: usize> {}
 
 /// Holds for the count that is twice `H`.
 #[diagnostic::on_unimplemented(
-    message = "this vector does not split into two halves of the length that is needed",
+    message = "this vector does not split into halves of the length that is needed",
     label = "`.lo`, `.hi`, `.even`, `.odd` and `from_halves` need an even, concrete length",
     note = "name the lanes instead, as in `v.xy` or `shuffle!(v, [0, 1])`"
 )]

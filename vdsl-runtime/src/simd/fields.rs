@@ -114,28 +114,32 @@ viewed! {
 
 /// The index that the macro writes for one lane of a vector that it can see. Unlike the field, it has its own message
 /// for a lane that does not exist.
-pub struct LaneAt<const K: usize>;
+pub struct LaneAt<const K: usize, const N: usize>(());
+
+impl<const K: usize, const N: usize> LaneAt<K, N> {
+    #[inline(always)]
+    pub fn checked() -> Self
+    where
+        Count<N>: HasLane<K>,
+    {
+        Self(())
+    }
+}
 
 #[doc(hidden)]
-impl<T, const N: usize, const K: usize> Index<LaneAt<K>> for Simd<T, N>
-where
-    Count<N>: HasLane<K>,
-{
+impl<T, const N: usize, const K: usize> Index<LaneAt<K, N>> for Simd<T, N> {
     type Output = T;
 
     #[inline(always)]
-    fn index(&self, _: LaneAt<K>) -> &T {
+    fn index(&self, _: LaneAt<K, N>) -> &T {
         &self.0[K]
     }
 }
 
 #[doc(hidden)]
-impl<T, const N: usize, const K: usize> IndexMut<LaneAt<K>> for Simd<T, N>
-where
-    Count<N>: HasLane<K>,
-{
+impl<T, const N: usize, const K: usize> IndexMut<LaneAt<K, N>> for Simd<T, N> {
     #[inline(always)]
-    fn index_mut(&mut self, _: LaneAt<K>) -> &mut T {
+    fn index_mut(&mut self, _: LaneAt<K, N>) -> &mut T {
         &mut self.0[K]
     }
 }

@@ -111,15 +111,10 @@ tables! {
 }
 
 /// The indices of `table[indices]`, in their scope.
-pub struct Indexed<C, I, const N: usize>(C, Simd<I, N>);
+pub struct Indexed<C, I, const N: usize>(pub C, pub Simd<I, N>);
 
 impl<C: Scope, I: Int, const N: usize> Indexed<C, I, N> {
     inlined! {
-        /// A reference, so that deref coercion sees through any others.
-        pub fn new(scope: C, indices: &Simd<I, N>) -> Self {
-            Self(scope, *indices)
-        }
-
         #[track_caller]
         pub fn read<const TARGETS: u8, S: Table + ?Sized>(self, token: Token<TARGETS>, table: &S) -> Simd<S::Lane, N> where C: Covers<N> {
             let table = table.__vdsl_elements();

@@ -110,7 +110,7 @@ pub trait PerLane<const N: usize>: Copy {
 
 #[diagnostic::on_unimplemented(
     message = "only vectors of {N} lanes can be assigned under this mask, and this is `{Self}`",
-    label = "a scalar has no lanes for the mask to choose from",
+    label = "the mask chooses lane by lane",
     note = "keep the value in a vector as long as the mask, or assign it outside, as in `n += mask.count()`"
 )]
 pub trait Assignable<const N: usize>: PerLane<N> {}
@@ -120,7 +120,7 @@ impl<V: PerLane<N>, const N: usize> Assignable<N> for V {}
 
 #[diagnostic::on_unimplemented(
     message = "only vectors of {N} lanes can be assigned under this mask, and this is `{Self}`",
-    label = "a scalar has no lanes for the mask to choose from",
+    label = "the mask chooses lane by lane",
     note = "keep the value in a vector as long as the mask, or assign it outside, as in `n += mask.count()`"
 )]
 pub trait VectorPlace<T, const N: usize> {

@@ -214,18 +214,18 @@ impl<V: ?Sized> WriteBack for &mut V {
 pub struct Compared<V: ?Sized>(pub *const V);
 
 impl<T, const N: usize> Compared<Simd<T, N>> {
-    pub fn route<C: Seen<Simd<T, N>>>(self, _: C) -> bool {
+    pub fn route<C: Seen<Simd<T, N>, C>>(self, _: C) -> bool {
         true
     }
 }
 
 /// Holds for nothing. It puts its message on comparisons of vectors that the macro did not rewrite.
 #[diagnostic::on_unimplemented(
-    message = "this compares a `{V}` that `#[vkernel]` cannot see to be a vector",
+    message = "this compares a `{V}` that `#[vkernel]` cannot see to be a vector; write `let v: f32x8 = ..` first",
     label = "comparison operators give masks only in a kernel, on values with a written vector type",
-    note = "name the type first, as in `let v: f32x8 = ..`, or call `simd_lt`, `simd_eq` and their kin"
+    note = "`simd_lt`, `simd_eq` and their kin work anywhere"
 )]
-pub trait Seen<V>: Implies<V, Named: PartialEq<Self>> {}
+pub trait Seen<V, Other>: Implies<V, Named: PartialEq<Other>> {}
 
 /// Lets [`Seen`] imply a bound on its parameter.
 pub trait Implies<V>: Names<V, Named = V> {}
@@ -240,8 +240,12 @@ impl<R: ?Sized, V> Names<V> for R {
     type Named = V;
 }
 
+// The bound stays open until rustc knows `R`. By then it has picked this impl, and reports the message above.
 #[doc(hidden)]
-impl<T, const N: usize, R: Seen<Self>> PartialOrd<R> for Simd<T, N> {
+impl<T, const N: usize, R> PartialOrd<R> for Simd<T, N>
+where
+    <R as Names<()>>::Named: Seen<Self, R>,
+{
     fn partial_cmp(&self, _: &R) -> Option<Ordering> {
         None
     }
