@@ -4,6 +4,7 @@
 mod support;
 
 mod listing;
+mod vectors;
 
 use listing::Listing;
 use support::{emulated, not_run};
@@ -34,7 +35,7 @@ fn check(triple: &str, targets: &[Target]) {
         return not_run(&format!("the assembly of {targets:?}"), &format!("the Rust target {triple} is not installed"));
     };
     let mut faults: Vec<String> = listing.intrinsic_calls().map(|call| format!("not inlined: {call}")).collect();
-    for (kernel, copies) in EXPECTED {
+    for (kernel, copies) in EXPECTED.iter().chain(vectors::EXPECTED) {
         for (target, patterns) in COLUMNS.iter().zip(copies).filter(|(target, _)| targets.contains(target)) {
             let code = listing.copy(kernel, *target);
             for pattern in patterns.split(',').map(str::trim) {

@@ -84,6 +84,7 @@ per_lane! {
             b += 2;
             if b > 9 { break }
             r ^= b;
+            if r > 5 { break; } else { continue; };
         }
     }
     labels {

@@ -117,7 +117,7 @@ kernel_tests! {
             sum_of(w.wz + v.xy)
         };
         assert_eq!((turn(v), turn(-v)), (6, -4));
-        let plain: fn(i32x4) -> i32x2 = |w: i32x4| w.odd;
+        let plain: fn(i32x4) -> i32x2 = |w: i32x4| -> i32x2 { w.odd };
         let sent = std::thread::spawn(move || (v.zx * 2).to_array());
         assert_eq!((calls, plain(v).to_array(), sent.join().unwrap()), (2, [1, 3], [4, 0]));
         assert_eq!([v, v + 1].iter().fold(i32x2::splat(0), |total, w| total + w.wx).to_array(), [7, 1]);

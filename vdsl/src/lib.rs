@@ -43,3 +43,7 @@ pub mod prelude {
     #[doc(no_inline)]
     pub use vdsl_runtime::aliases::*;
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/vectors.md")]
+struct VectorsPage;

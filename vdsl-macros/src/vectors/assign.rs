@@ -86,7 +86,7 @@ impl Pass<'_> {
             _ => {}
         }
         let value = format_ident!("__vdsl_value{}", self.fresh(), span = span);
-let (original, write_backs) = (left.clone(), self.tally.write_backs);
+        let (original, write_backs) = (left.clone(), self.tally.write_backs);
         if let Some(variable) = self.variables.find(left)
             && let Some(site) = variable.declared_at
         {
@@ -99,7 +99,7 @@ let (original, write_backs) = (left.clone(), self.tally.write_backs);
         let destination = self.destination(left, &mut target, if ty == Ty::Vector { Use::Vector } else { Use::Value });
         *ordinary &= self.tally.write_backs == write_backs && !matches!(destination, Destination::Scattered);
         let (copies, mask, generated) = (target.copies, target.mask, at(span));
-        
+
         let step = match (destination, mask) {
             (Destination::Scattered, _) => self.scatter(&mut left.clone(), template, quote!(#value), None, span),
             (destination, mask) => {

@@ -152,7 +152,7 @@ impl Pass<'_> {
             self.refuse_under_mask(&call.method, message);
         }
         let (is_seen, mut template) = (*receiver != Ty::Unknown, Template::default());
-let span = if is_seen { call.method.span() } else { at(call.method.span()) };
+        let span = if is_seen { call.method.span() } else { at(call.method.span()) };
         if operation.class != Class::Plain || !is_seen {
             let (runtime, scope, hole) =
                 (self.runtime(span), self.scope_for(&operation), template.take(&mut call.receiver));
@@ -228,7 +228,7 @@ let span = if is_seen { call.method.span() } else { at(call.method.span()) };
         self.variables.forget(mark);
         if works || probes {
             let mut template = Template::default();
-            let body = template.take(&mut closure.body);
+            let body = template.take_body(&mut closure.body);
             let statements = if works && closure.asyncness.is_none() {
                 self.tally.vector_calls += 1;
                 self.cx.dispatch(closure.output.to_token_stream(), TokenStream::new(), quote!(#body))

@@ -40,6 +40,10 @@ fn label(name: &str, site: usize) -> Lifetime {
     Lifetime::new(&format!("'__vdsl_{name}{site}"), Span::mixed_site())
 }
 
+fn ends_in_jump(block: &Block) -> bool {
+    matches!(block.stmts.last(), Some(syn::Stmt::Expr(Expr::Break(_) | Expr::Continue(_), _)))
+}
+
 impl Pass<'_> {
     fn region(&self) -> Option<(&Ident, &Option<Lifetime>)> {
         self.frames.iter().rev().find_map(|frame| match frame {
@@ -104,6 +108,10 @@ impl Pass<'_> {
         let (span, mut template, site) = (at(if_token.span), Template::default(), self.fresh());
         let (runtime, outer, holds) = (self.runtime(span), self.scope(), Ident::new("__vdsl_holds", span));
         let token = self.token();
+        // Nothing else would tell rustc the type of two branches that both jump.
+        let both_jump = ends_in_jump(then_branch)
+            && matches!(else_branch.as_ref().map(|(_, otherwise)| &**otherwise), Some(Expr::Block(otherwise)) if ends_in_jump(&otherwise.block));
+        let unit = both_jump.then(|| quote_spanned!(span=> : ((), _)));
         let (condition, taken, other) = (template.take(cond), hidden("then", site), hidden("else", site));
         let (then_ty, then) = self.arm(&taken, label("then", site), span, &mut template, |pass, template| {
             (pass.block(then_branch), template.take_block(then_branch))
@@ -114,16 +122,12 @@ impl Pass<'_> {
             Some((_, otherwise)) => {
                 let (else_ty, otherwise) =
                     self.arm(&other, label("else", site), span, &mut template, |pass, template| {
-                        let ty = pass.expr(otherwise);
-                        match &mut **otherwise {
-                            Expr::Block(plain) if plain.label.is_none() => (ty, template.take_block(&mut plain.block)),
-                            chained => (ty, template.take(chained)),
-                        }
+                        (pass.expr(otherwise), template.take_body(otherwise))
                     });
                 ty = then_ty.or(else_ty);
                 quote_spanned! {span=>
                     let mut #other = #runtime::Masked::unless(#token, #outer, #holds);
-                    let (__vdsl_then, __vdsl_else) = (#then, #otherwise);
+                    let (__vdsl_then, __vdsl_else) #unit = (#then, #otherwise);
                     #taken.merge(#token, __vdsl_then, __vdsl_else)
                 }
             }

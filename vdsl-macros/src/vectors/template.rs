@@ -26,6 +26,14 @@ impl Template {
         name
     }
 
+    /// As `take`, for an expression that goes straight into braces.
+    pub fn take_body(&mut self, body: &mut Expr) -> Ident {
+        match body {
+            Expr::Block(plain) if plain.label.is_none() && plain.attrs.is_empty() => self.take_block(&mut plain.block),
+            _ => self.take(body),
+        }
+    }
+
     pub fn take_block(&mut self, block: &mut Block) -> Ident {
         // With the user's own braces, rustc would warn that they are not needed.
         let block = Block {

@@ -101,6 +101,7 @@ pub fn inlined_callee(vs: &[f32x8], out: &mut [f32]) {
     }
 }
 
+/// It has no row: a closure that lost the features would leave its intrinsics as calls.
 #[vkernel]
 #[unsafe(no_mangle)]
 pub fn vector_closure(vs: &[f32x8]) -> f32 {
