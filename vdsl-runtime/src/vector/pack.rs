@@ -7,6 +7,8 @@ use super::compress::{Padded, group};
 use super::{Draft, Mask, Vector, assemble};
 use crate::backend::{Backend, derived::bytes, reinterpret};
 use crate::lane::Lane;
+use std::hint::select_unpredictable;
+use std::mem::MaybeUninit;
 
 const MAX_REGISTERS: usize = 4;
 
@@ -41,10 +43,12 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             if const { in_registers::<B, T>(N) } {
                 fitted!(self.backend, if T::BYTES <= 2 { 16 } else { N * T::BYTES }, |b| self.pack_on(b, mask.to_bits()))
             } else {
-                let mut packed = Padded::new([T::Unsigned::default(); N]);
+                let mut packed = MaybeUninit::<Padded<T::Unsigned, N>>::zeroed();
                 // SAFETY: the buffer has the room, and takes any bits.
-                unsafe { self.compress_to(mask, &raw mut packed as *mut T) };
-                Vector::load(self.backend, &packed.0).retype()
+                unsafe {
+                    self.compress_to(mask, packed.as_mut_ptr().cast());
+                    Vector::load(self.backend, &packed.assume_init_ref().0).retype()
+                }
             }
         }
 
@@ -100,8 +104,10 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         /// Stores the chosen lanes over the whole of `target[..count]`, where `count` is their number. The rest of
         /// `target` ends up as it was.
         pub(crate) fn store_chosen(self, mask: Mask<B, T, N>, target: &mut [T], count: usize) {
-            if const { N * T::BYTES <= if T::BYTES <= 2 { 16 } else { B::BYTES } && !B::PORTABLE } {
+            if const { B::MASK_REGISTERS && N * T::BYTES <= if T::BYTES <= 2 { 16 } else { B::BYTES } } {
                 self.compress(mask).store_first(&mut target[..count]);
+            } else if const { !B::PORTABLE && N * T::BYTES <= if T::BYTES <= 2 { 16 } else { B::BYTES } } {
+                self.compress(mask).store_pieces(&mut target[..count]);
             } else if size_of_val(target) >= size_of::<Padded<T, N>>() && count <= N {
                 // Each group is stored as a whole register, so the last may spill over what follows.
                 // SAFETY: the slice has the room, and the spill is undone with the valid lanes that were there.
@@ -109,6 +115,35 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             } else {
                 self.compress_store(mask, target);
             }
+        }
+
+        /// As `store_first`, for a length that a branch could not predict. There is one store for each bit of the
+        /// length, and those of the bits that are clear go to a scratch buffer.
+        fn store_pieces(self, target: &mut [T]) {
+            let (bytes, target) = (target.len().min(N) * T::BYTES, target.as_mut_ptr().cast::<u8>());
+            let (mut lanes, mut scratch) = (MaybeUninit::<Padded<T, N>>::uninit(), MaybeUninit::<[u8; 64]>::uninit());
+            // SAFETY: a draft has the array's layout, and may be uninitialised.
+            let draft = unsafe { &mut *lanes.as_mut_ptr().cast::<Draft<B, T, N>>() };
+            fitted!(self.backend, N * T::BYTES, |b| self.valid().copy_into(b, draft));
+            macro_rules! pieces {
+                ($($size:literal)*) => {$(
+                    if const { T::BYTES <= $size && $size <= N * T::BYTES } {
+                        let offset = bytes & !(2 * $size - 1);
+                        // SAFETY: the offset is at most the length, and the piece ends within it if its bit is set.
+                        // The padding keeps the read inside the buffer either way.
+                        unsafe {
+                            let place = select_unpredictable(bytes & $size != 0, target.add(offset), scratch.as_mut_ptr().cast());
+                            std::ptr::copy_nonoverlapping((&raw const lanes).cast::<u8>().add(offset), place, $size);
+                        }
+                    }
+                )*};
+            }
+            assert!(const { N * T::BYTES < 128 });
+            pieces!(64 32 16 8 4 2 1);
+        }
+
+        fn copy_into<C: Backend>(self, _: C, draft: &mut Draft<B, T, N>) {
+            unrolled!(r < (N * T::BYTES).div_ceil(C::BYTES) => draft.set::<C>(r, self.register::<C>(r)));
         }
 
         unsafe fn store_groups<C: Backend>(self, _: C, mask: Mask<B, T, N>, target: *mut T, count: usize) {
