@@ -99,9 +99,12 @@ impl<const TARGETS: u8> Token<TARGETS> {
 pub fn dispatch<const TARGETS: u8, R>(body: impl FnOnce(Token<TARGETS>) -> R) -> R {
     let target = Token::<TARGETS>::best_within(choice::current());
     // Kernels that this one calls stay on its target, even when that is below the thread's.
-    // SAFETY: a target's features include those of the targets below it.
-    let _restore =
-        if const { TARGETS == targets::ALL } { None } else { Some(unsafe { choice::Override::new(target) }) };
+    let _restore = if const { TARGETS == targets::ALL } {
+        None
+    } else {
+        // SAFETY: a target's features include those of the targets below it.
+        Some(unsafe { choice::Override::new(target) })
+    };
     macro_rules! enter {
         ($level:ident, $Target:ident) => {
             features::$level::enter(
