@@ -30,7 +30,15 @@ impl Generator {
             1 if nests => self.match_on(|generator| generator.block(depth - 1)),
             4 if nests && self.scope.inner.len() < 2 => self.inner_loop(depth - 1),
             2 => format!("if {} {{ {} }}", self.condition(), self.jump()),
-            2 if self.may_leave && self.in_kernel() => self.exit(),
+            3 if self.may_leave => self.exit(),
+            2 if nests && self.scope.index.is_some() && self.scope.inner.is_empty() => self.channel_loop(depth - 1),
+            1 => {
+                let (name, ty) = (self.name("v"), self.integer_type());
+                let test = format!("let {name} @ ({}) = {}", self.pattern(ty), self.expr(ty, 1));
+                let text = format!("{test} else {{ {} }};", self.jump());
+                self.bind(name, ty, false);
+                text
+            },
         }
     }
 
@@ -63,6 +71,10 @@ impl Generator {
                     2 => format!("[{}, {}, {}]", self.expr(ty, 1), self.operand(ty, 1), self.operand(ty, 0)),
                 };
                 (format!("let {keyword}{name} = {value};"), places)
+            },
+            1 if self.elementals.len() < 2 => {
+                let call = self.elemental_call(&[ty, second], 1);
+                (format!("let ({keyword}{name}, {keyword}{other}) = {call};"), vec![(name, ty), (other, second)])
             },
             1 if self.scope.index.is_some() => {
                 let element = self.load_whole(ty);
@@ -182,6 +194,22 @@ impl Generator {
         format!("let mut {counter}: {ty} = 0;\n{text}")
     }
 
+    /// A loop with constant bounds, in which each trip has its own element and its own reduction.
+    fn channel_loop(&mut self, depth: u32) -> String {
+        let (channel, ty, bound) = (self.name("c"), self.integer_type(), self.pick(&["3", "CHANNELS"]));
+        let (out, sums) = (self.slice("&mut ", ty.0, "3 * n + 3"), self.name("s"));
+        let element = format!("{out}[{bound} * {} + {channel}]", self.scope.index.clone().unwrap());
+        self.declarations.push(format!("let mut {sums} = [0{ty}; 3];"));
+        self.results.push(sums.clone());
+        self.inside(true, |generator| {
+            generator.scope.offsets.push(channel.clone());
+            generator.bind(&channel, USIZE, false);
+            generator.bind(&element, ty, true);
+            let (value, rest) = (generator.operand(ty, 2), generator.statements(1, depth.min(1)));
+            format!("for {channel} in 0..{bound} {{ {element} = {value}; {rest} {sums}[{channel}] += {element}; }}")
+        })
+    }
+
     /// A loop or a labelled block whose `break`s give its value.
     pub fn breakable_value(&mut self, ty: Type, depth: u32) -> String {
         let (counter, is_loop) = (self.name("k"), self.chance(60));
@@ -212,7 +240,7 @@ impl Generator {
             3 if !inner.is_empty() && innermost_is_loop => self.pick(&["break;", "continue;"]).into(),
             1 if self.in_kernel() && inner.is_empty() => "continue;".into(),
             1 if self.in_kernel() => "continue 'lanes;".into(),
-            2 if !self.in_kernel() => format!("return {};", self.operand(self.scope.returns.unwrap(), 1)),
+            2 if !self.in_kernel() => format!("return {};", self.returned(1)),
         }
     }
 
@@ -221,13 +249,15 @@ impl Generator {
         let rarely = format!("{} as u8 % {} == 5", self.integer(1), self.pick(&[7, 31, 101]));
         let condition = if self.chance(40) { format!("{} && {rarely}", self.condition()) } else { rarely };
         let mut seen: Vec<String> = self.scope.locals.iter().rev().take(3).map(|place| place.text.clone()).collect();
-        seen.extend(self.results.iter().take(3).cloned());
+        let kernel = self.in_kernel();
+        seen.extend(self.results.iter().take(if kernel { 3 } else { 0 }).cloned());
         let seen = format!("\"{} {{:?}}\", ({})", self.name("exit"), seen.join(", "));
         choose! { self;
-            1 if self.scope.inner.is_empty() => format!("if {condition} {{ break; }}"),
-            3 => format!("if {condition} {{ note = format!({seen}); break 'lanes; }}"),
-            3 => format!("if {condition} {{ return Err(format!({seen})); }}"),
-            1 => format!("if {condition} {{ Err::<(), _>(format!({seen}))?; }}"),
+            1 if kernel && self.scope.inner.is_empty() => format!("if {condition} {{ break; }}"),
+            3 if kernel => format!("if {condition} {{ note = format!({seen}); break 'lanes; }}"),
+            3 if kernel => format!("if {condition} {{ return Err(format!({seen})); }}"),
+            1 if kernel => format!("if {condition} {{ Err::<(), _>(format!({seen}))?; }}"),
+            2 if kernel => format!("if {condition} {{ let text = format!({seen}); note_or_fail(&mut note, text)?; }}"),
             1 => format!("if {condition} {{ panic!({seen}); }}"),
             1 => format!("assert!(!({condition}), {seen});"),
         }

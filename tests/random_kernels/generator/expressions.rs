@@ -20,7 +20,7 @@ impl Generator {
             3 if ty.is_float() && self.beyond_plain_rust => self.math(ty, depth),
             4 => self.conditional(ty, depth),
             2 if self.in_kernel() => self.gather(ty, depth),
-            1 if self.elementals.len() < 2 => self.elemental_call(ty, depth),
+            1 if self.elementals.len() < 2 => self.elemental_call(&[ty], depth),
         }
     }
 

@@ -28,6 +28,10 @@ pub fn module(seed: u64) -> String {
     )
 }
 
+fn tuple(items: Vec<String>) -> String {
+    if items.len() == 1 { items.concat() } else { format!("({})", items.join(", ")) }
+}
+
 impl Generator {
     fn functions(&mut self) -> String {
         let header = if self.chance(70) { self.range() } else { self.iterators() };
@@ -108,8 +112,13 @@ impl Generator {
         (pattern, iterator)
     }
 
+    /// A result of the elemental function that is being written.
+    pub fn returned(&mut self, depth: u32) -> String {
+        tuple(self.scope.returns.clone().into_iter().map(|ty| self.operand(ty, depth)).collect())
+    }
+
     /// Defines an elemental function, and calls it.
-    pub fn elemental_call(&mut self, result: Type, depth: u32) -> String {
+    pub fn elemental_call(&mut self, results: &[Type], depth: u32) -> String {
         let (name, slot) = (self.name("function"), self.elementals.len());
         self.elementals.push(String::new());
         let (mut parameters, mut arguments, mut scope) = (Vec::new(), Vec::new(), Scope::default());
@@ -126,9 +135,10 @@ impl Generator {
             arguments.push(self.parameter("table", "&", format!("[{ty}]"), format!("inputs.slice::<{ty}>(256)")));
             scope.locals.push(Place { text: format!("table[{key} as usize]"), ty, mutable: false });
         }
-        let caller = std::mem::replace(&mut self.scope, Scope { returns: Some(result), ..scope });
+        let caller = std::mem::replace(&mut self.scope, Scope { returns: results.to_vec(), ..scope });
         let count = self.random.usize(0..3);
-        let body = self.statements(count, 2) + &self.expr(result, 2);
+        let body = self.statements(count, 2) + &self.returned(2);
+        let result = tuple(results.iter().map(Type::to_string).collect());
         self.scope = caller;
         self.elementals[slot] =
             format!("#[vkernel(elemental)]\npub fn {name}({}) -> {result} {{\n{body}\n}}\n\n", parameters.join(", "));

@@ -63,8 +63,8 @@ struct Scope {
     /// The counters of inner loops, which are `usize`s below 4.
     offsets: Vec<String>,
     inner: Vec<Breakable>,
-    /// The result of the elemental function, if this is one.
-    returns: Option<Type>,
+    /// The results of the elemental function, if this is one.
+    returns: Vec<Type>,
     /// The loop's index as a `usize`, if it has one.
     index: Option<String>,
 }
@@ -140,7 +140,7 @@ impl Generator {
     }
 
     fn in_kernel(&self) -> bool {
-        self.scope.returns.is_none()
+        self.scope.returns.is_empty()
     }
 
     fn in_inner_loop(&self) -> bool {

@@ -65,6 +65,11 @@ impl Generator {
             6 => self.parameter("u", "", ty.to_string(), value),
             2 => self.field("u", "&", ty.0, &value),
             1 => self.short_slice(ty) + "[0]",
+            1 => {
+                let (name, value) = (self.name("CONSTANT"), self.literal(ty));
+                self.declarations.push(format!("const {name}: {ty} = {value};"));
+                name
+            },
         };
         if !text.ends_with(']') {
             self.shared.push(Place { text: text.clone(), ty, mutable: false });
@@ -94,6 +99,7 @@ impl Generator {
                 format!("{}[{row}][{i}]", self.parameter("rows", "&", format!("[Vec<{ty}>]"), rows))
             },
             1 => format!("{xs}[{i} / 2]"),
+            1 => format!("{}[{i} * CHANNELS + {offset}]", self.input(ty.0, 3)),
             1 => format!("{}[n % 5 * {i}]", self.input(ty.0, 4)),
             3 => format!("{}[{stride} * {i} + {offset}]", self.input(ty.0, stride)),
             4 => {

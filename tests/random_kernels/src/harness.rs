@@ -5,13 +5,20 @@ use crate::support::{Random, emulated, lengths, on_each_target, outcome};
 use std::fmt::Debug;
 use vdsl::Target;
 
+pub const CHANNELS: usize = 3;
+
+/// For a block that may leave the loop, or go on with it.
+pub fn note_or_fail(note: &mut String, text: String) -> Result<(), String> {
+    *note += &text;
+    if note.len() > 300 { Err(note.clone()) } else { Ok(()) }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Field<T> {
     pub it: T,
 }
 
 #[derive(Clone, Copy, Debug)]
-#[allow(dead_code, reason = "a batch may use only some fields")]
 pub struct Record<X, Y, Z> {
     pub x: X,
     pub y: Y,
@@ -118,7 +125,6 @@ pub fn show(values: &[&dyn Debug]) -> String {
 }
 
 /// What each target's result must equal.
-#[allow(dead_code, reason = "a batch may use only one")]
 pub enum Reference {
     Plain,
     ScalarTarget,

@@ -5,6 +5,7 @@
 #[path = "../../support/mod.rs"]
 mod support;
 
+#[allow(dead_code, reason = "a batch may use only a part")]
 mod harness;
 
 #[allow(warnings, clippy::all, arithmetic_overflow, unconditional_panic, reason = "the code is random")]
