@@ -102,3 +102,11 @@ pub fn primitive_name(ty: &Type) -> Option<String> {
         _ => None,
     }
 }
+
+/// Whether the name appears anywhere in the expression.
+pub fn mentions(expr: &Expr, name: &Ident) -> bool {
+    expr.to_token_stream()
+        .to_string()
+        .split(|c: char| !c.is_alphanumeric() && c != '_')
+        .any(|word| name.unraw() == word)
+}

@@ -9,7 +9,7 @@ use super::value::Value;
 use super::{Lowering, refuse, site};
 use crate::lanes::ir::place::Place;
 use crate::lanes::ir::*;
-use crate::syntax::{conjuncts, same_expr, unwrapped};
+use crate::syntax::{conjuncts, mentions, same_expr, unwrapped};
 use quote::ToTokens;
 use syn::visit::{self, Visit};
 use syn::{BinOp, Block, Expr, ExprIf, Result, Stmt};
@@ -66,7 +66,13 @@ impl Lowering<'_> {
         let (block, conditions) = (&branch.then_branch, conjuncts(&branch.cond));
         let found = conditions.iter().enumerate().find_map(|(k, condition)| Some((k, comparison(condition, block)?)));
         let Some((position, comparison)) = found.filter(|_| !self.block_leaves(block)) else { return Ok(false) };
-        let Some(best) = self.outer_place(comparison.best)? else { return Ok(false) };
+        // An index in it is checked later, under the conditions that come before it.
+        let (before, checkpoint) = (self.p.block.len(), self.variables.checkpoint());
+        let Some(best) = self.outer_place(comparison.best)? else {
+            self.p.block.truncate(before);
+            self.variables.rewind(&checkpoint);
+            return Ok(false);
+        };
         if let Some((token, _)) = &branch.else_branch {
             return refuse(
                 token,
@@ -74,7 +80,7 @@ impl Lowering<'_> {
             );
         }
         self.refuse_in_inner_loop("these comparisons", &branch.cond)?;
-        check_payloads(block, comparison.candidate)?;
+        check_payloads(&conditions[position + 1..], block, comparison.candidate)?;
         self.note_assignment(&best, Kind::Best);
         self.note(comparison.best, if comparison.fold == Binary::Min { "arg-min" } else { "arg-max" });
         let key = self.p.key(&best);
@@ -147,9 +153,9 @@ impl Lowering<'_> {
 const ONLY_PAYLOADS: &str = "whether an iteration improves on the best depends on those before it, so this block can only assign \
                              variables from outside the loop; do the rest after the loop";
 
-/// The block may do nothing but compute values and assign them.
-fn check_payloads(block: &Block, candidate: &Expr) -> Result<()> {
-    struct Effects<'a>(Result<()>, &'a str);
+/// What runs only when the comparison holds may do nothing but compute values and assign them.
+fn check_payloads(later_conditions: &[&Expr], block: &Block, candidate: &Expr) -> Result<()> {
+    struct Effects<'a>(Result<()>, &'a Expr);
     impl Visit<'_> for Effects<'_> {
         fn visit_expr(&mut self, expr: &Expr) {
             match expr {
@@ -171,13 +177,13 @@ fn check_payloads(block: &Block, candidate: &Expr) -> Result<()> {
         }
 
         fn visit_pat_ident(&mut self, name: &syn::PatIdent) {
-            if self.1.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| name.ident == word) {
+            if mentions(self.1, &name.ident) {
                 self.0 = refuse(name, "this hides a name in the compared value; call it something else");
             }
         }
     }
-    let words = candidate.to_token_stream().to_string();
-    let mut effects = Effects(Ok(()), &words);
+    let mut effects = Effects(Ok(()), candidate);
+    later_conditions.iter().for_each(|condition| effects.visit_expr(condition));
     for statement in &block.stmts {
         match statement {
             Stmt::Local(local) => effects.visit_local(local),

@@ -7,8 +7,9 @@ use super::value::Value;
 use super::{Lowering, refuse, site};
 use crate::lanes::ir::place::Place;
 use crate::lanes::ir::*;
-use crate::syntax::{same_expr, unwrapped};
-use syn::{Expr, Result};
+use crate::syntax::{mentions, same_expr, unwrapped};
+use syn::visit::{self, Visit};
+use syn::{Expr, ExprIndex, ExprPath, Ident, Result};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum TermKind {
@@ -61,10 +62,45 @@ fn extend<'e>((fold, mut terms): Terms<'e>, op: Binary, term: (TermKind, Vec<&'e
     fold.is_none_or(|fold| fold == op).then_some((Some(op), terms))
 }
 
+/// Whether `value` assigns to a variable that `place` names. Its two mentions could then differ.
+fn changes_part_of(place: &Expr, value: &Expr) -> bool {
+    #[derive(Default)]
+    struct Names(Vec<Ident>);
+    impl Visit<'_> for Names {
+        fn visit_expr_path(&mut self, path: &ExprPath) {
+            self.0.extend(path.path.get_ident().cloned());
+        }
+
+        fn visit_expr_index(&mut self, index: &ExprIndex) {
+            self.visit_expr(&index.expr);
+        }
+    }
+    struct Assigned(Names);
+    impl Visit<'_> for Assigned {
+        fn visit_expr(&mut self, expr: &Expr) {
+            match expr {
+                Expr::Assign(assign) => self.0.visit_expr(&assign.left),
+                Expr::Binary(binary) if matches!(operator(&binary.op), Some((_, true))) => {
+                    self.0.visit_expr(&binary.left)
+                }
+                Expr::Reference(reference) if reference.mutability.is_some() => self.0.visit_expr(&reference.expr),
+                _ => {}
+            }
+            visit::visit_expr(self, expr);
+        }
+    }
+    let mut assigned = Assigned(Names::default());
+    assigned.visit_expr(value);
+    assigned.0.0.iter().any(|name| mentions(place, name))
+}
+
 impl Lowering<'_> {
     /// Lowers `left = right` if it is a reduction, or an update of an element that any iteration might have.
     pub(super) fn try_reduction(&mut self, left: &Expr, right: &Expr, at: &Expr) -> Result<bool> {
         let Some((Some(fold), terms)) = split(left, right) else { return Ok(false) };
+        if changes_part_of(left, right) {
+            return Ok(false);
+        }
         let Value::Place(place) = self.place(left)? else { return Ok(false) };
         let dynamic = self.p.first_dynamic(&place.path).is_some();
         if dynamic && (self.own_element(&place).is_some() || terms.len() > 1 || terms[0].0 == TermKind::Fused) {
