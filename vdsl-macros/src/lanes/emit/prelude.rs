@@ -39,6 +39,11 @@ fn items(place: &TokenStream, mutable: bool, span: Span) -> TokenStream {
     if mutable { quote!({ #shared; &mut #place[..] }) } else { shared }
 }
 
+/// Spelt so that clippy does not ask the user for a `?`.
+fn return_none() -> TokenStream {
+    quote!(return ::core::option::Option::default())
+}
+
 /// A place that has no index.
 pub fn place_tokens(place: &Place) -> TokenStream {
     walk(place.root.tokens.clone(), &place.path, &mut |_| quote!(), false, &quote!(), place.span()).1
@@ -248,8 +253,7 @@ impl Emitter<'_> {
                 let position = count.next();
                 quote!(#inner[#position])
             };
-            let (statements, place) =
-                walk(quote!((*#whole)), &part.path, index, mutable, &quote!(return ::core::option::Option::None), span);
+            let (statements, place) = walk(quote!((*#whole)), &part.path, index, mutable, &return_none(), span);
             let reference = match part.holds {
                 Holds::Lane(_) if mutable => quote_spanned!(span=> __vdsl::lane_mut(&mut #place)),
                 Holds::Lane(_) => quote_spanned!(span=> __vdsl::lane(&#place)),
