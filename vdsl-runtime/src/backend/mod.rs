@@ -187,6 +187,11 @@ pub trait Backend: sealed::Sealed + Copy + 'static {
             self.xor(a, self.constant(&[0xFF; 64]))
         }
 
+        /// Flips the sign of floats.
+        fn negate<T: Lane>(self, a: Self::Reg) -> Self::Reg {
+            self.xor(a, self.splat_raw::<T>(T::SIGN_BIT))
+        }
+
         /// The mask of the first `count` bytes, or of all when there are fewer.
         fn first_bytes(self, count: usize) -> Self::Reg {
             const RAMP: &[[u8; 64]; 2] = &[[0xFF; 64], [0; 64]];

@@ -203,6 +203,10 @@ impl Backend for Neon {
             }
         }
 
+        fn negate<T: Lane>(self, a: Reg) -> Reg {
+            if T::BYTES == 4 { call!(vnegq_f32, a) } else { call!(vnegq_f64, a) }
+        }
+
         fn div<T: Lane>(self, a: Reg, b: Reg) -> Reg {
             match T::KIND {
                 F32 => call!(vdivq_f32, a, b),

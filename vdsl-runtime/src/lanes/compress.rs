@@ -9,10 +9,11 @@ impl<B: Backend, const N: usize, const WHOLE: bool> Step<B, N, WHOLE> {
     inlined! {
         /// Gives up the step unless there is an element from `cursor` on for each of the lanes.
         pub fn check_room(&mut self, len: usize, cursor: usize, lanes: impl Active<B, N>) -> Option<()> {
-            let (room, mut bits) = (len.saturating_sub(cursor), lanes.bits());
-            if room >= N || bits.count_ones() as usize <= room {
+            let room = len.saturating_sub(cursor);
+            if lanes.count() <= room {
                 return Some(());
             }
+            let mut bits = lanes.bits();
             for _ in 0..if WHOLE { 0 } else { room } {
                 bits &= bits - 1;
             }

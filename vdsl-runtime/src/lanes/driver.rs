@@ -137,7 +137,7 @@ fn run_steps<B: Backend, L: Body, const N: usize, const WHOLE: bool>(
     first: usize,
     count: usize,
 ) -> usize {
-    let mut step = Step::<B, N, WHOLE>::new(b, first, count);
+    let mut step = Step::<B, N, WHOLE>::new(b, first, count, const { L::SHAPE.partials == 0 });
     body.run(&mut step);
     step.done()
 }

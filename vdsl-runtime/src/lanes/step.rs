@@ -21,12 +21,15 @@ pub struct Step<B, const N: usize, const WHOLE: bool> {
     /// The first lane that cannot go on.
     stopped_lane: usize,
     undoing: bool,
+    /// Whether a short step may reach back over finished iterations; see `reach_back`.
+    overlaps: bool,
 }
 
 impl<B: Backend, const N: usize, const WHOLE: bool> Step<B, N, WHOLE> {
     inlined! {
-        pub(super) fn new(backend: B, first: usize, count: usize) -> Self {
-            Self { backend, first, done: 0, end: if WHOLE { count / N * N } else { count }, stopped_lane: 0, undoing: false }
+        pub(super) fn new(backend: B, first: usize, count: usize, overlaps: bool) -> Self {
+            let end = if WHOLE { count / N * N } else { count };
+            Self { backend, first, done: 0, end, stopped_lane: 0, undoing: false, overlaps }
         }
 
         /// Ends a whole run after at most this many iterations.
@@ -44,9 +47,28 @@ impl<B: Backend, const N: usize, const WHOLE: bool> Step<B, N, WHOLE> {
             self.done
         }
 
+        /// How many lanes at the start of a short step repeat finished iterations, and are inactive. Without mask
+        /// registers, a whole access that is blended beats a partial one, whose length is a mispredicted branch.
+        fn reach_back(&self) -> usize {
+            if const { WHOLE || B::MASK_REGISTERS } || !self.overlaps {
+                return 0;
+            }
+            let missing = N.saturating_sub(self.end.wrapping_sub(self.done));
+            if missing <= self.first.wrapping_add(self.done) { missing } else { 0 }
+        }
+
+        /// The first lane's iteration, counted from the start of the run. It wraps if it lies before that.
+        pub(super) fn position(&self) -> usize {
+            self.done.wrapping_sub(self.reach_back())
+        }
+
+        pub(super) fn first(&self) -> usize {
+            self.first
+        }
+
         /// The iteration number of the first lane.
         pub fn iteration(&self) -> usize {
-            self.first.wrapping_add(self.done)
+            self.first.wrapping_add(self.position())
         }
 
         pub fn is_due(&self) -> bool {
@@ -54,11 +76,12 @@ impl<B: Backend, const N: usize, const WHOLE: bool> Step<B, N, WHOLE> {
         }
 
         pub fn lanes(&self) -> Leading<B, N, WHOLE> {
-            Leading { backend: self.backend, len: if WHOLE { N } else { N.min(self.end.wrapping_sub(self.done)) } }
+            let len = if WHOLE { N } else { N.min(self.end.wrapping_sub(self.position())) };
+            Leading { backend: self.backend, skipped: self.reach_back(), len }
         }
 
         pub fn advance(&mut self) {
-            self.done = self.done.wrapping_add(self.lanes().len);
+            self.done = if WHOLE { self.done.wrapping_add(N) } else { self.done.saturating_add(N).min(self.end) };
         }
 
         /// Gives up the step. The `None` is for the caller to pass on.
@@ -93,7 +116,8 @@ impl<B: Backend, const N: usize, const WHOLE: bool> Step<B, N, WHOLE> {
         /// After a step was given up: whether the run goes on.
         pub fn retry(&mut self) -> bool {
             if !WHOLE {
-                self.end = self.done + self.stopped_lane.min(self.lanes().len.saturating_sub(1));
+                let lane = self.stopped_lane.min(self.lanes().len.saturating_sub(1));
+                self.end = self.done + lane.saturating_sub(self.reach_back());
             }
             !WHOLE
         }
@@ -202,6 +226,11 @@ pub trait Active<B: Backend, const N: usize>: Copy {
     fn bits(self) -> u64;
     fn any(self) -> bool;
 
+    #[inline(always)]
+    fn count(self) -> usize {
+        self.bits().count_ones() as usize
+    }
+
     /// How many, if they are known to be the first ones.
     #[inline(always)]
     fn leading(self) -> Option<usize> {
@@ -224,10 +253,12 @@ pub trait Active<B: Backend, const N: usize>: Copy {
     }
 }
 
-/// The lanes of a step: its explicit vector length.
+/// The lanes of a step.
 #[derive(Clone, Copy)]
 pub struct Leading<B, const N: usize, const WHOLE: bool> {
     backend: B,
+    /// Lanes `skipped..len` are active.
+    skipped: usize,
     len: usize,
 }
 
@@ -236,11 +267,18 @@ impl<B: Backend, const N: usize, const WHOLE: bool> Active<B, N> for Leading<B, 
 
     inlined! {
         fn mask<T: Lane>(self) -> Mask<B, T, N> {
-            if WHOLE { Mask::splat(self.backend, true) } else { Mask::first(self.backend, self.len) }
+            if WHOLE {
+                Mask::splat(self.backend, true)
+            } else if B::MASK_REGISTERS {
+                Mask::first(self.backend, self.len)
+            } else {
+                Mask::<B, T, N>::first(self.backend, self.len) & !Mask::<B, T, N>::first(self.backend, self.skipped)
+            }
         }
 
         fn bits(self) -> u64 {
-            if WHOLE { Mask::<B, u8, N>::ALL_BITS } else { u64::MAX >> (64usize.wrapping_sub(self.len) % 64) }
+            let leading = u64::MAX >> (64usize.wrapping_sub(self.len) % 64);
+            if WHOLE { Mask::<B, u8, N>::ALL_BITS } else { leading & u64::MAX << (self.skipped % 64) }
         }
 
         fn any(self) -> bool {
@@ -248,7 +286,7 @@ impl<B: Backend, const N: usize, const WHOLE: bool> Active<B, N> for Leading<B, 
         }
 
         fn leading(self) -> Option<usize> {
-            Some(self.len)
+            if self.skipped == 0 { Some(self.len) } else { None }
         }
     }
 }
@@ -265,6 +303,10 @@ impl<B: Backend, M: Lane, const N: usize> Active<B, N> for Mask<B, M, N> {
 
         fn any(self) -> bool {
             Mask::any(self)
+        }
+
+        fn count(self) -> usize {
+            Mask::count(self)
         }
     }
 }

@@ -73,7 +73,7 @@ impl<R: Slice, const N: usize, const S: usize, const BACK: bool> Window<R, N, S,
     inlined! {
         /// `start` is the index in iteration 0.
         pub fn new<B: Backend, const WHOLE: bool>(step: &Step<B, N, WHOLE>, slice: R, _: Stride<S, BACK>, start: usize) -> Self {
-            let start = index::<S, BACK>(start, step.iteration());
+            let start = index::<S, BACK>(start, step.first());
             Self { in_bounds: available::<S, BACK>(slice.get().len(), start) / N * N, slice, start }
         }
 
@@ -99,7 +99,7 @@ impl<R: Slice, const N: usize, const S: usize, const BACK: bool> Window<R, N, S,
         }
 
         pub fn at<B: Backend, const WHOLE: bool>(&self, step: &Step<B, N, WHOLE>) -> Records<&[R::Item], N, S, BACK> {
-            let start = index::<S, BACK>(self.start, step.done());
+            let start = index::<S, BACK>(self.start, step.position());
             Records { slice: self.slice.get(), start, whole: self.is_whole(step, start) }
         }
     }
@@ -108,7 +108,7 @@ impl<R: Slice, const N: usize, const S: usize, const BACK: bool> Window<R, N, S,
 impl<E, const N: usize, const S: usize, const BACK: bool> Window<&mut [E], N, S, BACK> {
     #[cfg_attr(optimized, inline(always))]
     pub fn at_mut<B: Backend, const WHOLE: bool>(&mut self, step: &Step<B, N, WHOLE>) -> Records<&mut [E], N, S, BACK> {
-        let start = index::<S, BACK>(self.start, step.done());
+        let start = index::<S, BACK>(self.start, step.position());
         Records { whole: self.is_whole(step, start), slice: self.slice, start }
     }
 }
@@ -196,6 +196,25 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
                 _ => Vector::load(b, &load_each::<E, N, S, BACK>(self.slice, self.start.wrapping_add(offset))),
             };
             Some(lanes.retype())
+        }
+
+        /// `loaded.cast()`, where `loaded` came from `load`. One shuffle can pick a field and widen it.
+        pub fn widened<B: Backend, T: Lane, U: Lane, const WHOLE: bool>(
+            &self,
+            _: &Step<B, N, WHOLE>,
+            offset: usize,
+            loaded: Vector<B, T, N>,
+        ) -> Vector<B, U, N>
+        where
+            E: Lane,
+        {
+            if const { WHOLE && !BACK && S <= 4 && N * E::BYTES * S >= 16 && N * U::BYTES >= 16 }
+                && const { !E::FLOAT && U::BYTES > E::BYTES && U::KIND != crate::lane::kind::F64 }
+                && let Some(records) = self.all()
+            {
+                return Vector::<B, U::Signed, N>::load_widened(loaded.backend(), records, offset).cast();
+            }
+            loaded.cast()
         }
 
         /// As `load`, for a part of the element.

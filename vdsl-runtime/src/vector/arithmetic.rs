@@ -30,7 +30,7 @@ impl<B: Backend, T: Lane, const N: usize> ops::Neg for Vector<B, T, N> {
     type Output = Self;
     #[cfg_attr(optimized, inline(always))]
     fn neg(self) -> Self {
-        if T::FLOAT { self ^ self.like_raw(T::SIGN_BIT) } else { Self::zero(self.backend) - self }
+        if T::FLOAT { registerwise!(T, (b, x = self) => b.negate::<T>(x)) } else { Self::zero(self.backend) - self }
     }
 }
 

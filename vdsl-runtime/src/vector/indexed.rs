@@ -40,11 +40,8 @@ impl<B: Backend, I: Lane, const N: usize> InBounds<B, I, N> {
             }
             // Before AVX-512, the gather instruction is no faster than these loads on any CPU, and slower on most.
             let (indices, mut lanes) = (self.indices.lanes, [T::default(); N]);
-            // SAFETY: each index is below the length. The volatile reads keep the indices in memory, from where they
-            // are cheaper to fetch than from a register's lanes.
-            looped!(k < N => lanes[k] = unsafe {
-                *table.get_unchecked((&raw const indices[k]).read_volatile().to_raw() as usize)
-            });
+            // SAFETY: each index is below the length.
+            looped!(k < N => lanes[k] = unsafe { *table.get_unchecked(indices[k].to_raw() as usize) });
             Vector::load(backend, &lanes)
         }
 
@@ -75,9 +72,9 @@ impl<B: Backend, I: Lane, const N: usize> InBounds<B, I, N> {
         /// Calls `visit` with the element and the number of each lane that `bits` chooses, lowest first.
         pub fn for_each<E>(self, target: &mut [E], mut bits: u64, mut visit: impl FnMut(&mut E, usize)) {
             let (target, indices) = (&mut target[..self.len], self.indices.lanes);
-            // SAFETY: each index is below the length. See `gather` for the volatile read.
+            // SAFETY: each index is below the length.
             let mut visit_lane = |k: usize| unsafe {
-                visit(target.get_unchecked_mut((&raw const indices[k]).read_volatile().to_raw() as usize), k)
+                visit(target.get_unchecked_mut(indices[k].to_raw() as usize), k)
             };
             if bits == Mask::<B, I, N>::ALL_BITS {
                 looped!(k < N => visit_lane(k));

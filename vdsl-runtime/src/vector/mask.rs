@@ -128,7 +128,15 @@ impl<B: Backend, T: Lane, const N: usize> Mask<B, T, N> {
 
         /// `N` is at most 64.
         pub fn count(self) -> usize {
-            self.to_bits().count_ones() as usize
+            if const { T::BYTES < 4 || N * T::BYTES <= B::BYTES } {
+                return self.to_bits().count_ones() as usize;
+            }
+            // Register by register, as compress counts, so that the two share the work.
+            let mut count = 0;
+            unrolled!(r < (N * T::BYTES).div_ceil(B::BYTES) => {
+                count += self.0.backend.to_bits::<T>(self.0.register::<B>(r)).count_ones() as usize
+            });
+            count
         }
 
         /// The same truth values for lanes of another type.

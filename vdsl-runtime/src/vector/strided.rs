@@ -1,7 +1,7 @@
 //! One field of each of `N` interleaved records, moved by whole loads and stores with shuffles.
 
 use super::{Mask, Unaligned, Vector, assemble};
-use crate::backend::{Backend, reinterpret};
+use crate::backend::{Backend, derived::bytes, reinterpret};
 use crate::lane::Lane;
 use std::marker::PhantomData;
 
@@ -57,6 +57,33 @@ inlined! {
                 (*(first as *const Unaligned<C::Reg>)).0
             }
         }
+    }
+
+    /// For the blocks of widened lanes from `block` on, the `piece`th 16 bytes of each one's records, and where in them
+    /// each byte of a lane is. With constant arguments, the pattern folds to a constant.
+    fn widening_piece<C: Backend, T: Lane, E: Lane, const S: usize, const N: usize>(
+        b: C,
+        records: &[[E; S]; N],
+        field: usize,
+        block: usize,
+        piece: usize,
+    ) -> (C::Reg, C::Reg) {
+        if const { C::BYTES > 16 } {
+            let low = widening_piece::<_, T, E, S, N>(b.half(), records, field, block, piece);
+            let high = widening_piece::<_, T, E, S, N>(b.half(), records, field, block + C::BYTES / 32, piece);
+            // SAFETY: registers are plain bytes.
+            return unsafe { (reinterpret([low.0, high.0]), reinterpret([low.1, high.1])) };
+        }
+        let last = size_of_val(records).checked_sub(16).expect("the records fill a block");
+        let first = block * const { 16 / T::BYTES * S * E::BYTES };
+        // The last piece moves back to stay inside the records. Bytes that two pieces share are or-ed with themselves.
+        let start = (first + 16 * piece).min(last);
+        let wanted = b.constant(bytes!(|k| {
+            if k % T::BYTES < E::BYTES { k % 16 / T::BYTES * S * E::BYTES + k % T::BYTES } else { 128 }
+        }));
+        let pattern = b.add::<u8>(wanted, b.splat((first + field * E::BYTES).wrapping_sub(start) as u8));
+        // SAFETY: the 16 bytes are inside the records, which are lanes throughout.
+        (unsafe { (*(records.as_ptr().cast::<u8>().add(start) as *const Unaligned<C::Reg>)).0 }, pattern)
     }
 
     unsafe fn store_blocks<C: Backend, const OPAQUE: bool>(b: C, register: C::Reg, first: *mut u8, stride: usize) {
@@ -124,6 +151,30 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             })
         }
 
+        /// Loads the `field`th integer of each record, extended to `T`. Both sides fill a block, and `N` is a power
+        /// of two.
+        pub(crate) fn load_widened<E: Lane, const S: usize>(backend: B, records: &[[E; S]; N], field: usize) -> Self {
+            let lanes = fitted!(backend, N * T::BYTES, |b| Self::load_widened_on(backend, b, records, field));
+            let unused = T::WIDTH - E::WIDTH;
+            if E::SIGNED { lanes.shl_by(unused).retype::<T::Signed>().shr_by(unused).retype() } else { lanes }
+        }
+
+        fn load_widened_on<C: Backend, E: Lane, const S: usize>(
+            backend: B,
+            b: C,
+            records: &[[E; S]; N],
+            field: usize,
+        ) -> Self {
+            assemble!(backend, C, T, |r| {
+                let mut lanes = b.zero();
+                looped!(piece < (16 / T::BYTES * S * E::BYTES).div_ceil(16) => {
+                    let (bytes, pattern) = widening_piece::<C, T, E, S, N>(b, records, field, r * C::BYTES / 16, piece);
+                    lanes = b.or(lanes, b.lookup_blocks(bytes, pattern))
+                });
+                lanes
+            })
+        }
+
         /// Stores to the `field`th lane of the chosen records, and writes the rest of them back unchanged.
         ///
         /// # Safety
@@ -173,7 +224,6 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         }
 
         fn reversed_on<C: Backend>(self, b: C) -> Self {
-            use crate::backend::derived::bytes;
             if const { N * T::BYTES <= 16 } {
                 let pattern = b.constant(bytes!(|k| if k < N * T::BYTES {
                     (N - 1 - k / T::BYTES) * T::BYTES + k % T::BYTES

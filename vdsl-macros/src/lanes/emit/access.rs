@@ -114,6 +114,19 @@ impl Emitter<'_> {
         quote!(#checked let #variable: #ty = #variable;)
     }
 
+    /// Memory does not change during a step, so a cast may go back to where its operand came from.
+    pub(super) fn cast_of_load(&self, load: Id, address: &Address) -> TokenStream {
+        let loaded = name(load);
+        match (&address.index, self.reach(address, &loaded, false), &address.part) {
+            (Index::Window(window, _), Reach::Records(records, offset), None)
+                if matches!(self.p.windows[*window].stride, Stride::Literal(2..=4) | Stride::Named(_)) =>
+            {
+                quote!(#records.widened(__step, #offset, #loaded))
+            }
+            _ => quote!(#loaded.cast()),
+        }
+    }
+
     pub(super) fn check(&self, address: &Address, lanes: Id) -> TokenStream {
         let (lanes, slice) = (name(lanes), source(address.source, false));
         let check = match (self.reach(address, &lanes, false), self.part(address, &lanes)) {

@@ -49,7 +49,7 @@ impl Emitter<'_> {
                         let callee = hidden("F", *callee);
                         tally.extras.extend(quote!(.and(<#callee as __vdsl::Elemental>::SHAPE)));
                     }
-                    Op::Method(name) if MATH.contains(name) => count(ty, 20),
+                    Op::Method(name) if MATH.contains(name) => count(ty, 4),
                     Op::Load(Address { index: Index::Each(_), .. }) => count(ty, 12),
                     _ => count(ty, 1),
                 }

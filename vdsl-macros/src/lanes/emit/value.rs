@@ -121,7 +121,7 @@ impl Emitter<'_> {
             Op::Retype => quote!(#witness.adopt(#first)),
             Op::Any => quote!(#first.any()),
             Op::RowLength => quote!(#first.len()),
-            Op::CountLanes => quote!(#first.bits().count_ones() as usize),
+            Op::CountLanes => quote!(#first.count()),
             Op::LastLane => quote!(#first.lane(__N - 1)),
             Op::State(state) => {
                 let state = hidden("state", *state);
@@ -189,7 +189,10 @@ impl Emitter<'_> {
             }
             Op::Select if self.p.varies(node.args[0]) => quote!(#first.select(#second, #third)),
             Op::Select => quote!(if #first { #second } else { #third }),
-            Op::Cast => quote!(#first.cast()),
+            Op::Cast => match &self.p[node.args[0]].op {
+                Op::Load(address) => self.cast_of_load(node.args[0], address),
+                _ => quote!(#first.cast()),
+            },
             Op::SaturatingCast => quote!(#first.saturating_cast()),
             Op::Retype => quote!(#first.retype()),
             Op::Splat => quote!(__vdsl::Vector::splat(__b, #first)),

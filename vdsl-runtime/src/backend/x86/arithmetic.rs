@@ -127,6 +127,15 @@ macro_rules! primitives {
                 sized!([_mm_madd_epi16, _mm256_madd_epi16, _mm512_madd_epi16](a, b))
             }
 
+            // LLVM sees a negation, which it can fold into a multiply-add, only in a `xor` of the float's own width.
+            fn negate<T: Lane>(self, a: R) -> R {
+                let sign = self.splat_raw::<T>(T::SIGN_BIT);
+                match T::KIND {
+                    F32 => sized!([_mm_xor_ps, _mm256_xor_ps, _mm512_xor_ps](a, sign)),
+                    _ => sized!([_mm_xor_pd, _mm256_xor_pd, _mm512_xor_pd](a, sign)),
+                }
+            }
+
             fn div<T: Lane>(self, a: R, b: R) -> R {
                 match T::KIND {
                     F32 => sized!([_mm_div_ps, _mm256_div_ps, _mm512_div_ps](a, b)),

@@ -1,0 +1,373 @@
+//! The kernels, and the data that each is timed on.
+
+use crate::support::data;
+use std::hint::black_box;
+use vdsl::prelude::*;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Point {
+    x: f32,
+    y: f32,
+    id: u32,
+}
+
+twins! {
+    fn saxpy(a: f32, x: &[f32], y: &mut [f32]) {
+        for i in lanes(0..y.len()) {
+            y[i] = a * x[i] + y[i];
+        }
+    }
+    fn count_byte(text: &[u8], byte: u8) -> usize {
+        let mut count = 0;
+        for i in lanes(0..text.len()) {
+            if text[i] == byte {
+                count += 1;
+            }
+        }
+        count
+    }
+    fn sad(a: &[u8], b: &[u8]) -> u64 {
+        let mut sum = 0;
+        for i in lanes(0..a.len()) {
+            sum += a[i].abs_diff(b[i]) as u64;
+        }
+        sum
+    }
+    fn keep_positive(xs: &[i32], out: &mut Vec<i32>) {
+        for i in lanes(0..xs.len()) {
+            if xs[i] > 0 {
+                out.push(xs[i]);
+            }
+        }
+    }
+    fn quantise(xs: &[f32], scale: f32, out: &mut [i8]) {
+        for i in lanes(0..xs.len()) {
+            let x = xs[i] * scale;
+            out[i] = if x.is_nan() { -1 } else { x.round() as i8 };
+        }
+    }
+    fn smooth(x: &[f64], out: &mut [f64]) {
+        for i in lanes(1..x.len().saturating_sub(1)) {
+            out[i] = 0.25 * x[i - 1] + 0.5 * x[i] + 0.25 * x[i + 1];
+        }
+    }
+    fn mandelbrot(cx: &[f32], cy: f32, limit: u32, out: &mut [u32]) {
+        for i in lanes(0..out.len()) {
+            let (mut x, mut y, mut n) = (0.0, 0.0, 0);
+            while x * x + y * y <= 4.0 && n < limit {
+                (x, y) = (x * x - y * y + cx[i], 2.0 * x * y + cy);
+                n += 1;
+            }
+            out[i] = n;
+        }
+    }
+    fn guarded(a: &[i32], b: &[i32], table: &[i32], out: &mut [i32]) {
+        for i in lanes(0..out.len()) {
+            if b[i] == 0 {
+                continue;
+            }
+            let k = a[i] as usize;
+            out[i] = if k < table.len() && table[k] > 0 { table[k] / b[i] } else { a[i] % b[i] };
+        }
+    }
+    fn classify(text: &[u8], out: &mut [u16]) {
+        for i in lanes(0..text.len()) {
+            out[i] = match text[i] {
+                b'0'..=b'9' => (text[i] - b'0') as u16,
+                b' ' | b'\n' => 1000,
+                c if c >= 128 => u16::from(c) << 4,
+                _ => 77,
+            };
+        }
+    }
+    fn find(text: &[u8], byte: u8) -> Option<usize> {
+        for i in lanes(0..text.len()) {
+            if text[i] == byte {
+                return Some(i);
+            }
+        }
+        None
+    }
+    fn digits(text: &[u8], out: &mut [u8]) -> Result<(), String> {
+        for i in lanes(0..text.len()) {
+            let digit = text[i].wrapping_sub(b'0');
+            if digit > 9 {
+                return Err(format!("byte {} at {i}", text[i]));
+            }
+            out[i] = digit;
+        }
+        Ok(())
+    }
+    fn gray(rgb: &[u8], out: &mut [u8]) {
+        for i in lanes(0..out.len()) {
+            let sum = 77 * rgb[3 * i] as u16 + 150 * rgb[3 * i + 1] as u16 + 29 * rgb[3 * i + 2] as u16;
+            out[i] = (sum >> 8) as u8;
+        }
+    }
+    fn histogram(keys: &[u8], counts: &mut [u32], latest: &mut [u32]) {
+        for i in lanes(0..keys.len()) {
+            counts[keys[i] as usize] += 1;
+            latest[keys[i] as usize] = i as u32;
+        }
+    }
+    fn arg_min(xs: &[f32]) -> (f32, usize) {
+        let (mut best, mut at) = (f32::INFINITY, usize::MAX);
+        for i in lanes(0..xs.len()) {
+            if xs[i] < best {
+                best = xs[i];
+                at = i;
+            }
+        }
+        (best, at)
+    }
+    fn select_rows(xs: &[i64], limit: i64, rows: &mut [u32]) -> usize {
+        let mut n = 0;
+        for i in lanes(0..xs.len()) {
+            if xs[i] < limit {
+                rows[n] = i as u32;
+                n += 1;
+            }
+        }
+        n
+    }
+    fn spread(valid: &[bool], dense: &[f32], out: &mut [f32]) {
+        let mut n = 0;
+        for i in lanes(0..out.len()) {
+            if valid[i] {
+                out[i] = dense[n];
+                n += 1;
+            }
+        }
+    }
+    fn undelta(deltas: &[u16], out: &mut [u32]) -> u32 {
+        let mut total = 5;
+        for i in lanes(0..deltas.len()) {
+            total += deltas[i] as u32;
+            out[i] = total;
+        }
+        total
+    }
+    @elemental fn collatz(start: u32) -> u32 {
+        let (mut x, mut steps) = (start, 0);
+        loop {
+            if x == 1 {
+                return steps;
+            }
+            x = if x % 2 == 0 { x / 2 } else { 3 * x + 1 };
+            steps += 1;
+        }
+    }
+    fn longest_collatz(starts: &[u32]) -> u32 {
+        let mut longest = 0u32;
+        for i in lanes(0..starts.len()) {
+            if starts[i] != 0 {
+                longest = longest.max(collatz(starts[i]));
+            }
+        }
+        longest
+    }
+    fn relu(xs: &mut [f32]) {
+        for x in lanes(xs.iter_mut()) {
+            if *x < 0.0 {
+                *x = 0.0;
+            }
+        }
+    }
+    fn ramp(out: &mut [i32], xs: &[i16]) {
+        for (i, (o, &x)) in lanes(out.iter_mut().zip(xs).enumerate()) {
+            *o = i32::from(x) * i as i32;
+        }
+    }
+    fn swap_red_and_blue(pixels: &mut [u8]) {
+        for p in lanes(pixels.chunks_exact_mut(4)) {
+            (p[0], p[2]) = (p[2], p[0]);
+        }
+    }
+    fn inside(points: &[Point], ids: &mut Vec<u32>) {
+        for p in lanes(points) {
+            if p.x * p.x + p.y * p.y < 1.0 {
+                ids.push(p.id);
+            }
+        }
+    }
+    fn fir(x: &[f32], taps: &[f32], out: &mut [f32]) {
+        for i in lanes(0..out.len()) {
+            let mut acc = 0.0;
+            for (k, &tap) in taps.iter().enumerate() {
+                acc += tap * x[i + k];
+            }
+            out[i] = acc;
+        }
+    }
+    fn dot_i16(a: &[i16], b: &[i16]) -> i32 {
+        let mut sum = 0;
+        for i in lanes(0..a.len()) {
+            sum += a[i] as i32 * b[i] as i32;
+        }
+        sum
+    }
+    fn adler(bytes: &[u8]) -> (u32, u32) {
+        let (mut a, mut b) = (1, 0);
+        for &x in lanes(bytes) {
+            a += x as u32;
+            b += a;
+        }
+        (a, b)
+    }
+    fn blend(a: &[u8], b: &[u8], alpha: &[u8], out: &mut [u8]) {
+        for i in lanes(0..out.len()) {
+            let w = alpha[i] as u16;
+            out[i] = ((a[i] as u16 * w + b[i] as u16 * (255 - w)) / 255) as u8;
+        }
+    }
+    fn gain(xs: &[i16], gain: i32, out: &mut [i16]) {
+        for i in lanes(0..out.len()) {
+            out[i] = ((xs[i] as i32 * gain) >> 8).clamp(-32768, 32767) as i16;
+        }
+    }
+    fn upper_case(text: &mut [u8]) {
+        for c in lanes(text.iter_mut()) {
+            *c = c.to_ascii_uppercase();
+        }
+    }
+    fn hex(bytes: &[u8], out: &mut [u8]) {
+        for i in lanes(0..bytes.len()) {
+            out[2 * i] = b"0123456789abcdef"[(bytes[i] >> 4) as usize];
+            out[2 * i + 1] = b"0123456789abcdef"[(bytes[i] & 15) as usize];
+        }
+    }
+    fn translate(text: &[u8], table: &[u8; 256], out: &mut [u8]) {
+        for i in lanes(0..out.len()) {
+            out[i] = table[text[i] as usize];
+        }
+    }
+    fn words(text: &[u8]) -> usize {
+        let mut count = 0;
+        for i in lanes(0..text.len()) {
+            if text[i] != b' ' && (i == 0 || text[i - 1] == b' ') {
+                count += 1;
+            }
+        }
+        count
+    }
+    fn upsample(xs: &[u8], out: &mut [u8]) {
+        for i in lanes(0..out.len()) {
+            out[i] = xs[i / 2];
+        }
+    }
+    fn sum_valid(xs: &[i32], bits: &[u8]) -> i32 {
+        let mut sum = 0;
+        for i in lanes(0..xs.len()) {
+            if bits[i / 8] >> (i % 8) & 1 == 1 {
+                sum += xs[i];
+            }
+        }
+        sum
+    }
+    fn advance(points: &mut [Point], dx: f32, dy: f32) {
+        for p in lanes(points.iter_mut()) {
+            p.x += dx;
+            p.y += dy;
+        }
+    }
+    fn hash(keys: &[u64], out: &mut [u64]) {
+        for i in lanes(0..out.len()) {
+            let h = (keys[i] ^ keys[i] >> 31).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+            out[i] = h ^ h >> 29;
+        }
+    }
+}
+
+#[vkernel]
+pub fn scale(x: &[f32], k: f32, out: &mut [f32]) {
+    for i in lanes(0..out.len()) {
+        out[i] = x[i] * k;
+    }
+}
+
+/// Makes one call. If asked to, it gives the result and the arguments afterwards, as text.
+pub type Call = Box<dyn FnMut(bool) -> Option<String>>;
+
+/// Sets up calls on this many elements, of the kernel or else of its plain twin.
+pub type Setup = fn(usize, bool) -> Call;
+
+macro_rules! rows {
+    ($($name:ident($($input:ident = $make:expr),*) => ($($argument:expr),*);)*) => {
+        #[allow(unused_mut, clippy::redundant_closure_call, reason = "the rows differ")]
+        pub const ROWS: &[(&str, Setup)] = &[$((stringify!($name), |n, kernel| {
+            let (mut function, $(mut $input),*) = (if kernel { fast::$name } else { plain::$name }, $($make(n)),*);
+            Box::new(move |report| {
+                let result = black_box(function)($($argument),*);
+                report.then(|| format!("{:?}", (result, $(&$input),*)))
+            })
+        })),*];
+    };
+}
+
+rows! {
+    saxpy(x = floats, y = floats) => (0.5, &x, &mut y);
+    count_byte(text = bytes) => (&text, 7);
+    sad(a = bytes, b = bytes) => (&a, &b);
+    keep_positive(xs = ints, out = ints) => (&xs, emptied(&mut out));
+    quantise(xs = floats, out = zeros) => (&xs, 0.5, &mut out);
+    smooth(x = doubles, out = zeros) => (&x, &mut out);
+    mandelbrot(x = line, out = zeros) => (&x, 0.3, 50, &mut out);
+    guarded(a = small_ints, b = small_ints, out = zeros) => (&a, &b, &[5, -6, 70], &mut out);
+    classify(text = bytes, out = zeros) => (&text, &mut out);
+    find(text = numerals) => (&text, b'x');
+    digits(text = numerals, out = zeros) => (&text, &mut out);
+    gray(rgb = |n| bytes(3 * n), out = zeros) => (&rgb, &mut out);
+    histogram(keys = bytes, counts = |_| zeros(256), latest = |_| zeros(256)) => (&keys, &mut counts, &mut latest);
+    arg_min(xs = floats) => (&xs);
+    select_rows(xs = |n| data(n, 1, |r| r as i64), rows = zeros) => (&xs, 0, &mut rows);
+    spread(valid = |n| data(n, 1, |r| r % 3 == 0), dense = floats, out = zeros) => (&valid, &dense, &mut out);
+    undelta(deltas = |n| data(n, 1, |r| r as u16), out = zeros) => (&deltas, &mut out);
+    longest_collatz(starts = |n| data(n, 1, |r| r as u32 % 30)) => (&starts);
+    relu(xs = floats) => (&mut xs);
+    ramp(out = zeros, xs = samples) => (&mut out, &xs);
+    swap_red_and_blue(pixels = |n| bytes(4 * n)) => (&mut pixels);
+    inside(cloud = points, ids = zeros) => (&cloud, emptied(&mut ids));
+    fir(x = |n| floats(n + 7), taps = |_| floats(8), out = zeros) => (&x, &taps, &mut out);
+    dot_i16(a = samples, b = samples) => (&a, &b);
+    adler(text = bytes) => (&text);
+    blend(a = bytes, b = bytes, alpha = bytes, out = zeros) => (&a, &b, &alpha, &mut out);
+    gain(xs = samples, out = zeros) => (&xs, 300, &mut out);
+    upper_case(text = bytes) => (&mut text);
+    hex(text = bytes, out = |n| zeros(2 * n)) => (&text, &mut out);
+    translate(text = bytes, table = |_| [7; 256], out = zeros) => (&text, &table, &mut out);
+    words(text = |n| data(n, 1, |r| b"abcd "[r as usize % 5])) => (&text);
+    upsample(xs = bytes, out = zeros) => (&xs, &mut out);
+    sum_valid(xs = ints, bits = bytes) => (&xs, &bits);
+    advance(cloud = points) => (&mut cloud, 0.5, -0.5);
+    hash(keys = |n| data(n, 1, |r| r), out = zeros) => (&keys, &mut out);
+}
+
+fn emptied<T>(vec: &mut Vec<T>) -> &mut Vec<T> {
+    vec.clear();
+    vec
+}
+
+fn zeros<T: Default + Clone>(n: usize) -> Vec<T> {
+    vec![T::default(); n]
+}
+
+macro_rules! inputs {
+    ($($name:ident: $T:ty = |$r:ident| $value:expr;)*) => {
+        $(fn $name(n: usize) -> Vec<$T> { data(n, 1, |$r| $value) })*
+    };
+}
+
+inputs! {
+    bytes: u8 = |r| r as u8;
+    numerals: u8 = |r| b'0' + r as u8 % 10;
+    samples: i16 = |r| r as i16;
+    ints: i32 = |r| r as i32;
+    small_ints: i32 = |r| r as i8 as i32 / 8;
+    floats: f32 = |r| r as i16 as f32 / 64.0;
+    doubles: f64 = |r| r as i32 as f64;
+    points: Point = |r| Point { x: r as i8 as f32 / 99.0, y: (r >> 8) as i8 as f32 / 99.0, id: (r >> 32) as u32 };
+}
+
+fn line(n: usize) -> Vec<f32> {
+    (0..n).map(|k| k as f32 * 3.0 / n as f32 - 2.0).collect()
+}
