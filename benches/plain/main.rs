@@ -32,7 +32,8 @@ fn fastest(cases: &mut [(Target, &mut dyn FnMut())], rounds: usize) -> Vec<f64> 
 
 /// Every length from 1 to 64, in an order too long for the branch predictor to learn.
 fn short_calls(setup: Setup, kernel: bool) -> impl FnMut() {
-    let (mut calls, order): (Vec<Call>, _) = ((1..=64).map(|n| setup(n, kernel)).collect(), support::data(16384, 1, |r| r as u8 % 64));
+    let (mut calls, order): (Vec<Call>, _) =
+        ((1..=64).map(|n| setup(n, kernel)).collect(), support::data(16384, 1, |r| r as u8 % 64));
     move || order.iter().for_each(|&k| drop(calls[k as usize](false)))
 }
 
@@ -42,21 +43,31 @@ fn main() {
     let (best, targets): (_, Vec<_>) = (Target::current(), Target::supported().collect());
     let names: Vec<String> = targets.iter().map(Target::to_string).collect();
     println!("Speed-up over plain Rust at {IN_CACHE} elements. The last two columns are on {best}.\n");
-    println!("| kernel | plain (ns each) | {} | lengths 1 to 64 | time each at 10 times the length |", names.join(" | "));
+    println!(
+        "| kernel | plain (ns each) | {} | lengths 1 to 64 | time each at 10 times the length |",
+        names.join(" | ")
+    );
     println!("|---|{}", "--:|".repeat(targets.len() + 3));
     for &(name, setup) in ROWS.iter().filter(|(name, _)| wanted(name)) {
         let want = setup(IN_CACHE, false)(true);
-        targets.iter().for_each(|target| assert_eq!(target.run(|| setup(IN_CACHE, true)(true)), want, "{name} on {target}"));
+        targets
+            .iter()
+            .for_each(|target| assert_eq!(target.run(|| setup(IN_CACHE, true)(true)), want, "{name} on {target}"));
 
         let timed = |n, kernel| {
             let mut call = setup(n, kernel);
             move || drop(call(false))
         };
-        let (mut plain, mut long, mut kernels) = (timed(IN_CACHE, false), timed(10 * IN_CACHE, true), Vec::from_iter(targets.iter().map(|_| timed(IN_CACHE, true))));
+        let (mut plain, mut long, mut kernels) = (
+            timed(IN_CACHE, false),
+            timed(10 * IN_CACHE, true),
+            Vec::from_iter(targets.iter().map(|_| timed(IN_CACHE, true))),
+        );
         let mut cases: Vec<(Target, &mut dyn FnMut())> = vec![(best, &mut plain), (best, &mut long)];
         cases.extend(targets.iter().zip(&mut kernels).map(|(&target, kernel)| (target, kernel as _)));
         let times = fastest(&mut cases, ROUNDS);
-        let short = fastest(&mut [(best, &mut short_calls(setup, false)), (best, &mut short_calls(setup, true))], ROUNDS / 4);
+        let short =
+            fastest(&mut [(best, &mut short_calls(setup, false)), (best, &mut short_calls(setup, true))], ROUNDS / 4);
 
         let speed_ups: Vec<String> = times[2..].iter().map(|time| format!("{:.2}", times[0] / time)).collect();
         let on_best = times[2 + targets.iter().position(|&target| target == best).unwrap_or(0)];
@@ -67,6 +78,9 @@ fn main() {
         let (source, mut copy, mut scaled) = (vec![1f32; IN_MEMORY], vec![2f32; IN_MEMORY], vec![2f32; IN_MEMORY]);
         let copy: &mut dyn FnMut() = &mut || std::hint::black_box(&mut copy).copy_from_slice(&source);
         let times = fastest(&mut [(best, copy), (best, &mut || kernels::scale(&source, 0.5, &mut scaled))], 10);
-        println!("\nAt 64 MB, `out[i] = x[i] * k` has {:.2} times the bandwidth of `copy_from_slice`.", times[0] / times[1]);
+        println!(
+            "\nAt 64 MB, `out[i] = x[i] * k` has {:.2} times the bandwidth of `copy_from_slice`.",
+            times[0] / times[1]
+        );
     }
 }

@@ -7,8 +7,9 @@ use super::{Backend, reinterpret, rounding};
 use crate::lane::{Lane, kind::*};
 
 /// For each set of eight lanes, a byte for each lane of the result: the lane that it comes from.
-pub static COMPRESS: [u64; 256] = permutations(true);
-pub static EXPAND: [u64; 256] = permutations(false);
+/// They are constants so that a kernel reaches them directly, and not through its crate's table of imports.
+pub const COMPRESS: &[u64; 256] = &permutations(true);
+pub const EXPAND: &[u64; 256] = &permutations(false);
 
 const fn permutations(compress: bool) -> [u64; 256] {
     let mut table = [0; 256];

@@ -224,12 +224,12 @@ pub trait Backend: sealed::Sealed + Copy + 'static {
         /// Moves the lanes that `bits` chooses to the front, and leaves anything in the rest. Lanes of 1 or 2 bytes
         /// go at most eight at a time, in a register of one block.
         fn compress<T: Lane>(self, a: Self::Reg, bits: u64) -> Self::Reg {
-            derived::permute_by_table::<Self, T>(self, a, &derived::COMPRESS, bits)
+            derived::permute_by_table::<Self, T>(self, a, derived::COMPRESS, bits)
         }
 
         /// The inverse of `compress`, with the same limits. It leaves anything in the lanes that are not chosen.
         fn expand<T: Lane>(self, a: Self::Reg, bits: u64) -> Self::Reg {
-            derived::permute_by_table::<Self, T>(self, a, &derived::EXPAND, bits)
+            derived::permute_by_table::<Self, T>(self, a, derived::EXPAND, bits)
         }
 
         /// Loads `count` lanes, at most a register's, and zeroes the rest.

@@ -93,6 +93,7 @@ inlined! {
     pub unsafe fn store_blended<B: Backend, T: Lane>(b: B, a: B::Reg, target: *mut T, mask: B::Reg) {
         let target = target.cast::<B::Reg>();
         // SAFETY: the caller has exclusive access to the whole register, so nobody sees the old lanes rewritten.
-        unsafe { target.write_unaligned(b.select::<T>(mask, a, target.read_unaligned())) }
+        // Pinning them keeps LLVM from making this a `vmaskmov` store, which is microcoded on Zen 1 to 3.
+        unsafe { target.write_unaligned(b.select::<T>(mask, a, b.pin_mask(target.read_unaligned()))) }
     }
 }

@@ -9,11 +9,14 @@ impl<B: Backend, const N: usize, const WHOLE: bool> Step<B, N, WHOLE> {
     inlined! {
         /// Gives up the step unless there is an element from `cursor` on for each of the lanes.
         pub fn check_room(&mut self, len: usize, cursor: usize, lanes: impl Active<B, N>) -> Option<()> {
-            let room = len.saturating_sub(cursor);
-            if lanes.count() <= room {
+            if cursor < len && len - cursor >= N {
                 return Some(());
             }
-            let mut bits = lanes.bits();
+            cold();
+            let (room, mut bits) = (len.saturating_sub(cursor), lanes.bits());
+            if bits.count_ones() as usize <= room {
+                return Some(());
+            }
             for _ in 0..if WHOLE { 0 } else { room } {
                 bits &= bits - 1;
             }
@@ -38,18 +41,17 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         /// Stores the chosen lanes from `cursor` on, where `check_room` found room. Nothing after them changes.
         pub fn compress_at<E: Lane, M: Lane>(self, target: &mut [E], cursor: usize, mask: Mask<B, M, N>) {
             let (lanes, count) = (self.retype::<E>(), mask.count());
-            let Some(target) = target.get_mut(cursor..) else { return };
-            if target.len() >= count + B::BYTES / E::BYTES {
+            if cursor < target.len() && target.len() - cursor >= count + B::BYTES / E::BYTES {
                 // Whole-register stores spill rubbish over the next register's worth, which is then put back.
                 // SAFETY: that register is inside the exclusive slice, and holds its own lanes again at the end.
                 unsafe {
-                    let start = target.as_mut_ptr();
+                    let start = target.as_mut_ptr().add(cursor);
                     let after = start.add(count) as *mut Unaligned<B::Reg>;
-                    let spared = *after;
+                    let spared = (*after).0;
                     lanes.compress_to(mask, start);
-                    *after = spared;
+                    (*after).0 = spared;
                 }
-            } else {
+            } else if let Some(target) = target.get_mut(cursor..) {
                 cold();
                 let (packed, count) = packed(&lanes.to_array(), mask.to_bits());
                 let count = count.min(target.len());

@@ -83,8 +83,12 @@ impl Shape {
 
     /// The lanes of a whole step: enough registers for each value to hide latency, and too few to spill.
     const fn whole_lanes<B: Backend>(self) -> usize {
-        let light = self.operations <= 12 && !self.inner_loop;
-        let registers = if B::BYTES < 64 && (light || B::REGISTERS >= 32) { 4 } else { 2 };
+        let light = self.is_light();
+        let registers = if B::BYTES < 64 && (light || B::REGISTERS >= 32 || self.inner_loop && self.operations <= 24) {
+            4
+        } else {
+            2
+        };
         let mut lanes = registers * B::BYTES * max(self.operations, 1) / max(self.bytes, 1);
         // Narrow values should fill a block, or shuffles and packs waste their work.
         if !self.inner_loop {
@@ -99,10 +103,21 @@ impl Shape {
         1 << max(min(min(lanes, self.most_lanes), 8 * B::BYTES / self.widest), 2).ilog2()
     }
 
-    /// The lanes of a step with an explicit length: about one register for each value.
+    /// The lanes of the other steps: about one register for each value. Without mask registers, fewer lanes let a
+    /// shorter loop overlap.
     const fn partial_lanes<B: Backend>(self) -> usize {
-        let whole = self.whole_lanes::<B>();
-        min(min(max(B::BYTES / self.widest, whole / 4), whole), 64)
+        let (whole, most) = (self.whole_lanes::<B>(), if B::MASK_REGISTERS { 64 } else { 16 });
+        min(min(max(B::BYTES / self.widest, whole / 4), whole), most)
+    }
+
+    /// Whether the tail is an overlapping run. The lanes of a float reduction have their own partial results, and
+    /// cannot move. SSE4.2 is rarely the best target, so it does without, and builds faster.
+    const fn overlaps<B: Backend>(self) -> bool {
+        !B::MASK_REGISTERS && self.partials == 0 && (B::BYTES > 16 || B::REGISTERS >= 32)
+    }
+
+    const fn is_light(self) -> bool {
+        self.operations <= 12 && !self.inner_loop
     }
 }
 
@@ -114,8 +129,8 @@ const fn max(a: usize, b: usize) -> usize {
     if a > b { a } else { b }
 }
 
-/// Runs `count` iterations from `first` on, or as many as it can, and returns how many.
-type Run<B, L> = fn(B, &mut L, usize, usize) -> usize;
+/// Runs iterations `from..to`, overlapping or not, as far as it can. Returns how far that is.
+type Run<B, L> = fn(B, &mut L, usize, usize, bool) -> usize;
 
 /// Turns a computed lane count into a const generic. Only the function that the constant ends up with is compiled.
 const fn with_lanes<B: Backend, L: Body, const WHOLE: bool>(lanes: usize) -> Run<B, L> {
@@ -134,12 +149,13 @@ const fn with_lanes<B: Backend, L: Body, const WHOLE: bool>(lanes: usize) -> Run
 fn run_steps<B: Backend, L: Body, const N: usize, const WHOLE: bool>(
     b: B,
     body: &mut L,
-    first: usize,
-    count: usize,
+    from: usize,
+    to: usize,
+    overlaps: bool,
 ) -> usize {
-    let mut step = Step::<B, N, WHOLE>::new(b, first, count, const { L::SHAPE.partials == 0 });
+    let mut step = Step::<B, N, WHOLE>::new(b, from, to, overlaps);
     body.run(&mut step);
-    step.done()
+    step.reached()
 }
 
 struct Loop<L> {
@@ -154,23 +170,34 @@ impl<L: Body> OnBackend for Loop<L> {
     inlined! {
         fn run<B: Backend>(self, b: B) -> usize {
             let Loop { mut body, mut done, count } = self;
-            let lanes = const { L::SHAPE.whole_lanes::<B>() };
+            let whole = const { with_lanes::<B, L, true>(L::SHAPE.whole_lanes::<B>()) };
+            let partial = const { with_lanes::<B, L, false>(L::SHAPE.partial_lanes::<B>()) };
+            let (lanes, overlaps) = const { (L::SHAPE.whole_lanes::<B>(), L::SHAPE.overlaps::<B>()) };
+            // For a short loop with a light body, one mispredicted exit instead of two is worth more than wide steps.
+            let longest_tail = if const { L::SHAPE.overlaps::<B>() && L::SHAPE.is_light() } { lanes.max(64) } else { lanes - 1 };
             loop {
-                if count - done >= lanes {
-                    let progress = (const { with_lanes::<B, L, true>(L::SHAPE.whole_lanes::<B>()) })(b, &mut body, done, count - done);
-                    done += progress;
-                    if progress != 0 && count - done >= lanes {
-                        continue;
+                while count - done > longest_tail {
+                    let reached = whole(b, &mut body, done, count, false);
+                    if std::mem::replace(&mut done, reached) == reached {
+                        break;
                     }
                 }
-                // The tail, or a step that needs care: at the edge of a slice, or with a lane that leaves.
-                let wanted = lanes.min(count - done);
-                if wanted == 0 {
+                let mut end = done + lanes.min(count - done);
+                if const { L::SHAPE.overlaps::<B>() }
+                    && count - done <= longest_tail
+                    && count >= const { L::SHAPE.partial_lanes::<B>() }
+                {
+                    (done, end) = (partial(b, &mut body, done, count, true), count);
+                }
+                if done == count {
                     return done;
                 }
-                let progress = (const { with_lanes::<B, L, false>(L::SHAPE.partial_lanes::<B>()) })(b, &mut body, done, wanted);
-                done += progress;
-                if progress < lanes {
+                // The tail, or a step that needs care: at the edge of a slice, or with a lane that leaves.
+                if overlaps {
+                    super::step::cold();
+                }
+                done = partial(b, &mut body, done, end, false);
+                if done < end || done == count {
                     return done;
                 }
             }

@@ -15,6 +15,7 @@ mod latest;
 mod narrow_sums;
 pub mod plain;
 mod reduce;
+mod repeated;
 mod sequence;
 mod step;
 pub mod uniform;

@@ -14,14 +14,14 @@ use std::ops::Neg;
             or compute the value before the loop"
 )]
 pub trait Operand<T> {
-    fn get(self) -> T;
+    fn get(&self) -> T;
 }
 
 #[diagnostic::do_not_recommend]
 impl<T: Lane> Operand<T> for T {
     #[inline(always)]
-    fn get(self) -> T {
-        self
+    fn get(&self) -> T {
+        *self
     }
 }
 
@@ -30,8 +30,8 @@ macro_rules! references {
         #[diagnostic::do_not_recommend]
         impl<T: Lane> Operand<T> for $Reference {
             #[inline(always)]
-            fn get(self) -> T {
-                let value: &T = &self;
+            fn get(&self) -> T {
+                let value: &T = self;
                 *value
             }
         }
@@ -43,7 +43,7 @@ references!(&T, &mut T, &&T);
 pub struct Value<T>(pub T);
 
 #[inline(always)]
-pub fn value<T>(operand: impl Operand<T>) -> Value<T> {
+pub fn value<T>(operand: &impl Operand<T>) -> Value<T> {
     Value(operand.get())
 }
 

@@ -4,38 +4,51 @@ use crate::backend::Backend;
 use crate::lane::Lane;
 use crate::vector::{Mask, Vector};
 
-/// The progress of a run, `N` iterations at a time.
+/// The progress of a run, `N` iterations at a time. There are three kinds of run:
 ///
-/// In a `WHOLE` run every step has all its lanes and every contiguous access is in bounds; a step that finds
-/// otherwise ends the run. Any other run has an explicit length, checks lane by lane, and retries a step that would
-/// leave the loop or panic with only the lanes before that one.
+/// - In a `WHOLE` run, every step has all its lanes.
+/// - In an *overlapping* run, the last step reaches back over finished iterations, whose lanes are inactive. Without
+///   mask registers, that beats a partial load or store, whose length is a mispredicted branch.
+/// - A *careful* run has an explicit length, and checks bounds lane by lane. It retries a step that would leave the
+///   loop or panic with only the lanes before that one.
+///
+/// The first two check the bounds of contiguous accesses once, and end at any step that needs care.
 #[derive(Clone, Copy)]
 pub struct Step<B, const N: usize, const WHOLE: bool> {
     pub backend: B,
-    /// The iteration number at which the run began.
+    /// The iteration number of the run's first lane.
     first: usize,
-    /// Iterations done in this run; a multiple of `N` in a whole one.
+    /// Iterations from `first` on that are done; a multiple of `N` in a whole run.
     done: usize,
-    /// Iterations to do in this run; a multiple of `N` in a whole one.
+    /// Where `done` ends: a multiple of `N` in a whole run, and 0 or at least `N` in an overlapping one.
     end: usize,
     /// The first lane that cannot go on.
     stopped_lane: usize,
     undoing: bool,
-    /// Whether a short step may reach back over finished iterations; see `reach_back`.
+    /// A constant once the run is inlined.
     overlaps: bool,
 }
 
 impl<B: Backend, const N: usize, const WHOLE: bool> Step<B, N, WHOLE> {
     inlined! {
-        pub(super) fn new(backend: B, first: usize, count: usize, overlaps: bool) -> Self {
-            let end = if WHOLE { count / N * N } else { count };
-            Self { backend, first, done: 0, end, stopped_lane: 0, undoing: false, overlaps }
+        /// A run over iterations `from..to`. It overlaps only if asked to, and `to` is at least `N`.
+        pub(super) fn new(backend: B, from: usize, to: usize, overlaps: bool) -> Self {
+            let overlaps = overlaps && !WHOLE && to >= N;
+            let first = if overlaps { from.min(to - N) } else { from };
+            let end = if WHOLE { (to - first) / N * N } else { to - first };
+            Self { backend, first, done: from - first, end, stopped_lane: 0, undoing: false, overlaps }
         }
 
-        /// Ends a whole run after at most this many iterations.
+        pub(super) fn is_careful(&self) -> bool {
+            !WHOLE && !self.overlaps
+        }
+
+        /// Keeps a run that is not careful within this many iterations of its first.
         pub(super) fn limit(&mut self, iterations: usize) {
             if WHOLE {
                 self.end = self.end.min(iterations / N * N);
+            } else if self.overlaps && iterations < self.end {
+                self.end = 0;
             }
         }
 
@@ -43,27 +56,18 @@ impl<B: Backend, const N: usize, const WHOLE: bool> Step<B, N, WHOLE> {
             self.end
         }
 
-        pub fn done(&self) -> usize {
-            self.done
-        }
-
-        /// How many lanes at the start of a short step repeat finished iterations, and are inactive. Without mask
-        /// registers, a whole access that is blended beats a partial one, whose length is a mispredicted branch.
-        fn reach_back(&self) -> usize {
-            if const { WHOLE || B::MASK_REGISTERS } || !self.overlaps {
-                return 0;
-            }
-            let missing = N.saturating_sub(self.end.wrapping_sub(self.done));
-            if missing <= self.first.wrapping_add(self.done) { missing } else { 0 }
-        }
-
-        /// The first lane's iteration, counted from the start of the run. It wraps if it lies before that.
-        pub(super) fn position(&self) -> usize {
-            self.done.wrapping_sub(self.reach_back())
-        }
-
         pub(super) fn first(&self) -> usize {
             self.first
+        }
+
+        /// The number of the first iteration that is not done.
+        pub(super) fn reached(&self) -> usize {
+            self.first + self.done
+        }
+
+        /// The first lane's iteration, counted from `first`.
+        pub(super) fn position(&self) -> usize {
+            if !WHOLE && self.overlaps { self.done.min(self.end.wrapping_sub(N)) } else { self.done }
         }
 
         /// The iteration number of the first lane.
@@ -76,12 +80,12 @@ impl<B: Backend, const N: usize, const WHOLE: bool> Step<B, N, WHOLE> {
         }
 
         pub fn lanes(&self) -> Leading<B, N, WHOLE> {
-            let len = if WHOLE { N } else { N.min(self.end.wrapping_sub(self.position())) };
-            Leading { backend: self.backend, skipped: self.reach_back(), len }
+            let len = if self.is_careful() { N.min(self.end.wrapping_sub(self.done)) } else { N };
+            Leading { backend: self.backend, skipped: self.done.wrapping_sub(self.position()), len }
         }
 
         pub fn advance(&mut self) {
-            self.done = if WHOLE { self.done.wrapping_add(N) } else { self.done.saturating_add(N).min(self.end) };
+            self.done = self.position().wrapping_add(self.lanes().len);
         }
 
         /// Gives up the step. The `None` is for the caller to pass on.
@@ -97,7 +101,7 @@ impl<B: Backend, const N: usize, const WHOLE: bool> Step<B, N, WHOLE> {
 
         /// Gives up the step at the first of these lanes.
         pub fn stop<R>(&mut self, lanes: impl Active<B, N>) -> Option<R> {
-            self.stop_at(if WHOLE { 0 } else { lanes.bits().trailing_zeros() as usize })
+            self.stop_at(if !WHOLE && self.is_careful() { lanes.bits().trailing_zeros() as usize } else { 0 })
         }
 
         /// Gives up the step if there are any such lanes.
@@ -115,11 +119,10 @@ impl<B: Backend, const N: usize, const WHOLE: bool> Step<B, N, WHOLE> {
 
         /// After a step was given up: whether the run goes on.
         pub fn retry(&mut self) -> bool {
-            if !WHOLE {
-                let lane = self.stopped_lane.min(self.lanes().len.saturating_sub(1));
-                self.end = self.done + lane.saturating_sub(self.reach_back());
+            if self.is_careful() {
+                self.end = self.done + self.stopped_lane.min(self.lanes().len.saturating_sub(1));
             }
-            !WHOLE
+            self.is_careful()
         }
 
         /// As `retry`, for a step that has already made updates. It is first run again, to the same point, with
@@ -199,7 +202,7 @@ impl<B: Backend, const N: usize, const WHOLE: bool> Step<B, N, WHOLE> {
             if exact(first) & exact(first.wrapping_add(stride.wrapping_mul(N - 1))) {
                 return Some(());
             }
-            let mut bits = if WHOLE { return self.stop_at(0) } else { active.bits() };
+            let mut bits = if WHOLE || !self.is_careful() { return self.stop_at(0) } else { active.bits() };
             while bits != 0 {
                 let lane = bits.trailing_zeros() as usize;
                 if !exact(first.wrapping_add(stride.wrapping_mul(lane))) {
@@ -272,7 +275,9 @@ impl<B: Backend, const N: usize, const WHOLE: bool> Active<B, N> for Leading<B, 
             } else if B::MASK_REGISTERS {
                 Mask::first(self.backend, self.len)
             } else {
-                Mask::<B, T, N>::first(self.backend, self.len) & !Mask::<B, T, N>::first(self.backend, self.skipped)
+                let lanes = Vector::<B, T::Signed, N>::iota(self.backend);
+                let after_skipped = lanes.like_raw((self.skipped as u64).wrapping_sub(1)).simd_lt(lanes);
+                (after_skipped & lanes.simd_lt(lanes.like_raw(self.len as u64))).resize()
             }
         }
 

@@ -40,7 +40,7 @@ pub struct Window<R, const N: usize, const S: usize, const BACK: bool> {
     slice: R,
     /// The index in the run's first iteration. It may be out of bounds, or have wrapped.
     start: usize,
-    /// Every step that starts within this many iterations is in bounds. A multiple of `N`.
+    /// This many iterations from the start are in bounds.
     in_bounds: usize,
 }
 
@@ -74,10 +74,10 @@ impl<R: Slice, const N: usize, const S: usize, const BACK: bool> Window<R, N, S,
         /// `start` is the index in iteration 0.
         pub fn new<B: Backend, const WHOLE: bool>(step: &Step<B, N, WHOLE>, slice: R, _: Stride<S, BACK>, start: usize) -> Self {
             let start = index::<S, BACK>(start, step.first());
-            Self { in_bounds: available::<S, BACK>(slice.get().len(), start) / N * N, slice, start }
+            Self { in_bounds: available::<S, BACK>(slice.get().len(), start), slice, start }
         }
 
-        /// Shortens a whole run to the steps that are in bounds, for a window that every iteration uses.
+        /// Shortens a run to the steps that are in bounds, for a window that every iteration uses.
         pub fn limit<B: Backend, const WHOLE: bool>(&self, step: &mut Step<B, N, WHOLE>) {
             step.limit(self.in_bounds);
         }
@@ -85,7 +85,7 @@ impl<R: Slice, const N: usize, const S: usize, const BACK: bool> Window<R, N, S,
         /// After every `limit`, gives this one the run's own bound, so that LLVM sees the test in `is_whole`
         /// to be the loop's condition. It is never false.
         pub fn align<B: Backend, const WHOLE: bool>(&mut self, step: &Step<B, N, WHOLE>) -> bool {
-            if WHOLE {
+            if !step.is_careful() {
                 if step.end() > self.in_bounds {
                     return false;
                 }
@@ -95,7 +95,14 @@ impl<R: Slice, const N: usize, const S: usize, const BACK: bool> Window<R, N, S,
         }
 
         fn is_whole<B: Backend, const WHOLE: bool>(&self, step: &Step<B, N, WHOLE>, start: usize) -> bool {
-            if WHOLE { step.done() < self.in_bounds } else { available::<S, BACK>(self.slice.get().len(), start) >= N }
+            if WHOLE {
+                // A whole step starts at a multiple of `N`, and so ends by one.
+                step.position() < self.in_bounds / N * N
+            } else if step.is_careful() {
+                available::<S, BACK>(self.slice.get().len(), start) >= N
+            } else {
+                N <= step.end() && step.end() <= self.in_bounds
+            }
         }
 
         pub fn at<B: Backend, const WHOLE: bool>(&self, step: &Step<B, N, WHOLE>) -> Records<&[R::Item], N, S, BACK> {
@@ -131,7 +138,7 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
             if self.whole && offset < S {
                 return Some(());
             }
-            if WHOLE || offset >= S {
+            if WHOLE || !step.is_careful() || offset >= S {
                 return step.leave(active);
             }
             let (len, first) = (self.slice.len(), self.start.wrapping_add(offset));
@@ -191,7 +198,7 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
                     looped!(k < N => if let Some(lane) = element(&records[k], offset) { lanes[k] = *lane });
                     Vector::load(b, &lanes)
                 }
-                _ if WHOLE => Vector::zero(b),
+                _ if WHOLE || !step.is_careful() => Vector::zero(b),
                 _ if const { S == 1 && !BACK } && self.start <= self.slice.len() => Vector::load_first(b, &self.slice[self.start..]),
                 _ => Vector::load(b, &load_each::<E, N, S, BACK>(self.slice, self.start.wrapping_add(offset))),
             };
@@ -274,7 +281,7 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S
                     let target = unsafe { &mut *(records as *mut [[E; S]; N] as *mut [E; N]) };
                     if BACK {
                         active.select(lanes, Vector::load(step.backend, target).reversed()).reversed().store(target);
-                    } else if A::ALL {
+                    } else if A::ALL || step.is_careful() && active.leading() == Some(N) {
                         lanes.store(target);
                     } else {
                         lanes.store_where(target, active.mask::<E>());
@@ -286,7 +293,7 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S
                     let (lanes, bits) = (lanes.to_array(), active.bits());
                     looped!(k < N => if A::ALL || bits >> (k % 64) & 1 == 1 { records[k][offset] = lanes[k] });
                 }
-            } else if WHOLE {
+            } else if WHOLE || !step.is_careful() {
                 // `check` let the step go on, so no lane is active.
             } else if const { S == 1 && !BACK } && let Some(rest) = self.slice.get_mut(self.start..) {
                 match active.leading() {

@@ -31,6 +31,12 @@ impl<B: Backend, I: Lane, const N: usize> Vector<B, I, N> {
 
 impl<B: Backend, I: Lane, const N: usize> InBounds<B, I, N> {
     inlined! {
+        /// Hides the indices from LLVM, which would take them out of their registers lane by lane. Loads are cheaper.
+        fn in_memory(self, buffer: &mut [I; N]) -> &[I; N] {
+            self.indices.store(buffer);
+            std::hint::black_box(buffer)
+        }
+
         pub fn gather<T: Lane>(self, table: &[T]) -> Vector<B, T, N> {
             let (table, backend) = (&table[..self.len], self.indices.backend);
             if const { B::MASK_REGISTERS && T::BYTES >= 4 } && self.len as u64 <= T::Signed::RAW_MAX {
@@ -39,9 +45,10 @@ impl<B: Backend, I: Lane, const N: usize> InBounds<B, I, N> {
                 return unsafe { fitted!(backend, N * T::BYTES, |b| gather_on(b, table, indices)) };
             }
             // Before AVX-512, the gather instruction is no faster than these loads on any CPU, and slower on most.
-            let (indices, mut lanes) = (self.indices.lanes, [T::default(); N]);
+            let (mut indices, mut lanes) = ([I::default(); N], [T::default(); N]);
+            let indices = self.in_memory(&mut indices);
             // SAFETY: each index is below the length.
-            looped!(k < N => lanes[k] = unsafe { *table.get_unchecked(indices[k].to_raw() as usize) });
+            looped!(k < N => lanes[k] = unsafe { *table.get_unchecked(index_at(indices, k)) });
             Vector::load(backend, &lanes)
         }
 
@@ -71,7 +78,8 @@ impl<B: Backend, I: Lane, const N: usize> InBounds<B, I, N> {
 
         /// Calls `visit` with the element and the number of each lane that `bits` chooses, lowest first.
         pub fn for_each<E>(self, target: &mut [E], mut bits: u64, mut visit: impl FnMut(&mut E, usize)) {
-            let (target, indices) = (&mut target[..self.len], self.indices.lanes);
+            let (target, mut indices) = (&mut target[..self.len], [I::default(); N]);
+            let indices = self.in_memory(&mut indices);
             // SAFETY: each index is below the length.
             let mut visit_lane = |k: usize| unsafe {
                 visit(target.get_unchecked_mut(indices[k].to_raw() as usize), k)
@@ -89,6 +97,17 @@ impl<B: Backend, I: Lane, const N: usize> InBounds<B, I, N> {
 }
 
 inlined! {
+    /// Index `k`. Gathers are bound by loads, so narrow indices are read two at a time.
+    fn index_at<I: Lane, const N: usize>(indices: &[I; N], k: usize) -> usize {
+        if const { I::BYTES == 4 && N.is_multiple_of(2) && cfg!(target_endian = "little") } {
+            // SAFETY: the pair is a reference to two initialised integers.
+            let pair = unsafe { std::ptr::from_ref(&indices.as_chunks::<2>().0[k / 2]).cast::<u64>().read_unaligned() };
+            (pair >> (k % 2 * 32)) as u32 as usize
+        } else {
+            indices[k].to_raw() as usize
+        }
+    }
+
     unsafe fn gather_on<C: Backend, B: Backend, T: Lane, const N: usize>(
         b: C,
         table: &[T],

@@ -76,7 +76,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                     }
                 });
             } else {
-                mask.select(self, Self::load(self.backend, target)).store(target);
+                mask.select(self, Mask(Self::load(self.backend, target)).pinned().0).store(target);
             }
         }
 

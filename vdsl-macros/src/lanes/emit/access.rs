@@ -1,7 +1,7 @@
 //! Loads, bounds checks and effects.
 
 use super::value::binary_names;
-use super::{Emitter, hidden, name};
+use super::{Emitter, hidden, name, unsupported};
 use crate::lanes::ir::*;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
@@ -33,6 +33,8 @@ enum Reach {
     Records(TokenStream, usize),
     Indices(TokenStream),
     Packed(Ident, Ident),
+    /// Only for loads.
+    Repeated(Ident, usize),
 }
 
 impl Emitter<'_> {
@@ -54,6 +56,7 @@ impl Emitter<'_> {
                 let index = name(*index);
                 Reach::Indices(quote!(__vdsl::Indices::new(#index, #lanes)))
             }
+            Index::Repeated(first, divisor) => Reach::Repeated(name(*first), *divisor),
             Index::Packed(position, lanes) => Reach::Packed(name(*position), name(*lanes)),
         }
     }
@@ -81,7 +84,7 @@ impl Emitter<'_> {
 
     pub(super) fn row(&self, id: Id, address: &Address) -> TokenStream {
         let (variable, lanes) = (name(id), name(self.p[id].args[0]));
-        let Reach::One(index) = self.reach(address, &lanes, false) else { return quote!() };
+        let Reach::One(index) = self.reach(address, &lanes, false) else { return unsupported() };
         let row = self.one(address, &index, &lanes);
         self.or_stop(quote!(#variable), quote!(__step.found(#row, #lanes, &[])))
     }
@@ -108,10 +111,19 @@ impl Emitter<'_> {
             (Reach::Indices(indices), Some((part, inner))) => {
                 quote!(#indices.gather_part(__step, #slice, #part, #inner, #lanes))
             }
+            (Reach::Repeated(first, divisor), _) => {
+                quote!(__step.load_repeated::<_, _, #divisor>(#slice, #first, #lanes))
+            }
             (Reach::Packed(position, lanes), _) => quote!(__step.expand(#slice, #position, #lanes)),
         };
         let checked = self.or_stop(quote!(#variable), loaded);
         quote!(#checked let #variable: #ty = #variable;)
+    }
+
+    pub(super) fn bits(&self, address: &Address) -> TokenStream {
+        let Index::Repeated(first, divisor) = address.index else { return unsupported() };
+        let (slice, first) = (source(address.source, false), name(first));
+        quote!(__step.load_bits::<_, _, #divisor>(#slice, #first))
     }
 
     /// Memory does not change during a step, so a cast may go back to where its operand came from.
@@ -142,6 +154,7 @@ impl Emitter<'_> {
             (Reach::Indices(indices), Some((part, inner))) => {
                 quote!(#indices.check_part(__step, #slice, #part, #inner, #lanes))
             }
+            (Reach::Repeated(..), _) => unsupported(),
             (Reach::Packed(position, lanes), _) => quote!(__step.check_room((#slice).len(), #position, #lanes)),
         };
         self.or_stop(quote!(()), check)
@@ -167,7 +180,8 @@ impl Emitter<'_> {
                     (Reach::Indices(indices), Some((part, inner))) => {
                         quote!(#indices.update_part(#slice, #part, #inner, #value, #lanes, |_: #ty, new| new);)
                     }
-                    (Reach::Packed(position, _) | Reach::One(position), _) => {
+                    (Reach::One(_) | Reach::Repeated(..), _) => unsupported(),
+                    (Reach::Packed(position, _), _) => {
                         let mask = self.as_mask(active, *id);
                         quote!(#value.compress_at(#slice, #position, #mask);)
                     }
@@ -177,7 +191,7 @@ impl Emitter<'_> {
                 let (slice, operand, op, ty) =
                     (source(address.source, true), name(*operand), binary_names(*op).0, self.ty(*ty));
                 let operand = if *undoable { quote!(__step.undoable(#operand)) } else { quote!(#operand) };
-                let Reach::Indices(indices) = self.reach(address, &lanes, true) else { return quote!() };
+                let Reach::Indices(indices) = self.reach(address, &lanes, true) else { return unsupported() };
                 let combine = quote!(|old: #ty, operand| __vdsl::uniform::#op(old, operand));
                 match self.part(address, &lanes) {
                     Some((part, inner)) => {

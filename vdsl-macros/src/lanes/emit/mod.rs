@@ -27,6 +27,11 @@ pub fn name(id: Id) -> Ident {
     hidden("v", id.0)
 }
 
+/// For what lowering never produces.
+fn unsupported() -> TokenStream {
+    quote!(::core::compile_error!("bug in vdsl: an operation in this lane loop has no vector form");)
+}
+
 fn fold_type(op: Binary) -> TokenStream {
     let name = match op {
         Binary::Mul => "Product",

@@ -69,7 +69,7 @@ impl Emitter<'_> {
     pub(super) fn input(&self, input: &Input) -> TokenStream {
         match input {
             Input::Value(place) => {
-                with_place(place, false, |tokens| quote_spanned!(place.span()=> __vdsl::plain::value(#tokens).0))
+                with_place(place, false, |tokens| quote_spanned!(place.span()=> __vdsl::plain::value(&#tokens).0))
             }
             Input::Missing(place) => {
                 let present = with_place(place, false, |_| quote!(true));

@@ -70,7 +70,14 @@ fn value(expr: Expr) -> Expr {
         return expr;
     }
     let span = first_span(&expr);
-    let base = Box::new(plain("value", span, [expr]));
+    // By reference, because a `&mut` operand would be moved.
+    let operand = syn::ExprReference {
+        attrs: Vec::new(),
+        and_token: syn::Token![&](span),
+        mutability: None,
+        expr: Box::new(expr),
+    };
+    let base = Box::new(plain("value", span, [Expr::Reference(operand)]));
     Expr::Field(syn::ExprField {
         attrs: Vec::new(),
         base,

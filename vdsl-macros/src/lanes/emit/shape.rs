@@ -31,7 +31,7 @@ impl Emitter<'_> {
     fn uses_bitmasks(&self, address: &Address) -> bool {
         let stride = match &address.index {
             Index::Uniform(_) => return false,
-            Index::Each(_) | Index::Packed(..) => return true,
+            Index::Each(_) | Index::Packed(..) | Index::Repeated(..) => return true,
             Index::Window(window, _) => &self.p.windows[*window].stride,
             Index::Strided(_, stride, _) => stride,
         };

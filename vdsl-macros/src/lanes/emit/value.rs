@@ -161,7 +161,7 @@ impl Emitter<'_> {
                 let name = format_ident!("{name}");
                 quote!(#first.#name(#(#rest),*))
             }
-            _ => quote!(::core::compile_error!("bug in vdsl: an operation has no vector form")),
+            _ => super::unsupported(),
         }
     }
 
@@ -200,6 +200,7 @@ impl Emitter<'_> {
             Op::ToMask if self.p.varies(node.args[0]) => quote!(#first.to_mask()),
             Op::ToMask => quote!(__vdsl::Mask::splat(__b, #first)),
             Op::FromMask => quote!(#first.to_ones()),
+            Op::Bits(address) => self.bits(address),
             Op::Pin => quote!(#first.pinned()),
             Op::Cursor => quote!(__step.ranks(#first, #second)),
             Op::Scan(op) => {

@@ -34,7 +34,7 @@ impl Program {
     pub fn as_integer(&self, id: Id) -> Option<i128> {
         match self[id].op {
             Op::Integer(value) => Some(value),
-            Op::Splat | Op::ToMask => self.as_integer(self[id].args[0]),
+            Op::Splat | Op::ToMask | Op::Divisor => self.as_integer(self[id].args[0]),
             _ => None,
         }
     }
@@ -225,6 +225,11 @@ impl Program {
             _ if logic && (self.is_mask(a) || self.is_mask(b)) => return self.combine(op, a, b),
             _ => {}
         }
+        if op == Binary::And
+            && let Some(bit) = self.extracted_bit(a, b)
+        {
+            return self.place(Op::FromMask, vec![bit], self.ty(a), Rate::Varying);
+        }
         if matches!(op, Binary::Div | Binary::Rem) && self.varies(a) && !self.varies(b) {
             let divisor = self.spread(Op::Divisor, b, Repr { ty: self.ty(b), rate: Rate::Uniform, mask: None });
             return self.place(Op::Binary(op), vec![a, divisor], self.ty(a), Rate::Varying);
@@ -238,6 +243,11 @@ impl Program {
         if matches!(op, Compare::Eq | Compare::Ne) && (self.is_mask(a) || self.is_mask(b)) {
             let differ = self.combine(Binary::Xor, a, b);
             return if op == Compare::Eq { self.not(differ) } else { differ };
+        }
+        if op == Compare::Eq
+            && let Some(mask) = self.tested_bit(a, b)
+        {
+            return mask;
         }
         self.predicate(Op::Compare(op), ("compare", op), &[a, b])
     }
@@ -297,28 +307,6 @@ impl Program {
             }
         }
         self.converted(Op::Cast, a, ty)
-    }
-
-    /// `x`, if `a` is `x` clamped to the range of the integer type `ty`.
-    fn clamped_to(&self, a: Id, ty: Ty) -> Option<Id> {
-        let (name, bits) = (self.types.primitive(ty)?, 8 * self.types.bytes(ty)? as u32);
-        let range = match &name[..1] {
-            "u" => (0, (1 << bits) - 1),
-            "i" => (-1 << (bits - 1), (1 << (bits - 1)) - 1),
-            _ => return None,
-        };
-        let bound = |id: Id, wanted: Binary, bound: i128| match (&self[id].op, &self[id].args[..]) {
-            (Op::Binary(op), &[x, limit]) if *op == wanted && self.as_integer(limit) == Some(bound) => Some(x),
-            _ => None,
-        };
-        match (&self[a].op, &self[a].args[..]) {
-            (Op::Method("clamp"), &[x, low, high]) => {
-                ((self.as_integer(low)?, self.as_integer(high)?) == range).then_some(x)
-            }
-            _ => bound(a, Binary::Min, range.1)
-                .and_then(|x| bound(x, Binary::Max, range.0))
-                .or_else(|| bound(bound(a, Binary::Max, range.0)?, Binary::Min, range.1)),
-        }
     }
 
     pub fn retype(&mut self, a: Id, ty: Ty) -> Id {

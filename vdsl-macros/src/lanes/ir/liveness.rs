@@ -14,7 +14,7 @@ impl Address {
             ids.push(row);
         }
         match self.index {
-            Index::Uniform(id) | Index::Strided(id, ..) | Index::Each(id) => ids.push(id),
+            Index::Uniform(id) | Index::Strided(id, ..) | Index::Each(id) | Index::Repeated(id, _) => ids.push(id),
             Index::Window(window, _) => ids.push(program.windows[window].start),
             Index::Packed(position, lanes) => ids.extend([position, lanes]),
         }
@@ -87,7 +87,7 @@ impl Program {
                     live.slots[slot.0] = true;
                     pending.append(&mut assigned[slot.0]);
                 }
-                Op::Load(address) | Op::Row(address) => address.uses(self, &mut pending),
+                Op::Load(address) | Op::Row(address) | Op::Bits(address) => address.uses(self, &mut pending),
                 Op::Call(_, arguments) => arguments.uses(&mut pending),
                 _ => {}
             }

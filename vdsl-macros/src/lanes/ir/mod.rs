@@ -1,6 +1,7 @@
 //! The vector form of a lane loop: one step, as straight-line code under masks, with its effects kept for the end.
 
 mod build;
+mod idioms;
 pub mod linear;
 pub mod liveness;
 pub mod place;
@@ -122,6 +123,8 @@ pub enum Op {
 
     /// The argument is the active lanes. A load gives up the step if one of them is out of bounds.
     Load(Address),
+    /// For a repeated address, bit `(first + k) % divisor` of lane `k`'s element.
+    Bits(Address),
     /// As `Load`, for a slice inside a slice.
     Row(Address),
     RowLength,
@@ -196,6 +199,8 @@ pub enum Index {
     Each(Id),
     /// A uniform position, and the lanes that each take the next element from there.
     Packed(Id, Id),
+    /// Lane `k` has element `(first + k) / divisor`.
+    Repeated(Id, usize),
 }
 
 #[derive(Clone)]
@@ -379,6 +384,9 @@ pub struct Program {
     pub integers: Vec<(Ty, &'static str, Span)>,
     /// Statements that check at compile time what the macro cannot.
     pub assertions: Vec<TokenStream>,
+
+    /// The `i` of each `x[i / K]`, by its value in the first lane.
+    pub dividends: HashMap<Id, linear::Polynomial>,
 
     shared: HashMap<u64, Id>,
     polynomials: HashMap<Id, Option<linear::Polynomial>>,

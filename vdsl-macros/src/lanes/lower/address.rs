@@ -64,22 +64,30 @@ impl Lowering<'_> {
             };
             let own_indices = part.iter().flat_map(|(_, inner)| inner).any(|&inner| self.p.varies(inner));
             let scattered = self.facts.outer.written.get(&key) == Some(&None);
-            let index = match self.p[index].op {
-                _ if own_indices || purpose == Use::Store && !self.p.varies(index) => Index::Each(self.p.vector(index)),
-                _ if !self.p.varies(index) => Index::Uniform(index),
-                Op::Cursor if part.is_none() && self.p[index].args[1] == lanes => {
-                    Index::Packed(self.p[index].args[0], lanes)
-                }
-                _ => match (!scattered).then(|| self.strided(source, &key, index, lanes)).flatten() {
-                    Some(strided) => strided,
-                    None => Index::Each(self.before_cast(index)),
-                },
+            let cursor = matches!(self.p[index].op, Op::Cursor) && part.is_none() && self.p[index].args[1] == lanes;
+            let index = if own_indices || purpose == Use::Store && !self.p.varies(index) {
+                Index::Each(self.p.vector(index))
+            } else if !self.p.varies(index) {
+                Index::Uniform(index)
+            } else if cursor {
+                Index::Packed(self.p[index].args[0], lanes)
+            } else {
+                let repeated = (purpose == Use::Load && part.is_none()).then(|| self.repeated(index)).flatten();
+                let regular = repeated.or_else(|| (!scattered).then(|| self.strided(source, &key, index, lanes))?);
+                regular.unwrap_or_else(|| Index::Each(self.before_cast(index)))
             };
             if matches!((&index, &part, purpose, source), (Index::Each(_), None, Use::Load, Source::Slice(_))) {
                 self.p.slices[slice].table = true;
             }
             return (Address { source, index, part }, ty);
         }
+    }
+
+    fn repeated(&mut self, index: Id) -> Option<Index> {
+        let (line, divisor) = self.p.quotient(index)?;
+        let first = self.p.evaluate(&line);
+        self.p.dividends.insert(first, line);
+        Some(Index::Repeated(first, divisor))
     }
 
     fn element_type(&mut self, owner: Owner) -> Ty {
@@ -167,6 +175,7 @@ impl Lowering<'_> {
         let (verb, indexed) = if store { ("store", "scatter") } else { ("load", "gather") };
         let stride = match &address.index {
             Index::Uniform(_) => return "one load for all lanes".into(),
+            Index::Repeated(..) => return "contiguous load, with each element repeated".into(),
             Index::Packed(..) => return if store { "compress" } else { "expand" }.into(),
             Index::Each(_) if store || address.part.is_some() => return format!("{indexed}, one lane at a time"),
             Index::Each(_) => return "gather, or an in-register lookup if this is an array of up to 64 bytes".into(),

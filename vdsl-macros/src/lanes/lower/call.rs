@@ -49,7 +49,7 @@ impl Lowering<'_> {
         Ok(Value::Leaf(match (call.name.to_string().as_str(), &call.operands[..], primitive) {
             ("from", &[operand], _) => self.convert(operand, primitive, at)?,
             ("default", [], _) => {
-                let zero = quote!(__vdsl::plain::value(#at).0);
+                let zero = quote!(__vdsl::plain::value(&#at).0);
                 self.p.input(Input::Code(zero), site(at), primitive)
             }
             ("from_bits", &[bits], Some(ty)) => {

@@ -268,7 +268,9 @@ impl Lowering<'_> {
         let bound: Vec<Id> = names
             .0
             .iter()
-            .map(|name| input(quote!(__vdsl::plain::value(#name).0), quote!(::core::default::Default::default()), None))
+            .map(|name| {
+                input(quote!(__vdsl::plain::value(&#name).0), quote!(::core::default::Default::default()), None)
+            })
             .collect();
         let matches = input(quote!(true), quote!(false), Some(Ty::BOOL));
         names.0.iter().zip(bound).for_each(|(name, value)| self.declare(name, Value::Leaf(value)));

@@ -1,0 +1,101 @@
+//! Recognises the ways in which people spell operations that a target has an instruction for.
+
+use super::linear::Polynomial;
+use super::types::{Anchor, Ty};
+use super::*;
+
+/// The largest `K` in `x[i / K]` that is loaded and repeated.
+const MAX_REPEAT: i128 = 64;
+
+impl Program {
+    /// `x`, if `a` is `x` clamped to the range of the integer type `ty`.
+    pub(super) fn clamped_to(&self, a: Id, ty: Ty) -> Option<Id> {
+        let (name, bits) = (self.types.primitive(ty)?, 8 * self.types.bytes(ty)? as u32);
+        let range = match &name[..1] {
+            "u" => (0, (1 << bits) - 1),
+            "i" => (-1 << (bits - 1), (1 << (bits - 1)) - 1),
+            _ => return None,
+        };
+        let bound = |id: Id, wanted: Binary, bound: i128| match (&self[id].op, &self[id].args[..]) {
+            (Op::Binary(op), &[x, limit]) if *op == wanted && self.as_integer(limit) == Some(bound) => Some(x),
+            _ => None,
+        };
+        match (&self[a].op, &self[a].args[..]) {
+            (Op::Method("clamp"), &[x, low, high]) => {
+                ((self.as_integer(low)?, self.as_integer(high)?) == range).then_some(x)
+            }
+            _ => bound(a, Binary::Min, range.1)
+                .and_then(|x| bound(x, Binary::Max, range.0))
+                .or_else(|| bound(bound(a, Binary::Max, range.0)?, Binary::Min, range.1)),
+        }
+    }
+
+    fn operands(&self, id: Id, wanted: Binary) -> Option<(Id, Id)> {
+        match (&self[id].op, &self[id].args[..]) {
+            (Op::Binary(op), &[a, b]) if *op == wanted => Some((a, b)),
+            _ => None,
+        }
+    }
+
+    /// The operand and the literal of an operation such as `a / 8`.
+    fn with_literal(&self, id: Id, op: Binary) -> Option<(Id, i128)> {
+        self.operands(id, op).and_then(|(a, b)| Some((a, self.as_integer(b)?)))
+    }
+
+    /// A `usize` that grows by one from lane to lane, and a small divisor.
+    fn divided(&mut self, (dividend, divisor): (Id, i128)) -> Option<(Polynomial, usize)> {
+        let line =
+            self.polynomial(dividend).filter(|line| line.stride().as_constant() == Some(1) && line.casts.is_empty())?;
+        (self.types.same(self.ty(dividend), Ty::USIZE) && (2..=MAX_REPEAT).contains(&divisor))
+            .then_some((line, divisor as usize))
+    }
+
+    /// `i` and `K`, if this is `i / K` or the same as a shift.
+    pub fn quotient(&mut self, id: Id) -> Option<(Polynomial, usize)> {
+        let shifted = self.with_literal(id, Binary::Shr).filter(|(_, count)| (0..8).contains(count));
+        self.divided(self.with_literal(id, Binary::Div).or(shifted.map(|(a, count)| (a, 1 << count)))?)
+    }
+
+    /// `i` and `K`, if this is `i % K` or the same as a mask, cast to any integer or not.
+    fn remainder(&mut self, id: Id) -> Option<(Polynomial, usize)> {
+        let id = if matches!(self[id].op, Op::Cast) { self[id].args[0] } else { id };
+        let masked = self.with_literal(id, Binary::And).filter(|&(_, mask)| mask & (mask + 1) == 0);
+        self.divided(self.with_literal(id, Binary::Rem).or(masked.map(|(a, mask)| (a, mask + 1)))?)
+    }
+
+    /// The mask of bit `position` of `element`, if those are `i % K` and `bits[i / K]`.
+    fn bit_of(&mut self, element: Id, position: Id) -> Option<Id> {
+        let Op::Load(address @ Address { index: Index::Repeated(first, divisor), .. }) = self[element].op.clone()
+        else {
+            return None;
+        };
+        let (line, modulus) = self.remainder(position)?;
+        if modulus != divisor || self.dividends.get(&first) != Some(&line) {
+            return None;
+        }
+        let any_width = self.types.fresh(Anchor::Free);
+        Some(self.place_mask(Op::Bits(address), Vec::new(), any_width))
+    }
+
+    /// For `a & b`: the mask, if this is `bits[i / 8] >> (i % 8) & 1`.
+    pub(super) fn extracted_bit(&mut self, a: Id, b: Id) -> Option<Id> {
+        let (element, position) = self.operands(a, Binary::Shr).filter(|_| self.as_integer(b) == Some(1))?;
+        self.bit_of(element, position)
+    }
+
+    /// For `a == b`: the mask, if `a` is a bit that is at hand as one.
+    pub(super) fn tested_bit(&mut self, a: Id, b: Id) -> Option<Id> {
+        let wanted = self.as_integer(b)?;
+        let set = match self.operands(a, Binary::And) {
+            // `bits[i / 8] & 1 << (i % 8)`
+            Some((element, bit)) if wanted == 0 => {
+                let (_, position) =
+                    self.operands(bit, Binary::Shl).filter(|&(one, _)| self.as_integer(one) == Some(1))?;
+                self.bit_of(element, position)?
+            }
+            _ if matches!(self[a].op, Op::FromMask) && matches!(wanted, 0 | 1) => self[a].args[0],
+            _ => return None,
+        };
+        Some(if wanted == 1 { set } else { self.not(set) })
+    }
+}

@@ -1,0 +1,111 @@
+//! Accesses whose index is the iteration divided by a constant: `x[i / K]`, and one bit of `bits[i / 8]`.
+
+use super::step::{Active, Step, cold};
+use crate::backend::{Backend, reinterpret};
+use crate::lane::Lane;
+use crate::vector::{Mask, Unaligned, Vector};
+
+/// For each value of `i % K` in a block's first lane, the shuffle that repeats elements over the block.
+const fn patterns<const K: usize>(lane_bytes: usize) -> [[u8; 16]; K] {
+    let mut patterns = [[0; 16]; K];
+    let mut k = 0;
+    while k < 16 * K {
+        let (phase, byte) = (k / 16, k % 16);
+        patterns[phase][byte] = ((phase + byte / lane_bytes) / K * lane_bytes + byte % lane_bytes) as u8;
+        k += 1;
+    }
+    patterns
+}
+
+inlined! {
+    /// The elements from `first / K` on, and their shuffle, for each block of a register.
+    ///
+    /// # Safety
+    /// 16 bytes must be readable from the element of each block's first lane.
+    unsafe fn blocks<C: Backend, E: Lane, const K: usize>(b: C, source: *const E, first: usize) -> (C::Reg, C::Reg) {
+        // SAFETY: the caller's promise, and registers are plain bytes.
+        unsafe {
+            if const { C::BYTES > 16 } {
+                let low = blocks::<_, E, K>(b.half(), source, first);
+                let high = blocks::<_, E, K>(b.half(), source, first + C::BYTES / 2 / E::BYTES);
+                (reinterpret([low.0, high.0]), reinterpret([low.1, high.1]))
+            } else {
+                let pattern = &(const { &patterns::<K>(E::BYTES) })[first % K];
+                let read = |block: *const Unaligned<C::Reg>| (*block).0;
+                (read(source.add(first / K).cast()), read(pattern.as_ptr().cast()))
+            }
+        }
+    }
+
+    /// # Safety
+    /// 16 bytes must be readable from the element of every lane up to a whole number of registers.
+    unsafe fn load_on<B: Backend, C: Backend, E: Lane, const N: usize, const K: usize>(
+        backend: B,
+        b: C,
+        source: &[E],
+        first: usize,
+    ) -> Vector<B, E, N> {
+        assemble!(backend, C, E, |r| {
+            // SAFETY: the caller's promise.
+            let (elements, pattern) = unsafe { blocks::<C, E, K>(b, source.as_ptr(), first + r * C::BYTES / E::BYTES) };
+            b.shuffle_blocks(elements, pattern)
+        })
+    }
+}
+
+impl<B: Backend, const N: usize, const WHOLE: bool> Step<B, N, WHOLE> {
+    inlined! {
+        /// Lane `k` is `source[(first + k) / K]`.
+        pub fn load_repeated<E: Lane, T: Lane, const K: usize>(
+            &mut self,
+            source: &[E],
+            first: usize,
+            active: impl Active<B, N>,
+        ) -> Option<Vector<B, T, N>> {
+            // `N` is a power of two, so it fills whole registers or part of one block.
+            if first.checked_add(N).is_some_and(|end| (end / K).saturating_add(16 / E::BYTES) <= source.len()) {
+                let backend = self.backend;
+                // SAFETY: 16 bytes are readable from the last lane's element.
+                let lanes = unsafe { fitted!(backend, N * E::BYTES, |b| load_on::<B, _, E, N, K>(backend, b, source, first)) };
+                return Some(lanes.retype());
+            }
+            cold();
+            let (lanes, missing) = load_each::<E, N, K>(source, first);
+            let Some(()) = self.stop_in(missing, active) else { return None };
+            Some(Vector::load(self.backend, &lanes).retype())
+        }
+
+        /// Lane `k` is bit `(first + k) % K` of `source[(first + k) / K]`, where that exists. `N` is at most 64.
+        pub fn load_bits<E: Lane, M: Lane, const K: usize>(&self, source: &[E], first: usize) -> Mask<B, M, N> {
+            let bits = if const { K == E::WIDTH as usize && cfg!(target_endian = "little") }
+                && first / 8 + 16 <= size_of_val(source)
+            {
+                // SAFETY: the 16 bytes are inside the slice, and lanes are plain bytes.
+                let bytes = unsafe { source.as_ptr().cast::<u8>().add(first / 8).cast::<u128>().read_unaligned() };
+                (if N <= 32 { (bytes as u64 >> (first % 8)) as u128 } else { bytes >> (first % 8) }) as u64
+            } else {
+                bits_of_each::<E, N, K>(source, first)
+            };
+            Mask::from_bits(self.backend, bits)
+        }
+    }
+}
+
+/// For the end of the slice. Gives a bit for each lane that is out of bounds too.
+#[inline(never)]
+fn load_each<E: Lane, const N: usize, const K: usize>(source: &[E], first: usize) -> ([E; N], u64) {
+    let (mut lanes, mut missing) = ([E::default(); N], 0);
+    looped!(k < N => match source.get(first.wrapping_add(k) / K) {
+        Some(element) => lanes[k] = *element,
+        None => missing |= 1 << (k % 64),
+    });
+    (lanes, missing)
+}
+
+#[inline(never)]
+fn bits_of_each<E: Lane, const N: usize, const K: usize>(source: &[E], first: usize) -> u64 {
+    (0..N.min(64)).fold(0, |bits, k| {
+        let (element, bit) = (source.get(first.wrapping_add(k) / K), first.wrapping_add(k) % K);
+        bits | element.map_or(0, |&element| crate::scalar::shr(element, bit).to_raw() & 1) << k
+    })
+}
