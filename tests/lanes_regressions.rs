@@ -18,6 +18,15 @@ twins! {
         }
     }
 
+    fn unrolled_sums(xs: &[u8], base: usize, bins: &mut [u32], moments: &mut [f32]) {
+        for &x in lanes(xs) {
+            for k in 0..4 {
+                bins[(base + k) % 3] += x as u32 >> k;
+                moments[base + k] += (x >> k) as f32;
+            }
+        }
+    }
+
     fn guarded_minimum(xs: &[u8], out: &mut [u8]) {
         for i in lanes(0..xs.len()) {
             let (mut least, k) = ([9, 99, 199], xs[i] as usize % 4);
@@ -42,5 +51,17 @@ fn what_looks_like_an_arg_min_checks_its_index_under_its_guard() {
     for n in lengths() {
         let xs = data(n, 2, |bits| bits as u8);
         same!(k => filled(n, |out| k::guarded_minimum(&xs, out)));
+    }
+}
+
+#[test]
+fn an_unrolled_loop_adds_to_elements_at_computed_indices() {
+    for n in lengths() {
+        let xs = data(n, 3, |bits| bits as u8);
+        same!(k => {
+            let (mut bins, mut moments) = ([0; 3], [0.0; 6]);
+            k::unrolled_sums(&xs, n % 4, &mut bins, &mut moments);
+            (bins, moments)
+        });
     }
 }

@@ -55,8 +55,8 @@ pub struct PlaceKey(Vec<Segment>);
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Segment {
     Name(String),
-    Constant(i64),
-    Computed(u64),
+    /// The hash of an index less its constant, and that constant.
+    Index(u64, i64),
 }
 
 impl PlaceKey {
@@ -65,8 +65,9 @@ impl PlaceKey {
     }
 
     pub fn may_overlap(&self, other: &Self) -> bool {
-        !self.first_difference(other).any(|pair| {
-            matches!(pair, (Segment::Name(_), Segment::Name(_)) | (Segment::Constant(_), Segment::Constant(_)))
+        !self.first_difference(other).any(|pair| match pair {
+            (Segment::Index(a, _), Segment::Index(b, _)) => a == b,
+            (a, b) => matches!((a, b), (Segment::Name(_), Segment::Name(_))),
         })
     }
 
@@ -100,9 +101,9 @@ impl Program {
             Projection::Field(Member::Named(name)) => Some(Segment::Name(syn::ext::IdentExt::unraw(name).to_string())),
             Projection::Field(Member::Unnamed(position)) => Some(Segment::Name(position.index.to_string())),
             Projection::Deref => None,
-            Projection::Index(index) => Some(match self.constant(*index) {
-                Some(constant) => Segment::Constant(constant),
-                None => Segment::Computed(self.polynomial(*index).map_or(index.0 as u64, |sum| sum.hash(self))),
+            Projection::Index(index) => Some(match self.polynomial(*index) {
+                Some(sum) => Segment::Index(sum.with_offset(0).hash(self), sum.offset()),
+                None => Segment::Index(index.0 as u64, 0),
             }),
         });
         PlaceKey(segments.collect())

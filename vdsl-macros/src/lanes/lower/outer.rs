@@ -220,12 +220,22 @@ impl Lowering<'_> {
     }
 
     /// Each assigned variable has one role, and is read only as that role allows.
-    pub(super) fn check_assignments(&self) -> Result<()> {
+    pub(super) fn check_assignments(&mut self) -> Result<()> {
         let assignments = || self.found.assignments.iter().zip(&self.outer.tokens);
         for (k, (assignment, name)) in assignments().enumerate() {
             for (earlier, earlier_name) in
                 assignments().take(k).filter(|(earlier, _)| earlier.key.may_overlap(&assignment.key))
             {
+                let reduction = |key| self.outer.reductions.get(key).map(|&number| &self.p.reductions[number]);
+                // The unrolled copies of `sums[f(k)] += e` may meet in one element, which integers do not mind.
+                if let (Some(first), Some(second)) = (reduction(&earlier.key), reduction(&assignment.key))
+                    && earlier.key != assignment.key
+                    && first.fold == second.fold
+                    && earlier_name.to_string() == name.to_string()
+                {
+                    self.p.integers.push((second.ty, "reordered", second.place.span()));
+                    continue;
+                }
                 let message = match (earlier.kind, assignment.kind) {
                     _ if earlier.key != assignment.key => format!("this may overlap `{earlier_name}`, which the loop also assigns; use a local variable for each, and store them after the loop"),
                     (Kind::Latest, Kind::Latest) => continue,
