@@ -1,4 +1,91 @@
 //! A portable SIMD language inside stable Rust.
+//!
+//! [`#[vkernel]`](vkernel) compiles a function for AVX-512, AVX2, SSE4.2, NEON and plain scalar code, and the program
+//! picks the best [`Target`] when it loads. Kernels need no `unsafe`, and give the same bits on every target. What
+//! cannot run in SIMD is a compile error that says why.
+//!
+//! # Lane loops
+//!
+//! A `for` over [`lanes`] is scalar Rust that runs many iterations at once, for any length. Branches become masks,
+//! `+=` on an outer variable a reduction, and `push` a compress.
+//!
+//! ```
+//! use vdsl::prelude::*;
+//!
+//! #[vkernel]
+//! fn keep_positive(xs: &[i32], out: &mut Vec<i32>) -> i64 {
+//!     let mut total = 0;
+//!     for &x in lanes(xs) {
+//!         if x > 0 {
+//!             out.push(x);
+//!             total += x as i64;
+//!         }
+//!     }
+//!     total
+//! }
+//!
+//! let mut kept = Vec::new();
+//! assert_eq!(keep_positive(&[3, -1, 4], &mut kept), 7);
+//! assert_eq!(kept, [3, 4]);
+//! ```
+//!
+//! The body may use `match`, inner loops, early exits, any index into a slice, the primitives' numeric methods, and
+//! functions marked `#[vkernel(elemental)]`. No iteration may touch an element that another one writes.
+//! `#[vkernel(explain)]` reports how each access runs, which shows a gather where a plain load was meant.
+//!
+//! The result is that of the same function without the attribute, except that:
+//!
+//! - Integer arithmetic wraps in every profile. Division by zero and an index out of bounds still panic.
+//! - A float sum or product has a fixed order of its own.
+//! - `exp`, `sin` and their kin are those of [`math`], and `powi` multiplies in a fixed order.
+//! - Where Rust leaves a result open, as for `min(0.0, -0.0)`, every target makes the same choice.
+//! - After a panic, the stores of iterations near the failing one may or may not have happened.
+//! - Code before an early exit may also run, with no effect, for a few later iterations, so it must end for them too.
+//!
+//! # Explicit vectors
+//!
+//! [`Simd<T, N>`](Simd) is for lanes that have meanings of their own. In a kernel it has swizzles, and comparisons give
+//! a [`Mask`] that can be the condition of `if` and `while`. [`shuffle!`] takes any constant pattern.
+//!
+//! ```
+//! use vdsl::prelude::*;
+//!
+//! #[vkernel]
+//! fn cross_or_zero(a: f32x3, b: f32x3) -> f32x3 {
+//!     let mut c = a.yzx * b.zxy - a.zxy * b.yzx;
+//!     if c.abs() < 1e-6 {
+//!         c = f32x3::splat(0.0);
+//!     }
+//!     c
+//! }
+//!
+//! assert_eq!(cross_or_zero([1.0, 0.0, 1e-9].into(), [0.0, 1.0, 0.0].into()).to_array(), [0.0, 0.0, 1.0]);
+//! ```
+//!
+//! # Generic kernels
+//!
+//! A kernel that is generic over [`Float`] or [`Int`] can loop over slices of that type.
+//!
+//! ```
+//! use vdsl::prelude::*;
+//!
+//! #[vkernel]
+//! fn axpy<T: vdsl::Float>(a: T, xs: &[T], ys: &mut [T]) {
+//!     for i in lanes(0..xs.len()) {
+//!         ys[i] += a * xs[i];
+//!     }
+//! }
+//!
+//! let mut ys = [1.0, 1.0];
+//! axpy(2.0, &[3.0, 4.0], &mut ys);
+//! assert_eq!(ys, [7.0, 9.0]);
+//! ```
+//!
+//! # Features
+//!
+//! `bytemuck` makes [`Simd`] `Pod` and `Zeroable`.
+//!
+//! The `docs` folder of the repository has the full manual.
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
@@ -47,3 +134,15 @@ pub mod prelude {
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/vectors.md")]
 struct VectorsPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/targets.md")]
+struct TargetsPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/migrating.md")]
+struct MigratingPage;
