@@ -40,6 +40,8 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
     inlined! {
         /// Stores the chosen lanes from `cursor` on, where `check_room` found room. Nothing after them changes.
         pub fn compress_at<E: Lane, M: Lane>(self, target: &mut [E], cursor: usize, mask: Mask<B, M, N>) {
+            // Beyond 64 lanes, `count` would be less than what `compress_to` writes.
+            assert!(const { N <= 64 });
             let (lanes, count) = (self.retype::<E>(), mask.count());
             if cursor < target.len() && target.len() - cursor >= count + B::BYTES / E::BYTES {
                 // Whole-register stores spill rubbish over the next register's worth, which is then put back.

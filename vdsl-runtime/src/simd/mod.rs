@@ -82,10 +82,13 @@ impl<T: Element, const N: usize> Simd<T, N> {
     #[doc(hidden)]
     pub const __TYPE: PhantomData<Self> = PhantomData;
 
+    /// Named where a vector is made and where it is computed on, because `bytemuck` can make one of any length.
+    const LENGTH_CHECK: () = assert!(N >= 1 && N <= 64, "a vector has from 1 to 64 lanes");
+
     /// The vector with these lanes.
     #[inline(always)]
     pub const fn from_array(lanes: [T; N]) -> Self {
-        const { assert!(N >= 1 && N <= 64, "a vector has from 1 to 64 lanes") };
+        let () = Self::LENGTH_CHECK;
         Self(lanes)
     }
 
@@ -152,6 +155,7 @@ impl<T: Element, const N: usize> Simd<T, N> {
 
     inlined! {
         fn on<B: Backend>(self, backend: B) -> Vector<B, T, N> {
+            let () = Self::LENGTH_CHECK;
             Vector::load(backend, &self.0)
         }
     }
