@@ -90,7 +90,6 @@ macro_rules! checked {
     ($a:ident, $case:ident, $I:ty, $bytes:literal) => {
         Vector::<B, $I, N>::load_first($a.backend(), &index_lanes($case, $bytes))
             .within(table($case, $bytes).len())
-            .ok()
             .unwrap()
     };
 }

@@ -48,10 +48,11 @@ pub fn expand(cx: &Context, declared: &Declared, node: &mut ExprForLoop, detache
     if *speculates || !program.reductions.is_empty() {
         (pattern, rest) = (quote!((#iteration, #pattern)), quote!(__vdsl::enumerate_from(#rest, #done)));
     }
+    let (counted, count) = (count, count.map(emit::name));
     let resume = Lifetime::new("'__resume", Span::mixed_site());
     let begin_iteration = match speculates {
         true => quote!(if #token.resumes(#done, #iteration) { #from = #iteration; continue #resume; }),
-        false => quote!(#token.scalar_iteration(&mut #started);),
+        false => quote!(#token.scalar_iteration(&mut #started, #count);),
     };
     let addresses =
         marks.reductions.values().flat_map(|update| &update.reductions[1..]).collect::<std::collections::BTreeSet<_>>();
@@ -63,7 +64,7 @@ pub fn expand(cx: &Context, declared: &Declared, node: &mut ExprForLoop, detache
         quote!(let #address = #value;)
     });
 
-    let (invariants, count) = (emitter.invariants(count.as_slice()), count.map(emit::name));
+    let invariants = emitter.invariants(counted.as_slice());
     let steps = if program.types.conflict {
         // rustc is about to reject the scalar form, and the vector form would only repeat that.
         quote!(#from)

@@ -25,7 +25,8 @@ pub struct Shape {
     most_lanes: usize,
     /// The number of partial results of a float reduction, which stay in registers if a step has as many lanes.
     partials: usize,
-    inner_loop: bool,
+    /// Lanes leave an inner loop at different times, so more of them waste more work, and carry more values.
+    divergent_loop: bool,
     hint: usize,
 }
 
@@ -37,7 +38,7 @@ impl Shape {
         narrowest: 8,
         most_lanes: 128,
         partials: 0,
-        inner_loop: false,
+        divergent_loop: false,
         hint: 0,
     };
 
@@ -54,7 +55,7 @@ impl Shape {
             narrowest: min(self.narrowest, other.narrowest),
             most_lanes: min(self.most_lanes, other.most_lanes),
             partials: max(self.partials, other.partials),
-            inner_loop: self.inner_loop || other.inner_loop,
+            divergent_loop: self.divergent_loop || other.divergent_loop,
             hint: self.hint,
         }
     }
@@ -73,8 +74,8 @@ impl Shape {
         }
     }
 
-    pub const fn with_inner_loop(self) -> Shape {
-        Shape { inner_loop: true, ..self }
+    pub const fn with_divergent_loop(self) -> Shape {
+        Shape { divergent_loop: true, ..self }
     }
 
     pub const fn with_hint(self, hint: usize) -> Shape {
@@ -84,14 +85,10 @@ impl Shape {
     /// The lanes of a whole step: enough registers for each value to hide latency, and too few to spill.
     const fn whole_lanes<B: Backend>(self) -> usize {
         let light = self.is_light();
-        let registers = if B::BYTES < 64 && (light || B::REGISTERS >= 32 || self.inner_loop && self.operations <= 24) {
-            4
-        } else {
-            2
-        };
+        let registers = if B::BYTES < 64 && (light || B::REGISTERS >= 32) { 4 } else { 2 };
         let mut lanes = registers * B::BYTES * max(self.operations, 1) / max(self.bytes, 1);
         // Narrow values should fill a block, or shuffles and packs waste their work.
-        if !self.inner_loop {
+        if !self.divergent_loop {
             lanes = max(lanes, 16 / self.narrowest);
         }
         if light {
@@ -117,7 +114,7 @@ impl Shape {
     }
 
     const fn is_light(self) -> bool {
-        self.operations <= 12 && !self.inner_loop
+        self.operations <= 12 && !self.divergent_loop
     }
 }
 
@@ -175,6 +172,10 @@ impl<L: Body> OnBackend for Loop<L> {
             let (lanes, overlaps) = const { (L::SHAPE.whole_lanes::<B>(), L::SHAPE.overlaps::<B>()) };
             // For a short loop with a light body, one mispredicted exit instead of two is worth more than wide steps.
             let longest_tail = if const { L::SHAPE.overlaps::<B>() && L::SHAPE.is_light() } { lanes.max(64) } else { lanes - 1 };
+            if const { L::SHAPE.overlaps::<B>() && L::SHAPE.is_light() } && count < const { L::SHAPE.partial_lanes::<B>() } {
+                // Less than one register of light work: partial loads and stores would cost more than they save.
+                return done;
+            }
             loop {
                 while count - done > longest_tail {
                     let reached = whole(b, &mut body, done, count, false);
@@ -217,16 +218,16 @@ pub fn run<const TARGETS: u8, L: Body>(token: Token<TARGETS>, body: L, done: usi
 }
 
 impl<const TARGETS: u8> Token<TARGETS> {
-    /// Starts an iteration of the scalar form. On a SIMD target at most one runs, so this keeps LLVM from spending
-    /// time and space on vectorising it.
+    /// Starts an iteration of the scalar form. On a SIMD target only the one that leaves runs, or those of a loop
+    /// that is shorter than a register, so this keeps LLVM from spending time and space on vectorising it.
     #[inline(always)]
-    pub fn scalar_iteration(self, started: &mut usize) {
+    pub fn scalar_iteration(self, started: &mut usize, count: usize) {
         if !self.is_scalar() {
             std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);
             if cfg!(debug_assertions) {
                 *started += 1;
                 assert!(
-                    *started == 1,
+                    *started == 1 || count < 16 && !matches!(self.0, crate::Target::Sse42),
                     "bug in vdsl: the vector steps gave up on an iteration that does not leave the loop"
                 );
             }

@@ -34,12 +34,18 @@ impl<B: Backend, I: Lane, const N: usize> Indices<B, I, N> {
             _: Type<X>,
             active: impl Active<B, N>,
         ) -> Option<Vector<B, T, N>> {
-            match self.0.within(table.len()) {
-                Ok(indices) if const { matches!(X::LEN, Some(len) if len * E::BYTES <= 64) } => Some(indices.look_up(table).retype()),
-                Ok(indices) => Some(indices.gather(table).retype()),
+            let Some(indices) = self.0.within(table.len()) else {
                 // Only an empty table fails in lanes that are not active.
-                Err(outside) => step.leave(active.and(outside)).map(|()| Vector::zero(step.backend)),
-            }
+                let Some(()) = self.check(step, table.len(), active) else { return None };
+                return Some(Vector::zero(step.backend));
+            };
+            Some(if const { matches!(X::LEN, Some(len) if len * E::BYTES <= 64) } {
+                indices.look_up(table).retype()
+            } else if const { matches!(X::LEN, Some(128 | 192 | 256)) && E::BYTES == 1 && N >= 32 && B::BYTES >= 32 } {
+                indices.look_up_large(table).retype()
+            } else {
+                indices.gather(table).retype()
+            })
         }
 
         /// Gathers a part of each element. `inner` has the part's own indices, for each lane.
@@ -84,14 +90,14 @@ impl<B: Backend, I: Lane, const N: usize> Indices<B, I, N> {
 
         /// Stores in lane order, after `check`.
         pub fn scatter<E: Lane, T: Lane>(self, target: &mut [E], lanes: Vector<B, T, N>, active: impl Active<B, N>) {
-            if let Ok(indices) = self.0.within(target.len()) {
+            if let Some(indices) = self.0.within(target.len()) {
                 indices.scatter(lanes.retype(), target, active.bits());
             }
         }
 
         /// Replaces elements with `combine(element, lane)` in lane order, after `check`.
         pub fn update<E: Lane, T: Lane, V: Lane>(self, target: &mut [E], lanes: Vector<B, V, N>, active: impl Active<B, N>, combine: impl Fn(T, V) -> T) {
-            if let Ok(indices) = self.0.within(target.len()) {
+            if let Some(indices) = self.0.within(target.len()) {
                 let lanes = lanes.to_array();
                 indices.for_each(target, active.bits(), |element, k| *element = combined(*element, lanes[k], &combine));
             }

@@ -195,6 +195,17 @@ impl<B: Backend, const N: usize, const WHOLE: bool> Step<B, N, WHOLE> {
             self.ramp(first, stride.lane_cast()).cast()
         }
 
+        /// The lanes in which the integer `first + lane`, which wraps, is below `bound`, or with `OR_EQUAL` at most
+        /// that. It takes one comparison of narrow lanes, however wide `T` is. `N` is at most 64.
+        pub fn ramp_below<T: Lane, M: Lane, const OR_EQUAL: bool>(&self, first: T, bound: T) -> Mask<B, M, N> {
+            if T::RAW_MAX.wrapping_sub(first.to_raw()) < N as u64 {
+                cold();
+                return Mask::from_bits(self.backend, wrapping_ramp_below(first, bound, OR_EQUAL));
+            }
+            let distance = bound.to_raw().wrapping_sub(first.to_raw()).min(N as u64) as usize;
+            Mask::first(self.backend, if first <= bound { distance + OR_EQUAL as usize } else { 0 })
+        }
+
         /// Gives up the step unless each active lane of `ramp(first, stride)` survives a trip through `T`: then an
         /// index that was computed in `T` is that ramp.
         pub fn expect_exact<T: Lane>(&mut self, first: usize, stride: usize, active: impl Active<B, N>) -> Option<()> {
@@ -213,6 +224,14 @@ impl<B: Backend, const N: usize, const WHOLE: bool> Step<B, N, WHOLE> {
             Some(())
         }
     }
+}
+
+#[inline(never)]
+fn wrapping_ramp_below<T: Lane>(first: T, bound: T, or_equal: bool) -> u64 {
+    (0..64).fold(0, |bits, lane| {
+        let value = first.lane_add(T::from_raw(lane));
+        bits | ((value < bound || or_equal && value == bound) as u64) << lane
+    })
 }
 
 /// Tells LLVM that the calling path is rare.

@@ -130,7 +130,7 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
         fn all(&self) -> Option<&'a [[E; S]; N]> {
             let lowest = if BACK { self.start.wrapping_sub(N - 1) } else { self.start };
             // SAFETY: `whole` says that `N` records from the lowest on are inside the slice.
-            if self.whole { Some(unsafe { &*(self.slice.as_ptr().add(lowest) as *const [[E; S]; N]) }) } else { None }
+            if self.whole { Some(unsafe { &*records(self.slice.as_ptr().cast_mut(), lowest) }) } else { None }
         }
 
         /// Gives up the step if element `offset` of an active lane's record is out of bounds.
@@ -263,7 +263,7 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S
         fn all(&mut self) -> Option<&mut [[E; S]; N]> {
             let lowest = if BACK { self.start.wrapping_sub(N - 1) } else { self.start };
             // SAFETY: `whole` says that `N` records from the lowest on are inside the slice.
-            if self.whole { Some(unsafe { &mut *(self.slice.as_mut_ptr().add(lowest) as *mut [[E; S]; N]) }) } else { None }
+            if self.whole { Some(unsafe { &mut *records(self.slice.as_mut_ptr(), lowest) }) } else { None }
         }
 
         /// Stores to element `offset` of each active lane's record, which `check` found to be in bounds.
@@ -340,6 +340,18 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S
                 }
             });
         }
+    }
+}
+
+/// # Safety
+/// `index` must be inside the slice that starts at `elements`.
+#[inline(always)]
+unsafe fn records<E, const N: usize, const S: usize>(elements: *mut E, index: usize) -> *mut [[E; S]; N] {
+    // SAFETY: the caller's promise. LLVM forgets that such a pointer is not null, and would test it in every step.
+    unsafe {
+        let first = elements.add(index);
+        std::hint::assert_unchecked(!first.is_null());
+        first.cast()
     }
 }
 

@@ -20,8 +20,8 @@ inlined! {
     fn checked<B: Backend, I: Int, C: Covers<N>, const N: usize>(scope: C, indices: Vector<B, I, N>, len: usize) -> Option<InBounds<B, I, N>> {
         let active = scope.active::<B, I>(indices.backend());
         match if const { C::MASKED } { active.keep(indices) } else { indices }.within(len) {
-            Ok(within) => Some(within),
-            Err(outside) => match (outside & active).to_bits() {
+            Some(within) => Some(within),
+            None => match (indices.out_of_bounds(len) & active).to_bits() {
                 0 => None,
                 bits => out_of_bounds(indices.lane(bits.trailing_zeros() as usize), len),
             },

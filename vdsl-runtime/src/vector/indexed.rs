@@ -20,11 +20,10 @@ impl<B: Backend, I: Lane, const N: usize> Vector<B, I, N> {
             if len == 0 { Mask::splat(self.backend, true) } else { !indices.simd_le(indices.like_raw(last)).resize() }
         }
 
-        /// Checks all lanes against `len`, and gives the failing ones as the error.
-        pub fn within(self, len: usize) -> Result<InBounds<B, I, N>, Mask<B, I, N>> {
+        /// Checks all lanes against `len`. Not a `Result` with the failing lanes: LLVM would cut both into pieces.
+        pub fn within(self, len: usize) -> Option<InBounds<B, I, N>> {
             assert!(const { !I::FLOAT && !I::BOOL });
-            let outside = self.out_of_bounds(len);
-            if outside.any() { Err(outside) } else { Ok(InBounds { indices: self, len }) }
+            if self.out_of_bounds(len).any() { None } else { Some(InBounds { indices: self, len }) }
         }
     }
 }
@@ -60,6 +59,20 @@ impl<B: Backend, I: Lane, const N: usize> InBounds<B, I, N> {
             unsafe { std::ptr::copy_nonoverlapping(table.as_ptr().cast(), padded.as_mut_ptr(), size_of_val(table)) };
             let indices = self.indices.retype::<I::Unsigned>().cast_in_range::<T::Unsigned>();
             fitted!(indices.backend, N * T::BYTES, |b| look_up_on(b, &padded, size_of_val(table), indices))
+        }
+
+        /// As `look_up`, from a table of bytes whose length is 128, 192 or 256.
+        pub fn look_up_large<T: Lane>(self, table: &[T]) -> Vector<B, T, N> {
+            assert!(T::BYTES == 1);
+            // SAFETY: lanes are plain bytes.
+            let (quarters, _) = unsafe { std::slice::from_raw_parts(table.as_ptr().cast::<u8>(), table.len()) }.as_chunks();
+            let indices = self.indices.retype::<I::Unsigned>().cast_in_range::<T::Unsigned>();
+            let mut found = Vector::zero(indices.backend);
+            looped!(k < 4 => if let Some(quarter) = quarters.get(k) {
+                let indices = indices - indices.like_raw(64 * k as u64);
+                found = found | fitted!(indices.backend, N * T::BYTES, |b| look_up_on(b, quarter, 64, indices))
+            });
+            found
         }
 
         /// Stores the lanes that `bits` chooses, lowest first. `N` is at most 64.

@@ -44,7 +44,8 @@ impl Emitter<'_> {
             Stmt::Let(id) if self.live.nodes[id.0] && self.p.varies(*id) => {
                 let (op, ty) = (&self.p[*id].op, self.p[*id].repr.mask.unwrap_or(self.p.ty(*id)));
                 match op {
-                    Op::Lanes | Op::Get(_) | Op::Splat | Op::ToMask | Op::Pin | Op::Retype => {}
+                    Op::Lanes | Op::Get(_) | Op::Splat | Op::ToMask | Op::Retype => {}
+                    Op::Pin => tally.extras.extend(quote!(.with_divergent_loop())),
                     Op::Call(callee, _) => {
                         let callee = hidden("F", *callee);
                         tally.extras.extend(quote!(.and(<#callee as __vdsl::Elemental>::SHAPE)));
@@ -55,10 +56,9 @@ impl Emitter<'_> {
                 }
                 tally.bitmasks |= match op {
                     Op::Load(address) => self.uses_bitmasks(address),
-                    _ => matches!(op, Op::Winner { .. }),
+                    _ => matches!(op, Op::Winner { .. } | Op::RampBelow { .. }),
                 };
             }
-            Stmt::Loop(_) => tally.extras.extend(quote!(.with_inner_loop())),
             Stmt::Check(address, _) => tally.bitmasks |= self.uses_bitmasks(address),
             Stmt::Effect(Effect::Store(address, value), _) => {
                 count(self.p.ty(*value), 1);

@@ -201,6 +201,7 @@ impl Emitter<'_> {
             Op::ToMask => quote!(__vdsl::Mask::splat(__b, #first)),
             Op::FromMask => quote!(#first.to_ones()),
             Op::Bits(address) => self.bits(address),
+            Op::RampBelow { or_equal } => quote!(__step.ramp_below::<_, _, #or_equal>(#first, #second)),
             Op::Pin => quote!(#first.pinned()),
             Op::Cursor => quote!(__step.ranks(#first, #second)),
             Op::Scan(op) => {

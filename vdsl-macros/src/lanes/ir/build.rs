@@ -249,6 +249,9 @@ impl Program {
         {
             return mask;
         }
+        if let Some(mask) = self.compared_counter(op, a, b) {
+            return mask;
+        }
         self.predicate(Op::Compare(op), ("compare", op), &[a, b])
     }
 
@@ -283,6 +286,9 @@ impl Program {
         }
         let condition =
             if self.varies(condition) && !self.is_mask(condition) { self.mask(condition) } else { condition };
+        if self.is_mask(condition) && condition != Self::LANES {
+            self.match_widths(self.width(condition), self.ty(then));
+        }
         let args = vec![condition, self.vector(then), self.vector(otherwise)];
         self.place(Op::Select, args, self.ty(then), Rate::Varying)
     }

@@ -30,6 +30,28 @@ impl Program {
         }
     }
 
+    /// A comparison of the iteration number with a uniform value, as in `i > 0` or `i + 1 < n`, without the wide lanes.
+    pub(super) fn compared_counter(&mut self, op: Compare, a: Id, b: Id) -> Option<Id> {
+        let swapped = self.varies(b);
+        let (counter, bound) = if swapped { (b, a) } else { (a, b) };
+        if self.varies(bound) || !self.varies(counter) {
+            return None;
+        }
+        let line =
+            self.polynomial(counter).filter(|line| line.stride().as_constant() == Some(1) && line.casts.is_empty())?;
+        let first = self.evaluate(&line);
+        let (first, any_width) = (self.cast(first, self.ty(counter)), self.types.fresh(Anchor::Free));
+        let below = |p: &mut Self, or_equal| p.place_mask(Op::RampBelow { or_equal }, vec![first, bound], any_width);
+        let (mask, negated) = match op {
+            Compare::Lt | Compare::Le => (below(self, (op == Compare::Le) != swapped), swapped),
+            Compare::Eq | Compare::Ne => {
+                let (strictly, or_equal) = (below(self, false), below(self, true));
+                (self.binary(Binary::Xor, strictly, or_equal), op == Compare::Ne)
+            }
+        };
+        Some(if negated { self.not(mask) } else { mask })
+    }
+
     fn operands(&self, id: Id, wanted: Binary) -> Option<(Id, Id)> {
         match (&self[id].op, &self[id].args[..]) {
             (Op::Binary(op), &[a, b]) if *op == wanted => Some((a, b)),

@@ -88,6 +88,10 @@ pub enum Op {
     Counter,
     /// The cast of a value that starts at its argument and grows by a constant from lane to lane.
     Ramp(i32),
+    /// The lanes in which the first argument plus the lane's number is below the second, or perhaps equal to it.
+    RampBelow {
+        or_equal: bool,
+    },
     Get(Slot),
 
     Neg,
