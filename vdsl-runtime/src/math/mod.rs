@@ -1,4 +1,4 @@
-//! Elementary functions. Each algorithm is written once over [`real::Real`], from operations that IEEE 754 rounds
+//! Elementary functions. Each algorithm is written once over `Real`, from operations that IEEE 754 rounds
 //! in one way, so scalars and the vectors of every target give the same bits.
 //!
 //! A branch on "any lane" may only skip work: the longer path leaves the bits of an ordinary lane as they were.
