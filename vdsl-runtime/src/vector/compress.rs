@@ -94,7 +94,8 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                     let register = b.expand::<T>((*(source.add(count) as *const Unaligned<C::Reg>)).0, bits);
                     let place = (&raw mut spread as *mut T).add(g * lanes);
                     std::ptr::copy_nonoverlapping(&raw const register as *const T, place, lanes);
-                    count += bits.count_ones() as usize
+                    count += bits.count_ones() as usize;
+                    let _ = count;
                 });
                 Self { lanes: (*spread.as_ptr()).0, backend }
             }
