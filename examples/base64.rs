@@ -23,11 +23,10 @@ fn encode(bytes: &[u8]) -> Vec<u8> {
     for (step, out) in text.chunks_mut(32).enumerate() {
         // Both ends take what is left of their slice, so the last step is like the others.
         let input = u8x32::load_or_default(&bytes[24 * step..]);
-        let groups: u32x8 = shuffle!(input, SPREAD).bitcast();
+        let groups = u32x8::from_le_bytes(shuffle!(input, SPREAD));
         let digits =
             (groups >> 18 & 0x3f) | (groups >> 4 & 0x3f00) | (groups << 10 & 0x3f_0000) | (groups << 24 & 0x3f00_0000);
-        let digits: u8x32 = digits.bitcast();
-        alphabet.swizzle_dyn(digits).store_partial(out);
+        alphabet.swizzle_dyn(digits.to_le_bytes()).store_partial(out);
     }
     text[(bytes.len() * 4).div_ceil(3)..].fill(b'=');
     text
