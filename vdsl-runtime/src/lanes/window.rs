@@ -1,7 +1,9 @@
 //! Accesses whose index moves by a constant stride from lane to lane.
 
-use super::sequence::{Part, element, element_mut};
+use super::indexed::Indices;
+use super::sequence::{Extent, Part, element, element_mut};
 use super::step::{Active, Step};
+use super::witness::Type;
 use crate::backend::Backend;
 use crate::lane::Lane;
 use crate::vector::Vector;
@@ -51,6 +53,9 @@ pub struct Records<R, const N: usize, const S: usize, const BACK: bool> {
     /// Whether all of them are in bounds.
     whole: bool,
 }
+
+/// Stands for `None` beside a reference. LLVM forgets that the reference is not null, and would test that in every step.
+type Partial = u8;
 
 /// How many records lie in `len` elements from `start` on.
 #[inline(always)]
@@ -127,10 +132,10 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
             Self { slice, start, whole: available::<S, BACK>(slice.len(), start) >= N }
         }
 
-        fn all(&self) -> Option<&'a [[E; S]; N]> {
+        fn all(&self) -> Result<&'a [[E; S]; N], Partial> {
             let lowest = if BACK { self.start.wrapping_sub(N - 1) } else { self.start };
             // SAFETY: `whole` says that `N` records from the lowest on are inside the slice.
-            if self.whole { Some(unsafe { &*records(self.slice.as_ptr().cast_mut(), lowest) }) } else { None }
+            if self.whole { Ok(unsafe { &*self.slice.as_ptr().add(lowest).cast() }) } else { Err(0) }
         }
 
         /// Gives up the step if element `offset` of an active lane's record is out of bounds.
@@ -171,7 +176,7 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
 
         fn element(&self, lane: usize, offset: usize) -> Option<&'a E> {
             match self.all() {
-                Some(records) if !BACK => element(&records[lane], offset),
+                Ok(records) if !BACK => element(&records[lane], offset),
                 _ => element(self.slice, index::<S, BACK>(self.start, lane).wrapping_add(offset)),
             }
         }
@@ -184,16 +189,16 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
             let Some(()) = self.check(step, offset, active) else { return None };
             let b = step.backend;
             let lanes: Vector<B, E, N> = match self.all() {
-                Some(records) if const { S == 1 } => {
+                Ok(records) if const { S == 1 } => {
                     // SAFETY: records of one element are that element.
                     let lanes = Vector::load(b, unsafe { &*(records as *const [[E; S]; N] as *const [E; N]) });
                     if BACK { lanes.reversed() } else { lanes }
                 }
                 // SAFETY: the records are lanes throughout, and `load_field` checks the offset against its table.
-                Some(records) if const { Vector::<B, E, N>::shuffles::<[E; S]>() } => unsafe {
+                Ok(records) if const { Vector::<B, E, N>::shuffles::<[E; S]>() } => unsafe {
                     Vector::load_field::<_, false>(b, records, offset.min(S.saturating_sub(1)))
                 },
-                Some(records) if WHOLE => {
+                Ok(records) if WHOLE => {
                     let mut lanes = [E::default(); N];
                     looped!(k < N => if let Some(lane) = element(&records[k], offset) { lanes[k] = *lane });
                     Vector::load(b, &lanes)
@@ -217,11 +222,36 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
         {
             if const { WHOLE && !BACK && S <= 4 && N * E::BYTES * S >= 16 && N * U::BYTES >= 16 }
                 && const { !E::FLOAT && U::BYTES > E::BYTES && U::KIND != crate::lane::kind::F64 }
-                && let Some(records) = self.all()
+                && let Ok(records) = self.all()
             {
                 return Vector::<B, U::Signed, N>::load_widened(loaded.backend(), records, offset).cast();
             }
             loaded.cast()
+        }
+
+        /// Gathers by the indices that `load` gave as `loaded`, which are quicker to read again from where they are.
+        pub fn gather_by<B: Backend, I: Lane, V: Lane, T: Lane, X: Extent, const WHOLE: bool>(
+            &self,
+            step: &mut Step<B, N, WHOLE>,
+            loaded: Vector<B, I, N>,
+            table: &[V],
+            extent: Type<X>,
+        ) -> Option<Vector<B, T, N>>
+        where
+            E: Lane,
+        {
+            if const { WHOLE && S == 1 && !BACK && !B::MASK_REGISTERS && !E::FLOAT && !E::BOOL && E::BYTES > 1 }
+                && const { !matches!(X::LEN, Some(..=256)) }
+                && let Ok(records) = self.all()
+            {
+                // SAFETY: records of one element are that element.
+                let indices = unsafe { &*(records as *const [[E; S]; N] as *const [E; N]) };
+                return match Vector::gather_by(step.backend, indices, table) {
+                    Some(lanes) => Some(lanes.retype()),
+                    None => step.stop_at(0),
+                };
+            }
+            Indices::new(loaded, step.lanes()).gather(step, table, extent, step.lanes())
         }
 
         /// As `load`, for a part of the element.
@@ -237,7 +267,7 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
             Get: for<'e> Fn(&'e E, &[usize]) -> Option<&'e P>,
         {
             let b = step.backend;
-            if const { S == 1 && !BACK && Vector::<B, P, N>::shuffles::<[E; S]>() } && offset == 0 && let Some(records) = self.all() {
+            if const { S == 1 && !BACK && Vector::<B, P, N>::shuffles::<[E; S]>() } && offset == 0 && let Ok(records) = self.all() {
                 let field = common_field::<E, P, N>(
                     #[inline(always)]
                     |k| (&raw const records[k][0], (part.get)(&records[k][0], inner).map(std::ptr::from_ref)),
@@ -260,10 +290,10 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
 
 impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S, BACK> {
     inlined! {
-        fn all(&mut self) -> Option<&mut [[E; S]; N]> {
+        fn all(&mut self) -> Result<&mut [[E; S]; N], Partial> {
             let lowest = if BACK { self.start.wrapping_sub(N - 1) } else { self.start };
             // SAFETY: `whole` says that `N` records from the lowest on are inside the slice.
-            if self.whole { Some(unsafe { &mut *records(self.slice.as_mut_ptr(), lowest) }) } else { None }
+            if self.whole { Ok(unsafe { &mut *self.slice.as_mut_ptr().add(lowest).cast() }) } else { Err(0) }
         }
 
         /// Stores to element `offset` of each active lane's record, which `check` found to be in bounds.
@@ -275,7 +305,7 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S
             if offset >= S {
                 return;
             }
-            if let Some(records) = self.all() {
+            if let Ok(records) = self.all() {
                 if const { S == 1 } {
                     // SAFETY: records of one element are that element.
                     let target = unsafe { &mut *(records as *mut [[E; S]; N] as *mut [E; N]) };
@@ -320,7 +350,7 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S
             GetMut: for<'e> Fn(&'e mut E, &[usize]) -> Option<&'e mut P>,
         {
             let lanes = lanes.retype::<P>();
-            if const { S == 1 && !BACK && Vector::<B, P, N>::shuffles::<[E; S]>() } && offset == 0 && let Some(records) = self.all() {
+            if const { S == 1 && !BACK && Vector::<B, P, N>::shuffles::<[E; S]>() } && offset == 0 && let Ok(records) = self.all() {
                 let field = common_field::<E, P, N>(
                     #[inline(always)]
                     |k| (&raw const records[k][0], (part.get_mut)(&mut records[k][0], inner).map(|lane| &raw const *lane)),
@@ -340,18 +370,6 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S
                 }
             });
         }
-    }
-}
-
-/// # Safety
-/// `index` must be inside the slice that starts at `elements`.
-#[inline(always)]
-unsafe fn records<E, const N: usize, const S: usize>(elements: *mut E, index: usize) -> *mut [[E; S]; N] {
-    // SAFETY: the caller's promise. LLVM forgets that such a pointer is not null, and would test it in every step.
-    unsafe {
-        let first = elements.add(index);
-        std::hint::assert_unchecked(!first.is_null());
-        first.cast()
     }
 }
 

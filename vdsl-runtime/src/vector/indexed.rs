@@ -20,6 +20,13 @@ impl<B: Backend, I: Lane, const N: usize> Vector<B, I, N> {
             if len == 0 { Mask::splat(self.backend, true) } else { !indices.simd_le(indices.like_raw(last)).resize() }
         }
 
+        /// Gathers from `table` by indices that are in memory, unless one is out of bounds.
+        pub fn gather_by<X: Lane>(backend: B, indices: &[X; N], table: &[I]) -> Option<Self> {
+            Vector::load(backend, indices).within(table.len())?;
+            // SAFETY: each index is below the length.
+            Some(unsafe { load_each(backend, table, indices) })
+        }
+
         /// Checks all lanes against `len`. Not a `Result` with the failing lanes: LLVM would cut both into pieces.
         pub fn within(self, len: usize) -> Option<InBounds<B, I, N>> {
             assert!(const { !I::FLOAT && !I::BOOL });
@@ -30,12 +37,6 @@ impl<B: Backend, I: Lane, const N: usize> Vector<B, I, N> {
 
 impl<B: Backend, I: Lane, const N: usize> InBounds<B, I, N> {
     inlined! {
-        /// Hides the indices from LLVM, which would take them out of their registers lane by lane. Loads are cheaper.
-        fn in_memory(self, buffer: &mut [I; N]) -> &[I; N] {
-            self.indices.store(buffer);
-            std::hint::black_box(buffer)
-        }
-
         pub fn gather<T: Lane>(self, table: &[T]) -> Vector<B, T, N> {
             let (table, backend) = (&table[..self.len], self.indices.backend);
             if const { B::MASK_REGISTERS && T::BYTES >= 4 } && self.len as u64 <= T::Signed::RAW_MAX {
@@ -44,11 +45,8 @@ impl<B: Backend, I: Lane, const N: usize> InBounds<B, I, N> {
                 return unsafe { fitted!(backend, N * T::BYTES, |b| gather_on(b, table, indices)) };
             }
             // Before AVX-512, the gather instruction is no faster than these loads on any CPU, and slower on most.
-            let (mut indices, mut lanes) = ([I::default(); N], [T::default(); N]);
-            let indices = self.in_memory(&mut indices);
             // SAFETY: each index is below the length.
-            looped!(k < N => lanes[k] = unsafe { *table.get_unchecked(index_at(indices, k)) });
-            Vector::load(backend, &lanes)
+            unsafe { load_each(backend, table, in_memory(self.indices, &mut [I::default(); N])) }
         }
 
         /// As `gather`, by shuffles from a table of at most 64 bytes.
@@ -92,7 +90,7 @@ impl<B: Backend, I: Lane, const N: usize> InBounds<B, I, N> {
         /// Calls `visit` with the element and the number of each lane that `bits` chooses, lowest first.
         pub fn for_each<E>(self, target: &mut [E], mut bits: u64, mut visit: impl FnMut(&mut E, usize)) {
             let (target, mut indices) = (&mut target[..self.len], [I::default(); N]);
-            let indices = self.in_memory(&mut indices);
+            let indices = in_memory(self.indices, &mut indices);
             // SAFETY: each index is below the length.
             let mut visit_lane = |k: usize| unsafe {
                 visit(target.get_unchecked_mut(indices[k].to_raw() as usize), k)
@@ -110,15 +108,35 @@ impl<B: Backend, I: Lane, const N: usize> InBounds<B, I, N> {
 }
 
 inlined! {
-    /// Index `k`. Gathers are bound by loads, so narrow indices are read two at a time.
-    fn index_at<I: Lane, const N: usize>(indices: &[I; N], k: usize) -> usize {
-        if const { I::BYTES == 4 && N.is_multiple_of(2) && cfg!(target_endian = "little") } {
-            // SAFETY: the pair is a reference to two initialised integers.
-            let pair = unsafe { std::ptr::from_ref(&indices.as_chunks::<2>().0[k / 2]).cast::<u64>().read_unaligned() };
-            (pair >> (k % 2 * 32)) as u32 as usize
-        } else {
-            indices[k].to_raw() as usize
+    /// Hides lanes from LLVM, which would take them out of their registers one by one. Loads are cheaper.
+    fn in_memory<B: Backend, T: Lane, const N: usize>(lanes: Vector<B, T, N>, buffer: &mut [T; N]) -> &[T; N] {
+        lanes.store(buffer);
+        std::hint::black_box(&mut *buffer);
+        buffer
+    }
+
+    /// # Safety
+    /// Every index must be below the table's length.
+    unsafe fn load_each<B: Backend, I: Lane, T: Lane, const N: usize>(
+        backend: B,
+        table: &[T],
+        indices: &[I; N],
+    ) -> Vector<B, T, N> {
+        let mut lanes = [T::default(); N];
+        // SAFETY: the caller's promise. The volatile reads are of the array, and keep LLVM from using its registers.
+        unsafe {
+            if const { I::BYTES == 4 && N.is_multiple_of(2) && cfg!(target_endian = "little") } {
+                // A gather is bound by its loads, so these indices are read two at a time.
+                looped!(k < N / 2 => {
+                    let pair = indices.as_ptr().cast::<super::Unaligned<u64>>().add(k).read_volatile().0;
+                    lanes[2 * k] = *table.get_unchecked(pair as u32 as usize);
+                    lanes[2 * k + 1] = *table.get_unchecked((pair >> 32) as usize)
+                });
+            } else {
+                looped!(k < N => lanes[k] = *table.get_unchecked((&raw const indices[k]).read_volatile().to_raw() as usize));
+            }
         }
+        Vector::load(backend, &lanes)
     }
 
     unsafe fn gather_on<C: Backend, B: Backend, T: Lane, const N: usize>(

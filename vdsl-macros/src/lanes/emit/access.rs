@@ -106,7 +106,11 @@ impl Emitter<'_> {
                     Source::Slice(slice) => hidden("X", slice).into_token_stream(),
                     Source::Row(_) => quote!(()),
                 };
-                quote!(#indices.gather(__step, #slice, __vdsl::Type::<#extent>::NEW, #lanes))
+                let extent = quote!(__vdsl::Type::<#extent>::NEW);
+                match self.loaded_indices(address).filter(|_| self.p[id].args[0] == Program::LANES && !self.elemental) {
+                    Some((records, loaded)) => quote!(#records.gather_by(__step, #loaded, #slice, #extent)),
+                    None => quote!(#indices.gather(__step, #slice, #extent, #lanes)),
+                }
             }
             (Reach::Indices(indices), Some((part, inner))) => {
                 quote!(#indices.gather_part(__step, #slice, #part, #inner, #lanes))
@@ -118,6 +122,16 @@ impl Emitter<'_> {
         };
         let checked = self.or_stop(quote!(#variable), loaded);
         quote!(#checked let #variable: #ty = #variable;)
+    }
+
+    /// The records that a gather's indices were loaded from as they are, and those indices.
+    fn loaded_indices(&self, address: &Address) -> Option<(TokenStream, Ident)> {
+        let Index::Each(indices) = address.index else { return None };
+        let Op::Load(source @ Address { index: Index::Window(..), part: None, .. }) = &self.p[indices].op else {
+            return None;
+        };
+        let Reach::Records(records, 0) = self.reach(source, &name(indices), false) else { return None };
+        Some((records, name(indices)))
     }
 
     pub(super) fn bits(&self, address: &Address) -> TokenStream {
