@@ -23,7 +23,12 @@ impl<B: Backend, const N: usize, const WHOLE: bool> Step<B, N, WHOLE> {
             self.stop_at(bits.trailing_zeros() as usize)
         }
 
-        pub fn expand<E: Lane, T: Lane>(&mut self, source: &[E], cursor: usize, lanes: impl Active<B, N>) -> Option<Vector<B, T, N>> {
+        pub fn expand<E: Lane, T: Lane>(
+            &mut self,
+            source: &[E],
+            cursor: usize,
+            lanes: impl Active<B, N>,
+        ) -> Option<Vector<B, T, N>> {
             let Some(()) = self.check_room(source.len(), cursor, lanes) else { return None };
             Some(Vector::expand_load(self.backend, &source[cursor.min(source.len())..], lanes.bits()).retype())
         }

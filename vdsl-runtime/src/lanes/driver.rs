@@ -171,8 +171,11 @@ impl<L: Body> OnBackend for Loop<L> {
             let partial = const { with_lanes::<B, L, false>(L::SHAPE.partial_lanes::<B>()) };
             let (lanes, overlaps) = const { (L::SHAPE.whole_lanes::<B>(), L::SHAPE.overlaps::<B>()) };
             // For a short loop with a light body, one mispredicted exit instead of two is worth more than wide steps.
-            let longest_tail = if const { L::SHAPE.overlaps::<B>() && L::SHAPE.is_light() } { lanes.max(64) } else { lanes - 1 };
-            if const { L::SHAPE.overlaps::<B>() && L::SHAPE.is_light() } && count < const { L::SHAPE.partial_lanes::<B>() } {
+            let longest_tail =
+                if const { L::SHAPE.overlaps::<B>() && L::SHAPE.is_light() } { lanes.max(64) } else { lanes - 1 };
+            if const { L::SHAPE.overlaps::<B>() && L::SHAPE.is_light() }
+                && count < const { L::SHAPE.partial_lanes::<B>() }
+            {
                 // Less than one register of light work: partial loads and stores would cost more than they save.
                 return done;
             }

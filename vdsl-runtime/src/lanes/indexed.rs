@@ -23,7 +23,12 @@ impl<B: Backend, I: Lane, const N: usize> Indices<B, I, N> {
         }
 
         /// Gives up the step if an active lane is out of bounds.
-        pub fn check<const WHOLE: bool>(self, step: &mut Step<B, N, WHOLE>, len: usize, active: impl Active<B, N>) -> Option<()> {
+        pub fn check<const WHOLE: bool>(
+            self,
+            step: &mut Step<B, N, WHOLE>,
+            len: usize,
+            active: impl Active<B, N>,
+        ) -> Option<()> {
             step.leave(active.and(self.0.out_of_bounds(len)))
         }
 
@@ -96,7 +101,13 @@ impl<B: Backend, I: Lane, const N: usize> Indices<B, I, N> {
         }
 
         /// Replaces elements with `combine(element, lane)` in lane order, after `check`.
-        pub fn update<E: Lane, T: Lane, V: Lane>(self, target: &mut [E], lanes: Vector<B, V, N>, active: impl Active<B, N>, combine: impl Fn(T, V) -> T) {
+        pub fn update<E: Lane, T: Lane, V: Lane>(
+            self,
+            target: &mut [E],
+            lanes: Vector<B, V, N>,
+            active: impl Active<B, N>,
+            combine: impl Fn(T, V) -> T,
+        ) {
             if let Some(indices) = self.0.within(target.len()) {
                 let lanes = lanes.to_array();
                 indices.for_each(target, active.bits(), |element, k| *element = combined(*element, lanes[k], &combine));
@@ -115,7 +126,8 @@ impl<B: Backend, I: Lane, const N: usize> Indices<B, I, N> {
         ) where
             GetMut: for<'e> Fn(&'e mut E, &[usize]) -> Option<&'e mut P>,
         {
-            let (indices, lanes, mut bits) = (self.0.to_array(), lanes.to_array(), active.bits() & Mask::<B, I, N>::ALL_BITS);
+            let (indices, lanes, mut bits) =
+                (self.0.to_array(), lanes.to_array(), active.bits() & Mask::<B, I, N>::ALL_BITS);
             while bits != 0 {
                 let k = bits.trailing_zeros() as usize % N;
                 if let Some(element) = element_mut(target, indices[k].lane_cast())

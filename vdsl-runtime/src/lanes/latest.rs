@@ -36,7 +36,11 @@ impl<B: Backend, const N: usize, const WHOLE: bool> Step<B, N, WHOLE> {
         }
 
         /// The one lane of `candidates`, which hold no NaN, with the `F`-most value: the first such, or the `LAST`.
-        pub fn winner<F: Fold, T: Lane, const LAST: bool>(&self, values: Vector<B, T, N>, candidates: impl Active<B, N>) -> Mask<B, T, N> {
+        pub fn winner<F: Fold, T: Lane, const LAST: bool>(
+            &self,
+            values: Vector<B, T, N>,
+            candidates: impl Active<B, N>,
+        ) -> Mask<B, T, N> {
             let best = candidates.select(values, Vector::splat(self.backend, F::identity())).fold::<F>();
             let ties = candidates.and(values.simd_eq(Vector::splat(self.backend, best))).to_bits();
             let bit = if LAST { ties & (1 << 63 >> (ties.leading_zeros() % 64)) } else { ties & ties.wrapping_neg() };

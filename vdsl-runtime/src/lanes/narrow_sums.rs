@@ -63,7 +63,12 @@ impl<B: Backend, T: Lane, const N: usize> ByteSum<B, T, N> {
             Self(Vector::zero(step.backend))
         }
 
-        pub fn add<U: Lane>(self, wide: &mut Accumulator<B, Sum, U, impl Terms<U>, N>, x: Vector<B, T, N>, active: impl Active<B, N>) -> Self {
+        pub fn add<U: Lane>(
+            self,
+            wide: &mut Accumulator<B, Sum, U, impl Terms<U>, N>,
+            x: Vector<B, T, N>,
+            active: impl Active<B, N>,
+        ) -> Self {
             if const { !Self::SUITS || U::FLOAT } {
                 wide.add(x.cast(), active);
                 return self;
@@ -78,7 +83,13 @@ impl<B: Backend, T: Lane, const N: usize> ByteSum<B, T, N> {
             }
         }
 
-        pub fn add_abs_diff<U: Lane, A: Active<B, N>>(self, wide: &mut Accumulator<B, Sum, U, impl Terms<U>, N>, a: Vector<B, T, N>, b: Vector<B, T, N>, active: A) -> Self {
+        pub fn add_abs_diff<U: Lane, A: Active<B, N>>(
+            self,
+            wide: &mut Accumulator<B, Sum, U, impl Terms<U>, N>,
+            a: Vector<B, T, N>,
+            b: Vector<B, T, N>,
+            active: A,
+        ) -> Self {
             if const { !Self::SUITS || U::FLOAT } {
                 wide.add(a.abs_diff(b).retype::<T::Unsigned>().cast(), active);
                 return self;

@@ -66,7 +66,8 @@ impl<B: Backend, const N: usize, const WHOLE: bool> Step<B, N, WHOLE> {
             if first.checked_add(N).is_some_and(|end| (end / K).saturating_add(16 / E::BYTES) <= source.len()) {
                 let backend = self.backend;
                 // SAFETY: 16 bytes are readable from the last lane's element.
-                let lanes = unsafe { fitted!(backend, N * E::BYTES, |b| load_on::<B, _, E, N, K>(backend, b, source, first)) };
+                let lanes =
+                    unsafe { fitted!(backend, N * E::BYTES, |b| load_on::<B, _, E, N, K>(backend, b, source, first)) };
                 return Some(lanes.retype());
             }
             cold();

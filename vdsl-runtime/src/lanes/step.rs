@@ -145,7 +145,12 @@ impl<B: Backend, const N: usize, const WHOLE: bool> Step<B, N, WHOLE> {
         }
 
         /// What all lanes refer to, or `unused` if it is missing and no lane is active.
-        pub fn found<'a, T: ?Sized>(&mut self, found: Option<&'a T>, active: impl Active<B, N>, unused: &'a T) -> Option<&'a T> {
+        pub fn found<'a, T: ?Sized>(
+            &mut self,
+            found: Option<&'a T>,
+            active: impl Active<B, N>,
+            unused: &'a T,
+        ) -> Option<&'a T> {
             match found {
                 Some(_) => found,
                 None if active.any() => self.stop(active),

@@ -77,7 +77,12 @@ fn index<const S: usize, const BACK: bool>(start: usize, iterations: usize) -> u
 impl<R: Slice, const N: usize, const S: usize, const BACK: bool> Window<R, N, S, BACK> {
     inlined! {
         /// `start` is the index in iteration 0.
-        pub fn new<B: Backend, const WHOLE: bool>(step: &Step<B, N, WHOLE>, slice: R, _: Stride<S, BACK>, start: usize) -> Self {
+        pub fn new<B: Backend, const WHOLE: bool>(
+            step: &Step<B, N, WHOLE>,
+            slice: R,
+            _: Stride<S, BACK>,
+            start: usize,
+        ) -> Self {
             let start = index::<S, BACK>(start, step.first());
             Self { in_bounds: available::<S, BACK>(slice.get().len(), start), slice, start }
         }
@@ -139,7 +144,12 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
         }
 
         /// Gives up the step if element `offset` of an active lane's record is out of bounds.
-        pub fn check<B: Backend, const WHOLE: bool>(&self, step: &mut Step<B, N, WHOLE>, offset: usize, active: impl Active<B, N>) -> Option<()> {
+        pub fn check<B: Backend, const WHOLE: bool>(
+            &self,
+            step: &mut Step<B, N, WHOLE>,
+            offset: usize,
+            active: impl Active<B, N>,
+        ) -> Option<()> {
             if self.whole && offset < S {
                 return Some(());
             }
@@ -182,7 +192,12 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
         }
 
         /// Loads element `offset` of each record. Lanes that are not active hold anything.
-        pub fn load<B: Backend, T: Lane, const WHOLE: bool>(&self, step: &mut Step<B, N, WHOLE>, offset: usize, active: impl Active<B, N>) -> Option<Vector<B, T, N>>
+        pub fn load<B: Backend, T: Lane, const WHOLE: bool>(
+            &self,
+            step: &mut Step<B, N, WHOLE>,
+            offset: usize,
+            active: impl Active<B, N>,
+        ) -> Option<Vector<B, T, N>>
         where
             E: Lane,
         {
@@ -204,7 +219,9 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
                     Vector::load(b, &lanes)
                 }
                 _ if WHOLE || !step.is_careful() => Vector::zero(b),
-                _ if const { S == 1 && !BACK } && self.start <= self.slice.len() => Vector::load_first(b, &self.slice[self.start..]),
+                _ if const { S == 1 && !BACK } && self.start <= self.slice.len() => {
+                    Vector::load_first(b, &self.slice[self.start..])
+                }
                 _ => Vector::load(b, &load_each::<E, N, S, BACK>(self.slice, self.start.wrapping_add(offset))),
             };
             Some(lanes.retype())
@@ -267,7 +284,10 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
             Get: for<'e> Fn(&'e E, &[usize]) -> Option<&'e P>,
         {
             let b = step.backend;
-            if const { S == 1 && !BACK && Vector::<B, P, N>::shuffles::<[E; S]>() } && offset == 0 && let Ok(records) = self.all() {
+            if const { S == 1 && !BACK && Vector::<B, P, N>::shuffles::<[E; S]>() }
+                && offset == 0
+                && let Ok(records) = self.all()
+            {
                 let field = common_field::<E, P, N>(
                     #[inline(always)]
                     |k| (&raw const records[k][0], (part.get)(&records[k][0], inner).map(std::ptr::from_ref)),
@@ -297,8 +317,13 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S
         }
 
         /// Stores to element `offset` of each active lane's record, which `check` found to be in bounds.
-        pub fn store<B: Backend, T: Lane, A: Active<B, N>, const WHOLE: bool>(mut self, step: &Step<B, N, WHOLE>, offset: usize, lanes: Vector<B, T, N>, active: A)
-        where
+        pub fn store<B: Backend, T: Lane, A: Active<B, N>, const WHOLE: bool>(
+            mut self,
+            step: &Step<B, N, WHOLE>,
+            offset: usize,
+            lanes: Vector<B, T, N>,
+            active: A,
+        ) where
             E: Lane,
         {
             let lanes = lanes.retype::<E>();
@@ -318,14 +343,18 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S
                     }
                 } else if const { Vector::<B, E, N>::shuffles::<[E; S]>() } {
                     // SAFETY: the records are lanes throughout, and the offset is inside one.
-                    unsafe { lanes.store_field::<_, false>(records, offset, if A::ALL { None } else { Some(active.mask()) }) }
+                    unsafe {
+                        lanes.store_field::<_, false>(records, offset, if A::ALL { None } else { Some(active.mask()) })
+                    }
                 } else {
                     let (lanes, bits) = (lanes.to_array(), active.bits());
                     looped!(k < N => if A::ALL || bits >> (k % 64) & 1 == 1 { records[k][offset] = lanes[k] });
                 }
             } else if WHOLE || !step.is_careful() {
                 // `check` let the step go on, so no lane is active.
-            } else if const { S == 1 && !BACK } && let Some(rest) = self.slice.get_mut(self.start..) {
+            } else if const { S == 1 && !BACK }
+                && let Some(rest) = self.slice.get_mut(self.start..)
+            {
                 match active.leading() {
                     Some(count) => {
                         let count = count.min(rest.len());
@@ -334,7 +363,12 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S
                     None => lanes.store_first_where(rest, active.mask::<E>()),
                 }
             } else {
-                store_each::<E, N, S, BACK>(self.slice, self.start.wrapping_add(offset), &lanes.to_array(), active.bits());
+                store_each::<E, N, S, BACK>(
+                    self.slice,
+                    self.start.wrapping_add(offset),
+                    &lanes.to_array(),
+                    active.bits(),
+                );
             }
         }
 
@@ -350,14 +384,24 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S
             GetMut: for<'e> Fn(&'e mut E, &[usize]) -> Option<&'e mut P>,
         {
             let lanes = lanes.retype::<P>();
-            if const { S == 1 && !BACK && Vector::<B, P, N>::shuffles::<[E; S]>() } && offset == 0 && let Ok(records) = self.all() {
+            if const { S == 1 && !BACK && Vector::<B, P, N>::shuffles::<[E; S]>() }
+                && offset == 0
+                && let Ok(records) = self.all()
+            {
                 let field = common_field::<E, P, N>(
                     #[inline(always)]
-                    |k| (&raw const records[k][0], (part.get_mut)(&mut records[k][0], inner).map(|lane| &raw const *lane)),
+                    |k| {
+                        (
+                            &raw const records[k][0],
+                            (part.get_mut)(&mut records[k][0], inner).map(|lane| &raw const *lane),
+                        )
+                    },
                 );
                 if let Some(field) = field {
                     // SAFETY: an exclusive `P` was just seen at that place in every record.
-                    return unsafe { lanes.store_field::<_, true>(records, field, if A::ALL { None } else { Some(active.mask()) }) };
+                    return unsafe {
+                        lanes.store_field::<_, true>(records, field, if A::ALL { None } else { Some(active.mask()) })
+                    };
                 }
             }
             let (lanes, bits) = (lanes.to_array(), active.bits());

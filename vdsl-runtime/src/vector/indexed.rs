@@ -63,7 +63,8 @@ impl<B: Backend, I: Lane, const N: usize> InBounds<B, I, N> {
         pub fn look_up_large<T: Lane>(self, table: &[T]) -> Vector<B, T, N> {
             assert!(T::BYTES == 1);
             // SAFETY: lanes are plain bytes.
-            let (quarters, _) = unsafe { std::slice::from_raw_parts(table.as_ptr().cast::<u8>(), table.len()) }.as_chunks();
+            let (quarters, _) =
+                unsafe { std::slice::from_raw_parts(table.as_ptr().cast::<u8>(), table.len()) }.as_chunks();
             let indices = self.indices.retype::<I::Unsigned>().cast_in_range::<T::Unsigned>();
             let mut found = Vector::zero(indices.backend);
             looped!(k < 4 => if let Some(quarter) = quarters.get(k) {
@@ -92,9 +93,7 @@ impl<B: Backend, I: Lane, const N: usize> InBounds<B, I, N> {
             let (target, mut indices) = (&mut target[..self.len], [I::default(); N]);
             let indices = in_memory(self.indices, &mut indices);
             // SAFETY: each index is below the length.
-            let mut visit_lane = |k: usize| unsafe {
-                visit(target.get_unchecked_mut(indices[k].to_raw() as usize), k)
-            };
+            let mut visit_lane = |k: usize| unsafe { visit(target.get_unchecked_mut(indices[k].to_raw() as usize), k) };
             if bits == Mask::<B, I, N>::ALL_BITS {
                 looped!(k < N => visit_lane(k));
             } else {
