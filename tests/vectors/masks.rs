@@ -174,3 +174,21 @@ fn masks_of_any_width_reach_fields_swizzles_and_arrays() {
         mixed([2.0, -1.0, 5.0, -4.0].into(), [0, 1, 7, 2].into(), &mut state, &[]);
     });
 }
+
+#[vkernel]
+fn widths(values: i64x4, keys: u8x4, flag: bool) -> [[i64; 4]; 4] {
+    let inferred = Mask::from_bitmask(0b0110);
+    let small = keys < 2;
+    [
+        values.compress(inferred).to_array(),
+        values.compress(!small & (values > 2)).to_array(),
+        values.expand(Mask::first(3) && 6 / keys > 2).to_array(),
+        values.compress(flag && small || values == 3).to_array(),
+    ]
+}
+
+#[test]
+fn a_mask_is_converted_to_the_width_that_its_use_needs() {
+    let want = [[1, 2, 0, 0], [3, 0, 0, 0], [0, 1, 0, 0], [0, 3, 0, 0]];
+    on_each_target(|_| assert_eq!(widths(Simd::iota(), [1, 2, 3, 9].into(), true), want));
+}

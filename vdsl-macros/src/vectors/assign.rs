@@ -301,14 +301,7 @@ let call = quote_spanned!(span=> #method(#private::Token::PORTABLE));
         let place = place_name(base);
         let base_ty =
             self.place(base, target.as_deref_mut().filter(|_| is_swizzle), if is_swizzle { usage } else { Use::Place });
-        let name = match (&*member, &base_ty) {
-            (Member::Named(name), _) => name.clone(),
-            (Member::Unnamed(number), Ty::Tuple(parts)) => {
-                return parts.get(number.index as usize).cloned().unwrap_or(Ty::Unknown);
-            }
-            _ => return Ty::Unknown,
-        };
-        let Some(swizzle) = self.swizzle_named(&name, &base_ty) else { return Ty::Unknown };
+        let Some((name, swizzle)) = self.swizzle_named(member, &base_ty) else { return base_ty.part(member) };
         let span = at(name.span());
         if base_ty != Ty::Vector {
             if let Some(arguments) = self.probe(&name, &swizzle, &base_ty, place, usage) {

@@ -27,6 +27,12 @@ fn owner(function: &ExprPath) -> Option<(Ty, TokenStream)> {
     Some((kind, quote!(#leading #(#prefix)::*)))
 }
 
+/// Whether this mask type leaves its width to inference.
+fn has_open_width(ty: &TokenStream) -> bool {
+    let text = ty.to_string().replace(' ', "");
+    text.ends_with("Mask") || text.contains("<_")
+}
+
 /// Whether a function of this path may be a kernel.
 fn may_be_kernel(function: &Expr) -> bool {
     let Expr::Path(ExprPath { path, .. }) = unwrapped(function) else { return false };
@@ -48,7 +54,8 @@ impl Pass<'_> {
             // A bare `Mask` with a name that most types have is more likely somebody's own.
             let is_theirs = ty.to_string() == "Mask" && matches!(&*name, "default" | "from");
             if let Some(operation) = methods::function(&kind, &name).filter(|_| !is_theirs) {
-                self.arguments(args, &Ty::Unknown, "");
+                self.own_arguments(args, &last.ident);
+                self.tally.open_widths += (kind == Ty::Mask && has_open_width(&ty)) as usize;
                 if operation.class != Class::Plain {
                     let (scope, span, mut template) =
                         (self.scope_for(&operation), last.ident.span(), Template::default());
@@ -143,7 +150,8 @@ impl Pass<'_> {
         let Some(operation) = methods::method(receiver, &name).or_else(|| methods::any_method(&name)) else {
             return Ty::Unknown;
         };
-        self.arguments(&mut call.args, &Ty::Unknown, "");
+        self.own_arguments(&mut call.args, &call.method);
+        self.tally.open_widths += (*receiver == Ty::Mask && name == "cast" && call.turbofish.is_none()) as usize;
         if operation.class == Class::Reduction {
             let message = format!(
                 "`{name}` combines lanes, which cannot be done under a mask; call it before or after the `if` or loop, \
@@ -203,6 +211,17 @@ impl Pass<'_> {
     fn note_call(&mut self, arguments: &[Ty]) {
         self.tally.calls += 1;
         self.tally.vector_calls += arguments.iter().any(Ty::has_lanes) as usize;
+    }
+
+    /// The arguments of vdsl's operation `method`. A mask for one of them may have any width.
+    fn own_arguments(&mut self, arguments: &mut Punctuated<Expr, syn::Token![,]>, method: &Ident) {
+        let name = method.to_string();
+        let takes_mask = name.starts_with("compress") || name.ends_with("_select") || name == "expand";
+        for argument in arguments {
+            if self.has_width(|pass| pass.expr(argument)).1 && takes_mask {
+                self.fit_width(argument, method.span());
+            }
+        }
     }
 
     /// The arguments of a call, which may be of method `name` on a `receiver`.

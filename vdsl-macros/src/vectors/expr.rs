@@ -65,6 +65,7 @@ impl Pass<'_> {
         let Some(init) = &mut local.init else { return self.declaration(local) };
         let original = written.is_some_and(types::is_bool).then(|| init.expr.clone());
         let usage = if written.is_some_and(|ty| Ty::written(ty) == Ty::Vector) { Use::Vector } else { Use::Value };
+        let (open_widths, mark) = (self.tally.open_widths, self.variables.mark());
         let ty = self.used(&mut init.expr, usage);
         if let (Ty::Mask, Some(original)) = (&ty, original) {
             self.refuse_mask(original);
@@ -73,13 +74,18 @@ impl Pass<'_> {
             self.expr(otherwise);
         }
         self.variables.bind(&local.pat, ty);
+        let open_width = self.tally.open_widths > open_widths;
+        self.variables.since(mark).iter_mut().for_each(|variable| variable.open_width = open_width);
     }
 
     /// A `let` without a value. It gets one if the variable is assigned under a mask, which keeps the other lanes.
     fn declaration(&mut self, local: &mut Local) {
         let ((site, masked), mark) = (self.site(), self.variables.mark());
         self.variables.bind(&local.pat, Ty::Unknown);
-        self.variables.since(mark).iter_mut().for_each(|variable| variable.declared_at = Some(site));
+        self.variables
+            .since(mark)
+            .iter_mut()
+            .for_each(|variable| (variable.declared_at, variable.open_width) = (Some(site), true));
         if masked {
             struct MakeMutable;
             impl syn::visit_mut::VisitMut for MakeMutable {
@@ -110,7 +116,10 @@ impl Pass<'_> {
     /// An expression whose attributes have been set aside.
     fn bare(&mut self, expr: &mut Expr, usage: Use) -> Ty {
         match expr {
-            Expr::Path(_) => self.variables.find(expr).map_or(Ty::Unknown, |variable| variable.ty.clone()),
+            Expr::Path(_) => self.variables.find(expr).map_or(Ty::Unknown, |variable| {
+                self.tally.open_widths += (variable.open_width && variable.ty == Ty::Mask) as usize;
+                variable.ty.clone()
+            }),
             Expr::Lit(literal) => match literal.lit {
                 Lit::Int(_) | Lit::Float(_) | Lit::Byte(_) | Lit::Bool(_) | Lit::Char(_) => Ty::Scalar,
                 _ => Ty::sequence(Ty::Scalar),

@@ -80,6 +80,8 @@ struct Tally {
     rewrites: usize,
     /// Swizzles that are copied, changed and written back.
     write_backs: usize,
+    /// Masks whose width is left to inference, as in `Mask::first(n)`.
+    open_widths: usize,
     /// Masked `break`s and `continue`s.
     jumps: usize,
     /// Roughly, instructions.

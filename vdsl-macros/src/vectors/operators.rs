@@ -1,7 +1,7 @@
 //! Unary and binary operators on vectors and masks.
 
 use super::swizzle::{Use, place_name};
-use super::template::{Template, at, hidden, take};
+use super::template::{Template, at, hidden};
 use super::types::Ty;
 use super::{Pass, WORTH_SKIPPING};
 use crate::syntax::unwrapped;
@@ -99,13 +99,18 @@ impl Pass<'_> {
         }
         let compares = matches!(operator.kind, Kind::Order | Kind::Equality);
         let usage = if compares { Use::Shared } else { Use::Value };
-        let types = [self.used(left, usage), self.used(right, usage)];
+        let [(left_ty, left_has_width), (right_ty, right_has_width)] =
+            [&mut *left, &mut *right].map(|side| self.has_width(|pass| pass.used(side, usage)));
+        let types = [left_ty, right_ty];
         let (span, method, op) = (operator.span, operator.method(), *op);
         let (runtime, mut template) = (self.runtime(span), Template::default());
 
         if operator.kind == Kind::Bitwise && types.contains(&Ty::Mask) {
+            if left_has_width && right_has_width {
+                self.fit_width(right, span);
+            }
             let (left, right, token) = (template.take(left), template.take(right), self.token());
-            *expr = template.fill(quote_spanned!(span=> #runtime::Logic( #left, #right).#method(#token)));
+            *expr = template.fill(quote_spanned!(span=> #runtime::Logic(#left, #right).#method(#token)));
             return Ty::Mask;
         }
         if !types.contains(&Ty::Vector) {
@@ -175,8 +180,9 @@ impl Pass<'_> {
     /// `&&` and `||`. On masks, the right side is evaluated for the lanes that the left has not settled.
     fn lazy(&mut self, expr: &mut Expr, operator: &Operator) -> Ty {
         let Expr::Binary(ExprBinary { left, right, .. }) = expr else { return Ty::Unknown };
-        let (site, masked) = self.site();
-        if self.condition(left) != Ty::Mask && !masked {
+        let ((site, masked), open_widths) = (self.site(), self.tally.open_widths);
+        let (left_ty, left_has_width) = self.has_width(|pass| pass.condition(left));
+        if left_ty != Ty::Mask && !masked {
             if self.condition(right) == Ty::Mask {
                 self.masked_sites.insert(site);
             }
@@ -191,19 +197,43 @@ impl Pass<'_> {
         let (runtime, outer, token) = (self.runtime(span), self.scope(), self.token());
         let (first, open) = (hidden("first", site), hidden("open", site));
         let before = self.tally.cost;
-        self.in_condition(open.clone(), |pass| pass.condition(right));
-        let (left, right) = (template.take(left), template.hole(take(right)));
+        let (_, right_has_width) = self.in_condition(open.clone(), |pass| pass.has_width(|pass| pass.condition(right)));
+        let (left, right) = (template.take(left), template.take(right));
         let narrow = Ident::new(if operator.name == "and" { "when" } else { "unless" }, span);
-        let mut second = quote_spanned!(span=> #runtime::Logic( #first, #right).#method(#token));
+        // The result is as wide as the left side, unless only the right has a width of its own.
+        let (operands, alone) = if right_has_width && !left_has_width {
+            let converted = self.on(self.all_lanes(), quote_spanned!(span=> #first), span);
+            (quote_spanned!(span=> #right, #first), quote_spanned!(span=> #converted.cast()))
+        } else {
+            (quote_spanned!(span=> #first, #right), quote_spanned!(span=> #first))
+        };
+        let mut second = quote_spanned!(span=> #runtime::Logic(#operands).#method(#token));
         if self.tally.cost - before > WORTH_SKIPPING {
-            second = quote_spanned!(span=> if #open.any(#token) { #second } else { #first });
+            second = quote_spanned!(span=> if #open.any(#token) { #second } else { #alone });
         }
         *expr = template.fill(quote_spanned!(span=> {
             let #first = #runtime::Condition(#left).mask();
             let #open = #runtime::Masked::#narrow(#token, #outer, #first);
             #second
         }));
+        self.tally.open_widths = open_widths;
         Ty::Mask
+    }
+
+    /// The type of what `lower` lowers, and whether it is a mask that does not leave its width to inference.
+    pub(super) fn has_width(&mut self, lower: impl FnOnce(&mut Self) -> Ty) -> (Ty, bool) {
+        let before = self.tally.open_widths;
+        let ty = lower(self);
+        let has_width = ty == Ty::Mask && self.tally.open_widths == before;
+        (ty, has_width)
+    }
+
+    /// Converts a mask to the width that its use needs.
+    pub(super) fn fit_width(&mut self, mask: &mut Expr, span: Span) {
+        let mut template = Template::default();
+        let hole = template.take(mask);
+        let converted = self.on(self.all_lanes(), quote_spanned!(span=> #hole.__get()), span);
+        *mask = template.fill(quote_spanned!(span=> #converted.cast()));
     }
 
     /// The condition of an `if` or `while`, or an operand of `&&` or `||`.

@@ -185,14 +185,7 @@ impl Pass<'_> {
         let Expr::Field(ExprField { base, member, .. }) = expr else { return Ty::Unknown };
         let place = place_name(base);
         let base_ty = self.used(base, use_of_base(member, usage));
-        let name = match (&*member, &base_ty) {
-            (Member::Named(name), _) => name.clone(),
-            (Member::Unnamed(number), Ty::Tuple(parts)) => {
-                return parts.get(number.index as usize).cloned().unwrap_or(Ty::Unknown);
-            }
-            _ => return Ty::Unknown,
-        };
-        let Some(swizzle) = self.swizzle_named(&name, &base_ty) else { return Ty::Unknown };
+        let Some((name, swizzle)) = self.swizzle_named(member, &base_ty) else { return base_ty.part(member) };
         let (span, mut template) = (at(name.span()), Template::default());
         let runtime = self.runtime(span);
         if base_ty != Ty::Vector {
@@ -229,7 +222,8 @@ impl Pass<'_> {
     }
 
     /// The swizzle that a field of a `base` may be. On a vector, a name that only looks like one is an error.
-    pub(super) fn swizzle_named(&mut self, name: &Ident, base: &Ty) -> Option<Swizzle> {
+    pub(super) fn swizzle_named(&mut self, member: &Member, base: &Ty) -> Option<(Ident, Swizzle)> {
+        let Member::Named(name) = member else { return None };
         let text = name.to_string();
         let swizzle = Swizzle::parse(&text).filter(|_| *base == Ty::Vector || base.is_opaque());
         if swizzle.is_none() && *base == Ty::Vector {
@@ -250,7 +244,7 @@ impl Pass<'_> {
             };
             self.refuse(name, message);
         }
-        swizzle
+        Some((name.clone(), swizzle?))
     }
 
     /// The arguments, after the token, of a probe for this field of the `base` at `place`, unless it is better left alone. A probe borrows

@@ -1,6 +1,6 @@
 //! What the macro knows of types: only what is written in the kernel, and what follows from that.
 
-use syn::{Expr, FnArg, GenericArgument, Pat, Path, PathArguments, PathSegment, ReceiverKind, Signature, Type};
+use syn::{Expr, FnArg, GenericArgument, Member, Pat, Path, PathArguments, PathSegment, ReceiverKind, Signature, Type};
 
 /// References are seen through, so `&f32x4` is a `Vector`.
 #[derive(Clone, Debug, PartialEq)]
@@ -36,6 +36,16 @@ impl Ty {
     pub fn element(&self) -> Ty {
         match self {
             Ty::Sequence(element) => (**element).clone(),
+            _ => Ty::Unknown,
+        }
+    }
+
+    /// The type of a field that is no swizzle.
+    pub fn part(&self, member: &Member) -> Ty {
+        match (self, member) {
+            (Ty::Tuple(parts), Member::Unnamed(number)) => {
+                parts.get(number.index as usize).cloned().unwrap_or(Ty::Unknown)
+            }
             _ => Ty::Unknown,
         }
     }
@@ -129,6 +139,8 @@ pub struct Variable {
     pub ty: Ty,
     /// The site of its `let`, if that has no value.
     pub declared_at: Option<usize>,
+    /// Whether it may be a mask whose width is left to inference.
+    pub open_width: bool,
 }
 
 /// The variables in scope, innermost last.
@@ -173,7 +185,7 @@ impl Variables {
     }
 
     pub fn declare(&mut self, name: String, ty: Ty) {
-        self.0.push(Variable { name, ty, declared_at: None });
+        self.0.push(Variable { name, ty, declared_at: None, open_width: false });
     }
 
     /// Declares the variables of a pattern that matches a `ty`.

@@ -174,16 +174,16 @@ impl<V> Condition<V> {
     #[inline(always)]
     pub fn mask<const N: usize>(self) -> Mask<V::Width, N>
     where
-        V: Truth<i32, N>,
+        V: Truth<i8, N>,
     {
         self.0.mask()
     }
 }
 
-impl<const N: usize> Condition<Mask<i32, N>> {
+impl<const N: usize> Condition<Mask<i8, N>> {
     /// Picks a width for `Mask::first(n)` and its kin, which nothing else in a condition would.
     #[inline(always)]
-    pub fn any_width(self) -> Mask<i32, N> {
+    pub fn any_width(self) -> Mask<i8, N> {
         self.0
     }
 }
