@@ -11,7 +11,8 @@ macro_rules! whole {
 pub const EXPECTED: &[(&str, [&str; 4])] = &[
     ("cross", [whole!("shufps, mulps"), whole!("vmulps"), whole!("vmulps"), "fmul .4s"]),
     ("assign_xyz", [
-        whole!("blendps, !shuf|pshuf"), whole!("vblendps, !vshuf|vpshuf|vperm"), whole!("vblendps, !vshuf|vpshuf|vperm"),
+        whole!("blendps, !shuf|pshuf"), whole!("vblendps, !vshuf|vpshuf|vperm"),
+        whole!("vblendps, !vshuf|vpshuf|vperm"),
         "mov .s[3], !umov|fmov|tbl",
     ]),
     ("add_halves", [
@@ -29,8 +30,14 @@ pub const EXPECTED: &[(&str, [&str; 4])] = &[
     ("double_partial", ["addps", "vpmaskmov|vmaskmov", "vmov {%k1}, vaddps zmm, !j", "fadd .4s"]),
     ("vector_sad", ["psadbw", "vpsadbw ymm", "vpsadbw ymm", "uabd|sabd"]),
     ("look_up_bytes", [whole!("pshufb"), whole!("vpshufb ymm"), whole!("vpshufb ymm"), "tbl"]),
-    ("escape_times", ["blendvps, !pack", whole!("vblendvps ymm, !vpack|vinsert|vextract"), "vaddps {%k", "bit|bif|bsl, !xtn"]),
-    ("inlined_callee", ["mulps, !call|jmp enter", "vmulps ymm, !call|jmp enter", "vmulps ymm, !call|jmp enter", "fmul .4s"]),
-    ("unseen_fields", ["sqrtps, psadbw", "vsqrtps ymm, vpsadbw ymm, !call", "vsqrtps ymm, vpsadbw ymm, !call", "fsqrt .4s"]),
+    ("escape_times", [
+        "blendvps, !pack", whole!("vblendvps ymm, !vpack|vinsert|vextract"), "vaddps {%k", "bit|bif|bsl, !xtn",
+    ]),
+    ("inlined_callee", [
+        "mulps, !call|jmp enter", "vmulps ymm, !call|jmp enter", "vmulps ymm, !call|jmp enter", "fmul .4s",
+    ]),
+    ("unseen_fields", [
+        "sqrtps, psadbw", "vsqrtps ymm, vpsadbw ymm, !call", "vsqrtps ymm, vpsadbw ymm, !call", "fsqrt .4s",
+    ]),
     ("three_lanes", ["divps, !mov (%rsp)", "vdivps, !vmov (%rsp)", "vdivps, !vmov (%rsp)", "fdiv .4s"]),
 ];

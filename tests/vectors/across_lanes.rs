@@ -66,7 +66,8 @@ modelled! {
         a.rotate_elements_left::<7>() => picked(a, 7..a.len() + 7);
         a.rotate_elements_right::<1>() => picked(a, a.len() - 1..2 * a.len() - 1);
         a.interleave(b) => a.iter().zip(b).flat_map(|(&a, &b)| [a, b]).collect::<Vec<_>>().split_at(a.len());
-        a.deinterleave(b) => (picked(&[a, b].concat(), (0..2 * a.len()).step_by(2)), picked(&[a, b].concat(), (1..2 * a.len()).step_by(2)));
+        <[_; 2]>::from(a.deinterleave(b))
+            => [0, 1].map(|first| picked(&[a, b].concat(), (first..2 * a.len()).step_by(2)));
     }
 }
 
@@ -78,7 +79,9 @@ modelled! {
         [N, N + 70].map(|room| {
             let mut out = vec![T::MAX; room];
             (a.compress_store(m, &mut out), out)
-        }) => [0, 70].map(|more| (m.iter().filter(|&&set| set).count(), compressed(a, m, &vec![T::MAX; a.len() + more])));
+        }) => [a.len(), a.len() + 70].map(|room| {
+            (m.iter().filter(|&&set| set).count(), compressed(a, m, &vec![T::MAX; room]))
+        });
     }
 }
 

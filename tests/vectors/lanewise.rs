@@ -34,13 +34,15 @@ modelled! {
 like_scalars! {
     integer_methods:
     i16, 5, |a, b| [
-        a.abs_diff(b), a.unsigned_abs(), a.wrapping_abs(), a.signum(), a.midpoint(b), a.clamp(-3, 100), a.wrapping_neg(),
-        a.saturating_add(b), a.saturating_sub(b), a.wrapping_add(b), a.wrapping_sub(b), a.wrapping_mul(b),
-        a.wrapping_div(b | 1), a.wrapping_rem(b | 1), a.wrapping_pow(5), a / 7, a % -10, 1000 / (b | 1), a >> 3, !a & b | a ^ 5,
+        a.abs_diff(b), a.unsigned_abs(), a.wrapping_abs(), a.signum(), a.midpoint(b), a.clamp(-3, 100),
+        a.wrapping_neg(), a.saturating_add(b), a.saturating_sub(b), a.wrapping_add(b), a.wrapping_sub(b),
+        a.wrapping_mul(b), a.wrapping_div(b | 1), a.wrapping_rem(b | 1), a.wrapping_pow(5), a / 7, a % -10,
+        1000 / (b | 1), a >> 3, !a & b | a ^ 5,
     ];
     u32, 8, |a, b| [
-        a.rotate_left(b), a.rotate_right(7), a.wrapping_shl(b), a.wrapping_shr(35), 1 << (b & 31), a % (b | 1), a.count_ones(),
-        a.count_zeros(), a.leading_zeros(), a.trailing_zeros(), a.swap_bytes(), a.reverse_bits(), a >= b, 2 > a, 0 == a,
+        a.rotate_left(b), a.rotate_right(7), a.wrapping_shl(b), a.wrapping_shr(35), 1 << (b & 31), a % (b | 1),
+        a.count_ones(), a.count_zeros(), a.leading_zeros(), a.trailing_zeros(), a.swap_bytes(), a.reverse_bits(),
+        a >= b, 2 > a, 0 == a,
     ];
     u8, 32, |a, b| [
         a.is_ascii(), a.is_ascii_alphabetic(), a.is_ascii_alphanumeric(), a.is_ascii_control(), a.is_ascii_digit(),
@@ -52,9 +54,9 @@ like_scalars! {
 like_scalars! {
     float_methods:
     f32, 3, |a, b| [
-        a.abs(), a.signum(), a.copysign(b), a.sqrt(), a.recip(), a.mul_add(b, 0.1), a.floor(), a.ceil(), a.trunc(), a.round(),
-        a.round_ties_even(), a.fract(), a.clamp(-1.0, 2.0), a % b, a.powi(2), a.to_bits() & 0x7F80_0000, a.is_nan(),
-        a.is_finite(), a.is_infinite(), a.is_sign_negative(), a.is_sign_positive(),
+        a.abs(), a.signum(), a.copysign(b), a.sqrt(), a.recip(), a.mul_add(b, 0.1), a.floor(), a.ceil(), a.trunc(),
+        a.round(), a.round_ties_even(), a.fract(), a.clamp(-1.0, 2.0), a % b, a.powi(2), a.to_bits() & 0x7F80_0000,
+        a.is_nan(), a.is_finite(), a.is_infinite(), a.is_sign_negative(), a.is_sign_positive(),
     ];
 }
 
@@ -62,7 +64,8 @@ modelled! {
     math_methods<T: Float, N> for f32: 3;
     |a, b, m| {
         [a.exp(), a.exp2(), a.ln(), a.log2(), a.log10(), a.tanh(), a.sin(), a.cos(), a.tan(), a.atan()]
-            => [math::exp, math::exp2, math::ln, math::log2, math::log10, math::tanh, math::sin, math::cos, math::tan, math::atan]
+            => [math::exp, math::exp2, math::ln, math::log2, math::log10, math::tanh,
+                math::sin, math::cos, math::tan, math::atan]
                 .map(|function| zip(a, b, |a, _| function(a)));
         (a.powf(b), a.atan2(b)) => (zip(a, b, math::powf), zip(a, b, math::atan2));
         a.sin_cos() => (zip(a, b, |a, _| math::sin(a)), zip(a, b, |a, _| math::cos(a)));

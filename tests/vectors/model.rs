@@ -36,7 +36,8 @@ macro_rules! like_scalars {
         fn $test() {$({
             #[vdsl::vkernel]
             fn kernel($a: &[$Lane], $b: &[$Lane], _: u64) -> Vec<String> {
-                let ($a, $b) = (vdsl::Simd::<$Lane, $lanes>::from_slice($a), vdsl::Simd::<$Lane, $lanes>::from_slice($b));
+                let ($a, $b) =
+                    (vdsl::Simd::<$Lane, $lanes>::from_slice($a), vdsl::Simd::<$Lane, $lanes>::from_slice($b));
                 vec![$($crate::model::show(&$both)),*]
             }
             fn model(a: &[$Lane], b: &[$Lane], _: &[bool]) -> Vec<String> {

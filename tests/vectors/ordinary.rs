@@ -91,7 +91,9 @@ twins! {
         pair.0.reduce_sum();
         let seed = pair.0.store_select(out, 0).to_owned();
         let own: Mask = Mask::new();
-        (out[0] + named().reduce_sum(), pair.0.simd_lt(2), pair.1.compress("!") + &named().compress("?"), seed, own.count())
+        let less = pair.0.simd_lt(2);
+        let joined = pair.1.compress("!") + &named().compress("?");
+        (out[0] + named().reduce_sum(), less, joined, seed, own.count())
     }
 
     fn inference(packed: Packed) -> (u64, f32, bool, u8) {

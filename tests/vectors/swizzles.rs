@@ -61,7 +61,10 @@ kernel_tests! {
     fn reading() {
         let v = i16x16::iota();
         assert_eq!((v.x, v.a, v.sf, v.sA), (0, 3, 15, 10));
-        assert_eq!((v.xxyy.to_array(), v.bgra.to_array(), v.seed.to_array()), ([0, 0, 1, 1], [2, 1, 0, 3], [14, 14, 13]));
+        assert_eq!(
+            (v.xxyy.to_array(), v.bgra.to_array(), v.seed.to_array()),
+            ([0, 0, 1, 1], [2, 1, 0, 3], [14, 14, 13])
+        );
         assert_eq!(v.sfedcba9876543210, v.reverse());
         assert_eq!((v.hi.lo.odd.to_array(), v.even.hi.zy.to_array()), ([9, 11], [12, 10]));
         assert_eq!((v * 2).lo.hi.lo.hi.to_array(), [10]);

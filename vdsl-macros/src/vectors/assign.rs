@@ -220,8 +220,8 @@ impl Pass<'_> {
     }
 
     fn refuse_scalar(&mut self, place: &Expr) -> TokenStream {
-        let message = "a scalar cannot be assigned under a mask, because it has no lanes for the mask to choose from; keep \
-                       the value in a vector, or assign it outside, as in `n += mask.count()`";
+        let message = "a scalar cannot be assigned under a mask, because it has no lanes for the mask to choose from; \
+                       keep the value in a vector, or assign it outside, as in `n += mask.count()`";
         self.refuse(place, message);
         TokenStream::new()
     }
@@ -241,10 +241,14 @@ impl Pass<'_> {
         let (table, index) = (template.take(table), template.take(index));
         let name = Ident::new(if method.is_some() { "update" } else { "write" }, span);
         let operator = method.map(|method| {
-let call = quote_spanned!(span=> #method(#private::Token::PORTABLE));
-            quote_spanned!(at(span)=> |__vdsl_old, __vdsl_new| #runtime::Lanewise(__vdsl_all_lanes, __vdsl_old, __vdsl_new).#call)
+            let call = quote_spanned!(span=> #method(#private::Token::PORTABLE));
+            quote_spanned!(at(span)=>
+                |__vdsl_old, __vdsl_new| #runtime::Lanewise(__vdsl_all_lanes, __vdsl_old, __vdsl_new).#call
+            )
         });
-        quote_spanned!(span=> #runtime::Indexed(#scope, #index.__get()).#name(#token, #table.__vdsl_elements_mut(), #value, #operator))
+        quote_spanned!(span=>
+            #runtime::Indexed(#scope, #index.__get()).#name(#token, #table.__vdsl_elements_mut(), #value, #operator)
+        )
     }
 
     /// Lowers the whole left side of an assignment.
@@ -285,8 +289,8 @@ let call = quote_spanned!(span=> #method(#private::Token::PORTABLE));
                 let (table_ty, index_ty) = (self.place(table, None, Use::Place), self.expr(index));
                 self.needs_a_lane();
                 if index_ty == Ty::Vector {
-                    let message = "the elements at a vector of indices can only be assigned whole; read them into a variable, \
-                                   change that, and assign it back";
+                    let message = "the elements at a vector of indices can only be assigned whole; read them into a \
+                                   variable, change that, and assign it back";
                     self.errors.push(syn::Error::new(bracket_token.span.join(), message));
                 }
                 element(table_ty, &index_ty)

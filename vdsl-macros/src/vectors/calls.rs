@@ -3,7 +3,7 @@
 use super::Pass;
 use super::expr::{is_place, is_simple};
 use super::methods::{self, Class, Operation};
-use super::swizzle::Use;
+use super::swizzle::{Use, place_name};
 use super::template::{Template, at};
 use super::types::{self, Ty};
 use crate::syntax::unwrapped;
@@ -12,8 +12,9 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::punctuated::Punctuated;
 use syn::{Block, Expr, ExprCall, ExprClosure, ExprMethodCall, ExprPath, PathArguments, Type, parse_quote};
 
-pub const CALL_UNDER_MASK: &str = "under a mask, only vdsl's own operations and `len` can be called, because the mask cannot \
-                                   reach a call's effects; make the call before the `if` or loop, and keep its result";
+pub const CALL_UNDER_MASK: &str = "under a mask, only vdsl's own operations and `len` can be called, because the mask \
+                                   cannot reach a call's effects; make the call before the `if` or loop, \
+                                   and keep its result";
 
 /// The kind of vector, and its type as an expression's path starts with it, of a path to one of its functions.
 fn owner(function: &ExprPath) -> Option<(Ty, TokenStream)> {
@@ -89,8 +90,7 @@ impl Pass<'_> {
                 return ty;
             }
         }
-        if !matches!(unwrapped(func), Expr::Path(name) if ["Some", "Ok", "Err"].iter().any(|variant| name.path.is_ident(variant)))
-        {
+        if !matches!(place_name(func).as_deref(), Some("Some" | "Ok" | "Err")) {
             self.refuse_under_mask(&func, CALL_UNDER_MASK);
         }
         self.used(func, Use::Place);
@@ -275,7 +275,8 @@ impl Pass<'_> {
         quote!(let #token = #private::Token::PORTABLE;)
     }
 
-    /// Lowers code that runs apart from where it is written. Says whether it has vector work, and whether it has probes.
+    /// Lowers code that runs apart from where it is written. Says whether it has vector work, and whether it has
+    /// probes.
     fn detached(&mut self, lower: impl FnOnce(&mut Self) -> Ty) -> (bool, bool) {
         let (frames, in_closure, before) = (std::mem::take(&mut self.frames), self.in_closure, self.tally);
         self.in_closure = true;

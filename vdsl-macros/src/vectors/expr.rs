@@ -1,4 +1,5 @@
-//! The walk over statements and expressions. Each step rewrites its node in place, and returns what it knows of its type.
+//! The walk over statements and expressions. Each step rewrites its node in place, and returns what it knows of its
+//! type.
 
 use super::swizzle::Use;
 use super::template::{Template, attributes};
@@ -159,8 +160,8 @@ impl Pass<'_> {
                 Ty::Unknown
             }
             Expr::Return(exit) => {
-                let message = "only some lanes would `return` here; assign the result to a vector and return it after the \
-                               `if` or loop, or test `mask.any()` or `mask.all()`";
+                let message = "only some lanes would `return` here; assign the result to a vector and return it after \
+                               the `if` or loop, or test `mask.any()` or `mask.all()`";
                 self.refuse_under_mask(exit.return_token, message);
                 exit.expr.iter_mut().for_each(|value| _ = self.expr(value));
                 Ty::Unknown

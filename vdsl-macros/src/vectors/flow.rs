@@ -110,7 +110,8 @@ impl Pass<'_> {
         let token = self.token();
         // Nothing else would tell rustc the type of two branches that both jump.
         let both_jump = ends_in_jump(then_branch)
-            && matches!(else_branch.as_ref().map(|(_, otherwise)| &**otherwise), Some(Expr::Block(otherwise)) if ends_in_jump(&otherwise.block));
+            && matches!(else_branch.as_ref().map(|(_, otherwise)| &**otherwise),
+                Some(Expr::Block(otherwise)) if ends_in_jump(&otherwise.block));
         let unit = both_jump.then(|| quote_spanned!(span=> : ((), _)));
         let (condition, taken, other) = (template.take(cond), hidden("then", site), hidden("else", site));
         let (then_ty, then) = self.arm(&taken, label("then", site), span, &mut template, |pass, template| {

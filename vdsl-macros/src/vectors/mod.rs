@@ -171,7 +171,9 @@ impl<'a> Pass<'a> {
     }
 
     fn refuse_mask(&mut self, tokens: impl ToTokens) {
-        self.refuse(tokens, "this is a mask, with a truth value for each lane, but a `bool` is needed here; write `(..).any()` or `(..).all()`");
+        let message = "this is a mask, with a truth value for each lane, but a `bool` is needed here; write \
+                       `(..).any()` or `(..).all()`";
+        self.refuse(tokens, message);
     }
 
     /// The items that the rewritten body relies on.
@@ -180,7 +182,10 @@ impl<'a> Pass<'a> {
         let imports = self.needs_imports.then(|| {
             quote! {
                 #[allow(unused_imports)]
-                use #runtime::{AllLanes as __vdsl_all_lanes, Fallback as _, ProbeFallback as _, ProbeMut as _, ReceiverFallback as _, Table as _};
+                use #runtime::{
+                    AllLanes as __vdsl_all_lanes, Fallback as _, ProbeFallback as _, ProbeMut as _,
+                    ReceiverFallback as _, Table as _,
+                };
             }
         });
         let names = self.probed_names.iter().map(|(name, &distinct)| swizzle::define_name(&runtime, name, distinct));

@@ -36,7 +36,8 @@ impl Operator {
         macro_rules! table {
             ($($Plain:ident $(| $Assign:ident)? => $name:literal, $kind:ident;)*) => {
                 match op {
-                    $(BinOp::$Plain(_) => ($name, Kind::$kind, false), $(BinOp::$Assign(_) => ($name, Kind::$kind, true),)?)*
+                    $(BinOp::$Plain(_) => ($name, Kind::$kind, false),
+                      $(BinOp::$Assign(_) => ($name, Kind::$kind, true),)?)*
                     _ => return None,
                 }
             };

@@ -238,8 +238,8 @@ impl Pass<'_> {
                 )
             } else {
                 format!(
-                    "a vector has no field `{text}`; a swizzle is up to four of `xyzw` or `rgba`, `s` with up to sixteen \
-                     hexadecimal lane numbers, `lo`, `hi`, `even` or `odd`"
+                    "a vector has no field `{text}`; a swizzle is up to four of `xyzw` or `rgba`, `s` with up to \
+                     sixteen hexadecimal lane numbers, `lo`, `hi`, `even` or `odd`"
                 )
             };
             self.refuse(name, message);
@@ -247,8 +247,9 @@ impl Pass<'_> {
         Some((name.clone(), swizzle?))
     }
 
-    /// The arguments, after the token, of a probe for this field of the `base` at `place`, unless it is better left alone. A probe borrows
-    /// the whole base, which would stop a struct's field from being moved, changed, or used while another is borrowed.
+    /// The arguments, after the token, of a probe for this field of the `base` at `place`, unless it is better left
+    /// alone. A probe borrows the whole base, which would stop a struct's field from being moved, changed, or used
+    /// while another is borrowed.
     pub(super) fn probe(
         &mut self,
         name: &Ident,

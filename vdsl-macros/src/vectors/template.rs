@@ -59,7 +59,8 @@ fn is_hidden(token: &TokenTree) -> bool {
     matches!(token, TokenTree::Ident(name) if name.to_string().starts_with("__vdsl_"))
 }
 
-/// Moves the macro's own variables to `place`. rustc blames them for some errors, which would be shown on the attribute.
+/// Moves the macro's own variables to `place`. rustc blames them for some errors, which would be shown on the
+/// attribute.
 fn relocated(tokens: TokenStream, place: Span) -> TokenStream {
     let moved = tokens.into_iter().map(|mut token| {
         if let TokenTree::Group(group) = &token {
@@ -118,5 +119,7 @@ pub fn attributes(expr: &mut Expr) -> Option<&mut Vec<Attribute>> {
             }
         };
     }
-    own!(Array Block Break Call Continue Field ForLoop If Index Loop Macro Match MethodCall Paren Path Tuple Unary While)
+    own! {
+        Array Block Break Call Continue Field ForLoop If Index Loop Macro Match MethodCall Paren Path Tuple Unary While
+    }
 }

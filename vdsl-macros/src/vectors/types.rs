@@ -1,6 +1,9 @@
 //! What the macro knows of types: only what is written in the kernel, and what follows from that.
 
-use syn::{Expr, FnArg, GenericArgument, Member, Pat, Path, PathArguments, PathSegment, ReceiverKind, Signature, Type};
+use syn::{
+    Expr, FnArg, GenericArgument, Member, Pat, PatIdent, Path, PathArguments, PathSegment, ReceiverKind, Signature,
+    Type,
+};
 
 /// References are seen through, so `&f32x4` is a `Vector`.
 #[derive(Clone, Debug, PartialEq)]
@@ -213,7 +216,8 @@ impl Variables {
             }
             Pat::Slice(slice) => {
                 for element in &slice.elems {
-                    let is_rest = matches!(element, Pat::Ident(named) if named.subpat.as_ref().is_some_and(|(_, inner)| matches!(**inner, Pat::Rest(_))));
+                    let is_rest = matches!(element, Pat::Ident(PatIdent { subpat: Some((_, inner)), .. })
+                        if matches!(**inner, Pat::Rest(_)));
                     self.bind(element, if is_rest { ty.clone() } else { ty.element() });
                 }
             }

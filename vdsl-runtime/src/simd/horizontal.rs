@@ -35,7 +35,8 @@ operations! {
         /// # use vdsl::prelude::*;
         /// assert_eq!(u32x4::iota().prefix_sum().to_array(), [0, 1, 3, 6]);
         /// ```
-        fn prefix_sum(v) -> Simd<T, N> => if T::FLOAT { Vector::load(b, &v.running_sums()) } else { v.scan::<fold::Sum>() };
+        fn prefix_sum(v) -> Simd<T, N>
+            => if T::FLOAT { Vector::load(b, &v.running_sums()) } else { v.scan::<fold::Sum>() };
 
         /// The lanes that `mask` chooses, in order, and then zeros.
         ///
@@ -59,7 +60,8 @@ operations! {
             let mask = mask.on(b).resize::<T>();
             vector::Mask::<_, T, N>::first(b, mask.count()).select(v.compress(mask), or.spread(b))
         };
-        /// Stores the lanes that `mask` chooses to the start of `target`, changes nothing else, and returns their number.
+        /// Stores the lanes that `mask` chooses to the start of `target`, changes nothing else, and returns their
+        /// number.
         ///
         /// # Panics
         /// If they do not fit.

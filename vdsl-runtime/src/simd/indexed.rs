@@ -17,7 +17,11 @@ fn out_of_bounds<I: Int>(index: I, len: usize) -> ! {
 inlined! {
     /// Checks the active lanes' indices, and puts 0 for the others. It is `None` if none is active and 0 is no index.
     #[track_caller]
-    fn checked<B: Backend, I: Int, C: Covers<N>, const N: usize>(scope: C, indices: Vector<B, I, N>, len: usize) -> Option<InBounds<B, I, N>> {
+    fn checked<B: Backend, I: Int, C: Covers<N>, const N: usize>(
+        scope: C,
+        indices: Vector<B, I, N>,
+        len: usize,
+    ) -> Option<InBounds<B, I, N>> {
         let active = scope.active::<B, I>(indices.backend());
         match if const { C::MASKED } { active.keep(indices) } else { indices }.within(len) {
             Some(within) => Some(within),
@@ -29,7 +33,12 @@ inlined! {
     }
 
     #[track_caller]
-    fn scatter<B: Backend, T: Element, I: Int, const N: usize>(scope: impl Covers<N>, v: Vector<B, T, N>, target: &mut [T], indices: Simd<I, N>) -> Done<()> {
+    fn scatter<B: Backend, T: Element, I: Int, const N: usize>(
+        scope: impl Covers<N>,
+        v: Vector<B, T, N>,
+        target: &mut [T],
+        indices: Simd<I, N>,
+    ) -> Done<()> {
         if let Some(indices) = checked(scope, indices.on(v.backend()), target.len()) {
             indices.scatter(v, target, scope.active::<B, I>(v.backend()).to_bits());
         }
@@ -116,7 +125,10 @@ pub struct Indexed<C, I, const N: usize>(pub C, pub Simd<I, N>);
 impl<C: Scope, I: Int, const N: usize> Indexed<C, I, N> {
     inlined! {
         #[track_caller]
-        pub fn read<const TARGETS: u8, S: Table + ?Sized>(self, token: Token<TARGETS>, table: &S) -> Simd<S::Lane, N> where C: Covers<N> {
+        pub fn read<const TARGETS: u8, S: Table + ?Sized>(self, token: Token<TARGETS>, table: &S) -> Simd<S::Lane, N>
+        where
+            C: Covers<N>,
+        {
             let table = table.__vdsl_elements();
             if const { !S::SMALL } {
                 return On(token, &(self.0, Simd::__TYPE)).gather(table, self.1);
@@ -128,20 +140,33 @@ impl<C: Scope, I: Int, const N: usize> Indexed<C, I, N> {
         }
 
         #[track_caller]
-        pub fn write<const TARGETS: u8, T: Element>(self, token: Token<TARGETS>, target: &mut [T], values: impl Operand<T, N>) where C: Covers<N> {
+        pub fn write<const TARGETS: u8, T: Element>(
+            self,
+            token: Token<TARGETS>,
+            target: &mut [T],
+            values: impl Operand<T, N>,
+        ) where
+            C: Covers<N>,
+        {
             on_backend!(token, |b| scatter(self.0, values.spread(b), target, self.1))
         }
 
         /// Updates each active lane's element with its value, lowest lane first, so that repeated indices all count.
         #[track_caller]
-        pub fn update<const TARGETS: u8, T: Element>(self, token: Token<TARGETS>, target: &mut [T], values: impl Operand<T, N>, operator: impl Fn(Simd<T, 1>, T) -> Simd<T, 1>)
-        where
+        pub fn update<const TARGETS: u8, T: Element>(
+            self,
+            token: Token<TARGETS>,
+            target: &mut [T],
+            values: impl Operand<T, N>,
+            operator: impl Fn(Simd<T, 1>, T) -> Simd<T, 1>,
+        ) where
             C: Covers<N>,
         {
             on_backend!(token, |b| {
                 let (values, active) = (values.spread(b).to_array(), self.0.active::<_, I>(b).to_bits());
                 if let Some(indices) = checked(self.0, self.1.on(b), target.len()) {
-                    indices.for_each(target, active, |element, k| *element = operator(Simd([*element]), values[k]).0[0]);
+                    indices
+                        .for_each(target, active, |element, k| *element = operator(Simd([*element]), values[k]).0[0]);
                 }
                 Done(())
             })

@@ -104,7 +104,8 @@ operations! {
         /// The number of true lanes.
         fn count(m) -> usize => Done(m.count());
         /// The number of the first true lane.
-        fn first_set(m) -> Option<usize> => Done(std::num::NonZero::new(m.to_bits()).map(|bits| bits.trailing_zeros() as usize));
+        fn first_set(m) -> Option<usize>
+            => Done(std::num::NonZero::new(m.to_bits()).map(|bits| bits.trailing_zeros() as usize));
         /// The lanes as bits, the first lowest.
         fn to_bitmask(m) -> u64 => Done(m.to_bits());
         /// The lanes.
@@ -209,7 +210,10 @@ macro_rules! operators {
     ($($Op:ident::$name:ident, $Assign:ident::$assign:ident;)*) => {$(
         impl<A, R> Logic<A, R> {
             #[cfg_attr(optimized, inline(always))]
-            pub fn $name<T: Int, const N: usize, const TARGETS: u8>(self, token: Token<TARGETS>) -> Mask<T, N> where A: MaskOperand<T, N>, R: MaskOperand<T, N> {
+            pub fn $name<T: Int, const N: usize, const TARGETS: u8>(self, token: Token<TARGETS>) -> Mask<T, N>
+            where
+                A: MaskOperand<T, N>, R: MaskOperand<T, N>
+            {
                 on_backend!(token, |b| ops::$Op::$name(self.0.same_mask().on(b), self.1.same_mask().on(b)))
             }
         }

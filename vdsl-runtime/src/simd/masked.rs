@@ -81,7 +81,11 @@ impl<M: Int, const N: usize> Masked<M, N> {
         }
 
         /// The start of a compound assignment.
-        pub fn update<T: Element, R>(self, place: &mut impl VectorPlace<T, N>, operand: R) -> LanewiseUpdate<'_, Self, T, N, R> {
+        pub fn update<T: Element, R>(
+            self,
+            place: &mut impl VectorPlace<T, N>,
+            operand: R,
+        ) -> LanewiseUpdate<'_, Self, T, N, R> {
             LanewiseUpdate(self, place.vector(), operand)
         }
 
@@ -136,7 +140,8 @@ impl<T, const N: usize> VectorPlace<T, N> for Simd<T, N> {
 }
 
 macro_rules! per_lane {
-    ($([$($generics:tt)*] $Type:ty = $blank:expr, |$mask:tt, $then:pat_param, $otherwise:pat_param| $blend:expr;)*) => {$(
+    ($([$($generics:tt)*] $Type:ty = $blank:expr,
+        |$mask:tt, $then:pat_param, $otherwise:pat_param| $blend:expr;)*) => {$(
         #[diagnostic::do_not_recommend]
         impl<const N: usize, $($generics)*> PerLane<N> for $Type {
             const BLANK: Self = $blank;
@@ -165,7 +170,8 @@ per_lane! {
 macro_rules! tuples {
     ($(($($V:ident $k:tt)*))*) => {$(
         per_lane! {
-            [$($V: PerLane<N>),*] ($($V,)*) = ($($V::BLANK,)*), |mask, then, otherwise| ($($V::blend(mask, then.$k, otherwise.$k),)*);
+            [$($V: PerLane<N>),*] ($($V,)*) = ($($V::BLANK,)*),
+                |mask, then, otherwise| ($($V::blend(mask, then.$k, otherwise.$k),)*);
         }
     )*};
 }

@@ -26,7 +26,11 @@ inlined! {
     }
 
     /// Stores the chosen lanes that `target` has room for.
-    fn store_chosen<B: Backend, T: Element, const N: usize>(v: Vector<B, T, N>, target: &mut [T], chosen: vector::Mask<B, T, N>) -> Done<()> {
+    fn store_chosen<B: Backend, T: Element, const N: usize>(
+        v: Vector<B, T, N>,
+        target: &mut [T],
+        chosen: vector::Mask<B, T, N>,
+    ) -> Done<()> {
         match target.first_chunk_mut() {
             Some(whole) => v.store_where(whole, chosen),
             None => v.store_first_where(target, chosen),
@@ -35,7 +39,11 @@ inlined! {
     }
 
     /// Stores the active lanes that `target` has room for.
-    fn store_active<B: Backend, T: Element, C: Covers<N>, const N: usize>(scope: C, v: Vector<B, T, N>, target: &mut [T]) -> Done<()> {
+    fn store_active<B: Backend, T: Element, C: Covers<N>, const N: usize>(
+        scope: C,
+        v: Vector<B, T, N>,
+        target: &mut [T],
+    ) -> Done<()> {
         if const { C::MASKED } {
             return store_chosen(v, target, scope.active(v.backend()));
         }
@@ -44,7 +52,11 @@ inlined! {
     }
 
     /// The lanes of `loaded` that are active, and those of `or` elsewhere.
-    fn active_or<B: Backend, T: Element, C: Covers<N>, const N: usize>(scope: C, loaded: Vector<B, T, N>, or: Vector<B, T, N>) -> Vector<B, T, N> {
+    fn active_or<B: Backend, T: Element, C: Covers<N>, const N: usize>(
+        scope: C,
+        loaded: Vector<B, T, N>,
+        or: Vector<B, T, N>,
+    ) -> Vector<B, T, N> {
         if const { C::MASKED } { scope.active::<B, T>(or.backend()).select(loaded, or) } else { loaded }
     }
 
@@ -87,7 +99,8 @@ operations! {
         /// ```
         fn load_or_default(source: &[T]) => active_or(scope, Vector::load_first(b, source), Vector::zero(b));
         /// As many elements as `source` has, at most `N`, and then the lanes of `or`.
-        fn load_or(source: &[T], or: impl Operand<T, N>) => active_or(scope, load_or(source, or.spread(b)), or.spread(b));
+        fn load_or(source: &[T], or: impl Operand<T, N>)
+            => active_or(scope, load_or(source, or.spread(b)), or.spread(b));
         /// The elements of `source` in the lanes that `mask` chooses, and the lanes of `or` elsewhere and past its end.
         ///
         /// ```
@@ -118,6 +131,7 @@ operations! {
         /// Stores as many lanes as `target` has room for.
         fn store_partial(v, target: &mut [T]) => store_active(scope, v, target);
         /// Stores the lanes that `mask` chooses and `target` has room for, each to the element of its own number.
-        fn store_select(v, target: &mut [T], mask: Mask<T::Signed, N>) => store_chosen(v, target, mask.on(b) & scope.active(b));
+        fn store_select(v, target: &mut [T], mask: Mask<T::Signed, N>)
+            => store_chosen(v, target, mask.on(b) & scope.active(b));
     }
 }

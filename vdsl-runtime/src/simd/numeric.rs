@@ -104,9 +104,11 @@ operations! {
         /// As [`cast`](Self::cast), but an integer that `U` cannot hold becomes its nearest bound.
         fn saturating_cast[U: Element](v) -> Simd<U, N> => v.saturating_cast::<U>();
         /// The bytes of each lane in turn, least significant first.
-        fn to_le_bytes[const M: usize](v) -> Simd<u8, M> where [T::Unsigned: Fills<N, M>] => bytes_of(ordered::<true, _, T, N>(v));
+        fn to_le_bytes[const M: usize](v) -> Simd<u8, M> where [T::Unsigned: Fills<N, M>]
+            => bytes_of(ordered::<true, _, T, N>(v));
         /// The bytes of each lane in turn, most significant first.
-        fn to_be_bytes[const M: usize](v) -> Simd<u8, M> where [T::Unsigned: Fills<N, M>] => bytes_of(ordered::<false, _, T, N>(v));
+        fn to_be_bytes[const M: usize](v) -> Simd<u8, M> where [T::Unsigned: Fills<N, M>]
+            => bytes_of(ordered::<false, _, T, N>(v));
         /// The bytes of each lane in turn, in the machine's order.
         fn to_ne_bytes[const M: usize](v) -> Simd<u8, M> where [T::Unsigned: Fills<N, M>] => bytes_of(v);
     }
@@ -129,7 +131,8 @@ operations! {
         fn from_be_bytes[const M: usize](bytes: Simd<u8, M>) where [T::Unsigned: Fills<N, M>]
             => ordered::<false, _, T, N>(bytes.bitcast::<Simd<T, N>>().on(b));
         /// The inverse of [`to_ne_bytes`](Self::to_ne_bytes).
-        fn from_ne_bytes[const M: usize](bytes: Simd<u8, M>) where [T::Unsigned: Fills<N, M>] => bytes.bitcast::<Simd<T, N>>().on(b);
+        fn from_ne_bytes[const M: usize](bytes: Simd<u8, M>) where [T::Unsigned: Fills<N, M>]
+            => bytes.bitcast::<Simd<T, N>>().on(b);
     }
 }
 
@@ -154,10 +157,12 @@ operations! {
     methods of Simd[Int], |b, scope: Covers<N>| {
         /// As `/`, but `MIN / -1` is `MIN`.
         #[track_caller]
-        fn wrapping_div(v, other: impl Operand<T, N>) -> Simd<T, N> => divide::<false, true, _, T, N, _>(scope, v, other);
+        fn wrapping_div(v, other: impl Operand<T, N>) -> Simd<T, N>
+            => divide::<false, true, _, T, N, _>(scope, v, other);
         /// As `%`, but `MIN % -1` is 0.
         #[track_caller]
-        fn wrapping_rem(v, other: impl Operand<T, N>) -> Simd<T, N> => divide::<true, true, _, T, N, _>(scope, v, other);
+        fn wrapping_rem(v, other: impl Operand<T, N>) -> Simd<T, N>
+            => divide::<true, true, _, T, N, _>(scope, v, other);
     }
 }
 
@@ -198,9 +203,11 @@ operations! {
         /// The magnitudes, which the unsigned type always holds.
         fn unsigned_abs(v) -> Simd<T::Unsigned, N> => v.abs().retype();
         /// Each lane's bits rotated left, by one count or by a vector of them.
-        fn rotate_left[K: Counts<N>](v, counts: K) -> Simd<T, N> => counted!(v.rotate_left_by or rotate_left_each(counts, K));
+        fn rotate_left[K: Counts<N>](v, counts: K) -> Simd<T, N>
+            => counted!(v.rotate_left_by or rotate_left_each(counts, K));
         /// Each lane's bits rotated right, by one count or by a vector of them.
-        fn rotate_right[K: Counts<N>](v, counts: K) -> Simd<T, N> => counted!(v.rotate_right_by or rotate_right_each(counts, K));
+        fn rotate_right[K: Counts<N>](v, counts: K) -> Simd<T, N>
+            => counted!(v.rotate_right_by or rotate_right_each(counts, K));
         /// The number of ones in each lane, in lanes of the same width.
         fn count_ones(v) -> Simd<T::Unsigned, N> => v.count_ones().retype();
         /// The number of zeros in each lane.
@@ -233,7 +240,8 @@ operations! {
         /// assert_eq!(v.round().to_array(), [4.0, -1.0]);
         /// assert_eq!(v.round_ties_even().to_array(), [4.0, -0.0]);
         /// ```
-        fn mul_add(v, factor: impl Operand<T, N>, addend: impl Operand<T, N>) -> Simd<T, N> => v.mul_add(factor.spread(b), addend.spread(b));
+        fn mul_add(v, factor: impl Operand<T, N>, addend: impl Operand<T, N>) -> Simd<T, N>
+            => v.mul_add(factor.spread(b), addend.spread(b));
         /// The square roots.
         fn sqrt(v) -> Simd<T, N> => v.sqrt();
         /// `1.0 / self`, correctly rounded.
@@ -334,7 +342,8 @@ operations! {
             => between(v.retype(), b'!', b'~') & !(letters(v.retype(), b'z') | between(v.retype(), b'0', b'9'));
         /// Space, tab, line feed, form feed and carriage return.
         fn is_ascii_whitespace(v) -> Mask<i8, N>
-            => between(v.retype(), b' ', b' ') | between(v.retype(), b'\t', b'\n') | between(v.retype(), b'\x0C', b'\r');
+            => between(v.retype(), b' ', b' ') | between(v.retype(), b'\t', b'\n')
+                | between(v.retype(), b'\x0C', b'\r');
         /// The bytes with capital letters made small.
         fn to_ascii_lowercase(v) -> Simd<T, N> => v ^ between(v.retype(), b'A', b'Z').keep(v.like_raw(0x20));
         /// The bytes with small letters made capital.

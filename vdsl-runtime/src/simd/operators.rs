@@ -63,11 +63,14 @@ fn division_failed(by_zero: bool, remainder: bool) -> ! {
 inlined! {
     /// The quotients or remainders. It panics where Rust would for an active lane; with `WRAP`, only for a zero.
     #[track_caller]
-    pub(super) fn divide<const REMAINDER: bool, const WRAP: bool, B: Backend, T: Element, const N: usize, D: Operand<T, N>>(
+    pub(super) fn divide<const REMAINDER: bool, const WRAP: bool, B: Backend, T: Element, const N: usize, D>(
         scope: impl Covers<N>,
         dividends: Vector<B, T, N>,
         divisor: D,
-    ) -> Vector<B, T, N> {
+    ) -> Vector<B, T, N>
+    where
+        D: Operand<T, N>,
+    {
         let b = dividends.backend();
         let divisors = divisor.spread(b);
         if const { !T::FLOAT } {
@@ -96,7 +99,10 @@ macro_rules! binary {
         impl<C: Scope, A, $R> Lanewise<C, A, $R> {
             inlined! {$(
                 #[track_caller]
-                pub fn $name<T: $Lane, const N: usize, const TARGETS: u8>(self, token: Token<TARGETS>) -> Simd<T, N> where A: Operand<T, N>, $R: $Right, C: $Scope {
+                pub fn $name<T: $Lane, const N: usize, const TARGETS: u8>(self, token: Token<TARGETS>) -> Simd<T, N>
+                where
+                    A: Operand<T, N>, $R: $Right, C: $Scope
+                {
                     #[allow(unused_variables, reason = "only division heeds the mask")]
                     let Self($scope, left, $y) = self;
                     on_backend!(token, |$b| {
@@ -176,8 +182,10 @@ binary! {
     Add::add, AddAssign::add_assign, Element, Scope, Operand<T, N> => x + y.spread(b);
     Sub::sub, SubAssign::sub_assign, Element, Scope, Operand<T, N> => x - y.spread(b);
     Mul::mul, MulAssign::mul_assign, Element, Scope, Operand<T, N> => x * y.spread(b);
-    Div::div, DivAssign::div_assign, Element, Covers<N>, Operand<T, N> => divide::<false, false, _, T, N, R>(scope, x, y);
-    Rem::rem, RemAssign::rem_assign, Element, Covers<N>, Operand<T, N> => divide::<true, false, _, T, N, R>(scope, x, y);
+    Div::div, DivAssign::div_assign, Element, Covers<N>, Operand<T, N>
+        => divide::<false, false, _, T, N, R>(scope, x, y);
+    Rem::rem, RemAssign::rem_assign, Element, Covers<N>, Operand<T, N>
+        => divide::<true, false, _, T, N, R>(scope, x, y);
     BitAnd::bitand, BitAndAssign::bitand_assign, Int, Scope, Operand<T, N> => x & y.spread(b);
     BitOr::bitor, BitOrAssign::bitor_assign, Int, Scope, Operand<T, N> => x | y.spread(b);
     BitXor::bitxor, BitXorAssign::bitxor_assign, Int, Scope, Operand<T, N> => x ^ y.spread(b);
@@ -203,7 +211,8 @@ macro_rules! comparisons {
     ($($name:ident => $method:ident $(where $Right:ident)?;)*) => {
         impl<C: Scope, A, R> Lanewise<C, A, R> {
             inlined! {$(
-                pub fn $name<T: Element, const N: usize, const TARGETS: u8>(self, token: Token<TARGETS>) -> Mask<T::Signed, N>
+                pub fn $name<T: Element, const N: usize, const TARGETS: u8>(self, token: Token<TARGETS>)
+                    -> Mask<T::Signed, N>
                 where
                     A: Operand<T, N>,
                     R: Operand<T, N> $(+ $Right)?,

@@ -92,7 +92,10 @@ impl<const TARGETS: u8, C, T: Element, const N: usize> On<'_, TARGETS, C, Simd<T
             on_backend!(self.0, |b| self.1.1.on(b).swizzle::<Listed<P, N, 0>, K>())
         }
 
-        pub fn shuffle_two<P: ShuffleIndices<N, M>, const K: usize, const M: usize>(self, second: Simd<T, M>) -> Simd<T, K> {
+        pub fn shuffle_two<P: ShuffleIndices<N, M>, const K: usize, const M: usize>(
+            self,
+            second: Simd<T, M>,
+        ) -> Simd<T, K> {
             on_backend!(self.0, |b| self.1.1.on(b).shuffle::<Listed<P, N, M>, M, K>(second.on(b)))
         }
     }
@@ -125,7 +128,7 @@ macro_rules! shuffle {
             const INDICES: &[usize] = if $crate::__private::simd::all_below(__VdslShuffle::INDICES, __N + __M) {
                 __VdslShuffle::INDICES
             } else {
-                ::core::panic!("a `shuffle!` index is out of range: each must be below the sources' total number of lanes")
+                ::core::panic!("a `shuffle!` index is out of range: the sources have fewer lanes")
             };
         }
         $crate::__private::simd::On($token, &($crate::__private::simd::AllLanes, $source))

@@ -132,14 +132,16 @@ macro_rules! on_backend {
 macro_rules! operations {
     (methods of $Type:ident[$($bounds:tt)*], |$b:ident, $scope:ident: $Scope:path| {$(
         $(#[$attribute:meta])*
-        fn $name:ident $([$($generics:tt)*])? $(as [$passed:ident])? ($this:ident $(, $arg:ident: $Arg:ty)*) $(-> $Output:ty)?
+        fn $name:ident $([$($generics:tt)*])? $(as [$passed:ident])?
+        ($this:ident $(, $arg:ident: $Arg:ty)*) $(-> $Output:ty)?
         $(where [$($clauses:tt)*])? => $body:expr;
     )*}) => {
         impl<T: $($bounds)*, const N: usize> $Type<T, N> {
             inlined! {$(
                 $(#[$attribute])*
                 pub fn $name<$($($generics)*)?>(self, $($arg: $Arg),*) $(-> $Output)? where $($($clauses)*)? {
-                    On($crate::target::dispatch::Token::PORTABLE, &($crate::simd::scope::AllLanes, self)).$name$(::<$passed>)?($($arg),*)
+                    On($crate::target::dispatch::Token::PORTABLE, &($crate::simd::scope::AllLanes, self))
+                        .$name$(::<$passed>)?($($arg),*)
                 }
             )*}
         }
@@ -147,7 +149,10 @@ macro_rules! operations {
         impl<const TARGETS: u8, C: Scope, T: $($bounds)*, const N: usize> On<'_, TARGETS, C, $Type<T, N>> {
             inlined! {$(
                 #[track_caller]
-                pub fn $name<$($($generics)*)?>(self, $($arg: $Arg),*) $(-> $Output)? where C: $Scope, $($($clauses)*)? {
+                pub fn $name<$($($generics)*)?>(self, $($arg: $Arg),*) $(-> $Output)?
+                where
+                    C: $Scope, $($($clauses)*)?
+                {
                     #[allow(unused_variables, reason = "most operations ignore the mask")]
                     let $scope = self.1.0;
                     on_backend!(self.0, |$b| {
@@ -166,15 +171,20 @@ macro_rules! operations {
             inlined! {$(
                 $(#[$attribute])*
                 pub fn $name<$($($generics)*)?>($($arg: $Arg),*) -> Self where $($($clauses)*)? {
-                    On($crate::target::dispatch::Token::PORTABLE, &($crate::simd::scope::AllLanes, Self::__TYPE)).$name($($arg),*)
+                    On($crate::target::dispatch::Token::PORTABLE, &($crate::simd::scope::AllLanes, Self::__TYPE))
+                        .$name($($arg),*)
                 }
             )*}
         }
 
-        impl<const TARGETS: u8, C: Scope, T: $($bounds)*, const N: usize> On<'_, TARGETS, C, std::marker::PhantomData<$Type<T, N>>> {
+        impl<const TARGETS: u8, C: Scope, T: $($bounds)*, const N: usize>
+            On<'_, TARGETS, C, std::marker::PhantomData<$Type<T, N>>> {
             inlined! {$(
                 #[track_caller]
-                pub fn $name<$($($generics)*)?>(self, $($arg: $Arg),*) -> $Type<T, N> where C: $Scope, $($($clauses)*)? {
+                pub fn $name<$($($generics)*)?>(self, $($arg: $Arg),*) -> $Type<T, N>
+                where
+                    C: $Scope, $($($clauses)*)?
+                {
                     #[allow(unused_variables, reason = "most operations ignore the mask")]
                     let $scope = self.1.0;
                     on_backend!(self.0, |$b| $body)

@@ -68,12 +68,20 @@ pub struct Borrowed<'a, S, T, const N: usize, const K: usize> {
 impl<T: Element, const N: usize> Simd<T, N> {
     inlined! {
         #[doc(hidden)]
-        pub fn __swizzle<const TARGETS: u8, S: Swizzle<N, K>, const K: usize>(&self, token: Token<TARGETS>, _: S) -> Simd<T, K> {
+        pub fn __swizzle<const TARGETS: u8, S: Swizzle<N, K>, const K: usize>(
+            &self,
+            token: Token<TARGETS>,
+            _: S,
+        ) -> Simd<T, K> {
             on_backend!(token, |b| self.on(b).swizzle::<Read<S, N, K>, K>())
         }
 
         #[doc(hidden)]
-        pub fn __borrow<S: Swizzle<N, K>, const K: usize, const TARGETS: u8>(&mut self, token: Token<TARGETS>, swizzle: S) -> Borrowed<'_, S, T, N, K> {
+        pub fn __borrow<S: Swizzle<N, K>, const K: usize, const TARGETS: u8>(
+            &mut self,
+            token: Token<TARGETS>,
+            swizzle: S,
+        ) -> Borrowed<'_, S, T, N, K> {
             Borrowed { lanes: self.__swizzle(token, swizzle), whole: self, swizzle: PhantomData }
         }
     }

@@ -137,7 +137,8 @@ impl<C: Backend, T: Lane, const N: usize> Rest<C, T, N> {
                 if const { !cfg!(optimized) || Self::BYTES.is_multiple_of(8) || Self::BYTES > 8 * T::BYTES } {
                     std::ptr::copy_nonoverlapping(source, target, Self::BYTES);
                 } else {
-                    let (source, target) = (source as *const Unaligned<T::Unsigned>, target as *mut Unaligned<T::Unsigned>);
+                    let (source, target) =
+                        (source as *const Unaligned<T::Unsigned>, target as *mut Unaligned<T::Unsigned>);
                     unrolled!(k < Self::BYTES / T::BYTES => (*target.add(k)).0 = (*source.add(k)).0);
                 }
             }
@@ -263,7 +264,10 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                 // SAFETY: the rest of the lanes starts there, and any bytes are valid for a register.
                 unsafe {
                     let mut register: C::Reg = std::mem::zeroed();
-                    Rest::<C, T, N>::copy((self as *const Self as *const u8).add(r * C::BYTES), &raw mut register as *mut u8);
+                    Rest::<C, T, N>::copy(
+                        (self as *const Self as *const u8).add(r * C::BYTES),
+                        &raw mut register as *mut u8,
+                    );
                     register
                 }
             } else {

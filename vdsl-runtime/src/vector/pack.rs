@@ -41,7 +41,8 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         /// The chosen lanes first, and anything after them.
         pub(crate) fn compress(self, mask: Mask<B, T, N>) -> Self {
             if const { in_registers::<B, T>(N) } {
-                fitted!(self.backend, if T::BYTES <= 2 { 16 } else { N * T::BYTES }, |b| self.pack_on(b, mask.to_bits()))
+                fitted!(self.backend, if T::BYTES <= 2 { 16 } else { N * T::BYTES }, |b| self
+                    .pack_on(b, mask.to_bits()))
             } else {
                 let mut packed = MaybeUninit::<Padded<T::Unsigned, N>>::zeroed();
                 // SAFETY: the buffer has the room, and takes any bits.
@@ -71,7 +72,8 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         /// The first lanes in the chosen places, and anything in the rest.
         pub(crate) fn expand(self, mask: Mask<B, T, N>) -> Self {
             if const { in_registers::<B, T>(N) } {
-                fitted!(self.backend, if T::BYTES <= 2 { 16 } else { N * T::BYTES }, |b| self.spread_on(b, mask.to_bits()))
+                fitted!(self.backend, if T::BYTES <= 2 { 16 } else { N * T::BYTES }, |b| self
+                    .spread_on(b, mask.to_bits()))
             } else {
                 Self::expand_load(self.backend, &self.to_array(), mask.to_bits())
             }
@@ -111,7 +113,14 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             } else if size_of_val(target) >= size_of::<Padded<T, N>>() && count <= N {
                 // Each group is stored as a whole register, so the last may spill over what follows.
                 // SAFETY: the slice has the room, and the spill is undone with the valid lanes that were there.
-                unsafe { fitted!(self.backend, if T::BYTES <= 2 { 16 } else { N * T::BYTES }, |b| self.store_groups(b, mask, target.as_mut_ptr(), count)) }
+                unsafe {
+                    fitted!(self.backend, if T::BYTES <= 2 { 16 } else { N * T::BYTES }, |b| self.store_groups(
+                        b,
+                        mask,
+                        target.as_mut_ptr(),
+                        count
+                    ))
+                }
             } else {
                 self.compress_store(mask, target);
             }
@@ -122,6 +131,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         fn store_pieces(self, target: &mut [T]) {
             let (bytes, target) = (target.len().min(N) * T::BYTES, target.as_mut_ptr().cast::<u8>());
             let (mut lanes, mut scratch) = (MaybeUninit::<Padded<T, N>>::uninit(), MaybeUninit::<[u8; 64]>::uninit());
+            let scratch = scratch.as_mut_ptr().cast::<u8>();
             // SAFETY: a draft has the array's layout, and may be uninitialised.
             let draft = unsafe { &mut *lanes.as_mut_ptr().cast::<Draft<B, T, N>>() };
             fitted!(self.backend, N * T::BYTES, |b| self.valid().copy_into(b, draft));
@@ -132,7 +142,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                         // SAFETY: the offset is at most the length, and the piece ends within it if its bit is set.
                         // The padding keeps the read inside the buffer either way.
                         unsafe {
-                            let place = select_unpredictable(bytes & $size != 0, target.add(offset), scratch.as_mut_ptr().cast());
+                            let place = select_unpredictable(bytes & $size != 0, target.add(offset), scratch);
                             std::ptr::copy_nonoverlapping((&raw const lanes).cast::<u8>().add(offset), place, $size);
                         }
                     }

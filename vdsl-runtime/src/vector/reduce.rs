@@ -51,7 +51,11 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                 return self;
             }
             let folded = F::vectors(self, self.swizzle::<Partners<N, ROUND>, N>());
-            if const { left_after(N, ROUND).is_multiple_of(2) } { folded } else { folded.shuffle::<Partnered<N, ROUND>, N, N>(self) }
+            if const { left_after(N, ROUND).is_multiple_of(2) } {
+                folded
+            } else {
+                folded.shuffle::<Partnered<N, ROUND>, N, N>(self)
+            }
         }
 
         /// The wrapping sum of integer lanes, to which the padding adds nothing.
@@ -87,7 +91,9 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
 
         fn sad_on<C: Backend>(self, b: C, other: Self) -> u64 {
             let mut sums = b.zero();
-            unrolled!(r < N.div_ceil(C::BYTES) => sums = b.add::<u64>(sums, b.sad(self.register::<C>(r), other.register::<C>(r))));
+            unrolled!(r < N.div_ceil(C::BYTES) => {
+                sums = b.add::<u64>(sums, b.sad(self.register::<C>(r), other.register::<C>(r)))
+            });
             fold_register::<Sum, C, u64>(b, sums, N.next_power_of_two().clamp(8, C::BYTES))
         }
 

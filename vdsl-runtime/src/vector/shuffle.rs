@@ -79,7 +79,9 @@ const fn steps<const K: usize>(lanes: &[u8; 64], first: usize, width: usize, reg
         }
         let mut found = start;
         while found < count
-            && !(steps[found].from_second == from_second && steps[found].source == source && steps[found].reaches(to, from))
+            &&!(steps[found].from_second == from_second
+                && steps[found].source == source
+                && steps[found].reaches(to, from))
         {
             found += 1;
         }
@@ -108,7 +110,10 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         }
 
         /// Lane `k` is lane `P::LANES[k]` of `self` followed by `second`.
-        pub(crate) fn shuffle<P: Pattern, const M: usize, const K: usize>(self, second: Vector<B, T, M>) -> Vector<B, T, K> {
+        pub(crate) fn shuffle<P: Pattern, const M: usize, const K: usize>(
+            self,
+            second: Vector<B, T, M>,
+        ) -> Vector<B, T, K> {
             if const { B::PORTABLE } {
                 let mut result = Vector::<B, T, K>::zero(self.backend);
                 looped!(k < K => {
@@ -117,11 +122,16 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                 });
                 result
             } else {
-                fitted!(self.backend, longest(longest(N, M), K) * T::BYTES, |b| self.shuffle_on::<_, P, M, K>(b, &second))
+                fitted!(self.backend, longest(longest(N, M), K) * T::BYTES, |b| self
+                    .shuffle_on::<_, P, M, K>(b, &second))
             }
         }
 
-        fn shuffle_on<C: Backend, P: Pattern, const M: usize, const K: usize>(&self, b: C, second: &Vector<B, T, M>) -> Vector<B, T, K> {
+        fn shuffle_on<C: Backend, P: Pattern, const M: usize, const K: usize>(
+            &self,
+            b: C,
+            second: &Vector<B, T, M>,
+        ) -> Vector<B, T, K> {
             let (mut draft, mut register) = (Draft::<B, T, K>::new(self.backend), b.zero());
             macro_rules! take_steps {
                 ($($index:literal)*) => {$(
@@ -147,7 +157,8 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             register: &mut C::Reg,
             draft: &mut Draft<B, T, K>,
         ) {
-            let mut lanes = if step.from_second { second.register::<C>(step.source) } else { self.register::<C>(step.source) };
+            let mut lanes =
+                if step.from_second { second.register::<C>(step.source) } else { self.register::<C>(step.source) };
             if step.permutes {
                 lanes = b.permute_words(lanes, b.constant(&step.words));
             }
@@ -170,7 +181,12 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
 impl<B: Backend, const N: usize> Vector<B, u8, N> {
     inlined! {
         fn look_up_on<C: Backend>(self, b: C, table: &[u8; 64], used: usize) -> Self {
-            super::assemble!(self.backend, C, u8, |r| super::indexed::look_up_bytes(b, table, used, self.register::<C>(r)))
+            super::assemble!(self.backend, C, u8, |r| super::indexed::look_up_bytes(
+                b,
+                table,
+                used,
+                self.register::<C>(r)
+            ))
         }
     }
 }
