@@ -141,6 +141,11 @@ fn mixed(v: f32x4, bytes: u8x4, state: &mut State, empty: &[f32]) {
     }
     assert_eq!((state.total.to_array(), state.dividend.to_array()), ([3.0, 1.0, 1.0, 1.0], [4, 8, 8, 8]));
 
+    if state.total.simd_gt(v) {
+        state.total = -v;
+    }
+    assert_eq!(state.total.to_array(), [-2.0, 1.0, 1.0, 4.0]);
+
     // With no lane active, the scalar parts of a branch do not run either.
     if v > 100.0 {
         state.total = f32x4::splat(empty[0]) + f32x4::from_slice(&empty[9..]);

@@ -163,3 +163,33 @@ fn operators_with_users_types_are_theirs() {
         assert_eq!(own_operators(Scale(4.0), f32x4::iota(), &[1.0]).to_array(), [31.0, 12.0, -7.0, -26.0]);
     });
 }
+
+struct Grid([u8; 4]);
+
+impl std::ops::Index<u8x2> for Grid {
+    type Output = u8;
+    fn index(&self, at: u8x2) -> &u8 {
+        &self.0[(at.y * 2 + at.x) as usize]
+    }
+}
+
+macro_rules! quoted {
+    ($($tokens:tt)*) => {
+        (stringify!($($tokens)*), $($tokens)*)
+    };
+}
+
+#[vkernel]
+fn keys_and_macros(grid: &Grid, at: u8x2) {
+    let names = std::collections::HashMap::from([(at, "here")]);
+    assert_eq!((grid[at], names[&at]), (7, "here"));
+    let list = [named()];
+    for item in &list {
+        assert_eq!(quoted!(item.bgr == 5), ("item.bgr == 5", true));
+    }
+}
+
+#[test]
+fn a_vector_can_be_a_key_and_macros_get_their_tokens() {
+    keys_and_macros(&Grid([5, 6, 7, 8]), u8x2::iota());
+}

@@ -261,7 +261,7 @@ impl Pass<'_> {
         if let Expr::Index(ExprIndex { expr: table, index, .. }) = left {
             let (table_ty, index_ty) = (self.place(table, None, Use::Place), self.expr(index));
             self.needs_a_lane();
-            return if index_ty == Ty::Vector {
+            return if self.is_indexed_by_lanes(&table_ty, index, &index_ty) {
                 Destination::Scattered
             } else {
                 Destination::Place(element(table_ty, &index_ty))
@@ -288,7 +288,7 @@ impl Pass<'_> {
             Expr::Index(ExprIndex { expr: table, index, bracket_token, .. }) => {
                 let (table_ty, index_ty) = (self.place(table, None, Use::Place), self.expr(index));
                 self.needs_a_lane();
-                if index_ty == Ty::Vector {
+                if self.is_indexed_by_lanes(&table_ty, index, &index_ty) {
                     let message = "the elements at a vector of indices can only be assigned whole; read them into a \
                                    variable, change that, and assign it back";
                     self.errors.push(syn::Error::new(bracket_token.span.join(), message));

@@ -140,6 +140,9 @@ impl Pass<'_> {
             _ if matches!(receiver, Ty::Other { .. }) || types.iter().any(Ty::has_lanes) => self.note_call(&types),
             _ => {}
         }
+        if name.starts_with("simd_") && operation.is_some() && types == [Ty::Vector] {
+            return Ty::Mask;
+        }
         // Zipping an iterator that the macro cannot see with vectors still gives vectors.
         if name == "zip" { methods::of_sequence(&Ty::Unknown, &name, &types) } else { Ty::Unknown }
     }
@@ -188,6 +191,9 @@ impl Pass<'_> {
         let Expr::MethodCall(call) = expr else { return };
         let (span, mut template) = (at(call.method.span()), Template::default());
         let runtime = self.runtime(span);
+        if self.in_unknown_macro {
+            return;
+        }
         if !is_place(&call.receiver) {
             let (token, receiver) = (self.probe_token(), template.take(&mut call.receiver));
             *call.receiver = template.fill(

@@ -240,11 +240,17 @@ impl Pass<'_> {
         }
     }
 
+    /// Whether `table[index]` is a gather or scatter. A map or a user's own type may take a whole vector as its key.
+    pub(super) fn is_indexed_by_lanes(&self, table: &Ty, index: &Expr, index_ty: &Ty) -> bool {
+        let is_key = matches!(table, Ty::Other { .. }) || matches!(index, Expr::Reference(_));
+        *index_ty == Ty::Vector && (!is_key || self.is_masked())
+    }
+
     fn index(&mut self, expr: &mut Expr) -> Ty {
         let Expr::Index(ExprIndex { expr: table, index, bracket_token, .. }) = expr else { return Ty::Unknown };
         let (table_ty, index_ty) = (self.used(table, Use::Place), self.expr(index));
         self.needs_a_lane();
-        if index_ty != Ty::Vector {
+        if !self.is_indexed_by_lanes(&table_ty, index, &index_ty) {
             return element(table_ty, &index_ty);
         }
         let (span, mut template) = (bracket_token.span.join(), Template::default());

@@ -63,7 +63,8 @@ impl Pass<'_> {
             | "eprintln" | "panic" => Use::Shared,
             _ => Use::Place,
         };
-        let mut types = Vec::new();
+        let (mut types, was_unknown) = (Vec::new(), self.in_unknown_macro);
+        self.in_unknown_macro |= usage == Use::Place && !name.starts_with("write") || name == "dbg";
         for (position, (argument, _)) in arguments.leading.iter_mut().enumerate() {
             match position {
                 0 if asserts => self.boolean(argument),
@@ -71,6 +72,7 @@ impl Pass<'_> {
                 _ => types.push(self.used(argument, if name.starts_with("write") { Use::Shared } else { usage })),
             }
         }
+        self.in_unknown_macro = was_unknown;
         let after = self.tally;
         if after.vector_work + after.probes + after.rewrites > before.vector_work + before.probes + before.rewrites {
             let written = std::mem::replace(&mut call.tokens, arguments.to_token_stream());

@@ -62,6 +62,8 @@ struct Pass<'a> {
     /// The masks and jump targets around the current expression, outermost first.
     frames: Vec<Frame>,
     in_closure: bool,
+    /// Whether this is in the input of a macro that may print it or match on its tokens.
+    in_unknown_macro: bool,
     tally: Tally,
     /// The swizzles that probes name, and whether each has no lane twice.
     probed_names: BTreeMap<String, bool>,
@@ -110,6 +112,7 @@ impl<'a> Pass<'a> {
             names: 0,
             frames: Vec::new(),
             in_closure: false,
+            in_unknown_macro: false,
             tally: Tally::default(),
             probed_names: BTreeMap::new(),
             needs_imports: false,

@@ -168,7 +168,7 @@ impl Pass<'_> {
                 && place_name(side).is_some()
         };
         let field = [left, right].into_iter().zip(types).find(|(side, ty)| **ty == Ty::Unknown && is_field(side));
-        let (Kind::Equality, Some((field, _))) = (operator.kind, field) else { return };
+        let (Kind::Equality, Some((field, _)), false) = (operator.kind, field, self.in_unknown_macro) else { return };
         let (span, mut template) = (at(operator.span), Template::default());
         let (runtime, field) = (self.runtime(span), template.hole((**field).clone()));
         let comparison = template.take(expr);

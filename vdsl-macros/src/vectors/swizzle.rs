@@ -263,6 +263,7 @@ impl Pass<'_> {
             Likeness::Word => usage == Use::Vector,
             _ if is_real_field(&text) || place.is_some_and(|place| self.structs.contains(&place)) => false,
             Likeness::Swizzle => true,
+            _ if self.in_unknown_macro => false,
             _ if usage == Use::Vector => true,
             Likeness::Either => {
                 usage != Use::Place && (*base != Ty::Other { shared: false } || text.starts_with(['x', 'y', 'z', 'w']))
