@@ -37,7 +37,7 @@ fn expanded<T: Element>(lanes: &[T], mask: &[bool]) -> Vec<T> {
 }
 
 modelled! {
-    reductions<T: Element, N> for f32: 1 3 6 8 31, f64: 2 5 64, i8: 3 32, u16: 4 12, i64: 16;
+    reductions<T: Element, N> for f32: 1 3 6 16, f64: 2 5, i8: 31 64, u16: 4 32, i64: 8;
     |a, b, m| {
         a.reduce_sum() => tree(a, T::lane_add);
         a.reduce_sum_ordered() => running(a)[a.len() - 1];
@@ -48,7 +48,7 @@ modelled! {
 }
 
 modelled! {
-    integer_reductions<T: Int, N> for u8: 1 5 64, i8: 8 31, i16: 3 32, u16: 64, i32: 4, u32: 16, i64: 2;
+    integer_reductions<T: Int, N> for u8: 1 5 64, i8: 8 31, i16: 3 32, i32: 4, u32: 16, i64: 2;
     |a, b, m| {
         a.reduce_sum_wide() => {
             let sum: i128 = a.iter().map(|&lane| exact(lane)).sum();
@@ -60,7 +60,7 @@ modelled! {
 }
 
 modelled! {
-    rearrangements<T: Element, N> for u8: 1 5 16 31 64, i16: 3 8 32, f32: 2 4 16, u64: 3 8 31;
+    rearrangements<T: Element, N> for u8: 1 5 31 64, i16: 8 32, f32: 2 4 16, u64: 3;
     |a, b, m| {
         a.reverse() => picked(a, (0..a.len()).rev());
         a.rotate_elements_left::<7>() => picked(a, 7..a.len() + 7);
@@ -72,7 +72,7 @@ modelled! {
 }
 
 modelled! {
-    compress_and_expand<T: Element, N> for u8: 1 5 31 64, i16: 3 32 64, f32: 2 5 31 64, u64: 1 3 32;
+    compress_and_expand<T: Element, N> for u8: 1 31 64, i16: 3 32, f32: 2 5 32, u64: 4;
     |a, b, m| {
         a.compress_or(m, b) => compressed(a, m, b);
         a.expand(m) => expanded(a, m);

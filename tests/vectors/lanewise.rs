@@ -73,7 +73,7 @@ modelled! {
 }
 
 modelled! {
-    conversions<T: Element, N> for i8: 5, u16: 32, i32: 3 8, f32: 4, u64: 1 2, f64: 31;
+    conversions<T: Element, N> for i8: 5, u16: 32, i32: 3 8, f32: 4, u64: 1 2, f64: 16;
     |a, b, m| {
         a.cast::<u8>() => zip(a, b, |a, _| a.lane_cast::<u8>());
         a.cast::<f64>() => zip(a, b, |a, _| a.lane_cast::<f64>());

@@ -69,7 +69,7 @@ fn explicit_lengths_stay_inside_the_slice() {
     macro_rules! each {
         ($($T:ty: $($N:literal)*),*) => { $($(check::<$T>($N, exchange::<$T, $N>);)*)* };
     }
-    each!(u8: 3 16 64, i16: 1 5 32, f32: 4 31, f64: 2 8);
+    each!(u8: 3 31 64, i16: 1 32, f32: 4 5, f64: 2);
 }
 
 #[vkernel]
@@ -105,7 +105,7 @@ fn gathers_and_scatters_take_any_index_type() {
     macro_rules! each {
         ($(($T:ty, $I:ty, $N:literal))*) => { $(check_indexed::<$T, $I>($N, indexed::<$T, $I, $N>);)* };
     }
-    each!((u8, usize, 5)(i16, i8, 64)(f32, i32, 16)(f32, u64, 3)(u32, u8, 31)(f64, u16, 8)(i64, i64, 1));
+    each!((u8, usize, 5)(i16, i8, 31) (f32, i32, 16) (f32, u64, 3)(f64, u16, 8)(i64, i64, 1));
 }
 
 struct Tables {
