@@ -3,6 +3,8 @@
 #![forbid(unsafe_code)]
 #![deny(warnings, missing_docs, unused_results, unused_qualifications, clippy::pedantic)]
 
+pub mod lane_loops;
+
 /// Before edition 2024, a temporary in the last expression may borrow a parameter, though not a local.
 #[simd::vkernel(crate = simd)]
 #[must_use]
