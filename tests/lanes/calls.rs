@@ -4,6 +4,8 @@ use crate::support::{data, filled, lengths, on_each_target};
 use crate::{bytes, floats, ints};
 use vdsl::{Float, Int, lanes, vkernel};
 
+const TERMS: usize = 3;
+
 pub struct Levels {
     black: u8,
     curve: Vec<u8>,
@@ -64,6 +66,38 @@ twins! {
         brightness
     }
 
+    @elemental fn polynomial(coefficients: &[f32], x: f32) -> f32 {
+        let mut y = 0.0;
+        for &c in coefficients.iter().rev() {
+            y = y * x + c;
+        }
+        y
+    }
+
+    @elemental fn powers(x: f32) -> [f32; TERMS] {
+        [1.0, x, x * x]
+    }
+
+    @elemental fn dot(a: [f32; TERMS], b: [f32; TERMS]) -> f32 {
+        let mut sum = 0.0;
+        for k in 0..TERMS {
+            sum += a[k] * b[k];
+        }
+        sum
+    }
+
+    fn evaluate(xs: &mut [f32], c: [f32; TERMS], limit: f32) {
+        for x in lanes(xs.iter_mut()) {
+            let terms = powers(*x);
+            *x = polynomial(&[1.0, -2.0], *x) + polynomial(&c[..], *x) + dot([terms[0], terms[1], terms[2]], c);
+            if *x > limit {
+                for k in 0..4 {
+                    *x += terms[k];
+                }
+            }
+        }
+    }
+
     fn row_sums(image: &[u8], width: usize) -> Vec<u32> {
         let sum = |row: &[u8]| {
             let mut sum = 0;
@@ -88,6 +122,16 @@ fn elemental_functions_run_under_the_callers_mask() {
         same!(k => { let mut fractions = fractions.clone(); (k::simplify(&mut fractions), fractions) });
     }
     same!(k => k::reduced((12, -18)));
+}
+
+#[test]
+fn arguments_may_be_literal_tables_and_arrays_of_a_named_length() {
+    for n in lengths() {
+        // Above the limit, an index is past the end of the result.
+        for limit in [f32::MAX, 3000.0] {
+            same!(k => { let mut xs = floats(n, 1); k::evaluate(&mut xs, [0.5, 2.0, 3.0], limit); xs });
+        }
+    }
 }
 
 #[test]
@@ -138,7 +182,7 @@ macro_rules! map_and_sum {
             for i in lanes(0..xs.len()) {
                 let $x = xs[i];
                 let x = i as $ty;
-                total += 2 * $value + x;
+                total += $value / 2 + x;
             }
             total
         }
@@ -151,9 +195,25 @@ map_and_sum!(scaled, i32, |i, x| i * x - 1);
 fn macros_keep_their_hygiene_and_precedence() {
     for n in lengths() {
         let xs = ints(n, 1);
-        let plain = |value: fn(i32) -> i32| xs.iter().zip(0..).map(|(&x, i)| 2 * value(x) + i).sum::<i32>();
+        let plain = |value: fn(i32) -> i32| xs.iter().zip(0..).map(|(&x, i)| value(x) / 2 + i).sum::<i32>();
         on_each_target(|target| {
             assert_eq!((shifted(&xs, 5), scaled(&xs, 5)), (plain(|x| x + 5), plain(|x| x * 5 - 1)), "on {target}");
         });
     }
+}
+
+macro_rules! fragments {
+    ($sum:expr, $negative:literal, $block:block, $ty:ty) => {
+        #[vkernel]
+        fn fragments() -> (i32, i32, i32, bool, String) {
+            let block = $block;
+            ($sum * 2, $negative.abs(), block, $sum as $ty < 5, format!("{} {}", 10 - $sum, stringify!($sum)))
+        }
+    };
+}
+fragments!(255 + 2, -3i32, { 7 }, u8);
+
+#[test]
+fn fragments_keep_their_grouping_outside_lane_loops_too() {
+    assert_eq!(fragments(), (514, 3, 7, true, "-247 255 + 2".to_string()));
 }

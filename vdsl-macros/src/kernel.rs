@@ -1,6 +1,7 @@
 //! The shell of a kernel: its signature as written, around a body that is dispatched to the current target.
 
 use crate::context::Context;
+use crate::fragments;
 use crate::lanes;
 use crate::nesting;
 use crate::options::Options;
@@ -19,6 +20,7 @@ fn try_expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
     nesting::check(item.clone())?;
     let mut function = parse_function(item)?;
     check_signature(&function)?;
+    fragments::parenthesise(&mut function.block);
 
     if cx.options.elemental {
         return lanes::elemental::expand(&cx, function);

@@ -4,6 +4,7 @@
 //! types to rustc.
 
 mod context;
+mod fragments;
 mod kernel;
 mod lanes;
 mod nesting;

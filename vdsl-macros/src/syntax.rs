@@ -1,6 +1,6 @@
 //! Small helpers on syntax trees.
 
-use proc_macro2::{Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Spacing, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::{BinOp, Expr, ExprCall, ExprPath, Ident, Lit, Type};
@@ -109,4 +109,47 @@ pub fn mentions(expr: &Expr, name: &Ident) -> bool {
         .to_string()
         .split(|c: char| !c.is_alphanumeric() && c != '_')
         .any(|word| name.unraw() == word)
+}
+
+/// Code as text, spaced as rustfmt would. A token stream's own text has `a [i]` for `a[i]`.
+pub fn quoted(code: impl ToTokens) -> String {
+    let (mut text, mut after_operand, mut space) = (String::new(), false, false);
+    let mut tokens = code.into_token_stream().into_iter().peekable();
+    while let Some(token) = tokens.next() {
+        let (word, space_before, space_after, operand) = match token {
+            TokenTree::Group(group) => {
+                let inner = quoted(group.stream());
+                match group.delimiter() {
+                    Delimiter::Parenthesis => (format!("({inner})"), !after_operand, true, true),
+                    Delimiter::Bracket => (format!("[{inner}]"), !after_operand, true, true),
+                    Delimiter::Brace => (format!("{{ {inner} }}"), true, true, true),
+                    Delimiter::None => (inner, true, true, true),
+                }
+            }
+            TokenTree::Punct(mut last) => {
+                let mut operator = last.to_string();
+                while last.spacing() == Spacing::Joint
+                    && let Some(TokenTree::Punct(next)) = tokens.next_if(|next| matches!(next, TokenTree::Punct(_)))
+                {
+                    operator.push(next.as_char());
+                    last = next;
+                }
+                match operator.as_str() {
+                    "," | ";" | ":" => (operator, false, true, false),
+                    "." | "::" | ".." | "..=" => (operator, !after_operand, false, false),
+                    "!" if after_operand => (operator, false, false, false),
+                    _ => (operator, true, after_operand, false),
+                }
+            }
+            other => {
+                let word = other.to_string();
+                let keyword = ["as", "else", "if", "in", "match", "mut"].contains(&word.as_str());
+                (word, true, true, !keyword)
+            }
+        };
+        text.extend((space && space_before).then_some(' '));
+        text.push_str(&word);
+        (space, after_operand) = (space_after, operand);
+    }
+    text
 }

@@ -29,7 +29,8 @@ mod sealed {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a lane type",
     label = "a lane loop computes with primitive integers, `f32`, `f64` and `bool`",
-    note = "work on the fields or elements one by one, as in `p.x` or `let [r, g, b] = px[i]`"
+    note = "work on the fields or elements one by one, as in `p.x` or `let [r, g, b] = px[i]`, \
+            or write the type of an array or a tuple, as in `let p: [u8; 3] = self.px[i]`"
 )]
 pub trait Lane: sealed::Sealed + Copy + PartialOrd + Default + Debug + Send + Sync + 'static {
     /// `Self`. Naming it makes rustc stop at the first error about a type that is no lane.

@@ -1,6 +1,7 @@
 //! What the kernel's own text says about the variables outside a lane loop.
 
 use crate::syntax::{hygienic_name, unwrapped};
+use quote::ToTokens;
 use std::collections::HashMap;
 use syn::visit::{self, Visit};
 use syn::{
@@ -67,7 +68,14 @@ impl Visit<'_> for Declared {
         visit::visit_pat_ident(self, pattern);
     }
 
-    fn visit_item(&mut self, _: &Item) {}
+    /// A plain function hides an elemental one of its name, though not the type through which lanes call that.
+    fn visit_item(&mut self, item: &Item) {
+        if let Item::Fn(function) = item
+            && !function.attrs.iter().any(|attribute| attribute.to_token_stream().to_string().contains("elemental"))
+        {
+            self.bind(&function.sig.ident, None);
+        }
+    }
 }
 
 /// The type behind any references and boxes.

@@ -1,5 +1,6 @@
 //! Rewrites the standard macros that a lane loop may use as plain syntax, which the later passes can see into.
 
+use crate::syntax::quoted;
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::parse::ParseStream;
@@ -70,7 +71,8 @@ fn expand(mac: &Macro) -> Result<Option<TokenStream>> {
             input.parse::<Option<Token![,]>>()?;
             let mut message: TokenStream = input.parse()?;
             if message.is_empty() {
-                message = quote!("{}", ::core::concat!("assertion failed: ", ::core::stringify!(#condition)));
+                let text = format!("assertion failed: {}", quoted(&condition)).replace('{', "{{").replace('}', "}}");
+                message = quote!(#text);
             }
             let panic = quote_spanned!(span=> ::core::panic!(#message));
             Ok(quote_spanned!(quiet=> if (#condition) {} else { #panic }))

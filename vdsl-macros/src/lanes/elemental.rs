@@ -2,9 +2,11 @@
 
 use super::declared::Declared;
 use super::emit::{Emitter, hidden, scalar_form};
+use super::ir::types::Ty;
 use super::lower::{self, Lowered, is_reference};
 use crate::context::Context;
 use crate::kernel::with_body;
+use crate::syntax::primitive_name;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::{Block, Error, FnArg, Ident, ItemFn, PatType, Result, Stmt, Type, parse_quote};
@@ -38,8 +40,14 @@ pub fn expand(cx: &Context, mut function: ItemFn) -> Result<TokenStream> {
     }
     let function_item = with_body(&function, quote!(#imports #explained match () { () => #scalar }));
 
-    let (vis, name, output, types) =
-        (&function.vis, &function.sig.ident, &function.sig.output, parameters.iter().map(|parameter| &parameter.ty));
+    // Any lane stands for a primitive, so that only the caller's scalar form reports an argument of the wrong type.
+    let (types, adopted): (Vec<_>, TokenStream) = std::iter::zip(&parameters, &names)
+        .map(|(PatType { ty, .. }, name)| match primitive_name(ty).and_then(|name| Ty::named(&name)) {
+            Some(_) => (quote!(impl #private::Lane), quote!(let #name = __vdsl::Type::<#ty>::NEW.adopt(#name);)),
+            None => (quote!(#ty), quote!()),
+        })
+        .unzip();
+    let (vis, name, output) = (&function.vis, &function.sig.ident, &function.sig.output);
     let (generics, where_clause) = (&function.sig.generics, &function.sig.generics.where_clause);
     let mut name = name.clone();
     name.set_span(Span::call_site().located_at(name.span()));
@@ -55,6 +63,7 @@ pub fn expand(cx: &Context, mut function: ItemFn) -> Result<TokenStream> {
             #[inline(always)]
             #vis fn prepare #generics((#(#names,)*): (#(#types,)*)) -> impl #private::Elemental #where_clause {
                 #imports
+                #adopted
                 #witnesses
                 let _ = |#(#parameters),*| #output #typed;
                 #invariants

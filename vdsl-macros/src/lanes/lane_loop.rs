@@ -29,7 +29,7 @@ pub fn expand(cx: &Context, declared: &Declared, node: &mut ExprForLoop, detache
         (cx.token(), done(), hidden("from", 0), hidden("started", 0), hidden("iteration", 0));
     let on_target = |code: TokenStream| if detached { cx.dispatch(quote!(), quote!(), code) } else { code };
     let mut emitter = Emitter::new(program, false);
-    let flush = emitter.for_each_total(|total, place| on_target(quote!(#total.flush(#token, &mut #place))));
+    let flush = emitter.for_each_total(|total, place| on_target(quote!(#total.flush(#token, #place))));
     // A macro, because its names are those of where it is defined, whatever the body has declared since.
     let leaves = !flush.is_empty() && (!marks.leaving_exprs.is_empty() || !marks.leaving_stmts.is_empty());
     let flush_macro = leaves.then(|| {

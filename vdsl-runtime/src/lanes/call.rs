@@ -27,6 +27,9 @@ pub trait Bundle<B: Backend, const N: usize>: Copy {
     /// The vector at a path, whose lowest six bits are the position in the outermost list.
     fn get<T: Lane>(self, path: u64) -> Option<Vector<B, T, N>>;
 
+    /// Whether there is a vector or a list at a path of `depth` positions.
+    fn has(self, path: u64, depth: usize) -> bool;
+
     #[cfg_attr(optimized, inline(always))]
     fn get_or<T: Lane>(self, path: u64, otherwise: Vector<B, T, N>) -> Vector<B, T, N> {
         match self.get(path) {
@@ -41,24 +44,32 @@ pub trait Bundle<B: Backend, const N: usize>: Copy {
 pub struct Given;
 
 macro_rules! bundles {
-    ($([$($generics:tt)*] $Bundle:ty, |$this:pat_param, $path:pat_param| $get:expr;)*) => {$(
+    ($([$($generics:tt)*] $Bundle:ty, |$this:pat_param, $path:pat_param, $depth:pat_param| $get:expr, $has:expr;)*) => {$(
         impl<B: Backend, $($generics)* const N: usize> Bundle<B, N> for $Bundle {
             #[cfg_attr(optimized, inline(always))]
             fn get<T: Lane>(self, path: u64) -> Option<Vector<B, T, N>> {
                 let ($this, $path) = (self, path);
                 $get
             }
+
+            #[cfg_attr(optimized, inline(always))]
+            fn has(self, path: u64, depth: usize) -> bool {
+                let ($this, $path, $depth) = (self, path, depth);
+                depth == 0 || $has
+            }
         }
     )*};
 }
 
 bundles! {
-    [] Given, |_, _| None;
-    [] (), |_, _| None;
-    [S: Lane,] Vector<B, S, N>, |lanes, _| if const { S::BYTES == T::BYTES } { Some(lanes.retype()) } else { None };
-    [First: Bundle<B, N>, Rest: Bundle<B, N>,] (First, Rest), |(first, rest), path| {
+    [] Given, |_, _, _| None, false;
+    [] (), |_, _, _| None, false;
+    [S: Lane,] Vector<B, S, N>, |_lanes, _, _| {
+        if const { S::BYTES == T::BYTES } { Some(_lanes.retype()) } else { None }
+    }, false;
+    [First: Bundle<B, N>, Rest: Bundle<B, N>,] (First, Rest), |(first, rest), path, depth| {
         if path.is_multiple_of(64) { first.get(path / 64) } else { rest.get(path - 1) }
-    };
+    }, if path.is_multiple_of(64) { first.has(path / 64, depth - 1) } else { rest.has(path - 1, depth) };
 }
 
 #[diagnostic::on_unimplemented(

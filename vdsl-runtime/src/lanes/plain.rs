@@ -47,6 +47,18 @@ pub fn value<T>(operand: &impl Operand<T>) -> Value<T> {
     Value(operand.get())
 }
 
+/// Stands around a struct or a variant that the loop makes and does not push. The vector form never drops one.
+#[inline(always)]
+pub fn built<T>(value: T) -> T {
+    const {
+        assert!(
+            !std::mem::needs_drop::<T>(),
+            "a lane loop cannot make a value with a destructor, except inside `push(..)`; use a tuple of its fields"
+        );
+    }
+    value
+}
+
 macro_rules! functions {
     ($(fn $name:ident<$($T:ident: [$($bound:tt)*]),*>($($arg:ident: $A:ty),*) $(-> $R:ty)? $body:block)*) => {
         $(#[inline(always)] pub fn $name<$($T: $($bound)*),*>($($arg: $A),*) $(-> $R)? $body)*

@@ -4,10 +4,11 @@ use super::witness::Type;
 use crate::lane::Lane;
 use crate::number::Int;
 use std::borrow::Cow;
+use std::cell::{Ref, RefMut};
 use std::marker::PhantomData;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, MutexGuard, RwLockReadGuard, RwLockWriteGuard};
 
 /// The length of a sequence, where its type has one.
 pub trait Extent {
@@ -124,6 +125,31 @@ impl<V: Pushable> Pushable for Box<V> {}
 
 #[inline(always)]
 pub fn pushable<V: Pushable>(_vec: &V) {}
+
+#[diagnostic::on_unimplemented(
+    message = "a lane loop cannot dereference `{Self}`",
+    label = "expected a reference, or one of the standard library's smart pointers",
+    note = "another type's `Deref` could have side effects; dereference it before the loop"
+)]
+pub trait Pointer {}
+
+macro_rules! pointers {
+    ($($Pointer:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<T: ?Sized> Pointer for $Pointer {}
+    )*};
+}
+pointers!(&T, &mut T, Box<T>, Rc<T>, Arc<T>, Ref<'_, T>, RefMut<'_, T>);
+pointers!(MutexGuard<'_, T>, RwLockReadGuard<'_, T>, RwLockWriteGuard<'_, T>);
+#[diagnostic::do_not_recommend]
+impl<T> Pointer for Vec<T> {}
+#[diagnostic::do_not_recommend]
+impl<T> Pointer for std::sync::LazyLock<T> {}
+#[diagnostic::do_not_recommend]
+impl<T: ToOwned + ?Sized> Pointer for Cow<'_, T> {}
+
+#[inline(always)]
+pub fn pointer<P: Pointer>(_pointer: &P) {}
 
 /// Reborrows a `Vec` however it is held, by way of method resolution.
 pub trait Reborrow {

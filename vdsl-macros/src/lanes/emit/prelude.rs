@@ -21,7 +21,10 @@ fn walk(
     for step in path {
         place = match step {
             Projection::Field(member) => quote_spanned!(span=> #place.#member),
-            Projection::Deref => quote!((*#place)),
+            Projection::Deref => {
+                statements.extend(quote_spanned!(span=> __vdsl::pointer(&#place);));
+                quote!((*#place))
+            }
             Projection::Index(id) => {
                 let (index, slice) = (index(*id), items(&place, mutable, span));
                 let get = if mutable { quote!(element_mut) } else { quote!(element) };
@@ -149,7 +152,7 @@ impl Emitter<'_> {
                 quote!(if #found.supersedes(&mut #applied) { let (#(#leaves,)*) = #found.value; let () = #store; }),
             );
         }
-        code.extend(self.for_each_total(|total, place| quote!(#total.hand_over(&mut #place))));
+        code.extend(self.for_each_total(|total, place| quote!(#total.hand_over(#place))));
         code
     }
 
@@ -161,13 +164,11 @@ impl Emitter<'_> {
         totals.collect()
     }
 
+    /// `call` takes a total and a `&mut` of its variable.
     pub fn for_each_total(&self, call: impl Fn(Ident, TokenStream) -> TokenStream) -> TokenStream {
-        let calls = self
-            .p
-            .reductions
-            .iter()
-            .enumerate()
-            .map(|(k, reduction)| with_place(&reduction.place, true, |place| call(hidden("total", k), place)));
+        let calls = self.p.reductions.iter().enumerate().map(|(k, Reduction { place, .. })| {
+            with_place(place, true, |tokens| call(hidden("total", k), quote_spanned!(place.span()=> &mut #tokens)))
+        });
         quote!(#(let () = #calls;)*)
     }
 

@@ -21,7 +21,7 @@ pub fn scalar_form(body: &mut Block, program: &Program, marks: &Marks, witnesses
             anchors.entry(site).or_default().push(ty);
         }
     }
-    Rewriter { marks, anchors, flush, kept: HashMap::new() }.visit_block_mut(body);
+    Rewriter { marks, anchors, flush, kept: HashMap::new(), in_push: false }.visit_block_mut(body);
 }
 
 struct Rewriter<'a> {
@@ -30,6 +30,7 @@ struct Rewriter<'a> {
     flush: Option<Stmt>,
     /// The parts of reductions, by site, once they are rewritten.
     kept: HashMap<usize, Option<Expr>>,
+    in_push: bool,
 }
 
 /// Built from its parts, because parsing it would go over the arguments again at every level.
@@ -150,7 +151,8 @@ impl Rewriter<'_> {
                 let (address, then) = (hidden("address", reduction), apply(reduction));
                 quote!(if (&raw const *#variable).addr() == #address { #then } else { #otherwise })
             });
-            quote!({ let #variable = &mut #place; #chosen })
+            let borrowed = quote_spanned!(first_span(&place)=> &mut #place);
+            quote!({ let #variable = #borrowed; #chosen })
         }))
     }
 
@@ -254,9 +256,17 @@ impl VisitMut for Rewriter<'_> {
             );
         }
         if !self.marks.verbatim.contains(&key) {
+            let outer = self.in_push;
+            self.in_push |= matches!(expr, Expr::MethodCall(call) if call.method == "push");
             visit_mut::visit_expr_mut(self, expr);
+            self.in_push = outer;
+            let builds = matches!(expr, Expr::Struct(_)) || self.marks.constructors.contains(&key);
+            let dropped = (builds && !self.in_push).then(|| first_span(expr));
             if let Some(new) = self.rewritten(expr, key) {
                 *expr = new;
+            }
+            if let Some(span) = dropped {
+                *expr = plain("built", span, [take(expr)]);
             }
         }
         for ty in self.anchors.remove(&key).unwrap_or_default() {

@@ -122,6 +122,10 @@ impl Emitter<'_> {
             Op::Any => quote!(#first.any()),
             Op::RowLength => quote!(#first.len()),
             Op::CountLanes => quote!(#first.count()),
+            Op::Lacks { path, depth } => {
+                let result = name(node.args[0]);
+                quote!(!#result.has(#path, #depth))
+            }
             Op::LastLane => quote!(#first.lane(__N - 1)),
             Op::State(state) => {
                 let state = hidden("state", *state);

@@ -152,6 +152,11 @@ pub enum Op {
     Call(usize, Tree),
     /// One lane value of a call's result, by its path.
     Returned(u64),
+    /// Whether a call's result has nothing at a path, because an index is past the end of an array.
+    Lacks {
+        path: u64,
+        depth: usize,
+    },
     /// One lane value of this elemental function's arguments, or else its argument.
     Argument(u64),
 }

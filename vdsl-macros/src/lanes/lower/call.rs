@@ -11,7 +11,7 @@ use crate::lanes::ir::*;
 use crate::syntax::unwrapped;
 use quote::{ToTokens, quote};
 use std::rc::Rc;
-use syn::{Block, Expr, ExprCall, FnArg, Ident, Result, ReturnType, Signature, Type};
+use syn::{Block, Expr, ExprArray, ExprCall, ExprTuple, FnArg, Ident, Result, ReturnType, Signature, Type};
 
 impl Lowering<'_> {
     pub(super) fn call(&mut self, call: &ExprCall, at: &Expr) -> Result<Value> {
@@ -66,12 +66,23 @@ impl Lowering<'_> {
     fn elemental_call(&mut self, path: &syn::Path, call: &ExprCall) -> Result<Value> {
         let (mut prepared, mut arguments) = (Vec::new(), Vec::new());
         for argument in &call.args {
+            if matches!(unwrapped(argument), Expr::Reference(constant) if is_literal_data(&constant.expr)) {
+                self.marks.verbatim.insert(site(argument));
+                prepared.push(Prepared::Given(argument.to_token_stream()));
+                arguments.push(Tree::Given);
+                continue;
+            }
             let value = self.eval(argument)?;
             let outer = match &value {
-                Value::Read(place, _) if place.indices().is_empty() => Some((place, quote!())),
+                Value::Read(place, _) if place.indices().is_empty() => Some((place, place_tokens(place))),
                 Value::Ref(inner) => match &**inner {
                     Value::Place(place) | Value::Read(place, _) if place.indices().is_empty() => {
-                        Some((place, quote!(&)))
+                        let tokens = place_tokens(place);
+                        Some((place, quote!(&#tokens)))
+                    }
+                    Value::View { slice, start, len, .. } if self.is_whole(slice, *start, *len, argument)? => {
+                        let tokens = place_tokens(slice);
+                        Some((slice, quote!(&#tokens[..])))
                     }
                     _ => {
                         return refuse(
@@ -82,10 +93,9 @@ impl Lowering<'_> {
                 },
                 _ => None,
             };
-            if let Some((place, borrow)) = outer {
+            if let Some((place, tokens)) = outer {
                 self.note_whole_read(place);
-                let place = place_tokens(place);
-                prepared.push(Prepared::Given(quote!(#borrow #place)));
+                prepared.push(Prepared::Given(tokens));
                 arguments.push(Tree::Given);
             } else {
                 let value = self.zip(value, Value::Never, argument, &mut |_, leaf, _| leaf)?;
@@ -107,6 +117,16 @@ impl Lowering<'_> {
             hole: self.p.hole(),
             site: None,
         }))
+    }
+
+    /// Whether a view is `name[..]`.
+    fn is_whole(&mut self, slice: &Place, start: Id, len: Id, at: &Expr) -> Result<bool> {
+        if !slice.indices().is_empty() || self.p.constant(start) != Some(0) {
+            return Ok(false);
+        }
+        let whole = self.length(Value::Place(slice.clone()), at)?;
+        let rest = self.p.binary(Binary::Sub, whole, len);
+        Ok(self.p.constant(rest) == Some(0))
     }
 
     /// `names` are what `prepare` calls the parameters.
@@ -146,5 +166,15 @@ pub fn is_reference(ty: &Type) -> bool {
         Type::Group(inner) => is_reference(&inner.elem),
         Type::Paren(inner) => is_reference(&inner.elem),
         _ => matches!(ty, Type::Reference(_)),
+    }
+}
+
+/// Whether this is a literal, or arrays and tuples of them.
+fn is_literal_data(expr: &Expr) -> bool {
+    match unwrapped(expr) {
+        Expr::Array(ExprArray { elems, .. }) | Expr::Tuple(ExprTuple { elems, .. }) => {
+            elems.iter().all(is_literal_data)
+        }
+        other => super::expr::is_literal(other),
     }
 }

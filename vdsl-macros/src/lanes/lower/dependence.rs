@@ -2,6 +2,7 @@
 
 use super::{Lowering, refuse};
 use crate::lanes::ir::place::{Place, PlaceKey};
+use crate::syntax::quoted;
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::Result;
@@ -31,9 +32,9 @@ pub enum Kind {
     Read,
     Check,
     Length,
-    /// With the site of an update, whose unrolled copies count as one.
+    /// With its site. The unrolled copies of an update count as one, and so do the stores to the parts of an element.
     Write {
-        site: Option<usize>,
+        site: usize,
     },
 }
 
@@ -101,17 +102,9 @@ const ROWS: &str = "this is reached through the same slice as one that the loop 
                     loop, with `split_at_mut` or a pattern such as `let [a, b] = rows`";
 
 fn check_pair(write: &Access, other: &Access) -> Result<()> {
-    let written = &write.tokens;
+    let written = quoted(&write.tokens);
     match (&write.own, &other.own) {
-        (None, _) if other.kind == write.kind && other.kind != (Kind::Write { site: None }) => Ok(()),
-        // The parts of one element, which a scatter or a compress of a struct or an array stores one by one.
-        (None, None)
-            if other.kind == write.kind
-                && other.tokens.to_string() == written.to_string()
-                && same_span(written, &other.tokens) =>
-        {
-            Ok(())
-        }
+        (None, _) if other.kind == write.kind => Ok(()),
         (None, _) => refuse(
             &other.tokens,
             format!(
@@ -137,18 +130,11 @@ fn check_pair(write: &Access, other: &Access) -> Result<()> {
     }
 }
 
-fn same_span(a: &TokenStream, b: &TokenStream) -> bool {
-    let spans = |tokens: &TokenStream| {
-        tokens.clone().into_iter().map(|token| format!("{:?}", token.span())).collect::<Vec<_>>()
-    };
-    spans(a) == spans(b)
-}
-
 fn carried<T>(write: &Access, other: &Access) -> Result<T> {
     let message = format!(
         "another iteration may write this element, as `{}`, and iterations run at once; read from a copy of the slice, \
          split it with `split_at_mut`, or use an ordinary loop",
-        write.tokens
+        quoted(&write.tokens)
     );
     refuse(&other.tokens, message)
 }

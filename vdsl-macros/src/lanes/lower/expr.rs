@@ -436,7 +436,7 @@ fn outer(tokens: impl ToTokens, name: String, constant: bool, written_type: Opti
     })
 }
 
-fn is_literal(expr: &Expr) -> bool {
+pub fn is_literal(expr: &Expr) -> bool {
     match unwrapped(expr) {
         Expr::Unary(unary) => !matches!(unary.op, UnOp::Deref(_)) && is_literal(&unary.expr),
         other => matches!(other, Expr::Lit(_)),

@@ -276,7 +276,7 @@ impl Lowering<'_> {
                  iteration's own elements, such as `out[i]`, or `out[3 * i + c]` with constant bounds for `c`",
             );
         }
-        self.record(place, Kind::Write { site: None }, own.clone());
+        self.record(place, Kind::Write { site: site(at) }, own.clone());
         let (address, ty) = self.checked_target(place);
         self.p.types.unify(ty, self.p.ty(value));
         self.note(&place.tokens, self.describe(&address, true));
@@ -348,7 +348,7 @@ impl Lowering<'_> {
             }
             op => op,
         };
-        self.record(place, Kind::Write { site: Some(site(at)) }, None);
+        self.record(place, Kind::Write { site: site(at) }, None);
         let (mut address, ty) = self.checked_target(place);
         if matches!(address.index, Index::Packed(..) | Index::Strided(..) | Index::Window(..)) {
             address.index = Index::Each(self.moving_index(place));

@@ -36,8 +36,8 @@ use value::Value;
 const STEP_START: usize = 0;
 
 /// Identifies a syntax node across lowerings. The tree does not move until the scalar form is made of it.
-pub fn site<T>(node: &T) -> usize {
-    node as *const T as usize
+pub fn site<T: ?Sized>(node: &T) -> usize {
+    std::ptr::from_ref(node).addr()
 }
 
 fn refuse<T>(tokens: impl ToTokens, message: impl std::fmt::Display) -> Result<T> {

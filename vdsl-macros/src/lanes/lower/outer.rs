@@ -6,6 +6,7 @@ use super::{Lowering, STEP_START, refuse, site};
 use crate::lanes::ir::place::{Place, PlaceKey};
 use crate::lanes::ir::types::Ty;
 use crate::lanes::ir::*;
+use crate::syntax::quoted;
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 use std::collections::HashMap;
@@ -222,7 +223,8 @@ impl Lowering<'_> {
     /// Each assigned variable has one role, and is read only as that role allows.
     pub(super) fn check_assignments(&mut self) -> Result<()> {
         let assignments = || self.found.assignments.iter().zip(&self.outer.tokens);
-        for (k, (assignment, name)) in assignments().enumerate() {
+        for (k, (assignment, tokens)) in assignments().enumerate() {
+            let name = quoted(tokens);
             for (earlier, earlier_name) in
                 assignments().take(k).filter(|(earlier, _)| earlier.key.may_overlap(&assignment.key))
             {
@@ -237,13 +239,13 @@ impl Lowering<'_> {
                     continue;
                 }
                 let message = match (earlier.kind, assignment.kind) {
-                    _ if earlier.key != assignment.key => format!("this may overlap `{earlier_name}`, which the loop also assigns; use a local variable for each, and store them after the loop"),
+                    _ if earlier.key != assignment.key => format!("this may overlap `{}`, which the loop also assigns; use a local variable for each, and store them after the loop", quoted(earlier_name)),
                     (Kind::Latest, Kind::Latest) => continue,
                     (Kind::Fold { op: a, .. }, Kind::Fold { op: b, .. }) if a == b => continue,
                     (Kind::Push, Kind::Push) => "a lane loop pushes to each `Vec` at one place, or the order would change; choose the value with `if`, and push it once".into(),
                     _ => format!("`{name}` is already assigned in another way in this loop, so the result would depend on the order; use one kind of operator for each variable"),
                 };
-                return refuse(name, message);
+                return refuse(tokens, message);
             }
             for access in self.memory.accesses.iter().filter(|access| access.key.may_overlap(&assignment.key)) {
                 let advice = match assignment.kind {

@@ -53,6 +53,12 @@ impl Lowering<'_> {
                 self.equals(value, &Expr::Path(path), pattern)
             }
             Pat::Ident(name) => {
+                if refutable {
+                    // rustc rejects this if the name is a constant's, which the plain loop would compare with.
+                    let mut binding = name.ident.clone();
+                    binding.set_span(proc_macro2::Span::mixed_site().located_at(binding.span()));
+                    self.p.assertions.push(quote!({ let #binding @ () = (); }));
+                }
                 let condition = name
                     .subpat
                     .as_ref()

@@ -5,7 +5,7 @@ use crate::lanes::declared::{element_type, referent};
 use crate::lanes::ir::place::{Place, Projection};
 use crate::lanes::ir::types::{Anchor, Ty};
 use crate::lanes::ir::{Binary, Built, Compare, Id, Input, Op, Rate, Tree, leaf_name};
-use crate::syntax::integer_literal;
+use crate::syntax::{integer_literal, quoted};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{Member, Result, Type};
@@ -154,8 +154,9 @@ impl Lowering<'_> {
             Value::Cursor(.., tokens) => refuse(
                 &tokens,
                 format!(
-                    "before its `+= 1`, a lane loop can use `{tokens}` only as a whole index, as in `out[{tokens}]`; \
-                     for its value, read it after the increment"
+                    "before its `+= 1`, a lane loop can use `{0}` only as a whole index, as in `out[{0}]`; \
+                     for its value, read it after the increment",
+                    quoted(&tokens)
                 ),
             ),
             Value::Group(..) | Value::View { .. } | Value::Bytes(_) => refuse(
@@ -210,7 +211,9 @@ impl Lowering<'_> {
             (Value::Never, _) => Ok(Value::Never),
             (Value::Place(place), _) => Ok(Value::Place(extended(place, step, at))),
             (Value::Read(place, position), _) => Ok(Value::Read(extended(place, step, at), position)),
-            (Value::Bundled(bundled), Member::Unnamed(position)) => Ok(bundled.part(position.index as usize, step, at)),
+            (Value::Bundled(bundled), Member::Unnamed(position)) => {
+                Ok(Value::Bundled(bundled.part(position.index as usize, step, at)))
+            }
             (Value::Unset(number), _) if self.variables.shape_of(number).is_some() => {
                 self.field(self.variables.shape_of(number).unwrap_or(Value::Never), member, at)
             }
@@ -251,13 +254,32 @@ impl Lowering<'_> {
                 let options = options.into_iter().map(|option| self.index(option, index, at));
                 Ok(Value::Pick(options.collect::<Result<_>>()?, first))
             }
-            (Value::Bundled(bundled), Some(k @ 0..64)) => Ok(bundled.part(k, step, at)),
+            (Value::Bundled(bundled), Some(k @ 0..64)) => {
+                let part = bundled.part(k, step, at);
+                self.check_part(&part);
+                Ok(Value::Bundled(part))
+            }
             (Value::Bytes(id), Some(k @ 0..8)) => Ok(Value::Leaf(self.p.converted(Op::Byte(k as u32), id, Ty::U8))),
             (Value::Unset(number), _) => self.index(self.variables.shape_of(number).unwrap_or(Value::Never), index, at),
             (other, _) => match self.expand(other, at)? {
                 group @ Value::Group(..) => self.index(group, index, at),
-                _ => refuse(at, NO_PARTS),
+                _ => {
+                    self.request_unrolling();
+                    refuse(at, NO_PARTS)
+                }
             },
+        }
+    }
+
+    /// The bounds check of an array whose length the macro cannot see. LLVM folds it.
+    fn check_part(&mut self, part: &Bundled) {
+        match part.source {
+            BundleSource::Argument(ref place) => self.check_invariant(place),
+            BundleSource::Call(call) => {
+                let lacks = Op::Lacks { path: part.packed_path(), depth: part.path.len() };
+                let lacks = self.p.place(lacks, vec![call], Ty::BOOL, Rate::Uniform);
+                self.leave_if(lacks);
+            }
         }
     }
 
@@ -401,7 +423,7 @@ impl Lowering<'_> {
                 "an elemental function's tuples and arrays nest at most 9 deep",
             ));
         }
-        let path = bundled.path.iter().rev().fold(0, |rest, &position| rest << 6 | position as u64);
+        let path = bundled.packed_path();
         let (op, arg, ty) = match bundled.source {
             BundleSource::Call(call) => {
                 (Op::Returned(path), call, self.p.types.fresh(bundled.site.map_or(Anchor::Pending, Anchor::Expr)))
@@ -428,12 +450,17 @@ const NO_PARTS: &str = "the macro cannot see this value's fields or elements; ta
                         as in `let [r, g, b] = px[i]` or `let (mut x, mut y) = (p.x, p.y)`";
 
 impl Bundled {
-    fn part(mut self, position: usize, step: Projection, at: &dyn ToTokens) -> Value {
+    fn part(mut self, position: usize, step: Projection, at: &dyn ToTokens) -> Self {
         self.path.push(position);
         if let BundleSource::Argument(place) = self.source {
             self.source = BundleSource::Argument(extended(place, step, at));
         }
-        Value::Bundled(Bundled { site: None, ..self })
+        Bundled { site: None, ..self }
+    }
+
+    /// The path as the runtime's `Bundle` takes it.
+    fn packed_path(&self) -> u64 {
+        self.path.iter().rev().fold(0, |rest, &position| rest << 6 | position as u64)
     }
 }
 
