@@ -1,7 +1,6 @@
 //! Every math function in each of its forms, for the tests and for `examples/math_report.rs`.
 
-use vdsl::__private::{Backend, OnBackend, Vector, dispatch, targets};
-use vdsl::Float;
+use vdsl::{Float, lanes, vkernel};
 
 /// Writes the function of each `x` and `y` to the third slice.
 pub type Loop<T> = fn(&[T], &[T], &mut [T]);
@@ -18,49 +17,6 @@ pub struct Function<T> {
     pub std_loop: Loop<T>,
 }
 
-macro_rules! kernel {
-    (|$x:ident, $y:ident| $vector:expr, $scalar:expr) => {{
-        struct Work<'a, T>(&'a [T], &'a [T], &'a mut [T]);
-        impl<T: Float> Work<'_, T> {
-            #[inline(always)]
-            fn steps<B: Backend, const N: usize>(self, b: B) {
-                let done = self.2.len() / N * N;
-                let inputs = self.0.as_chunks::<N>().0.iter().zip(self.1.as_chunks::<N>().0);
-                for (out, (x, y)) in self.2.as_chunks_mut::<N>().0.iter_mut().zip(inputs) {
-                    let ($x, $y) = (Vector::load(b, x), Vector::load(b, y));
-                    $vector.store(out);
-                }
-                Work(&self.0[done..], &self.1[done..], &mut self.2[done..]).run_scalar();
-            }
-        }
-        impl<T: Float> OnBackend for Work<'_, T> {
-            type Output = ();
-            #[inline(always)]
-            fn run<B: Backend>(self, b: B) {
-                if const { B::BYTES / T::BYTES >= 8 } {
-                    self.steps::<B, 16>(b)
-                } else if const { B::BYTES / T::BYTES == 4 } {
-                    self.steps::<B, 8>(b)
-                } else {
-                    self.steps::<B, 4>(b)
-                }
-            }
-            #[inline(never)]
-            fn run_scalar(self) {
-                for (out, (&$x, &$y)) in self.2.iter_mut().zip(self.0.iter().zip(self.1)) {
-                    *out = $scalar;
-                }
-            }
-        }
-        |x, y, out| {
-            dispatch::<{ targets::ALL }, _>(
-                #[inline(always)]
-                |token| token.on_backend(Work(x, y, out)),
-            )
-        }
-    }};
-}
-
 macro_rules! function {
     ($name:ident, $bound:literal, |$x:ident, $y:ident| $method:expr, $scalar:expr) => {
         Function {
@@ -68,7 +24,15 @@ macro_rules! function {
             bound: $bound,
             std: |$x, $y| $method,
             scalar: |$x, $y| $scalar,
-            kernel: kernel!(|$x, $y| $method, $scalar),
+            kernel: {
+                #[vkernel]
+                fn kernel<T: Float>(x: &[T], y: &[T], out: &mut [T]) {
+                    for (out, (&$x, &$y)) in lanes(out.iter_mut().zip(x.iter().zip(y))) {
+                        *out = $method;
+                    }
+                }
+                kernel
+            },
             std_loop: |x, y, out| {
                 for (out, (&$x, &$y)) in out.iter_mut().zip(x.iter().zip(y)) {
                     *out = $method;
