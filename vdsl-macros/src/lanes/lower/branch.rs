@@ -11,6 +11,9 @@ use syn::{Expr, ExprIf, ExprMatch, Pat, Result};
 /// From this many operations on, testing whether any lane needs an arm costs less than the arm.
 const WORTH_SKIPPING: usize = 24;
 
+/// Each arm is lowered inside the one before it, on the compiler's stack. This leaves room for an arm for each byte.
+const MAX_DEPTH: usize = 280;
+
 type Lower<'f, 'a> = &'f mut dyn FnMut(&mut Lowering<'a>) -> Result<Value>;
 
 struct Arm {
@@ -243,6 +246,12 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn match_expr(&mut self, choice: &ExprMatch) -> Result<Value> {
+        if self.frames.len() + choice.arms.len() > MAX_DEPTH {
+            let message = format!(
+                "a lane loop may be at most {MAX_DEPTH} branches deep, and each arm of a `match` is one; look the value up in a table"
+            );
+            return super::refuse(choice.match_token, message);
+        }
         let value = self.eval(&choice.expr)?;
         self.arms(&choice.arms, &value, choice)
     }

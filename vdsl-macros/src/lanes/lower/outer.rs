@@ -233,7 +233,7 @@ impl Lowering<'_> {
                 if let (Some(first), Some(second)) = (reduction(&earlier.key), reduction(&assignment.key))
                     && earlier.key != assignment.key
                     && first.fold == second.fold
-                    && earlier_name.to_string() == name.to_string()
+                    && earlier_name.to_string() == tokens.to_string()
                 {
                     self.p.integers.push((second.ty, "reordered", second.place.span()));
                     continue;
