@@ -218,7 +218,7 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
                     looped!(k < N => if let Some(lane) = element(&records[k], offset) { lanes[k] = *lane });
                     Vector::load(b, &lanes)
                 }
-                _ if WHOLE || !step.is_careful() => Vector::zero(b),
+                _ if WHOLE || !step.is_careful() && !self.whole => Vector::zero(b),
                 _ if const { S == 1 && !BACK } && self.start <= self.slice.len() => {
                     Vector::load_first(b, &self.slice[self.start..])
                 }
