@@ -6,6 +6,8 @@ mod support;
 use support::{data, filled, lengths};
 use vdsl::lanes;
 
+const CHANNELS: usize = 3;
+
 twins! {
     fn over_a_reference(xs: &[i32], taps: &[i32], fixed: &[i32; 2], out: &mut [i32]) {
         for i in lanes(0..xs.len()) {
@@ -25,6 +27,20 @@ twins! {
                 moments[base + k] += (x >> k) as f32;
             }
         }
+    }
+
+    fn odd_channels(xs: &[u8], out: &mut [u8]) -> usize {
+        let mut finished = 0;
+        for i in lanes(0..xs.len() / CHANNELS) {
+            for c in 0..CHANNELS {
+                if xs[CHANNELS * i + c] % 2 == 0 {
+                    continue;
+                }
+                out[CHANNELS * i + c] = 1;
+            }
+            finished += 1;
+        }
+        finished
     }
 
     fn guarded_minimum(xs: &[u8], out: &mut [u8]) {
@@ -63,5 +79,13 @@ fn an_unrolled_loop_adds_to_elements_at_computed_indices() {
             k::unrolled_sums(&xs, n % 4, &mut bins, &mut moments);
             (bins, moments)
         });
+    }
+}
+
+#[test]
+fn continue_in_a_loop_up_to_a_named_constant_goes_on_with_its_next_trip() {
+    for n in lengths() {
+        let xs = data(n, 4, |bits| bits as u8);
+        same!(k => filled(n, |out| assert_eq!(k::odd_channels(&xs, out), n / CHANNELS)));
     }
 }

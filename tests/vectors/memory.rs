@@ -105,7 +105,7 @@ fn gathers_and_scatters_take_any_index_type() {
     macro_rules! each {
         ($(($T:ty, $I:ty, $N:literal))*) => { $(check_indexed::<$T, $I>($N, indexed::<$T, $I, $N>);)* };
     }
-    each!((u8, usize, 5)(i16, i8, 31) (f32, i32, 16) (f32, u64, 3)(f64, u16, 8)(i64, i64, 1));
+    each!((u8, usize, 5)(i16, i8, 31)(f32, i32, 16)(f32, u64, 3)(f64, u16, 8)(i64, i64, 1));
 }
 
 struct Tables {

@@ -15,7 +15,9 @@ use std::fmt::Write;
 use std::path::PathBuf;
 use types::Type;
 
-const FIXED_BATCH: &str = "0..24";
+const FIXED_BATCH: &str = "0..40";
+/// An optimised kernel takes many times as long to compile.
+const OPTIMISED_BATCH: &str = "40..50";
 
 /// Evaluates one of the arms whose condition holds, with a chance in proportion to its weight.
 macro_rules! choose {
@@ -151,7 +153,8 @@ impl Generator {
 fn main() {
     println!("cargo::rerun-if-changed=generator");
     println!("cargo::rerun-if-env-changed=VDSL_SEEDS");
-    let seeds = std::env::var("VDSL_SEEDS").unwrap_or(FIXED_BATCH.into());
+    let batch = if std::env::var("OPT_LEVEL").unwrap() == "0" { FIXED_BATCH } else { OPTIMISED_BATCH };
+    let seeds = std::env::var("VDSL_SEEDS").unwrap_or(batch.into());
     let bounds = seeds.split_once("..").and_then(|(start, end)| Some(start.parse::<u64>().ok()?..end.parse().ok()?));
     let folder = PathBuf::from(std::env::var_os("OUT_DIR").unwrap());
     let mut modules = String::new();

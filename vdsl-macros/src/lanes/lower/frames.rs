@@ -168,7 +168,11 @@ impl Lowering<'_> {
         })?;
         match self.frames[found].kind {
             FrameKind::Body if is_break => None,
-            FrameKind::Loop { .. } if !is_break => Some((found + 1).min(self.frames.len() - 1)),
+            FrameKind::Loop { .. } if !is_break => {
+                // An unrolled copy may lie in an arm, and a `while` condition is in no iteration yet.
+                let iteration = self.frames[found..].iter().position(|frame| frame.kind == FrameKind::Iteration);
+                Some(iteration.map_or((found + 1).min(self.frames.len() - 1), |depth| found + depth))
+            }
             _ => Some(found),
         }
     }
