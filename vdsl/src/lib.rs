@@ -146,3 +146,15 @@ struct TargetsPage;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/migrating.md")]
 struct MigratingPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/lane-loops.md")]
+struct LaneLoopsPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/errors.md")]
+struct ErrorsPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/math.md")]
+struct MathPage;

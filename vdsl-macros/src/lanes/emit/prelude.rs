@@ -39,7 +39,7 @@ fn walk(
 fn items(place: &TokenStream, mutable: bool, span: Span) -> TokenStream {
     let shared = quote_spanned!(span=> __vdsl::items(&#place));
     // Indexing reborrows whatever holds the slice, which a function cannot; `items` keeps out a user's `IndexMut`.
-    if mutable { quote!({ #shared; &mut #place[..] }) } else { shared }
+    if mutable { quote!({ let _ = #shared; &mut #place[..] }) } else { shared }
 }
 
 /// Spelt so that clippy does not ask the user for a `?`.

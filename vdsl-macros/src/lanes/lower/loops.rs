@@ -203,7 +203,8 @@ impl<'a> Lowering<'a> {
     fn unroll_named(&mut self, node: &ExprForLoop, items: &super::iterate::Items, count: Id) -> Result<Value> {
         let bound = items.named_bound().cloned().unwrap_or_default();
         let message = format!("an inner loop that stores is unrolled, which it can be at most {MAX_NAMED} times");
-        let span = syn::spanned::Spanned::span(&node.expr);
+        // As the macro's own code, the cast is not linted.
+        let span = proc_macro2::Span::mixed_site().located_at(syn::spanned::Spanned::span(&node.expr));
         self.p
             .assertions
             .push(quote::quote_spanned!(span=> const { ::core::assert!(#bound as usize <= #MAX_NAMED, #message) };));
