@@ -108,9 +108,10 @@ impl Shape {
     }
 
     /// Whether the tail is an overlapping run. The lanes of a float reduction have their own partial results, and
-    /// cannot move. SSE4.2 is rarely the best target, so it does without, and builds faster.
+    /// cannot move. It is a third copy of the body, which is not worth building for a large one, or for
+    /// SSE4.2, which is rarely the best target.
     const fn overlaps<B: Backend>(self) -> bool {
-        !B::MASK_REGISTERS && self.partials == 0 && (B::BYTES > 16 || B::REGISTERS >= 32)
+        !B::MASK_REGISTERS && self.partials == 0 && self.operations <= 32 && (B::BYTES > 16 || B::REGISTERS >= 32)
     }
 
     const fn is_light(self) -> bool {
@@ -213,11 +214,15 @@ impl<L: Body> OnBackend for Loop<L> {
     }
 }
 
+/// Without optimisation every intrinsic is a call, and steps are up to a hundred times slower than the scalar form,
+/// which gives the same bits.
+const TAKES_STEPS: bool = cfg!(any(optimized, feature = "test-steps"));
+
 /// Runs iterations `done..count` in vectors, up to the first that leaves the loop or panics. Returns the number of
 /// the iteration with which the scalar form goes on. `done` is a multiple of 32.
 #[cfg_attr(optimized, inline(always))]
 pub fn run<const TARGETS: u8, L: Body>(token: Token<TARGETS>, body: L, done: usize, count: usize) -> usize {
-    token.on_backend(Loop { body, done, count })
+    if TAKES_STEPS { token.on_backend(Loop { body, done, count }) } else { done }
 }
 
 impl<const TARGETS: u8> Token<TARGETS> {
@@ -227,7 +232,7 @@ impl<const TARGETS: u8> Token<TARGETS> {
     pub fn scalar_iteration(self, started: &mut usize, count: usize) {
         if !self.is_scalar() {
             std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);
-            if cfg!(debug_assertions) {
+            if cfg!(all(debug_assertions, feature = "test-steps")) {
                 *started += 1;
                 assert!(
                     *started == 1 || count < 16 && !matches!(self.0, crate::Target::Sse42),
@@ -241,6 +246,6 @@ impl<const TARGETS: u8> Token<TARGETS> {
     /// `iteration`, having given up at `done`.
     #[inline(always)]
     pub fn resumes(self, done: usize, iteration: usize) -> bool {
-        !self.is_scalar() && iteration > done && iteration.is_multiple_of(32)
+        TAKES_STEPS && !self.is_scalar() && iteration > done && iteration.is_multiple_of(32)
     }
 }
