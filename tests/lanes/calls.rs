@@ -2,6 +2,7 @@
 
 use crate::support::{data, filled, lengths, on_each_target};
 use crate::{bytes, floats, ints};
+use vdsl::math::{self, sin_cos};
 use vdsl::{Float, Int, lanes, vkernel};
 
 const TERMS: usize = 3;
@@ -26,6 +27,12 @@ mod colour {
 use colour::lerp as mix;
 
 twins! {
+    fn wave(xs: &[f32], power: f32, out: &mut [f32]) {
+        for i in lanes(0..out.len()) {
+            let (sin, cos) = sin_cos(xs[i]);
+            out[i] = math::powf(sin.abs(), power) + vdsl::math::exp(cos);
+        }
+    }
     @elemental fn adjust(levels: &Levels, value: u8) -> u8 {
         if value <= levels.black {
             return 0;
@@ -216,4 +223,11 @@ fragments!(255 + 2, -3i32, { 7 }, u8);
 #[test]
 fn fragments_keep_their_grouping_outside_lane_loops_too() {
     assert_eq!(fragments(), (514, 3, 7, true, "-247 255 + 2".to_string()));
+}
+
+#[test]
+fn the_scalar_math_functions_are_elemental() {
+    for n in lengths() {
+        same!(k => filled(n, |out| k::wave(&floats(n, 1), 1.5, out)));
+    }
 }

@@ -44,7 +44,8 @@ impl VisitMut for Desugar {
 
     fn visit_attribute_mut(&mut self, attribute: &mut Attribute) {
         if attribute.path().is_ident("cfg") || attribute.path().is_ident("cfg_attr") {
-            let message = "a lane loop cannot hold `#[cfg]`, because the macro cannot tell whether it applies; write `if cfg!(..)`";
+            let message = "a lane loop cannot hold `#[cfg]`, because the macro cannot tell whether it applies; write \
+                `if cfg!(..)`";
             self.0 = Err(Error::new_spanned(attribute, message));
         }
     }

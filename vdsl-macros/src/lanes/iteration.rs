@@ -79,8 +79,8 @@ impl<'a> Iteration<'a> {
             ("step_by", Some(step)) if inner => Self::StepBy(receiver()?, step),
             _ if ADAPTORS.contains(&name.as_str()) => {
                 let message = format!(
-                    "a lane loop cannot iterate with `{name}`; it takes ranges, slices, `iter`, `iter_mut`, `copied`, `zip`, \
-                     `enumerate` and `chunks_exact`; loop over a range of indices, and do the rest in the body"
+                    "a lane loop cannot iterate with `{name}`; it takes ranges, slices, `iter`, `iter_mut`, `copied`, \
+                     `zip`, `enumerate` and `chunks_exact`; loop over a range of indices, and do the rest in the body"
                 );
                 return Err(Error::new(call.method.span(), message));
             }

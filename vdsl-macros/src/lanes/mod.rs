@@ -54,8 +54,8 @@ impl VisitMut for Finder<'_> {
                 }
             }
             Expr::Call(call) if lanes_call(&Expr::Call(call.clone())).is_some() && !self.is_own_function(call) => {
-                let message = "`lanes(..)` runs in vectors only as the whole iterator of a `for` loop; write `for x in lanes(..) { .. }`, \
-                               with any adaptors inside the parentheses";
+                let message = "`lanes(..)` runs in vectors only as the whole iterator of a `for` loop; write `for x \
+                    in lanes(..) { .. }`, with any adaptors inside the parentheses";
                 self.fail(Error::new_spanned(call, message));
             }
             Expr::Closure(_) | Expr::Async(_) => {
@@ -85,7 +85,8 @@ impl VisitMut for Finder<'_> {
 
 impl Finder<'_> {
     fn is_own_function(&self, call: &syn::ExprCall) -> bool {
-        matches!(&*call.func, Expr::Path(path) if path.path.get_ident().is_some_and(|name| self.declared.contains(name)))
+        let Expr::Path(function) = &*call.func else { return false };
+        function.path.get_ident().is_some_and(|name| self.declared.contains(name))
     }
 }
 

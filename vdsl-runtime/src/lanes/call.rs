@@ -44,7 +44,9 @@ pub trait Bundle<B: Backend, const N: usize>: Copy {
 pub struct Given;
 
 macro_rules! bundles {
-    ($([$($generics:tt)*] $Bundle:ty, |$this:pat_param, $path:pat_param, $depth:pat_param| $get:expr, $has:expr;)*) => {$(
+    ($(
+        [$($generics:tt)*] $Bundle:ty, |$this:pat_param, $path:pat_param, $depth:pat_param| $get:expr, $has:expr;
+    )*) => {$(
         impl<B: Backend, $($generics)* const N: usize> Bundle<B, N> for $Bundle {
             #[cfg_attr(optimized, inline(always))]
             fn get<T: Lane>(self, path: u64) -> Option<Vector<B, T, N>> {

@@ -87,7 +87,9 @@ impl<B: Backend, I: Lane, const N: usize> Indices<B, I, N> {
             Get: for<'e> Fn(&'e E, &[usize]) -> Option<&'e P>,
         {
             let (indices, bits) = (self.0.to_array(), active.bits());
-            looped!(k < N => if bits >> (k % 64) & 1 == 1 && part.of(table, indices[k].lane_cast(), &of_lane(&inner, k)).is_none() {
+            looped!(k < N => if bits >> (k % 64) & 1 == 1
+                && part.of(table, indices[k].lane_cast(), &of_lane(&inner, k)).is_none()
+            {
                 return step.stop_at(k);
             });
             Some(())

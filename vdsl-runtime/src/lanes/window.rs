@@ -54,7 +54,8 @@ pub struct Records<R, const N: usize, const S: usize, const BACK: bool> {
     whole: bool,
 }
 
-/// Stands for `None` beside a reference. LLVM forgets that the reference is not null, and would test that in every step.
+/// Stands for `None` beside a reference. LLVM forgets that the reference is not null, and would test that in every
+/// step.
 type Partial = u8;
 
 /// How many records lie in `len` elements from `start` on.

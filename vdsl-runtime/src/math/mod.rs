@@ -3,9 +3,10 @@
 //!
 //! A branch on "any lane" may only skip work: the longer path leaves the bits of an ordinary lane as they were.
 
-mod atan;
+mod arctangent;
 mod coefficients;
-mod exp;
+mod elemental;
+mod exponential;
 mod huge_angle;
 mod log;
 mod pow;
@@ -14,6 +15,7 @@ mod scalar;
 mod trig;
 mod vector;
 
+pub use elemental::*;
 pub use scalar::*;
 
 /// Marks the enclosing branch as seldom taken.

@@ -3,7 +3,7 @@
 
 use super::coefficients::{EXP2, LN_2, POW_DOUBLE_LOG, POW_SINGLE_LOG2};
 use super::real::{Lanes, Real};
-use super::{exp, log};
+use super::{exponential, log};
 
 #[cfg_attr(optimized, inline(always))]
 pub fn powf<L: Lanes>(x: Real<L>, y: Real<L>) -> Real<L> {
@@ -26,7 +26,11 @@ fn power_single<L: Lanes>(x: Real<L>, y: Real<L>) -> Real<L> {
     let (k, f) = log::decompose_normal(x);
     let s = f / (f + 2.0);
     let exponent = y * k + (s * s).scaled_polynomial(y * s, POW_SINGLE_LOG2);
-    exp::extend_range(exp::exp2_if_normal(exponent, EXP2.single), exponent, exp::EXP2_NORMAL_RANGE.double)
+    exponential::extend_range(
+        exponential::exp2_if_normal(exponent, EXP2.single),
+        exponent,
+        exponential::EXP2_NORMAL_RANGE.double,
+    )
 }
 
 /// `x^y` for finite `f64` values, and `x` above zero.
@@ -37,9 +41,9 @@ fn power_double<L: Lanes>(x: Real<L>, y: Real<L>) -> Real<L> {
     let exponent = y_high * ln_high;
     let exponent_low = (y - y_high) * ln_high + y * ln_low;
 
-    let (rounded, head, excess) = exp::reduce(exponent);
-    let reduced = exp::exp_reduced_double(head, excess - exponent_low);
-    exp::extend_range(exp::scale(reduced, rounded), exponent, exp::EXP_NORMAL_RANGE.double)
+    let (rounded, head, excess) = exponential::reduce(exponent);
+    let reduced = exponential::exp_reduced_double(head, excess - exponent_low);
+    exponential::extend_range(exponential::scale(reduced, rounded), exponent, exponential::EXP_NORMAL_RANGE.double)
 }
 
 /// `ln(x)` to about 63 bits, as a sum whose first term has 26.

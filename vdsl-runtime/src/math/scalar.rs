@@ -28,8 +28,8 @@ macro_rules! functions {
 }
 
 functions! {
-    exp::exp(x), exp::exp2(x), exp::tanh(x), log::ln(x), log::log2(x), log::log10(x), pow::powf(x, y),
-    trig::sin(x), trig::cos(x), trig::tan(x), atan::atan(x), atan::atan2(y, x)
+    exponential::exp(x), exponential::exp2(x), exponential::tanh(x), log::ln(x), log::log2(x),
+    log::log10(x), pow::powf(x, y), trig::sin(x), trig::cos(x), trig::tan(x), arctangent::atan(x), arctangent::atan2(y, x)
 }
 
 #[inline(always)]

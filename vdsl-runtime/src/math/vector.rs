@@ -1,7 +1,7 @@
 //! A [`Vector`] as [`Lanes`], and its math methods.
 
 use super::real::{Lanes, Real};
-use super::{atan, exp, log, pow, trig};
+use super::{arctangent, exponential, log, pow, trig};
 use crate::backend::Backend;
 use crate::lane::Lane;
 use crate::vector::{Mask, Vector};
@@ -19,8 +19,8 @@ macro_rules! methods {
 
 impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
     methods! {
-        exp::exp(), exp::exp2(), exp::tanh(), log::ln(), log::log2(), log::log10(), pow::powf(exponent),
-        trig::sin(), trig::cos(), trig::tan(), atan::atan(), atan::atan2(x)
+        exponential::exp(), exponential::exp2(), exponential::tanh(), log::ln(), log::log2(), log::log10(),
+        pow::powf(exponent), trig::sin(), trig::cos(), trig::tan(), arctangent::atan(), arctangent::atan2(x)
     }
 
     inlined! {

@@ -110,7 +110,8 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                 let (low, high) = (self.like(U::RAW_MIN as i64 as f64), self.like(U::RAW_MAX as f64));
                 // `max` takes NaN to the lower bound, which is right when that is zero. Elsewhere than on x86, LLVM may
                 // turn it into an instruction that lets a signalling NaN through.
-                let ordered = if U::SIGNED || !cfg!(target_arch = "x86_64") { self.simd_eq(self).keep(self) } else { self };
+                let zero_nan = U::SIGNED || !cfg!(target_arch = "x86_64");
+                let ordered = if zero_nan { self.simd_eq(self).keep(self) } else { self };
                 ordered.max(low).min(high).truncated().cast_in_range()
             } else if const { U::BYTES == T::BYTES } {
                 self.retype::<U>().saturated()

@@ -132,7 +132,9 @@ inlined! {
                     lanes[2 * k + 1] = *table.get_unchecked((pair >> 32) as usize)
                 });
             } else {
-                looped!(k < N => lanes[k] = *table.get_unchecked((&raw const indices[k]).read_volatile().to_raw() as usize));
+                looped!(k < N => {
+                    lanes[k] = *table.get_unchecked((&raw const indices[k]).read_volatile().to_raw() as usize)
+                });
             }
         }
         Vector::load(backend, &lanes)

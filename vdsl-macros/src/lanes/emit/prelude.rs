@@ -28,7 +28,9 @@ fn walk(
             Projection::Index(id) => {
                 let (index, slice) = (index(*id), items(&place, mutable, span));
                 let get = if mutable { quote!(element_mut) } else { quote!(element) };
-                statements.extend(quote!(let ::core::option::Option::Some(#element) = __vdsl::#get(#slice, #index) else { #missing };));
+                statements.extend(quote! {
+                    let ::core::option::Option::Some(#element) = __vdsl::#get(#slice, #index) else { #missing };
+                });
                 quote!((*#element))
             }
         };
@@ -276,7 +278,9 @@ impl Emitter<'_> {
             .generics
             .push(quote!(#get: for<'e> ::core::ops::Fn(&'e #element, &[usize]) -> ::core::option::Option<&'e #target>));
         captures.generics.push(match part.written {
-            true => quote!(#get_mut: for<'e> ::core::ops::Fn(&'e mut #element, &[usize]) -> ::core::option::Option<&'e mut #target>),
+            true => quote! {
+                #get_mut: for<'e> ::core::ops::Fn(&'e mut #element, &[usize]) -> ::core::option::Option<&'e mut #target>
+            },
             false => quote!(#get_mut),
         });
         captures.add(variable.clone(), &variable, quote!(__vdsl::Part<#element, #target, #get, #get_mut>));

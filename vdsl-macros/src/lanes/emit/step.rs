@@ -60,7 +60,10 @@ impl Emitter<'_> {
         let (Reductions { before, begin, commit, after }, (windows, aligned)) = (self.reductions(), self.windows());
         quote! {
             #[inline(always)]
-            fn run<__B: __vdsl::Backend, const __N: usize, const __WHOLE: bool>(&mut self, __step: &mut __vdsl::Step<__B, __N, __WHOLE>) {
+            fn run<__B: __vdsl::Backend, const __N: usize, const __WHOLE: bool>(
+                &mut self,
+                __step: &mut __vdsl::Step<__B, __N, __WHOLE>,
+            ) {
                 #imports
                 let (#(#captures,)*) = &mut self.0;
                 #setup

@@ -248,7 +248,8 @@ impl<'a> Lowering<'a> {
     pub(super) fn match_expr(&mut self, choice: &ExprMatch) -> Result<Value> {
         if self.frames.len() + choice.arms.len() > MAX_DEPTH {
             let message = format!(
-                "a lane loop may be at most {MAX_DEPTH} branches deep, and each arm of a `match` is one; look the value up in a table"
+                "a lane loop may be at most {MAX_DEPTH} branches deep, and each arm of a `match` is one; look the \
+                 value up in a table"
             );
             return super::refuse(choice.match_token, message);
         }

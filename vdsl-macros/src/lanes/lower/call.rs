@@ -1,9 +1,9 @@
 //! Calls by path: conversions, constructors and elemental functions. And the other side, an elemental function's body.
 
 use super::frames::FrameKind;
-use super::method::{MATH, MethodCall, refuse_call};
+use super::method::{MethodCall, refuse_call};
 use super::value::{BundleSource, Bundled, Constructor, Value};
-use super::{Lowering, STEP_START, ScalarMethod, refuse, site};
+use super::{Lowering, STEP_START, refuse, site};
 use crate::lanes::emit::place_tokens;
 use crate::lanes::ir::place::{Place, Root};
 use crate::lanes::ir::types::Ty;
@@ -27,13 +27,6 @@ impl Lowering<'_> {
         }
         if let Some(method) = MethodCall::of(at) {
             return self.associated(&method, at);
-        }
-        if let Some(&name) =
-            MATH.iter().find(|&&math| names == ["vdsl", "math", math]).filter(|_| !call.args.is_empty())
-        {
-            self.marks.methods.insert(site(at), ScalarMethod::Math);
-            let operands = call.args.iter().map(|operand| self.scalar(operand)).collect::<Result<Vec<_>>>()?;
-            return self.apply(name, &operands, at);
         }
         if function.qself.is_some() || names.iter().any(|name| name.starts_with(char::is_uppercase)) {
             return refuse_call(&call.func);
@@ -87,7 +80,8 @@ impl Lowering<'_> {
                     _ => {
                         return refuse(
                             argument,
-                            "a reference that an elemental function takes is the same in all lanes; borrow it before the loop, or pass the value",
+                            "a reference that an elemental function takes is the same in all lanes; borrow it before \
+                             the loop, or pass the value",
                         );
                     }
                 },

@@ -98,8 +98,8 @@ impl Lowering<'_> {
     }
 }
 
-const ROWS: &str = "this is reached through the same slice as one that the loop writes; borrow the two separately before the \
-                    loop, with `split_at_mut` or a pattern such as `let [a, b] = rows`";
+const ROWS: &str = "this is reached through the same slice as one that the loop writes; borrow the two separately \
+    before the loop, with `split_at_mut` or a pattern such as `let [a, b] = rows`";
 
 fn check_pair(write: &Access, other: &Access) -> Result<()> {
     let written = quoted(&write.tokens);
@@ -108,8 +108,8 @@ fn check_pair(write: &Access, other: &Access) -> Result<()> {
         (None, _) => refuse(
             &other.tokens,
             format!(
-                "the loop writes `{written}`, where any iteration might, so that slice may appear only once in the body; \
-                 use one `op=` update, or read from a copy"
+                "the loop writes `{written}`, where any iteration might, so that slice may appear only once in the \
+                 body; use one `op=` update, or read from a copy"
             ),
         ),
         (Some(_), Some(_)) if write.key != other.key => refuse(&other.tokens, ROWS),
@@ -118,7 +118,8 @@ fn check_pair(write: &Access, other: &Access) -> Result<()> {
                 return refuse(
                     &other.tokens,
                     format!(
-                        "this may or may not be the `{written}` that the loop writes; use constant indices inside an element"
+                        "this may or may not be the `{written}` that the loop writes; use constant indices inside an \
+                         element"
                     ),
                 );
             }

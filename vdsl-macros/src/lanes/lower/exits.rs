@@ -19,7 +19,8 @@ impl Lowering<'_> {
             }
             Expr::Try(attempt) => {
                 let tried = if let Expr::Call(call) = unwrapped(&attempt.expr) { &call.func } else { &attempt.expr };
-                matches!(unwrapped(tried), Expr::Path(path) if path.path.segments.last().is_some_and(|last| last.ident == "Err" || last.ident == "None"))
+                let Expr::Path(variant) = unwrapped(tried) else { return false };
+                variant.path.segments.last().is_some_and(|last| last.ident == "Err" || last.ident == "None")
             }
             Expr::Block(block) => block.label.is_none() && self.block_leaves(&block.block),
             Expr::If(branch) => {

@@ -23,8 +23,8 @@ pub fn operator(op: &BinOp) -> Option<(Binary, bool)> {
         };
     }
     table!(
-        Add AddAssign Add, Sub SubAssign Sub, Mul MulAssign Mul, Div DivAssign Div, Rem RemAssign Rem, BitAnd BitAndAssign And,
-        BitOr BitOrAssign Or, BitXor BitXorAssign Xor, Shl ShlAssign Shl, Shr ShrAssign Shr
+        Add AddAssign Add, Sub SubAssign Sub, Mul MulAssign Mul, Div DivAssign Div, Rem RemAssign Rem,
+        BitAnd BitAndAssign And, BitOr BitOrAssign Or, BitXor BitXorAssign Xor, Shl ShlAssign Shl, Shr ShrAssign Shr
     )
 }
 
@@ -458,8 +458,8 @@ fn unsupported(expr: &Expr) -> String {
         }
         Expr::Try(_) => "in a lane loop `?` can only end a conditional block, as in `if bad { Err(e)?; }`".into(),
         Expr::Macro(call) => format!(
-            "a lane loop cannot see into `{}!`, which might have side effects; move it out of the loop, or into a block \
-             that leaves the loop",
+            "a lane loop cannot see into `{}!`, which might have side effects; move it out of the loop, or into a \
+             block that leaves the loop",
             macro_name(&call.mac)
         ),
         _ => "a lane loop cannot run this kind of expression; move it out of the loop".into(),

@@ -76,7 +76,8 @@ impl Lowering<'_> {
         if let Some((token, _)) = &branch.else_branch {
             return refuse(
                 token,
-                "whether an iteration improves on the best depends on those before it, so an arg-min or arg-max has no `else`; write a separate `if`",
+                "whether an iteration improves on the best depends on those before it, so an arg-min or arg-max has \
+                 no `else`; write a separate `if`",
             );
         }
         self.refuse_in_inner_loop("these comparisons", &branch.cond)?;
@@ -150,8 +151,8 @@ impl Lowering<'_> {
     }
 }
 
-const ONLY_PAYLOADS: &str = "whether an iteration improves on the best depends on those before it, so this block can only assign \
-                             variables from outside the loop; do the rest after the loop";
+const ONLY_PAYLOADS: &str = "whether an iteration improves on the best depends on those before it, so this block can \
+    only assign variables from outside the loop; do the rest after the loop";
 
 /// What runs only when the comparison holds may do nothing but compute values and assign them.
 fn check_payloads(later_conditions: &[&Expr], block: &Block, candidate: &Expr) -> Result<()> {

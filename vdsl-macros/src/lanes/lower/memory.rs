@@ -205,7 +205,8 @@ impl Lowering<'_> {
         if place.indices().iter().any(|&index| self.p.varies(index)) {
             return refuse(
                 at,
-                "a slice whose length is used, or that is looped over, must be the same in all lanes; index it with a range instead",
+                "a slice whose length is used, or that is looped over, must be the same in all lanes; index it with a \
+                 range instead",
             );
         }
         self.record(&place, Kind::Read, None);
@@ -272,8 +273,8 @@ impl Lowering<'_> {
             self.request_unrolling();
             return refuse(
                 at,
-                "lanes go through an inner loop together, which would reorder these stores; inside one, store only to the \
-                 iteration's own elements, such as `out[i]`, or `out[3 * i + c]` with constant bounds for `c`",
+                "lanes go through an inner loop together, which would reorder these stores; inside one, store only to \
+                 the iteration's own elements, such as `out[i]`, or `out[3 * i + c]` with constant bounds for `c`",
             );
         }
         self.record(place, Kind::Write { site: site(at) }, own.clone());
@@ -343,7 +344,8 @@ impl Lowering<'_> {
             _ if self.in_inner_loop() && op != Binary::Add => {
                 return refuse(
                     at,
-                    "lanes go through an inner loop together, which reorders updates; inside one, only an integer `+=` may update a slice",
+                    "lanes go through an inner loop together, which reorders updates; inside one, only an integer \
+                     `+=` may update a slice",
                 );
             }
             op => op,

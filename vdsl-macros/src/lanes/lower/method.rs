@@ -315,8 +315,8 @@ impl Lowering<'_> {
 
 pub fn unknown(name: &Ident) -> syn::Error {
     let message = format!(
-        "a lane loop cannot call `{name}`, which might have side effects; it runs the primitives' numeric methods and free \
-         functions marked `#[vkernel(elemental)]`; write one of those, or move the call out of the loop"
+        "a lane loop cannot call `{name}`, which might have side effects; it runs the primitives' numeric methods and \
+         free functions marked `#[vkernel(elemental)]`; write one of those, or move the call out of the loop"
     );
     syn::Error::new(name.span(), message)
 }
@@ -324,6 +324,7 @@ pub fn unknown(name: &Ident) -> syn::Error {
 pub fn refuse_call<T>(call: impl ToTokens) -> Result<T> {
     refuse(
         call,
-        "a lane loop cannot call this, which might have side effects; call a function marked `#[vkernel(elemental)]`, or move the call out of the loop",
+        "a lane loop cannot call this, which might have side effects; call a function marked `#[vkernel(elemental)]`, \
+         or move the call out of the loop",
     )
 }

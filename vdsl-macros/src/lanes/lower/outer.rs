@@ -74,7 +74,8 @@ impl Lowering<'_> {
         refuse(
             at,
             format!(
-                "lanes go through an inner loop together, which would reorder {what}; keep the value in a variable, and do this after the inner loop"
+                "lanes go through an inner loop together, which would reorder {what}; keep the value in a variable, \
+                 and do this after the inner loop"
             ),
         )
     }
@@ -186,7 +187,8 @@ impl Lowering<'_> {
         if cursor_lanes.is_some_and(|lanes| lanes != self.lanes) {
             return refuse(
                 at,
-                "a cursor must advance in exactly the iterations that use it; put `out[n] = ..` and `n += 1` in one block, with no `continue` between them",
+                "a cursor must advance in exactly the iterations that use it; put `out[n] = ..` and `n += 1` in one \
+                 block, with no `continue` between them",
             );
         }
         self.note(&place.tokens, if cursor_lanes.is_some() { "cursor" } else { "prefix scan" });
@@ -239,11 +241,20 @@ impl Lowering<'_> {
                     continue;
                 }
                 let message = match (earlier.kind, assignment.kind) {
-                    _ if earlier.key != assignment.key => format!("this may overlap `{}`, which the loop also assigns; use a local variable for each, and store them after the loop", quoted(earlier_name)),
+                    _ if earlier.key != assignment.key => format!(
+                        "this may overlap `{}`, which the loop also \
+                        assigns; use a local variable for each, and store them after the loop",
+                        quoted(earlier_name)
+                    ),
                     (Kind::Latest, Kind::Latest) => continue,
                     (Kind::Fold { op: a, .. }, Kind::Fold { op: b, .. }) if a == b => continue,
-                    (Kind::Push, Kind::Push) => "a lane loop pushes to each `Vec` at one place, or the order would change; choose the value with `if`, and push it once".into(),
-                    _ => format!("`{name}` is already assigned in another way in this loop, so the result would depend on the order; use one kind of operator for each variable"),
+                    (Kind::Push, Kind::Push) => "a lane loop pushes to each `Vec` at one place, or the order would \
+                        change; choose the value with `if`, and push it once"
+                        .into(),
+                    _ => format!(
+                        "`{name}` is already assigned in another way in this loop, so the result would \
+                        depend on the order; use one kind of operator for each variable"
+                    ),
                 };
                 return refuse(tokens, message);
             }
@@ -259,8 +270,8 @@ impl Lowering<'_> {
                     }
                     Kind::Fold { .. } => "read a reduction after the loop, or in a block that leaves it",
                     Kind::Latest | Kind::Best => {
-                        "a lane loop carries only reductions such as `s += e`, `if e < best { best = e; }`, cursors and running \
-                         integer totals; use an ordinary loop for a recurrence"
+                        "a lane loop carries only reductions such as `s += e`, `if e < best { best = e; }`, cursors \
+                         and running integer totals; use an ordinary loop for a recurrence"
                     }
                 };
                 return refuse(

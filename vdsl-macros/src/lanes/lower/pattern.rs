@@ -182,7 +182,9 @@ impl Lowering<'_> {
         at: &Pat,
     ) -> Result<Option<Id>> {
         let is_rest = |pattern: &Pat| matches!(pattern, Pat::Rest(_));
-        if let Some(named) = patterns.iter().find(|pattern| matches!(pattern, Pat::Ident(name) if name.subpat.as_ref().is_some_and(|(_, inner)| is_rest(inner)))) {
+        let names_rest =
+            |pattern: &&Pat| matches!(pattern, Pat::Ident(PatIdent { subpat: Some((_, inner)), .. }) if is_rest(inner));
+        if let Some(named) = patterns.iter().find(names_rest) {
             return refuse(named, "a lane loop cannot bind the rest of a slice; name each element, or use `..`");
         }
         let rest = patterns.iter().position(is_rest);
@@ -268,7 +270,10 @@ impl Lowering<'_> {
         names.visit_pat(pattern);
         let mut input = |result, otherwise, ty| {
             let name = (site(pattern), quote!(#result).to_string(), self.p.key(&place));
-            let arms = quote!({ #[allow(unused_variables)] #pattern => #result, #[allow(unreachable_patterns)] _ => #otherwise });
+            let arms = quote!({
+                #[allow(unused_variables)] #pattern => #result,
+                #[allow(unreachable_patterns)] _ => #otherwise
+            });
             self.p.input(Input::Around(quote!(match), place.clone(), arms), name, ty)
         };
         let bound: Vec<Id> = names

@@ -138,7 +138,8 @@ impl Lowering<'_> {
             Binary::Div | Binary::Rem | Binary::Shl | Binary::Shr => {
                 return refuse(
                     at,
-                    "this operator depends on the order of iterations, which run at once; a variable from outside a lane loop can take `+=`, `-=`, `*=`, `&=`, `|=` and `^=`",
+                    "this operator depends on the order of iterations, which run at once; a variable from outside a \
+                     lane loop can take `+=`, `-=`, `*=`, `&=`, `|=` and `^=`",
                 );
             }
             _ => (op, TermKind::Apply),

@@ -161,7 +161,8 @@ impl Lowering<'_> {
             ),
             Value::Group(..) | Value::View { .. } | Value::Bytes(_) => refuse(
                 at,
-                "expected a number or a `bool` here; a lane loop takes tuples, arrays and structs apart one element at a time",
+                "expected a number or a `bool` here; a lane loop takes tuples, arrays and structs apart one element \
+                 at a time",
             ),
             place => {
                 let value = self.read(place, at)?;
@@ -284,8 +285,7 @@ impl Lowering<'_> {
     }
 
     fn check_below(&mut self, index: Id, len: Id) {
-        if !matches!((self.p.constant(index), self.p.constant(len)), (Some(index), Some(len)) if (index as u64) < len as u64)
-        {
+        if self.p.constant(index).zip(self.p.constant(len)).is_none_or(|(index, len)| index as u64 >= len as u64) {
             let outside = self.p.compare(Compare::Le, len, index);
             self.leave_if(outside);
         }

@@ -207,8 +207,8 @@ impl Lowering<'_> {
             _ => {
                 return refuse(
                     at,
-                    "a lane loop cannot assign to this; it assigns to `mut` variables of lane types, and to elements and \
-                     fields named directly or through one `&mut`",
+                    "a lane loop cannot assign to this; it assigns to `mut` variables of lane types, and to elements \
+                     and fields named directly or through one `&mut`",
                 );
             }
         }

@@ -1,0 +1,60 @@
+//! Makes the scalar functions elemental, so that a lane loop can call them by any path. Each also names a type.
+
+use crate::backend::Backend;
+use crate::lane::Lane;
+use crate::lanes::{Active, Bundle, Elemental, Shape, Step};
+use crate::number::Float;
+use crate::vector::Vector;
+
+macro_rules! elementals {
+    ($($name:ident($($argument:ident: $position:tt),*) => $result:expr;)*) => {$(
+        #[doc(hidden)]
+        #[allow(non_camel_case_types, reason = "a lane loop finds the type by the function's name")]
+        pub struct $name {}
+
+        const _: () = {
+            struct Prepared<T> {
+                $($argument: T),*
+            }
+
+            impl $name {
+                #[inline(always)]
+                pub fn prepare<T: Float>(($($argument,)*): ($(elementals!(@each $position T),)*)) -> impl Elemental {
+                    Prepared { $($argument),* }
+                }
+            }
+
+            impl<T: Lane> Elemental for Prepared<T> {
+                const SHAPE: Shape = Shape::EMPTY.with(4, T::BYTES);
+
+                #[cfg_attr(optimized, inline(always))]
+                fn call<B: Backend, const N: usize, const WHOLE: bool>(
+                    &self,
+                    step: Step<B, N, WHOLE>,
+                    _: impl Active<B, N>,
+                    arguments: impl Bundle<B, N>,
+                ) -> Result<impl Bundle<B, N>, usize> {
+                    $(let $argument = arguments.get_or($position, Vector::splat(step.backend, self.$argument));)*
+                    Ok($result)
+                }
+            }
+        };
+    )*};
+    (@each $position:tt $T:ident) => { $T };
+}
+
+elementals! {
+    exp(x: 0) => x.exp();
+    exp2(x: 0) => x.exp2();
+    ln(x: 0) => x.ln();
+    log2(x: 0) => x.log2();
+    log10(x: 0) => x.log10();
+    powf(x: 0, n: 1) => x.powf(n);
+    sin(x: 0) => x.sin();
+    cos(x: 0) => x.cos();
+    sin_cos(x: 0) => { let (sin, cos) = x.sin_cos(); (sin, (cos, ())) };
+    tan(x: 0) => x.tan();
+    atan(x: 0) => x.atan();
+    atan2(y: 0, x: 1) => y.atan2(x);
+    tanh(x: 0) => x.tanh();
+}
