@@ -78,22 +78,16 @@ macro_rules! primitives {
             unsafe fn gather<T: Lane>(self, base: *const T, indices: R) -> R {
                 assert!(Self::V4);
                 match T::BYTES {
-                    4 if Self::ZMM => call!(_mm512_i32gather_epi32<4>, indices, base),
-                    4 => narrow!([_mm_i32gather_epi32<4>, _mm256_i32gather_epi32<4>](base, indices)),
-                    _ if Self::ZMM => call!(_mm512_i64gather_epi64<8>, indices, base),
-                    _ => narrow!([_mm_i64gather_epi64<8>, _mm256_i64gather_epi64<8>](base, indices)),
+                    4 => sized!([gather_32x4, gather_32x8, gather_32x16](base, indices)),
+                    _ => sized!([gather_64x2, gather_64x4, gather_64x8](base, indices)),
                 }
             }
 
             unsafe fn scatter<T: Lane>(self, a: R, base: *mut T, indices: R, bits: u64) {
                 assert!(Self::V4);
                 match T::BYTES {
-                    4 => sized!([
-                        _mm_mask_i32scatter_epi32<4>, _mm256_mask_i32scatter_epi32<4>, _mm512_mask_i32scatter_epi32<4>
-                    ](base, bits, indices, a)),
-                    _ => sized!([
-                        _mm_mask_i64scatter_epi64<8>, _mm256_mask_i64scatter_epi64<8>, _mm512_mask_i64scatter_epi64<8>
-                    ](base, bits, indices, a)),
+                    4 => sized!([scatter_32x4, scatter_32x8, scatter_32x16](base, bits, indices, a)),
+                    _ => sized!([scatter_64x2, scatter_64x4, scatter_64x8](base, bits, indices, a)),
                 }
             }
 

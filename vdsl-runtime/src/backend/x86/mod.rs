@@ -31,12 +31,14 @@ macro_rules! call {
 
 mod arithmetic;
 mod convert;
+mod indexed;
 mod mask;
 mod memory;
 
 use super::derived::{self, bytes};
 use super::{Backend, partial, portable, reinterpret, rounding, sealed};
 use crate::lane::{Lane, kind::*};
+use indexed::*;
 use std::arch::x86_64::*;
 use std::marker::PhantomData;
 
