@@ -174,10 +174,9 @@ impl<L: Body> OnBackend for Loop<L> {
             // For a short loop with a light body, one mispredicted exit instead of two is worth more than wide steps.
             let longest_tail =
                 if const { L::SHAPE.overlaps::<B>() && L::SHAPE.is_light() } { lanes.max(64) } else { lanes - 1 };
-            if const { L::SHAPE.overlaps::<B>() && L::SHAPE.is_light() }
-                && count < const { L::SHAPE.partial_lanes::<B>() }
-            {
-                // Less than one register of light work: partial loads and stores would cost more than they save.
+            // Less than one register of light work: partial loads and stores would cost more than they save.
+            let too_few = const { if L::SHAPE.overlaps::<B>() && L::SHAPE.is_light() { L::SHAPE.partial_lanes::<B>() } else { 1 } };
+            if count < too_few {
                 return done;
             }
             loop {
@@ -194,7 +193,7 @@ impl<L: Body> OnBackend for Loop<L> {
                 {
                     (done, end) = (partial(b, &mut body, done, count, true), count);
                 }
-                if done == count {
+                if count - done < too_few {
                     return done;
                 }
                 // The tail, or a step that needs care: at the edge of a slice, or with a lane that leaves.
@@ -226,16 +225,16 @@ pub fn run<const TARGETS: u8, L: Body>(token: Token<TARGETS>, body: L, done: usi
 }
 
 impl<const TARGETS: u8> Token<TARGETS> {
-    /// Starts an iteration of the scalar form. On a SIMD target only the one that leaves runs, or those of a loop
-    /// that is shorter than a register, so this keeps LLVM from spending time and space on vectorising it.
+    /// Starts an iteration of the scalar form. On a SIMD target only the one that leaves runs, or the last few if
+    /// less than a register is `left`, so this keeps LLVM from spending time and space on vectorising it.
     #[inline(always)]
-    pub fn scalar_iteration(self, started: &mut usize, count: usize) {
+    pub fn scalar_iteration(self, started: &mut usize, left: usize) {
         if !self.is_scalar() {
             std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);
             if cfg!(all(debug_assertions, feature = "test-steps")) {
                 *started += 1;
                 assert!(
-                    *started == 1 || count < 16 && !matches!(self.0, crate::Target::Sse42),
+                    *started == 1 || left < 16 && !matches!(self.0, crate::Target::Sse42),
                     "bug in vdsl: the vector steps gave up on an iteration that does not leave the loop"
                 );
             }

@@ -18,11 +18,12 @@ pub(super) const fn partials<T: Lane>() -> usize {
 }
 
 /// What a loop has reduced, and not yet applied to its variable. Both forms of the loop add to it.
+#[repr(C, align(32))]
 pub struct Total<F, T> {
+    /// For floats. They are aligned so that a load gets what was just stored without a stall.
+    partials: [T; 32],
     /// For integers, whose order does not matter.
     pub(super) whole: T,
-    /// For floats.
-    partials: [T; 32],
     fold: PhantomData<F>,
 }
 

@@ -45,10 +45,10 @@ impl<B: Backend, const N: usize, const WHOLE: bool> Step<B, N, WHOLE> {
 
         /// Keeps a run that is not careful within this many iterations of its first.
         pub(super) fn limit(&mut self, iterations: usize) {
-            if WHOLE {
-                self.end = self.end.min(iterations / N * N);
-            } else if self.overlaps && iterations < self.end {
-                self.end = 0;
+            // A branch, so that the run's exit, which is often mispredicted, need not wait for the slices' lengths.
+            if !self.is_careful() && iterations < self.end {
+                cold();
+                self.end = if WHOLE { iterations / N * N } else { 0 };
             }
         }
 
