@@ -9,7 +9,7 @@ impl<B: Backend, const N: usize, const WHOLE: bool> Step<B, N, WHOLE> {
     inlined! {
         /// Gives up the step unless there is an element from `cursor` on for each of the lanes.
         pub fn check_room(&mut self, len: usize, cursor: usize, lanes: impl Active<B, N>) -> Option<()> {
-            if far_from_the_end::<N>(len, cursor) {
+            if cursor < len && len - cursor >= N {
                 return Some(());
             }
             cold();
@@ -48,8 +48,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             // Beyond 64 lanes, `count` would be less than what `compress_to` writes.
             assert!(const { N <= 64 });
             let (lanes, count) = (self.retype::<E>(), mask.count());
-            let room = target.len().saturating_sub(cursor);
-            if far_from_the_end::<N>(target.len(), cursor) || room >= count + B::BYTES / E::BYTES {
+            if cursor < target.len() && target.len() - cursor >= count + B::BYTES / E::BYTES {
                 // Whole-register stores spill rubbish over the next register's worth, which is then put back.
                 // SAFETY: that register is inside the exclusive slice, and holds its own lanes again at the end.
                 unsafe {
@@ -82,12 +81,6 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             }
         }
     }
-}
-
-/// Whether a step's lanes, and any register after them, fit from `cursor` on. One test serves the check and the store.
-#[inline(always)]
-fn far_from_the_end<const N: usize>(len: usize, cursor: usize) -> bool {
-    cursor < len.saturating_sub(N + 64)
 }
 
 /// For the last few elements before the end of a slice or of a `Vec`'s capacity.
