@@ -66,7 +66,7 @@ impl<B: Backend, I: Lane, const N: usize> Indices<B, I, N> {
             Get: for<'e> Fn(&'e E, &[usize]) -> Option<&'e P>,
         {
             let (indices, mut lanes, mut missing) = (self.0.to_array(), [P::default(); N], 0u64);
-            looped!(k < N => match part.of(table, indices[k].lane_cast(), &of_lane(&inner, k)) {
+            each_lane!(k => match part.of(table, indices[k].lane_cast(), &of_lane(&inner, k)) {
                 Some(lane) => lanes[k] = *lane,
                 None => missing |= 1 << (k % 64),
             });

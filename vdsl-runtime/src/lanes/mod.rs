@@ -7,6 +7,19 @@
 
 #![allow(clippy::question_mark, reason = "`?` on a vector is two calls and two copies for LLVM to undo")]
 
+/// A loop over the `N` lanes that accesses memory. The fence, which is no instruction, keeps LLVM from making it
+/// AVX-512 gathers and scatters of its own: Bochs, which tests that target, rejects them with an index above zmm15.
+macro_rules! each_lane {
+    ($k:ident => $body:expr) => {
+        looped!($k < N => {
+            $body;
+            if B::MASK_REGISTERS {
+                std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);
+            }
+        })
+    };
+}
+
 mod call;
 mod compress;
 mod driver;

@@ -216,7 +216,7 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
                 },
                 Ok(records) if WHOLE => {
                     let mut lanes = [E::default(); N];
-                    looped!(k < N => if let Some(lane) = element(&records[k], offset) { lanes[k] = *lane });
+                    each_lane!(k => if let Some(lane) = element(&records[k], offset) { lanes[k] = *lane });
                     Vector::load(b, &lanes)
                 }
                 _ if WHOLE || !step.is_careful() && !self.whole => Vector::zero(b),
@@ -299,7 +299,7 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
                 }
             }
             let (mut lanes, mut missing) = ([P::default(); N], 0u64);
-            looped!(k < N => match self.element(k, offset).and_then(|element| (part.get)(element, inner)) {
+            each_lane!(k => match self.element(k, offset).and_then(|element| (part.get)(element, inner)) {
                 Some(lane) => lanes[k] = *lane,
                 None => missing |= 1 << (k % 64),
             });
@@ -349,7 +349,7 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S
                     }
                 } else {
                     let (lanes, bits) = (lanes.to_array(), active.bits());
-                    looped!(k < N => if A::ALL || bits >> (k % 64) & 1 == 1 { records[k][offset] = lanes[k] });
+                    each_lane!(k => if A::ALL || bits >> (k % 64) & 1 == 1 { records[k][offset] = lanes[k] });
                 }
             } else if WHOLE || !step.is_careful() {
                 // `check` let the step go on, so no lane is active.
@@ -406,7 +406,7 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S
                 }
             }
             let (lanes, bits) = (lanes.to_array(), active.bits());
-            looped!(k < N => {
+            each_lane!(k => {
                 if (A::ALL || bits >> (k % 64) & 1 == 1)
                     && let Some(element) = element_mut(self.slice, index::<S, BACK>(self.start, k).wrapping_add(offset))
                     && let Some(lane) = (part.get_mut)(element, inner)
