@@ -114,6 +114,19 @@ impl Shape {
         !B::MASK_REGISTERS && self.partials == 0 && self.operations <= 32 && (B::BYTES > 16 || B::REGISTERS >= 32)
     }
 
+    /// Below the first count, iterations go to the scalar form. Up to the second, they take no whole steps.
+    ///
+    /// For light work, partial loads and stores of less than a register cost more than they save, and in a short loop
+    /// one mispredicted exit instead of two is worth more than wide steps.
+    const fn tail_limits<B: Backend>(self) -> (usize, usize) {
+        let whole = self.whole_lanes::<B>();
+        if self.overlaps::<B>() && self.is_light() {
+            (self.partial_lanes::<B>(), max(whole, 64))
+        } else {
+            (1, whole - 1)
+        }
+    }
+
     const fn is_light(self) -> bool {
         self.operations <= 12 && !self.divergent_loop
     }
@@ -171,11 +184,7 @@ impl<L: Body> OnBackend for Loop<L> {
             let whole = const { with_lanes::<B, L, true>(L::SHAPE.whole_lanes::<B>()) };
             let partial = const { with_lanes::<B, L, false>(L::SHAPE.partial_lanes::<B>()) };
             let (lanes, overlaps) = const { (L::SHAPE.whole_lanes::<B>(), L::SHAPE.overlaps::<B>()) };
-            // For a short loop with a light body, one mispredicted exit instead of two is worth more than wide steps.
-            let longest_tail =
-                if const { L::SHAPE.overlaps::<B>() && L::SHAPE.is_light() } { lanes.max(64) } else { lanes - 1 };
-            // Less than one register of light work: partial loads and stores would cost more than they save.
-            let too_few = const { if L::SHAPE.overlaps::<B>() && L::SHAPE.is_light() { L::SHAPE.partial_lanes::<B>() } else { 1 } };
+            let (too_few, longest_tail) = const { L::SHAPE.tail_limits::<B>() };
             if count < too_few {
                 return done;
             }
