@@ -5,6 +5,7 @@
 
 use crate::inputs::batches;
 use crate::support::guarded::{Edge, Guarded};
+pub use crate::support::raw::Raw;
 use crate::support::{Random, on_each_target};
 use std::marker::PhantomData;
 pub use vdsl::__private::{Backend, Lane, Mask, Vector};
@@ -43,7 +44,8 @@ impl Results {
     #[inline(never)]
     fn push<T: Lane>(&mut self, lanes: &[T]) {
         #[allow(clippy::eq_op, reason = "the test for NaN")]
-        self.lanes.extend(lanes.iter().map(|lane| if T::FLOAT && lane != lane { u64::MAX } else { lane.to_raw() }));
+        self.lanes
+            .extend(lanes.iter().map(|lane| if T::is_float() && lane != lane { u64::MAX } else { lane.to_raw() }));
         self.row_ends.push(self.lanes.len());
     }
 

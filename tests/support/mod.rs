@@ -2,6 +2,7 @@
 #![allow(dead_code, unused_macros, reason = "each test binary uses a part")]
 
 pub mod guarded;
+pub mod raw;
 
 use std::fmt::Debug;
 use std::io::Write;

@@ -1,5 +1,6 @@
 //! Reductions, rearrangements, compress and expand.
 
+use crate::support::raw::Raw;
 use crate::support::{emulated, on_each_target};
 use vdsl::prelude::*;
 use vdsl::{Element, Int};

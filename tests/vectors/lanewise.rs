@@ -1,6 +1,7 @@
 //! Operators and methods that work lane by lane. `tests/primitives` has the instructions behind them for every type.
 
 use crate::model::zip;
+use crate::support::raw::Raw;
 use vdsl::{Element, math};
 
 fn divisor<T: Element>(b: T) -> T {

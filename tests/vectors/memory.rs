@@ -1,6 +1,7 @@
 //! Loads and stores touch their own elements and no others.
 
 use crate::support::guarded::{Edge, Guarded};
+use crate::support::raw::Raw;
 use crate::support::{Random, emulated, on_each_target};
 use vdsl::prelude::*;
 use vdsl::{Element, Int};
@@ -42,13 +43,13 @@ fn exchange<T: Element, const N: usize>(access: Access, data: &mut [T], bits: u6
 fn check<T: Element>(lanes: usize, kernel: fn(Access, &mut [T], u64) -> Vec<T>) {
     let (mut memory, mut random) = (Guarded::new(4096), Random(1));
     for len in (0..lanes + 2).step_by(if emulated() { 3 } else { 1 }).chain([lanes + 64]) {
-        let old: Vec<T> = (0..len).map(|k| T::lane_from_u64(k as u64 % 50 + 70)).collect();
+        let old: Vec<T> = (0..len).map(|k| T::of(k as u64 % 50 + 70)).collect();
         for access in [Access::Partial, Access::Selected, Access::Masked, Access::Compressed] {
             let bits = if matches!(access, Access::Selected | Access::Masked) { random.bits() } else { u64::MAX };
             let moves = |k: usize| k < lanes.min(len) && bits >> k & 1 == 1;
             let loads = |k| moves(k) && !matches!(access, Access::Compressed);
             let loaded: Vec<T> = (0..lanes).map(|k| if loads(k) { old[k] } else { T::MAX }).collect();
-            let stored: Vec<T> = (0..len).map(|k| if moves(k) { T::lane_from_u64(k as u64) } else { old[k] }).collect();
+            let stored: Vec<T> = (0..len).map(|k| if moves(k) { T::of(k as u64) } else { old[k] }).collect();
             on_each_target(|target| {
                 for edge in [Edge::Start, Edge::End] {
                     let data = memory.place(&old, edge);
@@ -83,11 +84,11 @@ fn indexed<T: Element, I: Int, const N: usize>(table: &mut [T], indices: &[I]) -
 fn check_indexed<T: Element, I: Int>(lanes: usize, kernel: fn(&mut [T], &[I]) -> Vec<T>) {
     let (mut memory, mut random) = (Guarded::new(4096), Random(2));
     for len in [1, 7, 100] {
-        let old: Vec<T> = (0..len).map(|k| T::lane_from_u64(127 - k)).collect();
+        let old: Vec<T> = (0..len).map(|k| T::of(127 - k)).collect();
         let places: Vec<usize> = (0..lanes).map(|_| (random.bits() % len) as usize).collect();
         let indices: Vec<I> = places.iter().map(|&place| I::from_raw(place as u64)).collect();
         let mut stored = old.clone();
-        places.iter().enumerate().for_each(|(k, &place)| stored[place] = T::lane_from_u64(k as u64));
+        places.iter().enumerate().for_each(|(k, &place)| stored[place] = T::of(k as u64));
         on_each_target(|target| {
             let table = memory.place(&old, Edge::End);
             assert_eq!(

@@ -1,5 +1,6 @@
 //! Compares operations on vectors with scalar models of them.
 
+use crate::support::raw::Raw;
 use crate::support::{Random, emulated, on_each_target};
 use std::fmt::Debug;
 use vdsl::Element;
@@ -63,9 +64,9 @@ fn lane<T: Element>(random: &mut Random) -> T {
     let bits = random.bits();
     match random.bits() % 16 {
         0 => [T::MIN, T::MAX, T::ZERO, T::ONE][bits as usize % 4],
-        1 if T::FLOAT => T::lane_from_f64([f64::NAN, f64::INFINITY, -0.0, 0.5][bits as usize % 4]),
-        1..=4 => T::lane_from_i64(bits as i64 % 5),
-        _ if T::FLOAT => T::lane_from_f64((bits as i64 % 30_000) as f64 / 7001.0),
+        1 if T::is_float() => T::of([f64::NAN, f64::INFINITY, -0.0, 0.5][bits as usize % 4]),
+        1..=4 => T::of(bits as i64 % 5),
+        _ if T::is_float() => T::of((bits as i64 % 30_000) as f64 / 7001.0),
         _ => T::from_raw(bits),
     }
 }

@@ -22,7 +22,42 @@ mod sealed {
     pub trait Sealed {}
 }
 
-/// A primitive number or `bool`.
+/// A primitive that a lane can hold, a number or a `bool`, and the types that go with it. It cannot be implemented
+/// elsewhere.
+///
+/// Every [`Element`] is one, which lets generic code name the results of comparisons and the like.
+///
+/// ```
+/// # use vdsl::prelude::*;
+/// fn negative<T: vdsl::Element, const N: usize>(v: Simd<T, N>) -> Mask<T::Signed, N> {
+///     v.simd_lt(T::ZERO)
+/// }
+/// assert_eq!(negative(f32x2::from_array([1.0, -1.0])), mask32x2::from_array([false, true]));
+/// ```
+pub trait Primitive: sealed::Sealed + Copy + PartialOrd + Default + Debug + Send + Sync + 'static {
+    /// The unsigned integer of the same size.
+    type Unsigned: Int;
+    /// The signed integer of the same size.
+    type Signed: Int;
+    /// The 64-bit type of the same kind: `u64`, `i64` or `f64`.
+    type Widest: Element;
+}
+
+/// The bound that the macro writes for a lane type.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a lane type",
+    label = "a lane loop computes with primitive integers, `f32`, `f64` and `bool`",
+    note = "work on the fields or elements one by one, as in `p.x` or `let [r, g, b] = px[i]`, \
+            or write the type of an array or a tuple, as in `let p: [u8; 3] = self.px[i]`"
+)]
+pub trait AnyLane: Lane {
+    /// `Self`. Naming it makes rustc stop at the first error about a type that is no lane.
+    #[doc(hidden)]
+    type __Same: AnyLane;
+}
+
+/// What the runtime knows of a lane type. It is private because a supertrait's items come with a bound: `T: Float`
+/// would bring a `T::WIDTH` that clashes with the user's own.
 ///
 /// Every operation exists for every lane type, so that vector code can be generic over bare `Lane`s. The scalar
 /// form of the user's loop is what rejects, say, a shift of floats.
@@ -32,17 +67,10 @@ mod sealed {
     note = "work on the fields or elements one by one, as in `p.x` or `let [r, g, b] = px[i]`, \
             or write the type of an array or a tuple, as in `let p: [u8; 3] = self.px[i]`"
 )]
-pub trait Lane: sealed::Sealed + Copy + PartialOrd + Default + Debug + Send + Sync + 'static {
-    /// `Self`. Naming it makes rustc stop at the first error about a type that is no lane.
-    type This: Lane;
-    /// The unsigned integer of the same size.
-    type Unsigned: Int;
-    /// The signed integer of the same size.
-    type Signed: Int;
-    /// The 64-bit type of the same kind.
-    type Widest: Element;
-    /// The narrowest integer from which `as usize` gives what it gives from this type.
-    type Index: Lane;
+pub(crate) trait Lane: Primitive {
+    /// The narrowest integer from which `as usize` gives what it gives from this type. Privacy does not hide the name
+    /// of a type, so it is one that nobody else would pick.
+    type LaneAsIndex: Lane;
 
     const KIND: u8;
     const BOOL: bool = false;
@@ -89,6 +117,20 @@ macro_rules! methods {
     };
 }
 
+macro_rules! primitive {
+    ($T:ty, $Unsigned:ty, $Signed:ty, $Widest:ty) => {
+        impl sealed::Sealed for $T {}
+        impl Primitive for $T {
+            type Unsigned = $Unsigned;
+            type Signed = $Signed;
+            type Widest = $Widest;
+        }
+        impl AnyLane for $T {
+            type __Same = Self;
+        }
+    };
+}
+
 macro_rules! number {
     ($T:ty, $from:ident as $Wide:ty) => {
         methods! {
@@ -106,16 +148,12 @@ macro_rules! number {
 
 macro_rules! integers {
     ($first_kind:ident, $from:ident as $Wide:ty: $($T:ty, $Unsigned:ty, $Signed:ty;)*) => {$(
-        impl sealed::Sealed for $T {}
+        primitive!($T, $Unsigned, $Signed, $Wide);
         impl Lane for $T {
-            type This = Self;
-            type Unsigned = $Unsigned;
-            type Signed = $Signed;
-            type Widest = $Wide;
             #[cfg(target_pointer_width = "64")]
-            type Index = $T;
+            type LaneAsIndex = $T;
             #[cfg(not(target_pointer_width = "64"))]
-            type Index = usize;
+            type LaneAsIndex = usize;
             const KIND: u8 = kind::$first_kind + size_of::<$T>().ilog2() as u8;
             number!($T, $from as $Wide);
             methods! {
@@ -139,13 +177,9 @@ integers!(I8, lane_from_i64 as i64: i8, u8, i8; i16, u16, i16; i32, u32, i32; i6
 
 macro_rules! floats {
     ($($T:ty, $kind:ident, $from:ident, $Unsigned:ty, $Signed:ty;)*) => {$(
-        impl sealed::Sealed for $T {}
+        primitive!($T, $Unsigned, $Signed, f64);
         impl Lane for $T {
-            type This = Self;
-            type Unsigned = $Unsigned;
-            type Signed = $Signed;
-            type Widest = f64;
-            type Index = usize;
+            type LaneAsIndex = usize;
             const KIND: u8 = kind::$kind;
             number!($T, $from as $T);
             methods! {
@@ -166,15 +200,11 @@ macro_rules! floats {
 
 floats!(f32, F32, lane_from_f32, u32, i32; f64, F64, lane_from_f64, u64, i64;);
 
-impl sealed::Sealed for bool {}
+primitive!(bool, u8, i8, u64);
 
 /// A byte that holds 0 or 1, with the arithmetic of a one-bit integer.
 impl Lane for bool {
-    type This = Self;
-    type Unsigned = u8;
-    type Signed = i8;
-    type Widest = u64;
-    type Index = u8;
+    type LaneAsIndex = u8;
     const KIND: u8 = kind::U8;
     const BOOL: bool = true;
 

@@ -4,6 +4,7 @@
 //! number of lanes into registers, and the rest is what users and the `vkernel` macro call.
 
 #![warn(unsafe_op_in_unsafe_fn, clippy::undocumented_unsafe_blocks)]
+#![allow(private_bounds, reason = "`Lane` is private so that its items do not come with the public bounds")]
 
 #[macro_use]
 mod backend;
@@ -18,6 +19,7 @@ mod scalar;
 mod simd;
 mod target;
 
+pub use lane::Primitive;
 pub use number::{Element, Float, Int};
 pub use simd::{Mask, Simd, aliases};
 pub use target::{ParseTargetError, Target};
@@ -27,7 +29,7 @@ pub use target::{ParseTargetError, Target};
 pub mod __private {
     pub use crate::backend::Backend;
     pub use crate::backend::portable::Portable;
-    pub use crate::lane::Lane;
+    pub use crate::lane::AnyLane as Lane;
     pub use crate::lanes::*;
     pub use crate::simd::expansion as simd;
     pub use crate::target::dispatch::{OnBackend, Token, dispatch, targets};

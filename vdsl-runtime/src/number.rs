@@ -1,6 +1,6 @@
 //! The public bounds for code that is generic over lane types.
 
-use crate::lane::Lane;
+use crate::lane::{AnyLane, Primitive};
 use std::fmt::Display;
 use std::iter::{Product, Sum};
 use std::ops::*;
@@ -11,7 +11,8 @@ use std::ops::*;
     label = "expected a primitive integer of up to 64 bits, `f32` or `f64`"
 )]
 pub trait Element:
-    Lane
+    Primitive
+    + AnyLane
     + Display
     + Sum
     + Product

@@ -9,7 +9,7 @@ use crate::vector::{Mask, Vector};
 
 /// An index for each lane, in the narrow type that it had before `as usize`.
 #[derive(Clone, Copy)]
-pub struct Indices<B, I: Lane, const N: usize>(Vector<B, I::Index, N>);
+pub struct Indices<B, I: Lane, const N: usize>(Vector<B, I::LaneAsIndex, N>);
 
 impl<B: Backend, I: Lane, const N: usize> Indices<B, I, N> {
     inlined! {

@@ -1,7 +1,7 @@
 //! The containers that a lane loop may index, iterate over and push to. Their operations have no side effects.
 
 use super::witness::Type;
-use crate::lane::Lane;
+use crate::lane::AnyLane;
 use crate::number::Int;
 use std::borrow::Cow;
 use std::cell::{Ref, RefMut};
@@ -96,18 +96,18 @@ pub fn element_mut<T>(slice: &mut [T], index: usize) -> Option<&mut T> {
 macro_rules! lane_checks {
     ($($name:ident($From:ty) -> $To:ty;)*) => {$(
         #[inline(always)]
-        pub fn $name<T: Lane>(reference: $From) -> $To {
-            // SAFETY: `Lane` is sealed, and `This` is always `Self`.
+        pub fn $name<T: AnyLane>(reference: $From) -> $To {
+            // SAFETY: `Lane` is sealed, and `__Same` is always `Self`.
             unsafe { std::mem::transmute(reference) }
         }
     )*};
 }
 
 lane_checks! {
-    lane(&T) -> &T::This;
-    lane_mut(&mut T) -> &mut T::This;
-    lane_slice(&[T]) -> &[T::This];
-    lane_slice_mut(&mut [T]) -> &mut [T::This];
+    lane(&T) -> &T::__Same;
+    lane_mut(&mut T) -> &mut T::__Same;
+    lane_slice(&[T]) -> &[T::__Same];
+    lane_slice_mut(&mut [T]) -> &mut [T::__Same];
 }
 
 #[diagnostic::on_unimplemented(

@@ -155,7 +155,7 @@ impl Emitter<'_> {
                 (true, "pow" | "powi") => format_ident!("pow"),
                 _ => format_ident!("{name}_{}", if each { "each" } else { "by" }),
             };
-            if each { quote!(#first.#name(#count)) } else { quote!(#first.#name(__vdsl::Lane::lane_cast(#count))) }
+            if each { quote!(#first.#name(#count)) } else { quote!(#first.#name(__vdsl::Type::NEW.cast(#count))) }
         };
         match &node.op {
             Op::Counted(name) => with_count(name),
