@@ -5,6 +5,9 @@ use crate::syntax::respan;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 
+/// How many arguments the runtime's `dispatch_with` takes.
+pub const MAX_ARGUMENTS: usize = 6;
+
 pub struct Context {
     pub options: Options,
 }
@@ -28,6 +31,17 @@ impl Context {
 
     /// A call that runs `body` compiled for the current target, with [`Self::token`] in scope.
     pub fn dispatch(&self, output: TokenStream, capture: TokenStream, body: TokenStream) -> TokenStream {
+        self.dispatch_with(&[], output, capture, body)
+    }
+
+    /// As `dispatch`, with up to [`MAX_ARGUMENTS`] variables that are moved in as arguments instead of captured.
+    pub fn dispatch_with(
+        &self,
+        arguments: &[Ident],
+        output: TokenStream,
+        capture: TokenStream,
+        body: TokenStream,
+    ) -> TokenStream {
         let (private, token) = (self.private(Span::call_site()), self.token());
         let targets = match &self.options.targets {
             None => quote!(#private::targets::ALL),
@@ -37,6 +51,13 @@ impl Context {
                 quote!(#private::targets::SCALAR #(| #private::targets::#bits)*)
             }
         };
-        quote!(#private::dispatch::<{ #targets }, _>(#[inline(always)] #capture |#token| #output { #body }))
+        let arguments = (0..MAX_ARGUMENTS).map(|k| arguments.get(k).map_or(quote!(()), |name| quote!(#name)));
+        let arguments = quote!(#(#arguments),*);
+        quote! {
+            #private::dispatch_with::<{ #targets }, _, _, _, _, _, _, _>(
+                (#arguments),
+                #[inline(always)] #capture |#token, #arguments| #output { #body },
+            )
+        }
     }
 }

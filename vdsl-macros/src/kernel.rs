@@ -1,6 +1,6 @@
 //! The shell of a kernel: its signature as written, around a body that is dispatched to the current target.
 
-use crate::context::Context;
+use crate::context::{Context, MAX_ARGUMENTS};
 use crate::fragments;
 use crate::lanes;
 use crate::nesting;
@@ -9,7 +9,7 @@ use crate::vectors;
 use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use syn::visit_mut::{self, VisitMut};
-use syn::{AttrStyle, Error, FnArg, ItemFn, Pat, Result, ReturnType, Signature, Type, parse_quote};
+use syn::{AttrStyle, Error, FnArg, Ident, ItemFn, Pat, PatType, Result, ReturnType, Signature, Type, parse_quote};
 
 pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
     try_expand(options, item.clone()).unwrap_or_else(|error| with_stub(error, item))
@@ -30,7 +30,8 @@ fn try_expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
     let rebound = rebind_parameters(&mut function.sig);
     // The user's block keeps its own scope and edition. As a match arm, its braces draw no lint.
     let block = &function.block;
-    let body = cx.dispatch(closure_output(&function.sig), quote!(move), quote!(#rebound match () { () => #block }));
+    let body = quote!(#rebound match () { () => #block });
+    let body = cx.dispatch_with(&arguments(&function.sig), closure_output(&function.sig), quote!(move), body);
     Ok(with_body(&function, body))
 }
 
@@ -102,6 +103,23 @@ fn rebind_parameters(signature: &mut Signature) -> TokenStream {
         parameter.attrs.retain(|attribute| attribute.path().is_ident("cfg"));
     }
     lets
+}
+
+/// The parameters to pass rather than capture. Where there are too many, references gain the most.
+fn arguments(signature: &Signature) -> Vec<Ident> {
+    let mut named: Vec<_> = (signature.inputs.iter())
+        .filter_map(|input| match input {
+            FnArg::Typed(PatType { attrs, pat, ty, .. }) if attrs.is_empty() => match &**pat {
+                Pat::Ident(name) => Some((name.ident.clone(), matches!(**ty, Type::Reference(_)))),
+                _ => None,
+            },
+            _ => None,
+        })
+        .collect();
+    if named.len() > MAX_ARGUMENTS {
+        named.sort_by_key(|&(_, is_reference)| !is_reference);
+    }
+    named.into_iter().take(MAX_ARGUMENTS).map(|(name, _)| name).collect()
 }
 
 /// The return type as a closure may state it.

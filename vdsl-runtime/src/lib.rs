@@ -32,6 +32,6 @@ pub mod __private {
     pub use crate::lane::AnyLane as Lane;
     pub use crate::lanes::*;
     pub use crate::simd::expansion as simd;
-    pub use crate::target::dispatch::{OnBackend, Token, dispatch, targets};
+    pub use crate::target::dispatch::{OnBackend, Token, dispatch, dispatch_with, targets};
     pub use crate::vector::{Divisor, Mask, Vector, fold};
 }

@@ -55,7 +55,7 @@ fn choose() -> Target {
 
 /// This thread's target, unless it has never asked.
 #[inline(always)]
-fn cached() -> Option<Target> {
+pub fn cached() -> Option<Target> {
     THREAD.get()
 }
 

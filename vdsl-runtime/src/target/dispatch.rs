@@ -97,35 +97,66 @@ impl<const TARGETS: u8> Token<TARGETS> {
 /// Runs `body`, which must be `#[inline(always)]`, compiled for the best of `TARGETS` that this thread may use.
 #[inline(always)]
 pub fn dispatch<const TARGETS: u8, R>(body: impl FnOnce(Token<TARGETS>) -> R) -> R {
-    let target = Token::<TARGETS>::best_within(choice::current());
-    // Kernels that this one calls stay on its target, even when that is below the thread's.
-    let _restore = if const { TARGETS == targets::ALL } {
-        None
-    } else {
-        // SAFETY: a target's features include those of the targets below it.
-        Some(unsafe { choice::Override::new(target) })
-    };
-    macro_rules! enter {
-        ($level:ident, $Target:ident) => {
-            features::$level::enter(
-                #[inline(always)]
-                || body(Token(Target::$Target)),
-            )
-        };
+    dispatch_with(
+        ((), (), (), (), (), ()),
+        #[inline(always)]
+        |token, (), (), (), (), (), ()| body(token),
+    )
+}
+
+/// As `dispatch`, and hands `body` these arguments. Unlike a closure's captures, they travel in registers, and LLVM
+/// knows that the references among them do not alias.
+#[inline(always)]
+pub fn dispatch_with<const TARGETS: u8, A, B, C, D, E, F, R>(
+    (a, b, c, d, e, f): (A, B, C, D, E, F),
+    body: impl FnOnce(Token<TARGETS>, A, B, C, D, E, F) -> R,
+) -> R {
+    match choice::cached() {
+        // SAFETY: the CPU has the thread's target.
+        Some(current) => unsafe { enter(current, (a, b, c, d, e, f), body) },
+        None => first_dispatch(a, b, c, d, e, f, body),
     }
-    // SAFETY: the CPU has the thread's target, and so the one that was picked at or below it.
-    #[allow(unused_unsafe, reason = "some architectures have only the scalar arm")]
+}
+
+/// A thread's first call. As a tail call, it spares the shim from saving the arguments.
+#[cold]
+#[inline(never)]
+fn first_dispatch<const TARGETS: u8, A, B, C, D, E, F, R>(
+    a: A,
+    b: B,
+    c: C,
+    d: D,
+    e: E,
+    f: F,
+    body: impl FnOnce(Token<TARGETS>, A, B, C, D, E, F) -> R,
+) -> R {
+    // SAFETY: the CPU has the thread's target.
+    unsafe { enter(choice::current(), (a, b, c, d, e, f), body) }
+}
+
+/// # Safety
+/// The CPU must have the `current` target.
+#[inline(always)]
+unsafe fn enter<const TARGETS: u8, A, B, C, D, E, F, R>(
+    current: Target,
+    (a, b, c, d, e, f): (A, B, C, D, E, F),
+    body: impl FnOnce(Token<TARGETS>, A, B, C, D, E, F) -> R,
+) -> R {
+    let target = Token::<TARGETS>::best_within(current);
+    // SAFETY: a target's features include those of the targets below it.
     unsafe {
+        // Kernels that this one calls stay on its target, even when that is below the thread's.
+        let _restore = if const { TARGETS == targets::ALL } { None } else { Some(choice::Override::new(target)) };
         match target {
             #[cfg(target_arch = "x86_64")]
-            Target::Avx512 if Token::<TARGETS>::AVX512 => enter!(avx512, Avx512),
+            Target::Avx512 if Token::<TARGETS>::AVX512 => features::avx512::enter(a, b, c, d, e, f, body),
             #[cfg(target_arch = "x86_64")]
-            Target::Avx2 if Token::<TARGETS>::AVX2 => enter!(avx2, Avx2),
+            Target::Avx2 if Token::<TARGETS>::AVX2 => features::avx2::enter(a, b, c, d, e, f, body),
             #[cfg(target_arch = "x86_64")]
-            Target::Sse42 if Token::<TARGETS>::SSE42 => enter!(sse42, Sse42),
+            Target::Sse42 if Token::<TARGETS>::SSE42 => features::sse42::enter(a, b, c, d, e, f, body),
             #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
-            Target::Neon if Token::<TARGETS>::NEON => enter!(neon, Neon),
-            _ => enter!(scalar, Scalar),
+            Target::Neon if Token::<TARGETS>::NEON => features::neon::enter(a, b, c, d, e, f, body),
+            _ => features::scalar::enter(a, b, c, d, e, f, body),
         }
     }
 }

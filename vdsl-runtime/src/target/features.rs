@@ -2,30 +2,45 @@
 
 use super::Target;
 
+/// Defines `enter`, which calls `body`. That gets the function's features when it is inlined there.
+macro_rules! trampoline {
+    ($(#[$attribute:meta])* $Target:ident) => {
+        /// # Safety
+        /// The CPU must run this target.
+        $(#[$attribute])*
+        pub unsafe fn enter<const TARGETS: u8, A, B, C, D, E, F, R>(
+            a: A,
+            b: B,
+            c: C,
+            d: D,
+            e: E,
+            f: F,
+            body: impl FnOnce(crate::target::dispatch::Token<TARGETS>, A, B, C, D, E, F) -> R,
+        ) -> R {
+            body(crate::target::dispatch::Token(crate::Target::$Target), a, b, c, d, e, f)
+        }
+    };
+}
+
 /// Each level also has the features of the levels before it.
 #[cfg(target_arch = "x86_64")]
 macro_rules! levels {
     ([$($inherited:tt)*]) => {};
-    ([$($inherited:tt)*] $name:ident: $($own:tt),*; $($rest:tt)*) => {
-        level!($name, is_x86_feature_detected: $($inherited)* $($own)*);
+    ([$($inherited:tt)*] $name:ident $Target:ident: $($own:tt),*; $($rest:tt)*) => {
+        level!($name $Target, is_x86_feature_detected: $($inherited)* $($own)*);
         levels!([$($inherited)* $($own)*] $($rest)*);
     };
 }
 
 #[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_endian = "little")))]
 macro_rules! level {
-    ($name:ident, $detect:ident: $($feature:tt)*) => {
+    ($name:ident $Target:ident, $detect:ident: $($feature:tt)*) => {
         pub mod $name {
             pub fn detected() -> bool {
                 $(std::arch::$detect!($feature))&&*
             }
 
-            /// Calls `work`, which gets the features when it is inlined here.
-            #[inline]
-            $(#[target_feature(enable = $feature)])*
-            pub fn enter<R>(work: impl FnOnce() -> R) -> R {
-                work()
-            }
+            trampoline!(#[inline] $(#[target_feature(enable = $feature)])* $Target);
         }
     };
 }
@@ -33,20 +48,20 @@ macro_rules! level {
 #[cfg(target_arch = "x86_64")]
 levels! {
     []
-    sse42: "sse3", "ssse3", "sse4.1", "sse4.2", "popcnt", "cmpxchg16b";
-    avx2: "avx", "avx2", "bmi1", "bmi2", "f16c", "fma", "lzcnt", "movbe", "xsave";
-    avx512: "avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl";
+    sse42 Sse42: "sse3", "ssse3", "sse4.1", "sse4.2", "popcnt", "cmpxchg16b";
+    avx2 Avx2: "avx", "avx2", "bmi1", "bmi2", "f16c", "fma", "lzcnt", "movbe", "xsave";
+    avx512 Avx512: "avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl";
 }
 
 #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
-level!(neon, is_aarch64_feature_detected: "neon");
+level!(neon Neon, is_aarch64_feature_detected: "neon");
 
 pub mod scalar {
-    /// Stays a call, like the other targets' bodies, so that a kernel's shim is only the dispatch.
-    #[inline(never)]
-    pub fn enter<R>(work: impl FnOnce() -> R) -> R {
-        work()
-    }
+    // It stays a call, like the other targets' bodies, so that a kernel's shim is only the dispatch.
+    trampoline!(
+        #[inline(never)]
+        Scalar
+    );
 }
 
 pub fn detected(target: Target) -> bool {
