@@ -12,7 +12,7 @@ use std::ops::*;
 )]
 pub trait Element:
     Primitive
-    + AnyLane
+    + AnyLane<__Same = Self>
     + Display
     + Sum
     + Product
