@@ -97,7 +97,9 @@ impl Generator {
         let (text, ty) = (&place.text, place.ty);
         choose! { self;
             5 => format!("{text} = {};", self.operand(ty, 2)),
-            6 => format!("{text} {};", self.operation(ty, "=", 2)),
+            6 if !ty.is_generic() => format!("{text} {};", self.operation(ty, "=", 2)),
+            // A trait's `+=` borrows its left side first.
+            6 if ty.is_generic() => format!("{text} = {text} {};", self.operation(ty, "", 2)),
             1 => format!("({text}, {}) = ({}, {});", other.text, self.expr(ty, 1), self.expr(other.ty, 1)),
         }
     }

@@ -1,6 +1,7 @@
 //! What a loop leaves behind: stores, and each use of a variable from outside it.
 
 use crate::expressions::convert;
+use crate::method::Variable;
 use crate::types::*;
 use crate::{Generator, choose};
 
@@ -23,7 +24,12 @@ impl Generator {
                 format!("{} += {};", self.indexed("&mut ", ty.0, 1), self.operand(ty, 1))
             },
             1 if ordered => format!("{} = {};", self.indexed("&mut ", ty.0, 1), self.operand(ty, 2)),
-            1 if ordered => format!("{} {};", self.indexed("&mut ", ty.0, 1), self.operation(ty, "=", 1)),
+            1 if ordered && !ty.is_generic() => {
+                // With an index that is the same in all lanes, this would be a reduction, which has fewer operators.
+                let item = self.scope.locals[0].clone();
+                let key = format!("({} as u8 ^ {})", self.integer(1), convert(&item.text, item.ty, U8));
+                format!("{} {};", self.indexed_by(&key, "&mut ", ty.0), self.operation(ty, "=", 1))
+            },
             2 if ordered => self.arg_extreme(),
             2 if ordered => {
                 let value = self.operand(ty, 2);
@@ -82,6 +88,11 @@ impl Generator {
     /// A new variable, field, element or referent outside the loop.
     fn outer_from(&mut self, ty: Type, start: String) -> String {
         let name = self.name("s");
+        if self.is_method && self.chance(60) {
+            self.results.push(format!("self.{name}"));
+            self.variables.push(Variable { name: name.clone(), ty: ty.to_string(), start });
+            return format!("self.{name}");
+        }
         let (declaration, place) = choose! { self;
             6 => (format!("let mut {name} = {start};"), name),
             1 => (format!("let mut {name} = Field {{ it: {start} }};"), format!("{name}.it")),
@@ -104,20 +115,23 @@ impl Generator {
         }
         let Reduction { place, ty, kind } = self.pick(&self.reductions.clone());
         let exact = ty.is_float() && !self.beyond_plain_rust;
+        let narrow_sum = ty.is_integer() && !ty.is_generic() && kind == "+";
         let term = choose! { self;
             // Sums and products of these do not round, so their order does not matter.
-            9 if exact && kind == "+" => format!("(({} % 8) as {ty})", self.integer(1)),
-            9 if exact && kind == "*" => format!("(if {} {{ -1.0{ty} }} else {{ 1.0 }})", self.condition()),
+            9 if exact && kind == "+" => convert(&format!("({} % 8)", self.integer(1)), U8, ty),
+            9 if exact && kind == "*" => {
+                convert(&format!("(if {} {{ -1i32 }} else {{ 1 }})", self.condition()), I32, ty)
+            },
             9 if !(exact && "+*".contains(kind)) => self.expr(ty, 2),
-            2 if ty.is_integer() && kind == "+" => {
+            2 if narrow_sum => {
                 let bytes = Type(self.pick(&["u8", "u8", "i8"]));
                 format!("({}.abs_diff({}) as {ty})", self.expr(bytes, 0), self.expr(bytes, 0))
             },
-            2 if ty.is_integer() && kind == "+" => {
+            2 if narrow_sum => {
                 let narrow = Type(self.pick(&["u8", "i8", "i16", "u16"]));
                 format!("({} as {ty} * {} as {ty})", self.expr(narrow, 0), self.expr(narrow, 0))
             },
-            2 if ty.is_integer() && kind == "+" => "1".into(),
+            2 if narrow_sum => "1".into(),
         };
         let method = kind.len() > 1;
         choose! { self;
@@ -126,7 +140,7 @@ impl Generator {
             2 if !method => format!("{place} = {place} {kind} {term};"),
             2 if kind == "+" => format!("{place} -= {term};"),
             2 if kind == "+" && ty.is_integer() => format!("{place} = {place}.wrapping_add({term});"),
-            3 if kind == "+" && ty.is_float() => format!("{place} = {term}.mul_add(2.0, {place});"),
+            3 if kind == "+" && ty.is_float() => format!("{place} = {term}.mul_add({}, {place});", convert("2u8", U8, ty)),
         }
     }
 
@@ -138,7 +152,7 @@ impl Generator {
             3 if ty != BOOL => self.pick(&["min", "max"]),
             3 if !ty.is_float() => self.pick(&["&", "|", "^"]),
         };
-        let start = if ty.is_float() && kind.len() == 1 { format!("3{ty}") } else { self.literal(ty) };
+        let start = if ty.is_float() && kind.len() == 1 { convert("3u8", U8, ty) } else { self.literal(ty) };
         let place = self.outer_from(ty, start);
         *self.results.last_mut().unwrap() = self.either_zero(place.clone(), ty);
         self.reductions.push(Reduction { place, ty, kind });

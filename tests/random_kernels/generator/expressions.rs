@@ -11,17 +11,19 @@ impl Generator {
         }
         self.fuel -= 1;
         let depth = depth - 1;
-        choose! { self;
+        let expr = choose! { self;
             24 if ty == BOOL => self.test(depth),
             12 if ty != BOOL => self.operator(ty, depth),
             6 if ty != BOOL => self.cast(ty, depth),
-            8 if ty.is_integer() => self.integer_method(ty, depth),
-            8 if ty.is_float() => self.float_method(ty, depth),
+            8 if ty.is_generic() => self.generic_method(ty, depth),
+            8 if ty.is_integer() && !ty.is_generic() => self.integer_method(ty, depth),
+            8 if ty.is_float() && !ty.is_generic() => self.float_method(ty, depth),
             3 if ty.is_float() && self.beyond_plain_rust => self.math(ty, depth),
             4 => self.conditional(ty, depth),
             2 if self.in_kernel() => self.gather(ty, depth),
             1 if self.elementals.len() < 2 => self.elemental_call(&[ty], depth),
-        }
+        };
+        self.maybe_fragment(expr)
     }
 
     /// An expression, or a literal that takes its type from its use.
@@ -83,7 +85,7 @@ impl Generator {
             1 => format!("({} {} {left})", self.literal(ty), self.pick(&["+", "-", "*"])),
             1 if ty.is_integer() => format!("(!{left})"),
             1 if ty.is_float() || ty.is_signed() => format!("(-{left})"),
-            1 if ty.is_integer() => {
+            1 if ty.is_integer() && !ty.is_generic() => {
                 let (name, divisor, sign) = (self.name("d"), self.expr(ty, depth), self.pick(&["/", "%"]));
                 format!("({{ let {name} = {divisor}; if {name} != 0 {{ {left} {sign} {name} }} else {{ {name} }} }})")
             },
@@ -92,6 +94,10 @@ impl Generator {
 
     /// An operator, then `suffix`, then a right operand.
     pub fn operation(&mut self, ty: Type, suffix: &str, depth: u32) -> String {
+        if ty.is_generic() {
+            let (operator, right) = self.generic_operation(ty, depth);
+            return format!("{operator}{suffix} {right}");
+        }
         let (operator, right) = choose! { self;
             8 if ty != BOOL => (self.pick(&["+", "-", "*"]), self.operand(ty, depth)),
             4 if !ty.is_float() => (self.pick(&["&", "|", "^"]), self.operand(ty, depth)),
@@ -208,7 +214,7 @@ impl Generator {
 
     /// Hides which zero `min` or `max` gave, which Rust leaves open.
     pub fn either_zero(&self, value: String, ty: Type) -> String {
-        if ty.is_float() && !self.beyond_plain_rust { format!("({value} + 0.0)") } else { value }
+        if ty.is_float() && !self.beyond_plain_rust { format!("({value} + {ty}::default())") } else { value }
     }
 
     /// Hides a NaN's sign and payload, which nobody defines.
@@ -249,6 +255,9 @@ impl Generator {
 pub fn convert(value: &str, from: Type, to: Type) -> String {
     match from {
         _ if from == to => value.into(),
+        _ if from.is_generic() => convert(&format!("({value} > {from}::ONE)"), BOOL, to),
+        _ if to == GENERIC_FLOAT => format!("{to}::from({})", convert(value, from, F32)),
+        _ if to == GENERIC_INTEGER => format!("{to}::from({})", convert(value, from, BOOL)),
         _ if to == BOOL => format!("({value} > 1 as {from})"),
         BOOL if to.is_float() => format!("({value} as u8 as {to})"),
         _ => format!("({value} as {to})"),

@@ -10,8 +10,16 @@ pub fn module(seed: u64) -> String {
     generator.palette = (0..generator.random.u8(1..4)).map(|_| Type(generator.pick(&NUMBERS))).collect();
     generator.beyond_plain_rust = generator.palette.iter().any(|ty| ty.is_float()) && generator.chance(30);
     generator.may_leave = generator.chance(35);
+    (generator.is_method, generator.is_template) = (generator.chance(25), generator.chance(25));
+    let instance = generator.palette[0];
+    let generic = if instance.is_float() { GENERIC_FLOAT } else { GENERIC_INTEGER };
+    generator.generic = generator.chance(20).then_some(generic);
 
-    let functions = generator.functions();
+    let mut functions = generator.functions();
+    if generator.is_template {
+        functions = generator.template(&functions);
+    }
+    let turbofish = generator.generics().1;
     let plain: Vec<&str> = functions.lines().filter(|line| !line.starts_with("#[vkernel")).collect();
     let (plain, parameters) = (plain.join("\n"), &generator.parameters);
     let values: String = parameters.iter().map(|p| format!("let mut {} = {};\n", p.name, p.value)).collect();
@@ -20,10 +28,10 @@ pub fn module(seed: u64) -> String {
     let written: Vec<String> = written.map(|p| format!("&{}", p.name)).collect();
     let (written, reference) = (written.join(", "), if generator.beyond_plain_rust { "ScalarTarget" } else { "Plain" });
     format!(
-        "use crate::harness::*;\nuse vdsl::prelude::*;\n\n{functions}\n\n\
+        "use crate::harness::*;\nuse vdsl::prelude::*;\n\ntype {generic} = {instance};\n\n{functions}\n\n\
          mod plain {{\nuse super::*;\n{plain}\n}}\n\n\
          #[test]\nfn agrees() {{\ncompare(file!(), Reference::{reference}, |inputs, n, plain| {{\n{values}\
-         let result = (if plain {{ plain::kernel }} else {{ kernel }})(n{arguments});\n\
+         let result = (if plain {{ plain::kernel{turbofish} }} else {{ kernel{turbofish} }})(n{arguments});\n\
          show(&[&result, {written}])\n}});\n}}\n"
     )
 }
@@ -45,15 +53,17 @@ impl Generator {
             lane_loop = format!("for _ in 0..2 {{\n{lane_loop}\n}}");
         }
         let options = if self.chance(15) { format!("(lanes = {})", self.pick(&[1, 4, 16, 64])) } else { String::new() };
-        let declare = |Parameter { name, ty, borrow, .. }: &Parameter| format!(", {name}: {borrow}{ty}");
-        let parameters: String = self.parameters.iter().map(declare).collect();
         let results: String = self.results.iter().map(|result| format!(", &{result}")).collect();
-        format!(
-            "{}#[vkernel{options}]\npub fn kernel(n: usize{parameters}) -> Result<String, String> {{\n\
-             let mut note = String::new();\n{}\n{lane_loop}\nOk(show(&[&note{results}]))\n}}",
-            self.elementals.concat(),
-            self.declarations.join("\n"),
-        )
+        let (attribute, declarations) = (format!("#[vkernel{options}]"), self.declarations.join("\n"));
+        let body =
+            format!("{{\nlet mut note = String::new();\n{declarations}\n{lane_loop}\nOk(show(&[&note{results}]))\n}}");
+        let kernel = if self.is_method {
+            self.method(&attribute, &body)
+        } else {
+            let (generics, parameters) = (self.generics().0, Parameter::list(&self.parameters));
+            format!("{attribute}\npub fn kernel{generics}(n: usize{parameters}) -> Result<String, String> {body}")
+        };
+        self.elementals.concat() + &kernel
     }
 
     /// The pattern and iterator of a loop over a range. The index is at most `n`.
@@ -140,8 +150,9 @@ impl Generator {
         let body = self.statements(count, 2) + &self.returned(2);
         let result = tuple(results.iter().map(Type::to_string).collect());
         self.scope = caller;
+        let ((generics, turbofish), parameters) = (self.generics(), parameters.join(", "));
         self.elementals[slot] =
-            format!("#[vkernel(elemental)]\npub fn {name}({}) -> {result} {{\n{body}\n}}\n\n", parameters.join(", "));
-        format!("{name}({})", arguments.join(", "))
+            format!("#[vkernel(elemental)]\npub fn {name}{generics}({parameters}) -> {result} {{\n{body}\n}}\n\n");
+        format!("{name}{turbofish}({})", arguments.join(", "))
     }
 }

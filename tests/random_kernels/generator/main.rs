@@ -7,8 +7,11 @@
 mod control;
 mod effects;
 mod expressions;
+mod generics;
 mod kernel;
 mod memory;
+mod method;
+mod template;
 mod types;
 
 use std::fmt::Write;
@@ -49,6 +52,14 @@ struct Parameter {
     value: String,
     /// How the value is passed: by itself, `&` or `&mut`. What is passed as `&mut` is part of the result.
     borrow: &'static str,
+    in_self: bool,
+}
+
+impl Parameter {
+    /// Their declarations, each after a comma.
+    fn list<'a>(parameters: impl IntoIterator<Item = &'a Self>) -> String {
+        parameters.into_iter().map(|Self { name, ty, borrow, .. }| format!(", {name}: {borrow}{ty}")).collect()
+    }
 }
 
 /// A loop or block that `break` can leave.
@@ -83,6 +94,10 @@ struct Generator {
     /// with the scalar target instead of with plain Rust.
     beyond_plain_rust: bool,
     may_leave: bool,
+    /// The kernel's type parameter.
+    generic: Option<Type>,
+    is_method: bool,
+    is_template: bool,
     /// Whether expressions may not assign, as in a match guard.
     pure: bool,
     scope: Scope,
@@ -92,6 +107,7 @@ struct Generator {
     arrays: Vec<memory::Array>,
     reductions: Vec<effects::Reduction>,
     declarations: Vec<String>,
+    variables: Vec<method::Variable>,
     /// Expressions for the values of the outer variables.
     results: Vec<String>,
     elementals: Vec<String>,
@@ -112,9 +128,9 @@ impl Generator {
     }
 
     fn parameter(&mut self, prefix: &str, borrow: &'static str, ty: String, value: String) -> String {
-        let name = self.name(prefix);
-        self.parameters.push(Parameter { name: name.clone(), ty, value, borrow });
-        name
+        let (name, in_self) = (self.name(prefix), self.is_method && self.chance(70));
+        self.parameters.push(Parameter { name: name.clone(), ty, value, borrow, in_self });
+        if in_self { format!("self.{name}") } else { name }
     }
 
     fn bind(&mut self, text: impl Into<String>, ty: Type, mutable: bool) {

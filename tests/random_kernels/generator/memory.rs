@@ -62,10 +62,10 @@ impl Generator {
     pub fn uniform(&mut self, ty: Type) -> String {
         let value = format!("inputs.value::<{ty}>()");
         let text = choose! { self;
-            6 => self.parameter("u", "", ty.to_string(), value),
-            2 => self.field("u", "&", ty.0, &value),
+            6 => self.parameter("uniform", "", ty.to_string(), value),
+            2 => self.field("uniform", "&", ty.0, &value),
             1 => self.short_slice(ty) + "[0]",
-            1 => {
+            1 if !ty.is_generic() => {
                 let (name, value) = (self.name("CONSTANT"), self.literal(ty));
                 self.declarations.push(format!("const {name}: {ty} = {value};"));
                 name
@@ -116,7 +116,12 @@ impl Generator {
 
     /// A table, and an index into it that is rarely out of bounds.
     pub fn indexed(&mut self, borrow: &'static str, element: &str, depth: u32) -> String {
-        let (key, len) = (self.integer(depth), self.pick(&[2, 4, 8, 16, 32, 64, 128]));
+        let key = self.integer(depth);
+        self.indexed_by(&key, borrow, element)
+    }
+
+    pub fn indexed_by(&mut self, key: &str, borrow: &'static str, element: &str) -> String {
+        let len = self.pick(&[2, 4, 8, 16, 32, 64, 128]);
         choose! { self;
             4 => {
                 let array = format!("[{element}; {len}]");

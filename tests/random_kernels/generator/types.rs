@@ -10,12 +10,15 @@ pub const BOOL: Type = Type("bool");
 pub const U8: Type = Type("u8");
 pub const U32: Type = Type("u32");
 pub const I32: Type = Type("i32");
+pub const F32: Type = Type("f32");
+pub const GENERIC_FLOAT: Type = Type("F");
+pub const GENERIC_INTEGER: Type = Type("I");
 pub const USIZE: Type = Type("usize");
 pub const NUMBERS: [&str; 12] = ["u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "isize", "f32", "f64"];
 
 impl Type {
     pub fn is_float(self) -> bool {
-        self.0.starts_with('f')
+        self.0.starts_with(['f', 'F'])
     }
 
     pub fn is_signed(self) -> bool {
@@ -23,7 +26,11 @@ impl Type {
     }
 
     pub fn is_integer(self) -> bool {
-        self.0.starts_with(['i', 'u'])
+        self.0.starts_with(['i', 'u', 'I'])
+    }
+
+    pub fn is_generic(self) -> bool {
+        self.0.len() == 1
     }
 
     pub fn bits(self) -> u32 {
@@ -39,7 +46,7 @@ impl Type {
     pub fn is_from(self, source: Type) -> bool {
         let sized = !self.0.ends_with("size") && source.bits() < self.bits();
         let holds = self.is_float() || source.is_integer() && (self.is_signed() || !source.is_signed());
-        source == BOOL || sized && holds
+        !self.is_generic() && (source == BOOL || sized && holds)
     }
 }
 
@@ -60,11 +67,18 @@ impl Generator {
     }
 
     pub fn any_type(&mut self) -> Type {
-        if self.chance(10) { BOOL } else { self.number_type() }
+        choose! { self;
+            1 => BOOL,
+            9 => self.number_type(),
+            12 if self.generic.is_some() => self.generic.unwrap(),
+        }
     }
 
     /// A literal with no suffix, which takes its type from its use.
     pub fn bare_literal(&mut self, ty: Type) -> String {
+        if ty.is_generic() {
+            return self.generic_constant(ty);
+        }
         choose! { self;
             1 if ty == BOOL => self.random.bool().to_string(),
             1 if ty.is_float() => self.pick(&["0.0", "-0.0", "0.5", "1.0", "-1.5", "3.0", "255.0", "1e9"]).into(),
@@ -74,6 +88,9 @@ impl Generator {
     }
 
     pub fn literal(&mut self, ty: Type) -> String {
+        if ty.is_generic() {
+            return self.generic_constant(ty);
+        }
         choose! { self;
             1 if ty == BOOL => self.bare_literal(ty),
             5 if ty != BOOL => format!("({}{ty})", self.bare_literal(ty)),
