@@ -175,6 +175,15 @@ macro_rules! integers {
 integers!(U8, lane_from_u64 as u64: u8, u8, i8; u16, u16, i16; u32, u32, i32; u64, u64, i64; usize, usize, isize;);
 integers!(I8, lane_from_i64 as i64: i8, u8, i8; i16, u16, i16; i32, u32, i32; i64, u64, i64; isize, usize, isize;);
 
+/// The float `$a` if it beats `$b` or that is NaN, and `$b` otherwise.
+macro_rules! chosen {
+    ($a:ident $beats:tt $b:ident) => {{
+        // On AArch64, LLVM turns the choice against a constant into `fminnm`, which lets a signalling NaN through.
+        let a = if cfg!(target_arch = "aarch64") && $a.is_nan() { $b } else { $a };
+        if (a $beats $b) | $b.is_nan() { a } else { $b }
+    }};
+}
+
 macro_rules! floats {
     ($($T:ty, $kind:ident, $from:ident, $Unsigned:ty, $Signed:ty;)*) => {$(
         primitive!($T, $Unsigned, $Signed, f64);
@@ -191,8 +200,8 @@ macro_rules! floats {
                 lane_div(self, other: Self) -> Self { self / other }
                 lane_rem(self, other: Self) -> Self { self % other }
                 lane_neg(self) -> Self { -self }
-                lane_min(self, other: Self) -> Self { if (self < other) | other.is_nan() { self } else { other } }
-                lane_max(self, other: Self) -> Self { if (self > other) | other.is_nan() { self } else { other } }
+                lane_min(self, other: Self) -> Self { chosen!(self < other) }
+                lane_max(self, other: Self) -> Self { chosen!(self > other) }
             }
         }
     )*};
