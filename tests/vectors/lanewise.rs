@@ -38,7 +38,7 @@ like_scalars! {
         a.abs_diff(b), a.unsigned_abs(), a.wrapping_abs(), a.signum(), a.midpoint(b), a.clamp(-3, 100),
         a.wrapping_neg(), a.saturating_add(b), a.saturating_sub(b), a.wrapping_add(b), a.wrapping_sub(b),
         a.wrapping_mul(b), a.wrapping_div(b | 1), a.wrapping_rem(b | 1), a.wrapping_pow(5), a / 7, a % -10,
-        1000 / (b | 1), a >> 3, !a & b | a ^ 5,
+        (a & 7).pow(3), 1000 / (b | 1), a >> 3, !a & b | a ^ 5,
     ];
     u32, 8, |a, b| [
         a.rotate_left(b), a.rotate_right(7), a.wrapping_shl(b), a.wrapping_shr(35), 1 << (b & 31), a % (b | 1),
@@ -100,4 +100,34 @@ fn reinterpret() {
 #[test]
 fn bytes_and_bits() {
     crate::support::on_each_target(|_| reinterpret());
+}
+
+#[vdsl::vkernel]
+fn on_unseen_vectors(pair: &(vdsl::f32x3, vdsl::i16x2)) {
+    assert_eq!(pair.0.exp().to_array(), pair.0.to_array().map(math::exp));
+    assert_eq!((pair.0 * 2.0).cast::<u8>().to_array(), [0, 3, 255]);
+    assert_eq!(pair.1.saturating_cast::<u8>().to_array(), [0, 255]);
+    assert_eq!(pair.1.simd_lt(0).cast::<i64>().to_array(), [true, false]);
+    let mut v: vdsl::f32x3 = pair.0;
+    if v < 2.0 {
+        v += vdsl::math::exp(0.0f32);
+    }
+    assert_eq!(v.to_array(), [0.0, 2.5, 200.0]);
+}
+
+#[test]
+fn math_and_casts_need_no_written_type() {
+    crate::support::on_each_target(|_| on_unseen_vectors(&([-1.0, 1.5, 200.0].into(), [-5, 300].into())));
+}
+
+#[vdsl::vkernel]
+fn limited(v: vdsl::f32x4) -> [vdsl::f32x4; 2] {
+    [v.min(1.0), v.max(2.0)]
+}
+
+/// With optimisation, AArch64's own instructions for this would give NaN.
+#[test]
+fn min_and_max_with_a_constant_ignore_a_signalling_nan() {
+    let signalling = std::hint::black_box(vdsl::f32x4::splat(f32::from_bits(0x7F80_0001)));
+    crate::support::on_each_target(|_| assert_eq!(limited(signalling), [1.0, 2.0].map(vdsl::f32x4::splat)));
 }

@@ -25,6 +25,10 @@ impl Named {
         self.lo + suffix
     }
 
+    fn cast<T: From<u8>>(&self) -> T {
+        self.x.into()
+    }
+
     fn simd_lt(&self, limit: u8) -> bool {
         self.x < limit
     }
@@ -91,6 +95,8 @@ twins! {
         pair.0.reduce_sum();
         let seed = pair.0.store_select(out, 0).to_owned();
         let own: Mask = Mask::new();
+        let pointer = &raw const pair.1.bgr;
+        assert_eq!((pair.1.cast::<u32>(), named().cast::<f32>(), pointer.cast::<u8>().is_null()), (1, 1.0, false));
         let less = pair.0.simd_lt(2);
         let joined = pair.1.compress("!") + &named().compress("?");
         (out[0] + named().reduce_sum(), less, joined, seed, own.count())

@@ -3,15 +3,19 @@
 //! There are three layers. `backend` has primitives on one register for each instruction set, `vector` cuts any
 //! number of lanes into registers, and the rest is what users and the `vkernel` macro call.
 
-#![warn(unsafe_op_in_unsafe_fn, clippy::undocumented_unsafe_blocks)]
+#![warn(missing_docs, unsafe_op_in_unsafe_fn, clippy::undocumented_unsafe_blocks)]
 #![allow(private_bounds, reason = "`Lane` is private so that its items do not come with the public bounds")]
 
+// `missing_docs` is allowed in the modules that users reach only through `__private`.
 #[macro_use]
+#[allow(missing_docs)]
 mod backend;
 #[macro_use]
+#[allow(missing_docs)]
 mod vector;
 
 mod lane;
+#[allow(missing_docs)]
 mod lanes;
 pub mod math;
 mod number;

@@ -34,6 +34,12 @@ fn has_open_width(ty: &TokenStream) -> bool {
     text.ends_with("Mask") || text.contains("<_")
 }
 
+/// Whether this is a function of `vdsl::math`, by its whole path.
+fn is_scalar_math(function: &Expr) -> bool {
+    let Expr::Path(ExprPath { path, .. }) = unwrapped(function) else { return false };
+    path.segments.len() == 3 && path.segments[0].ident == "vdsl" && path.segments[1].ident == "math"
+}
+
 /// Whether a function of this path may be a kernel.
 fn may_be_kernel(function: &Expr) -> bool {
     let Expr::Path(ExprPath { path, .. }) = unwrapped(function) else { return false };
@@ -90,7 +96,7 @@ impl Pass<'_> {
                 return ty;
             }
         }
-        if !matches!(place_name(func).as_deref(), Some("Some" | "Ok" | "Err")) {
+        if !is_scalar_math(func) && !matches!(place_name(func).as_deref(), Some("Some" | "Ok" | "Err")) {
             self.refuse_under_mask(&func, CALL_UNDER_MASK);
         }
         self.used(func, Use::Place);
@@ -133,9 +139,7 @@ impl Pass<'_> {
         match receiver {
             Ty::Sequence(_) => return methods::of_sequence(&receiver, &name, &types),
             Ty::Scalar if operation.is_some() => return Ty::Scalar,
-            _ if receiver.is_opaque() && call.turbofish.is_none() && methods::is_probed(&name, types.len()) => {
-                self.probe_call(expr, repeatable)
-            }
+            _ if receiver.is_opaque() && methods::is_probed(call) => self.probe_call(expr, repeatable),
             Ty::Vector | Ty::Mask => self.note_call(&[receiver]),
             _ if matches!(receiver, Ty::Other { .. }) || types.iter().any(Ty::has_lanes) => self.note_call(&types),
             _ => {}

@@ -1,6 +1,7 @@
 //! The methods and functions that the macro knows by name.
 
 use super::types::Ty;
+use syn::{ExprMethodCall, GenericArgument};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Class {
@@ -59,7 +60,8 @@ pub fn method(receiver: &Ty, name: &str) -> Option<Operation> {
             (
                 Costly,
                 Ty::Vector,
-                "powi wrapping_pow exp exp2 ln log2 log10 powf sin cos tan atan atan2 tanh compress compress_or expand",
+                "pow powi wrapping_pow exp exp2 ln log2 log10 powf sin cos tan atan atan2 tanh compress compress_or
+                 expand",
             ),
             (Masked, Ty::Vector, "clamp wrapping_div wrapping_rem"),
             (Masked, Ty::Unknown, "copy_to_slice store_partial store_select scatter"),
@@ -107,20 +109,22 @@ pub fn function(owner: &Ty, name: &str) -> Option<Operation> {
 
 /// Whether a call on a receiver that the macro cannot see is worth a probe: the method is one that LLVM would not
 /// rebuild from the portable back end, and no primitive has it. The runtime's `NotVector` has the same methods.
-pub fn is_probed(name: &str, arguments: usize) -> bool {
-    let names = match arguments {
-        0 => {
+pub fn is_probed(call: &ExprMethodCall) -> bool {
+    let is_lane = |argument: &_| matches!(argument, GenericArgument::Type(ty) if Ty::written(ty) == Ty::Scalar);
+    let names = match (call.args.len(), &call.turbofish) {
+        (0, Some(generics)) if generics.args.len() == 1 && is_lane(&generics.args[0]) => "cast saturating_cast",
+        (0, None) => {
             "reduce_sum reduce_sum_ordered reduce_sum_wide reduce_product reduce_min reduce_max reduce_and reduce_or
              reduce_xor prefix_sum to_bitmask first_set"
         }
-        1 => {
+        (1, None) => {
             "simd_eq simd_ne simd_lt simd_le simd_gt simd_ge sad mul_high compress expand swizzle_dyn interleave
              deinterleave copy_to_slice store_partial"
         }
-        2 => "compress_or compress_store store_select scatter",
+        (2, None) => "compress_or compress_store store_select scatter",
         _ => "",
     };
-    names.split_ascii_whitespace().any(|known| known == name)
+    names.split_ascii_whitespace().any(|known| call.method == known)
 }
 
 /// The result of a method of a slice or iterator.

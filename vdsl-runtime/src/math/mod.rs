@@ -13,6 +13,7 @@ mod pow;
 mod real;
 mod scalar;
 mod trig;
+#[allow(missing_docs)]
 mod vector;
 
 pub use elemental::*;

@@ -82,12 +82,16 @@ operations! {
 
 /// What a vector can index. Calling its methods lets rustc see through references, boxes and `Vec`s.
 pub trait Table {
+    /// The type of the elements.
     type Lane: Element;
     /// Whether it is known to fit in the registers of a shuffle.
     const SMALL: bool;
+    /// The elements, to gather from.
     fn __vdsl_elements(&self) -> &[Self::Lane];
+    /// The elements, to scatter to.
     fn __vdsl_elements_mut(&mut self) -> &mut [Self::Lane];
 
+    /// The table itself, behind however many pointers.
     #[inline(always)]
     fn __vdsl_table(&self) -> &Self {
         self
@@ -124,6 +128,7 @@ pub struct Indexed<C, I, const N: usize>(pub C, pub Simd<I, N>);
 
 impl<C: Scope, I: Int, const N: usize> Indexed<C, I, N> {
     inlined! {
+        /// `table[indices]`, by shuffles if the table is small.
         #[track_caller]
         pub fn read<const TARGETS: u8, S: Table + ?Sized>(self, token: Token<TARGETS>, table: &S) -> Simd<S::Lane, N>
         where
@@ -139,6 +144,7 @@ impl<C: Scope, I: Int, const N: usize> Indexed<C, I, N> {
             })
         }
 
+        /// `target[indices] = values`.
         #[track_caller]
         pub fn write<const TARGETS: u8, T: Element>(
             self,

@@ -172,6 +172,7 @@ truths! {
 pub struct Condition<V>(pub V);
 
 impl<V> Condition<V> {
+    /// The condition as a mask.
     #[inline(always)]
     pub fn mask<const N: usize>(self) -> Mask<V::Width, N>
     where
@@ -209,6 +210,7 @@ impl<T: Int, const N: usize, R> Logic<Mask<T, N>, R> {
 macro_rules! operators {
     ($($Op:ident::$name:ident, $Assign:ident::$assign:ident;)*) => {$(
         impl<A, R> Logic<A, R> {
+            /// The operator, on the token's back end.
             #[cfg_attr(optimized, inline(always))]
             pub fn $name<T: Int, const N: usize, const TARGETS: u8>(self, token: Token<TARGETS>) -> Mask<T, N>
             where
@@ -253,6 +255,7 @@ operators! {
 
 impl<const TARGETS: u8, C, T: Int, const N: usize> On<'_, TARGETS, C, Mask<T, N>> {
     inlined! {
+        /// The twin of `!`.
         pub fn not(self) -> Mask<T, N> {
             on_backend!(self.0, |b| !self.1.1.on(b))
         }

@@ -1,28 +1,37 @@
 //! Explicit vectors: the public [`Simd`] and [`Mask`], and what kernels that use them expand to.
 //!
 //! Both types are plain arrays. Each operation is written once, for any back end, in an `operations!` table. That
-//! yields the public method, which runs on the portable back end, and a twin on [`scope::On`], which the `vkernel`
-//! macro calls instead to reach the kernel's own back end and mask.
+//! yields the public method, which works anywhere, and a twin on [`scope::On`], which the `vkernel` macro
+//! calls instead to reach the kernel's own back end and mask.
 
 #![allow(clippy::wrong_self_convention, clippy::should_implement_trait, reason = "twins take the public names")]
 
 #[macro_use]
+#[allow(missing_docs)]
 mod scope;
 
 pub mod aliases;
+mod ascii;
+mod convert;
 mod count;
+#[allow(missing_docs)]
 mod fields;
 mod horizontal;
 mod indexed;
 mod mask;
+#[allow(missing_docs)]
 mod masked;
+mod math;
 mod memory;
 mod numeric;
 mod operand;
+#[allow(missing_docs)]
 mod operators;
 mod rearrange;
+#[allow(missing_docs)]
 mod swizzle;
 mod traits;
+#[allow(missing_docs)]
 mod unseen;
 
 pub use mask::Mask;
@@ -57,6 +66,8 @@ use std::marker::PhantomData;
 ///
 /// Integer arithmetic wraps, and shift counts are taken modulo the lane's width. Wherever a signature says
 /// `impl Operand`, and on either side of an operator, a scalar stands for a vector with that value in every lane.
+/// Likewise, `Counts` is any integer or a vector of them. Those bounds, and the ones that check lengths, cannot be
+/// named or implemented elsewhere.
 ///
 /// ```
 /// # use vdsl::prelude::*;
@@ -163,6 +174,7 @@ impl<T: Element, const N: usize> Simd<T, N> {
 
 impl<const TARGETS: u8, C, T: Element, const N: usize> On<'_, TARGETS, C, PhantomData<Simd<T, N>>> {
     inlined! {
+        /// The twin of [`Simd::splat`].
         pub fn splat(self, value: T) -> Simd<T, N> {
             on_backend!(self.0, |b| Vector::splat(b, value))
         }

@@ -1,50 +1,10 @@
-//! Lane-by-lane methods: those of the primitives, comparisons and conversions.
+//! The primitives' numeric methods and comparisons, lane by lane.
 
-use super::count::Fills;
 use super::operand::{Counts, Operand, counted};
 use super::operators::divide;
-use super::scope::{Covers, Done, On, Scope};
+use super::scope::{Covers, On, Scope};
 use super::{Mask, Simd};
-use crate::backend::{Backend, reinterpret};
-use crate::lane::Lane;
 use crate::number::{Element, Float, Int};
-use crate::vector::{self, Vector};
-
-/// A [`Simd`] of any lane type and length, for which any bits are valid.
-#[diagnostic::on_unimplemented(message = "`{Self}` is not a vector", label = "expected a `Simd` type, such as `u8x16`")]
-pub trait AnyVector: Copy {
-    fn from_bytes_of<T: Element, const N: usize>(vector: Simd<T, N>) -> Self;
-}
-
-impl<U: Element, const M: usize> AnyVector for Simd<U, M> {
-    #[inline(always)]
-    fn from_bytes_of<T: Element, const N: usize>(vector: Simd<T, N>) -> Self {
-        const { assert!(N * T::BYTES == M * U::BYTES, "`bitcast` needs two vectors of the same size in bytes") };
-        // SAFETY: both are numbers throughout.
-        Self::from_array(unsafe { reinterpret(vector) })
-    }
-}
-
-inlined! {
-    /// Swaps each lane's bytes unless the machine has the order that `LITTLE` names.
-    fn ordered<const LITTLE: bool, B: Backend, T: Lane, const N: usize>(v: Vector<B, T, N>) -> Vector<B, T, N> {
-        if const { LITTLE == cfg!(target_endian = "little") } { v } else { v.swap_bytes() }
-    }
-
-    fn bytes_of<B: Backend, T: Element, const N: usize, const M: usize>(v: Vector<B, T, N>) -> Done<Simd<u8, M>> {
-        Done(super::scope::Finish::finish(v).bitcast())
-    }
-
-    /// The bytes from `low` to `high`.
-    fn between<B: Backend, const N: usize>(v: Vector<B, u8, N>, low: u8, high: u8) -> vector::Mask<B, i8, N> {
-        (v - v.like_raw(low as u64)).simd_le(v.like_raw((high - low) as u64)).resize()
-    }
-
-    /// The bytes that are, in either case, letters from `a` to `last`.
-    fn letters<B: Backend, const N: usize>(v: Vector<B, u8, N>, last: u8) -> vector::Mask<B, i8, N> {
-        between(v | v.like_raw(0x20), b'a', last)
-    }
-}
 
 #[cold]
 #[track_caller]
@@ -90,49 +50,6 @@ operations! {
         fn simd_gt(v, other: impl Operand<T, N>) -> Mask<T::Signed, N> => v.simd_gt(other.spread(b)).resize();
         /// The lanes that are at least `other`'s.
         fn simd_ge(v, other: impl Operand<T, N>) -> Mask<T::Signed, N> => v.simd_ge(other.spread(b)).resize();
-
-        /// Each lane `as U`.
-        ///
-        /// ```
-        /// # use vdsl::prelude::*;
-        /// let v = i16x3::from_array([-1, 7, 300]);
-        /// assert_eq!(v.cast::<u8>().to_array(), [255, 7, 44]);
-        /// assert_eq!(v.saturating_cast::<u8>().to_array(), [0, 7, 255]);
-        /// assert_eq!(f32x2::splat(1.0).bitcast::<u32x2>(), u32x2::splat(0x3F80_0000));
-        /// ```
-        fn cast[U: Element](v) -> Simd<U, N> => v.cast::<U>();
-        /// As [`cast`](Self::cast), but an integer that `U` cannot hold becomes its nearest bound.
-        fn saturating_cast[U: Element](v) -> Simd<U, N> => v.saturating_cast::<U>();
-        /// The bytes of each lane in turn, least significant first.
-        fn to_le_bytes[const M: usize](v) -> Simd<u8, M> where [T::Unsigned: Fills<N, M>]
-            => bytes_of(ordered::<true, _, T, N>(v));
-        /// The bytes of each lane in turn, most significant first.
-        fn to_be_bytes[const M: usize](v) -> Simd<u8, M> where [T::Unsigned: Fills<N, M>]
-            => bytes_of(ordered::<false, _, T, N>(v));
-        /// The bytes of each lane in turn, in the machine's order.
-        fn to_ne_bytes[const M: usize](v) -> Simd<u8, M> where [T::Unsigned: Fills<N, M>] => bytes_of(v);
-    }
-}
-
-impl<T: Element, const N: usize> Simd<T, N> {
-    /// The same bytes as another vector type. `cargo build` refuses one of another size.
-    #[inline(always)]
-    pub fn bitcast<V: AnyVector>(self) -> V {
-        V::from_bytes_of(self)
-    }
-}
-
-operations! {
-    functions of Simd[Element], |b, scope: Scope| {
-        /// The inverse of [`to_le_bytes`](Self::to_le_bytes).
-        fn from_le_bytes[const M: usize](bytes: Simd<u8, M>) where [T::Unsigned: Fills<N, M>]
-            => ordered::<true, _, T, N>(bytes.bitcast::<Simd<T, N>>().on(b));
-        /// The inverse of [`to_be_bytes`](Self::to_be_bytes).
-        fn from_be_bytes[const M: usize](bytes: Simd<u8, M>) where [T::Unsigned: Fills<N, M>]
-            => ordered::<false, _, T, N>(bytes.bitcast::<Simd<T, N>>().on(b));
-        /// The inverse of [`to_ne_bytes`](Self::to_ne_bytes).
-        fn from_ne_bytes[const M: usize](bytes: Simd<u8, M>) where [T::Unsigned: Fills<N, M>]
-            => bytes.bitcast::<Simd<T, N>>().on(b);
     }
 }
 
@@ -194,7 +111,9 @@ operations! {
         fn wrapping_shl[K: Counts<N>](v, counts: K) -> Simd<T, N> => counted!(v.shl_by or shl_each(counts, K));
         /// The same as `>>`.
         fn wrapping_shr[K: Counts<N>](v, counts: K) -> Simd<T, N> => counted!(v.shr_by or shr_each(counts, K));
-        /// The wrapping powers.
+        /// The powers, which wrap.
+        fn pow(v, exponent: u32) -> Simd<T, N> => v.pow_by(exponent);
+        /// The same as [`pow`](Self::pow).
         fn wrapping_pow(v, exponent: u32) -> Simd<T, N> => v.pow_by(exponent);
         /// The upper half of each double-width product.
         fn mul_high(v, other: impl Operand<T, N>) -> Simd<T, N> => v.mul_high(other.spread(b));
@@ -275,78 +194,5 @@ operations! {
         fn is_sign_negative(v) -> Mask<T::Signed, N> => v.is_sign_negative().resize();
         /// The lanes whose sign bit is clear.
         fn is_sign_positive(v) -> Mask<T::Signed, N> => !v.is_sign_negative().resize();
-
-        /// *e* to the power of each lane. This and the methods after it give the bits of the functions in `vdsl::math`.
-        ///
-        /// ```
-        /// # use vdsl::prelude::*;
-        /// assert_eq!(f32x4::iota().exp()[3], vdsl::math::exp(3.0f32));
-        /// ```
-        fn exp(v) -> Simd<T, N> => v.exp();
-        /// 2 to the power of each lane.
-        fn exp2(v) -> Simd<T, N> => v.exp2();
-        /// The natural logarithms.
-        fn ln(v) -> Simd<T, N> => v.ln();
-        /// The base-2 logarithms.
-        fn log2(v) -> Simd<T, N> => v.log2();
-        /// The base-10 logarithms.
-        fn log10(v) -> Simd<T, N> => v.log10();
-        /// The powers.
-        fn powf(v, exponent: impl Operand<T, N>) -> Simd<T, N> => v.powf(exponent.spread(b));
-        /// The sines.
-        fn sin(v) -> Simd<T, N> => v.sin();
-        /// The cosines.
-        fn cos(v) -> Simd<T, N> => v.cos();
-        /// The sines and the cosines.
-        fn sin_cos(v) -> (Simd<T, N>, Simd<T, N>) => v.sin_cos();
-        /// The tangents.
-        fn tan(v) -> Simd<T, N> => v.tan();
-        /// The arctangents.
-        fn atan(v) -> Simd<T, N> => v.atan();
-        /// The angles of the points whose `y` is `self`.
-        fn atan2(v, x: impl Operand<T, N>) -> Simd<T, N> => v.atan2(x.spread(b));
-        /// The hyperbolic tangents.
-        fn tanh(v) -> Simd<T, N> => v.tanh();
-    }
-}
-
-operations! {
-    methods of Simd[Int<Unsigned = u8, Widest = u64>], |b, scope: Scope| {
-        /// The bytes below 128. This and the methods after it mean what `u8`'s do.
-        ///
-        /// ```
-        /// # use vdsl::prelude::*;
-        /// let text = u8x4::from_array(*b"a1 Z");
-        /// assert_eq!(text.is_ascii_alphabetic().to_bitmask(), 0b1001);
-        /// assert_eq!(text.to_ascii_uppercase().to_array(), *b"A1 Z");
-        /// ```
-        fn is_ascii(v) -> Mask<i8, N> => between(v.retype(), 0, 127);
-        /// The letters.
-        fn is_ascii_alphabetic(v) -> Mask<i8, N> => letters(v.retype(), b'z');
-        /// The letters and digits.
-        fn is_ascii_alphanumeric(v) -> Mask<i8, N> => letters(v.retype(), b'z') | between(v.retype(), b'0', b'9');
-        /// The control characters.
-        fn is_ascii_control(v) -> Mask<i8, N> => between(v.retype(), 0, 31) | between(v.retype(), 127, 127);
-        /// The decimal digits.
-        fn is_ascii_digit(v) -> Mask<i8, N> => between(v.retype(), b'0', b'9');
-        /// The characters from `!` to `~`.
-        fn is_ascii_graphic(v) -> Mask<i8, N> => between(v.retype(), b'!', b'~');
-        /// The hexadecimal digits.
-        fn is_ascii_hexdigit(v) -> Mask<i8, N> => letters(v.retype(), b'f') | between(v.retype(), b'0', b'9');
-        /// The small letters.
-        fn is_ascii_lowercase(v) -> Mask<i8, N> => between(v.retype(), b'a', b'z');
-        /// The capital letters.
-        fn is_ascii_uppercase(v) -> Mask<i8, N> => between(v.retype(), b'A', b'Z');
-        /// The graphic characters that are neither letters nor digits.
-        fn is_ascii_punctuation(v) -> Mask<i8, N>
-            => between(v.retype(), b'!', b'~') & !(letters(v.retype(), b'z') | between(v.retype(), b'0', b'9'));
-        /// Space, tab, line feed, form feed and carriage return.
-        fn is_ascii_whitespace(v) -> Mask<i8, N>
-            => between(v.retype(), b' ', b' ') | between(v.retype(), b'\t', b'\n')
-                | between(v.retype(), b'\x0C', b'\r');
-        /// The bytes with capital letters made small.
-        fn to_ascii_lowercase(v) -> Simd<T, N> => v ^ between(v.retype(), b'A', b'Z').keep(v.like_raw(0x20));
-        /// The bytes with small letters made capital.
-        fn to_ascii_uppercase(v) -> Simd<T, N> => v ^ between(v.retype(), b'a', b'z').keep(v.like_raw(0x20));
     }
 }

@@ -77,6 +77,7 @@ operations! {
 /// The indices of one `shuffle!`, for sources of `N` and `M` lanes. The macro implements it, so that an index that is
 /// out of range is reported at the user's call.
 pub trait ShuffleIndices<const N: usize, const M: usize> {
+    /// For each lane of the result, the lane that it comes from.
     const INDICES: &[usize];
 }
 
@@ -88,10 +89,12 @@ impl<P: ShuffleIndices<N, M>, const N: usize, const M: usize> Pattern for Listed
 
 impl<const TARGETS: u8, C, T: Element, const N: usize> On<'_, TARGETS, C, Simd<T, N>> {
     inlined! {
+        /// `shuffle!` of this vector.
         pub fn shuffle_one<P: ShuffleIndices<N, 0>, const K: usize>(self) -> Simd<T, K> {
             on_backend!(self.0, |b| self.1.1.on(b).swizzle::<Listed<P, N, 0>, K>())
         }
 
+        /// `shuffle!` of this vector and `second`.
         pub fn shuffle_two<P: ShuffleIndices<N, M>, const K: usize, const M: usize>(
             self,
             second: Simd<T, M>,
@@ -152,6 +155,7 @@ macro_rules! shuffle {
     };
 }
 
+/// Whether every index is in range.
 pub const fn all_below(mut indices: &[usize], limit: usize) -> bool {
     while let [first, rest @ ..] = indices {
         if *first >= limit {

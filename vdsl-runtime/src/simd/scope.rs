@@ -95,6 +95,17 @@ impl<R> Finish for Done<R> {
     }
 }
 
+/// Keeps LLVM from vectorising a loop of portable operations across its iterations, which transposes every vector on
+/// the way in and out. It then makes vectors of each operation's own lanes.
+#[inline(always)]
+pub fn keep_lanes_together() {
+    #[cfg(all(optimized, not(miri), any(target_arch = "x86_64", target_arch = "aarch64")))]
+    // SAFETY: there is no instruction.
+    unsafe {
+        std::arch::asm!("", options(nomem, nostack, preserves_flags))
+    };
+}
+
 /// Evaluates and finishes `$body` with `$b` as the back end of `$token`, a `Token<TARGETS>`. This is
 /// `Token::on_backend` without a struct for each operation's arguments.
 macro_rules! on_backend {
@@ -117,6 +128,7 @@ macro_rules! on_backend {
                 }
             )*
             _ => {
+                $crate::simd::scope::keep_lanes_together();
                 let $b = $crate::backend::portable::Portable;
                 $crate::simd::scope::Finish::finish($body)
             }
@@ -129,8 +141,22 @@ macro_rules! on_backend {
 /// A body sees the back end and the scope under the names in the header. In a table of `methods`, the first parameter
 /// names `self` as a `Vector` or `vector::Mask`. Generic parameters and `where` clauses go in square brackets,
 /// and `as [K]` passes on a parameter that cannot be inferred.
+///
+/// A public function runs on the portable back end. Those of `costly methods` are worth a dispatch of their own.
 macro_rules! operations {
-    (methods of $Type:ident[$($bounds:tt)*], |$b:ident, $scope:ident: $Scope:path| {$(
+    (methods of $($table:tt)*) => { operations!(@portable $($table)*); };
+    (costly methods of $($table:tt)*) => { operations!(@dispatched $($table)*); };
+    (@run portable |$token:ident| $call:expr) => {{
+        let $token = $crate::target::dispatch::Token::PORTABLE;
+        $call
+    }};
+    (@run dispatched |$token:ident| $call:expr) => {
+        $crate::target::dispatch::dispatch::<{ $crate::target::dispatch::targets::ALL }, _>(
+            #[inline(always)]
+            move |$token| $call,
+        )
+    };
+    (@$how:ident $Type:ident[$($bounds:tt)*], |$b:ident, $scope:ident: $Scope:path| {$(
         $(#[$attribute:meta])*
         fn $name:ident $([$($generics:tt)*])? $(as [$passed:ident])?
         ($this:ident $(, $arg:ident: $Arg:ty)*) $(-> $Output:ty)?
@@ -140,12 +166,14 @@ macro_rules! operations {
             inlined! {$(
                 $(#[$attribute])*
                 pub fn $name<$($($generics)*)?>(self, $($arg: $Arg),*) $(-> $Output)? where $($($clauses)*)? {
-                    On($crate::target::dispatch::Token::PORTABLE, &($crate::simd::scope::AllLanes, self))
-                        .$name$(::<$passed>)?($($arg),*)
+                    operations!(@run $how |token| {
+                        On(token, &($crate::simd::scope::AllLanes, self)).$name$(::<$passed>)?($($arg),*)
+                    })
                 }
             )*}
         }
 
+        #[allow(missing_docs, reason = "the public twins have them")]
         impl<const TARGETS: u8, C: Scope, T: $($bounds)*, const N: usize> On<'_, TARGETS, C, $Type<T, N>> {
             inlined! {$(
                 #[track_caller]
@@ -177,6 +205,7 @@ macro_rules! operations {
             )*}
         }
 
+        #[allow(missing_docs, reason = "the public twins have them")]
         impl<const TARGETS: u8, C: Scope, T: $($bounds)*, const N: usize>
             On<'_, TARGETS, C, std::marker::PhantomData<$Type<T, N>>> {
             inlined! {$(

@@ -42,9 +42,7 @@ fallbacks! {
     [A, B] Operands<A, B> => Self: |operands| operands;
     [A, B] Update<'_, A, B> => Self: |update| update;
     [M, B] Through<'_, M, B> => M: |through| through.0;
-
     [V: ?Sized] Compared<V> => bool: |_| true;
-
 }
 
 /// A vector or mask, or a pointer to one.
@@ -290,6 +288,17 @@ macro_rules! never_called {
             match self {}
         }
     };
+}
+
+#[expect(clippy::extra_unused_type_parameters, reason = "the user wrote one")]
+impl NotVector {
+    pub fn cast<U>(self) -> ! {
+        match self {}
+    }
+
+    pub fn saturating_cast<U>(self) -> ! {
+        match self {}
+    }
 }
 
 never_called! {

@@ -1,6 +1,7 @@
 //! The instruction sets that kernels are built for, and how one is chosen.
 
 mod choice;
+#[allow(missing_docs)]
 pub mod dispatch;
 mod features;
 
