@@ -52,7 +52,7 @@ pub fn expand(cx: &Context, declared: &Declared, node: &mut ExprForLoop, detache
     let resume = Lifetime::new("'__resume", Span::mixed_site());
     let begin_iteration = match speculates {
         true => quote!(if #token.resumes(#done, #iteration) { #from = #iteration; continue #resume; }),
-        false => quote!(#token.scalar_iteration(&mut #started, #count - #done);),
+        false => quote!(#token.scalar_iteration(&mut #started);),
     };
     let addresses =
         marks.reductions.values().flat_map(|update| &update.reductions[1..]).collect::<std::collections::BTreeSet<_>>();

@@ -3,8 +3,9 @@
 //! An elemental function `f` also defines a type `f`. Before the loop, `f::prepare` takes the arguments that come
 //! from outside it, and returns the function's vector form.
 
-use super::driver::Shape;
-use super::step::{Active, Step};
+use super::active::Active;
+use super::shape::Shape;
+use super::step::{RunKind, Step};
 use crate::backend::Backend;
 use crate::lane::Lane;
 use crate::vector::Vector;
@@ -14,9 +15,9 @@ pub trait Elemental {
     const SHAPE: Shape;
 
     /// Fails with the lane at which it gave up the step.
-    fn call<B: Backend, const N: usize, const WHOLE: bool>(
+    fn call<B: Backend, const N: usize, Kind: RunKind>(
         &self,
-        step: Step<B, N, WHOLE>,
+        step: Step<B, N, Kind>,
         active: impl Active<B, N>,
         arguments: impl Bundle<B, N>,
     ) -> Result<impl Bundle<B, N>, usize>;
@@ -93,9 +94,9 @@ impl NotElemental {
 impl Elemental for NotElemental {
     const SHAPE: Shape = Shape::EMPTY;
 
-    fn call<B: Backend, const N: usize, const WHOLE: bool>(
+    fn call<B: Backend, const N: usize, Kind: RunKind>(
         &self,
-        _: Step<B, N, WHOLE>,
+        _: Step<B, N, Kind>,
         _: impl Active<B, N>,
         _: impl Bundle<B, N>,
     ) -> Result<impl Bundle<B, N>, usize> {

@@ -1,11 +1,12 @@
 //! Compress to a `Vec` or at a cursor, and expand from a cursor.
 
-use super::step::{Active, Step, cold};
+use super::active::Active;
+use super::step::{RunKind, Step, cold};
 use crate::backend::Backend;
 use crate::lane::Lane;
 use crate::vector::{Mask, Unaligned, Vector, fold};
 
-impl<B: Backend, const N: usize, const WHOLE: bool> Step<B, N, WHOLE> {
+impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
     inlined! {
         /// Gives up the step unless there is an element from `cursor` on for each of the lanes.
         pub fn check_room(&mut self, len: usize, cursor: usize, lanes: impl Active<B, N>) -> Option<()> {
@@ -17,7 +18,7 @@ impl<B: Backend, const N: usize, const WHOLE: bool> Step<B, N, WHOLE> {
             if bits.count_ones() as usize <= room {
                 return Some(());
             }
-            for _ in 0..if WHOLE { 0 } else { room } {
+            for _ in 0..if Kind::CAREFUL { room } else { 0 } {
                 bits &= bits - 1;
             }
             self.stop_at(bits.trailing_zeros() as usize)

@@ -1,172 +1,67 @@
-//! Chooses the lanes per step for a loop on each target, and runs its steps.
+//! Takes a loop through the runs of its plan, and hands what is left to its scalar form.
 
-use super::reduce::partials;
-use super::step::Step;
+use super::shape::{Plan, Shape, traits::*};
+use super::step::{Careful, Overlapping, Repeating, RunKind, Step, Whole, cold};
 use crate::backend::Backend;
-use crate::lane::Lane;
 use crate::target::dispatch::{OnBackend, Token};
+use std::marker::PhantomData;
 
 /// The vector form of a lane loop.
 pub trait Body {
     const SHAPE: Shape;
 
     /// Takes steps until the run is done or gives up.
-    fn run<B: Backend, const N: usize, const WHOLE: bool>(&mut self, step: &mut Step<B, N, WHOLE>);
+    fn run<B: Backend, const N: usize, Kind: RunKind>(&mut self, step: &mut Step<B, N, Kind>);
 }
 
-/// What a loop's body asks of the registers.
-#[derive(Clone, Copy)]
-pub struct Shape {
-    operations: usize,
-    /// The lane sizes of all operations, added up.
-    bytes: usize,
-    widest: usize,
-    narrowest: usize,
-    most_lanes: usize,
-    /// The number of partial results of a float reduction, which stay in registers if a step has as many lanes.
-    partials: usize,
-    /// Lanes leave an inner loop at different times, so more of them waste more work, and carry more values.
-    divergent_loop: bool,
-    hint: usize,
-}
-
-impl Shape {
-    pub const EMPTY: Shape = Shape {
-        operations: 0,
-        bytes: 0,
-        widest: 1,
-        narrowest: 8,
-        most_lanes: 128,
-        partials: 0,
-        divergent_loop: false,
-        hint: 0,
-    };
-
-    /// Adds `count` operations on lanes of `bytes` bytes.
-    pub const fn with(self, count: usize, bytes: usize) -> Shape {
-        self.and(Shape { operations: count, bytes: count * bytes, widest: bytes, narrowest: bytes, ..Shape::EMPTY })
-    }
-
-    pub const fn and(self, other: Shape) -> Shape {
-        Shape {
-            operations: self.operations + other.operations,
-            bytes: self.bytes + other.bytes,
-            widest: max(self.widest, other.widest),
-            narrowest: min(self.narrowest, other.narrowest),
-            most_lanes: min(self.most_lanes, other.most_lanes),
-            partials: max(self.partials, other.partials),
-            divergent_loop: self.divergent_loop || other.divergent_loop,
-            hint: self.hint,
-        }
-    }
-
-    /// The body turns masks into 64 bits.
-    pub const fn with_bitmasks(self) -> Shape {
-        self.and(Shape { most_lanes: 64, ..Shape::EMPTY })
-    }
-
-    pub const fn with_reduction<T: Lane>(self) -> Shape {
-        // Two lanes of a step must not share a partial result.
-        if T::FLOAT {
-            self.and(Shape { most_lanes: partials::<T>(), partials: partials::<T>(), ..Shape::EMPTY })
-        } else {
-            self
-        }
-    }
-
-    pub const fn with_divergent_loop(self) -> Shape {
-        Shape { divergent_loop: true, ..self }
-    }
-
-    pub const fn with_hint(self, hint: usize) -> Shape {
-        Shape { hint, ..self }
-    }
-
-    /// The lanes of a whole step: enough registers for each value to hide latency, and too few to spill.
-    const fn whole_lanes<B: Backend>(self) -> usize {
-        let light = self.is_light();
-        let registers = if B::BYTES < 64 && (light || B::REGISTERS >= 32) { 4 } else { 2 };
-        let mut lanes = registers * B::BYTES * max(self.operations, 1) / max(self.bytes, 1);
-        // Narrow values should fill a block, or shuffles and packs waste their work.
-        if !self.divergent_loop {
-            lanes = max(lanes, 16 / self.narrowest);
-        }
-        if light {
-            lanes = max(lanes, self.partials);
-        }
-        if self.hint != 0 {
-            lanes = self.hint;
-        }
-        1 << max(min(min(lanes, self.most_lanes), 8 * B::BYTES / self.widest), 2).ilog2()
-    }
-
-    /// The lanes of the other steps: about one register for each value. Without mask registers, fewer lanes let a
-    /// shorter loop overlap.
-    const fn partial_lanes<B: Backend>(self) -> usize {
-        let (whole, most) = (self.whole_lanes::<B>(), if B::MASK_REGISTERS { 64 } else { 16 });
-        min(min(max(B::BYTES / self.widest, whole / 4), whole), most)
-    }
-
-    /// Whether the tail is an overlapping run. The lanes of a float reduction have their own partial results, and
-    /// cannot move. It is a third copy of the body, which is not worth building for a large one, or for
-    /// SSE4.2, which is rarely the best target.
-    const fn overlaps<B: Backend>(self) -> bool {
-        !B::MASK_REGISTERS && self.partials == 0 && self.operations <= 32 && (B::BYTES > 16 || B::REGISTERS >= 32)
-    }
-
-    /// Below the first count, iterations go to the scalar form. Up to the second, they take no whole steps.
-    ///
-    /// For light work, partial loads and stores of less than a register cost more than they save, and in a short loop
-    /// one mispredicted exit instead of two is worth more than wide steps.
-    const fn tail_limits<B: Backend>(self) -> (usize, usize) {
-        let whole = self.whole_lanes::<B>();
-        if self.overlaps::<B>() && self.is_light() {
-            (self.partial_lanes::<B>(), max(whole, 64))
-        } else {
-            (1, whole - 1)
-        }
-    }
-
-    const fn is_light(self) -> bool {
-        self.operations <= 12 && !self.divergent_loop
-    }
-}
-
-const fn min(a: usize, b: usize) -> usize {
-    if a < b { a } else { b }
-}
-
-const fn max(a: usize, b: usize) -> usize {
-    if a > b { a } else { b }
-}
-
-/// Runs iterations `from..to`, overlapping or not, as far as it can. Returns how far that is.
-type Run<B, L> = fn(B, &mut L, usize, usize, bool) -> usize;
+/// Runs iterations `from..to`, in a constant number of steps or not, as far as it can. Returns how far that is.
+type Run<B, L> = fn(B, &mut L, usize, usize, Option<usize>) -> usize;
 
 /// Turns a computed lane count into a const generic. Only the function that the constant ends up with is compiled.
-const fn with_lanes<B: Backend, L: Body, const WHOLE: bool>(lanes: usize) -> Run<B, L> {
+const fn with_lanes<B: Backend, L: Body, Kind: RunKind>(lanes: usize) -> Run<B, L> {
     match lanes {
-        2 => run_steps::<B, L, 2, WHOLE>,
-        4 => run_steps::<B, L, 4, WHOLE>,
-        8 => run_steps::<B, L, 8, WHOLE>,
-        16 => run_steps::<B, L, 16, WHOLE>,
-        32 => run_steps::<B, L, 32, WHOLE>,
-        64 => run_steps::<B, L, 64, WHOLE>,
-        _ => run_steps::<B, L, 128, WHOLE>,
+        2 => run_steps::<B, L, 2, Kind>,
+        4 => run_steps::<B, L, 4, Kind>,
+        8 => run_steps::<B, L, 8, Kind>,
+        16 => run_steps::<B, L, 16, Kind>,
+        32 => run_steps::<B, L, 32, Kind>,
+        64 => run_steps::<B, L, 64, Kind>,
+        _ => run_steps::<B, L, 128, Kind>,
     }
 }
 
 #[cfg_attr(optimized, inline(always))]
-fn run_steps<B: Backend, L: Body, const N: usize, const WHOLE: bool>(
+fn run_steps<B: Backend, L: Body, const N: usize, Kind: RunKind>(
     b: B,
     body: &mut L,
     from: usize,
     to: usize,
-    overlaps: bool,
+    steps: Option<usize>,
 ) -> usize {
-    let mut step = Step::<B, N, WHOLE>::new(b, from, to, overlaps);
+    let mut step = Step::<B, N, Kind>::new(b, from, to, steps);
     body.run(&mut step);
     step.reached()
+}
+
+/// The runs of a loop on one back end. Those that its plan does not have are never compiled.
+struct Runs<B, L>(PhantomData<(B, L)>);
+
+impl<B: Backend, L: Body> Runs<B, L> {
+    const PLAN: Plan = L::SHAPE.plan::<B>();
+    const WHOLE: Run<B, L> = with_lanes::<B, L, Whole>(Self::PLAN.whole_lanes);
+    const CAREFUL: Run<B, L> = with_lanes::<B, L, Careful>(Self::PLAN.partial_lanes);
+    const TAIL: Run<B, L> = match Self::PLAN.repeats {
+        true => with_lanes::<B, L, Repeating>(Self::PLAN.partial_lanes),
+        false => with_lanes::<B, L, Overlapping>(Self::PLAN.partial_lanes),
+    };
+    /// The fewest iterations that a run may leave for the tail, unless it leaves none.
+    const LEAST_TAIL: usize = if Self::PLAN.repeats && L::SHAPE.has(IN_PLACE) { Self::PLAN.partial_lanes } else { 0 };
+
+    /// Where to end a run that would like to end at `end`.
+    #[inline(always)]
+    fn before_tail(end: usize, count: usize) -> usize {
+        if end != count && count - end < Self::LEAST_TAIL { count - Self::LEAST_TAIL } else { end }
+    }
 }
 
 struct Loop<L> {
@@ -181,36 +76,42 @@ impl<L: Body> OnBackend for Loop<L> {
     inlined! {
         fn run<B: Backend>(self, b: B) -> usize {
             let Loop { mut body, mut done, count } = self;
-            let whole = const { with_lanes::<B, L, true>(L::SHAPE.whole_lanes::<B>()) };
-            let partial = const { with_lanes::<B, L, false>(L::SHAPE.partial_lanes::<B>()) };
-            let (lanes, overlaps) = const { (L::SHAPE.whole_lanes::<B>(), L::SHAPE.overlaps::<B>()) };
-            let (too_few, longest_tail) = const { L::SHAPE.tail_limits::<B>() };
-            if count < too_few {
-                return done;
-            }
+            let Plan { whole_lanes, partial_lanes, longest_tail, tail_steps, .. } = Runs::<B, L>::PLAN;
+            let has_edges = const { L::SHAPE.has(EDGES) };
             loop {
                 while count - done > longest_tail {
-                    let reached = whole(b, &mut body, done, count, false);
-                    if std::mem::replace(&mut done, reached) == reached {
+                    let end = Runs::<B, L>::before_tail(count - (count - done) % whole_lanes, count);
+                    let before = std::mem::replace(&mut done, 0);
+                    done = Runs::<B, L>::WHOLE(b, &mut body, before, end, None);
+                    if const { !L::SHAPE.has(EDGES | PAUSES) } || done == before {
                         break;
                     }
                 }
-                let mut end = done + lanes.min(count - done);
-                if const { L::SHAPE.overlaps::<B>() }
-                    && count - done <= longest_tail
-                    && count >= const { L::SHAPE.partial_lanes::<B>() }
+                // After a whole step that stopped, this also gets closer to the lane that leaves.
+                if const { Runs::<B, L>::PLAN.reaches_back }
+                    && count >= partial_lanes
+                    && !(has_edges && count - done > longest_tail + Runs::<B, L>::LEAST_TAIL)
                 {
-                    (done, end) = (partial(b, &mut body, done, count, true), count);
+                    while done < count {
+                        let round = tail_steps.map_or(count - done, |steps| (count - done).min(steps * partial_lanes));
+                        let end = Runs::<B, L>::before_tail(done + round, count);
+                        done = Runs::<B, L>::TAIL(b, &mut body, done, end, tail_steps);
+                        if tail_steps.is_none() || done < end {
+                            break;
+                        }
+                    }
                 }
-                if count - done < too_few {
+                if const { Runs::<B, L>::PLAN.careful_from.is_none() }
+                    || Some(count - done) < const { Runs::<B, L>::PLAN.careful_from }
+                {
                     return done;
                 }
-                // The tail, or a step that needs care: at the edge of a slice, or with a lane that leaves.
-                if overlaps {
-                    super::step::cold();
+                if const { Runs::<B, L>::PLAN.reaches_back } {
+                    cold();
                 }
-                done = partial(b, &mut body, done, end, false);
-                if done < end || done == count {
+                let end = if has_edges { done + whole_lanes.min(count - done) } else { count };
+                done = Runs::<B, L>::CAREFUL(b, &mut body, done, end, None);
+                if !has_edges || done < end || done == count {
                     return done;
                 }
             }
@@ -230,21 +131,25 @@ const TAKES_STEPS: bool = cfg!(any(optimized, feature = "test-steps"));
 /// the iteration with which the scalar form goes on. `done` is a multiple of 32.
 #[cfg_attr(optimized, inline(always))]
 pub fn run<const TARGETS: u8, L: Body>(token: Token<TARGETS>, body: L, done: usize, count: usize) -> usize {
-    if TAKES_STEPS { token.on_backend(Loop { body, done, count }) } else { done }
+    if const { TAKES_STEPS && (!L::SHAPE.has(SERIAL) || cfg!(feature = "test-steps")) } {
+        token.on_backend(Loop { body, done, count })
+    } else {
+        done
+    }
 }
 
 impl<const TARGETS: u8> Token<TARGETS> {
-    /// Starts an iteration of the scalar form. On a SIMD target only the one that leaves runs, or the last few if
-    /// less than a register is `left`, so this keeps LLVM from spending time and space on vectorising it.
+    /// Starts an iteration of the scalar form. On a SIMD target it mostly runs less than a register of them, so this
+    /// keeps LLVM from spending time and space on vectorising it.
     #[inline(always)]
-    pub fn scalar_iteration(self, started: &mut usize, left: usize) {
+    pub fn scalar_iteration(self, started: &mut usize) {
         if !self.is_scalar() {
             std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);
             if cfg!(all(debug_assertions, feature = "test-steps")) {
                 *started += 1;
                 assert!(
-                    *started == 1 || left < 16 && !matches!(self.0, crate::Target::Sse42),
-                    "bug in vdsl: the vector steps gave up on an iteration that does not leave the loop"
+                    *started <= if matches!(self.0, crate::Target::Avx512) { 1 } else { 16 },
+                    "bug in vdsl: the vector steps gave up far from any iteration that leaves the loop"
                 );
             }
         }

@@ -1,7 +1,8 @@
 //! Accesses whose index is any value: gathers, scatters and updates.
 
+use super::active::Active;
 use super::sequence::{Extent, Part, element_mut};
-use super::step::{Active, Step};
+use super::step::{RunKind, Step};
 use super::witness::Type;
 use crate::backend::Backend;
 use crate::lane::Lane;
@@ -23,18 +24,18 @@ impl<B: Backend, I: Lane, const N: usize> Indices<B, I, N> {
         }
 
         /// Gives up the step if an active lane is out of bounds.
-        pub fn check<const WHOLE: bool>(
+        pub fn check<Kind: RunKind>(
             self,
-            step: &mut Step<B, N, WHOLE>,
+            step: &mut Step<B, N, Kind>,
             len: usize,
             active: impl Active<B, N>,
         ) -> Option<()> {
             step.leave(active.and(self.0.out_of_bounds(len)))
         }
 
-        pub fn gather<E: Lane, T: Lane, X: Extent, const WHOLE: bool>(
+        pub fn gather<E: Lane, T: Lane, X: Extent, Kind: RunKind>(
             self,
-            step: &mut Step<B, N, WHOLE>,
+            step: &mut Step<B, N, Kind>,
             table: &[E],
             _: Type<X>,
             active: impl Active<B, N>,
@@ -54,9 +55,9 @@ impl<B: Backend, I: Lane, const N: usize> Indices<B, I, N> {
         }
 
         /// Gathers a part of each element. `inner` has the part's own indices, for each lane.
-        pub fn gather_part<E, P: Lane, T: Lane, Get, GetMut, const K: usize, const WHOLE: bool>(
+        pub fn gather_part<E, P: Lane, T: Lane, Get, GetMut, const K: usize, Kind: RunKind>(
             self,
-            step: &mut Step<B, N, WHOLE>,
+            step: &mut Step<B, N, Kind>,
             table: &[E],
             part: &Part<E, P, Get, GetMut>,
             inner: [[usize; N]; K],
@@ -75,9 +76,9 @@ impl<B: Backend, I: Lane, const N: usize> Indices<B, I, N> {
         }
 
         /// As `check`, for a part of each element.
-        pub fn check_part<E, P: ?Sized, Get, GetMut, const K: usize, const WHOLE: bool>(
+        pub fn check_part<E, P: ?Sized, Get, GetMut, const K: usize, Kind: RunKind>(
             self,
-            step: &mut Step<B, N, WHOLE>,
+            step: &mut Step<B, N, Kind>,
             table: &[E],
             part: &Part<E, P, Get, GetMut>,
             inner: [[usize; N]; K],

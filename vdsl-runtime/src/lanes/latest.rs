@@ -1,6 +1,7 @@
 //! Variables that take the value of the latest iteration to assign them, and the arg-min and arg-max built on that.
 
-use super::step::{Active, Step};
+use super::active::Active;
+use super::step::{RunKind, Step};
 use crate::backend::Backend;
 use crate::lane::Lane;
 use crate::vector::fold::Fold;
@@ -28,7 +29,7 @@ impl<V> Latest<V> {
     }
 }
 
-impl<B: Backend, const N: usize, const WHOLE: bool> Step<B, N, WHOLE> {
+impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
     inlined! {
         /// The last of these lanes.
         pub fn last(&self, lanes: impl Active<B, N>) -> Option<usize> {

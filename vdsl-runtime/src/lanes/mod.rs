@@ -20,8 +20,11 @@ macro_rules! each_lane {
     };
 }
 
+mod active;
 mod call;
 mod compress;
+mod contiguous;
+mod counter;
 mod driver;
 mod indexed;
 mod latest;
@@ -30,21 +33,25 @@ pub mod plain;
 mod reduce;
 mod repeated;
 mod sequence;
+mod shape;
 mod step;
 pub mod uniform;
 mod window;
 mod witness;
 
 pub use crate::{__verbatim as verbatim, math};
+pub use active::Active;
 pub use call::{Bundle, Elemental, Given, NotElemental};
-pub use driver::{Body, Shape, run};
+pub use contiguous::Contiguous;
+pub use driver::{Body, run};
 pub use indexed::Indices;
 pub use latest::Latest;
 pub use narrow_sums::{ByteSum, Count, PairSum, byte_sum_size, pair_sum_size};
 pub use reduce::{Accumulator, Total, Unused};
 pub use sequence::*;
+pub use shape::{Shape, traits};
 pub use std::vec::Vec;
-pub use step::{Active, Step};
+pub use step::{RunKind, Step};
 pub use window::{Records, Stride, Window};
 pub use witness::Type;
 

@@ -3,8 +3,9 @@
 //! The macro knows no types, so it picks these by the form of the term. Where the types do not suit, the term goes
 //! to the reduction's ordinary accumulator.
 
+use super::active::Active;
 use super::reduce::{Accumulator, Terms, Total};
-use super::step::{Active, Step};
+use super::step::{RunKind, Step};
 use crate::backend::Backend;
 use crate::lane::{Lane, kind};
 use crate::vector::Vector;
@@ -22,8 +23,8 @@ pub struct Count<B, M: Lane, const N: usize>(Vector<B, M::Unsigned, N>);
 
 impl<B: Backend, M: Lane, const N: usize> Count<B, M, N> {
     inlined! {
-        /// Ends the run before a lane can overflow. A run with an explicit length has at most 64 steps anyway.
-        pub fn new<const WHOLE: bool>(step: &mut Step<B, N, WHOLE>) -> Self {
+        /// Ends the run before a lane can overflow.
+        pub fn new<Kind: RunKind>(step: &mut Step<B, N, Kind>) -> Self {
             if const { M::BYTES < 8 } {
                 step.limit((M::Unsigned::RAW_MAX as usize).saturating_mul(N));
             }
@@ -59,7 +60,7 @@ impl<B: Backend, T: Lane, const N: usize> ByteSum<B, T, N> {
     const SUITS: bool = T::BYTES == 1 && N >= 8;
 
     inlined! {
-        pub fn new<const WHOLE: bool>(step: &mut Step<B, N, WHOLE>) -> Self {
+        pub fn new<Kind: RunKind>(step: &mut Step<B, N, Kind>) -> Self {
             Self(Vector::zero(step.backend))
         }
 
@@ -126,7 +127,7 @@ const fn pairs_suit<X: Lane, Y: Lane, U: Lane>() -> bool {
 
 impl<B: Backend, X: Lane, Y: Lane, const N: usize> PairSum<B, X, Y, N> {
     inlined! {
-        pub fn new<const WHOLE: bool>(step: &mut Step<B, N, WHOLE>) -> Self {
+        pub fn new<Kind: RunKind>(step: &mut Step<B, N, Kind>) -> Self {
             Self(Vector::zero(step.backend), PhantomData)
         }
 

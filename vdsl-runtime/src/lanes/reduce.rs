@@ -4,7 +4,8 @@
 //! They are folded low half with high half, and the result is applied to the variable. That order depends on no lane
 //! count, and has enough independent chains to hide the latency of an addition.
 
-use super::step::{Active, Step};
+use super::active::Active;
+use super::step::{RunKind, Step};
 use crate::backend::Backend;
 use crate::lane::Lane;
 use crate::target::dispatch::{OnBackend, Token};
@@ -146,7 +147,7 @@ impl<B: Backend, F: Fold, T: Lane, U: Terms<T>, const N: usize> Accumulator<B, F
         }
 
         /// The lanes that this step adds to.
-        pub fn begin<S: Lane, const WHOLE: bool>(&self, step: &Step<B, N, WHOLE>, total: &mut Total<F, S>) -> Self {
+        pub fn begin<S: Lane, Kind: RunKind>(&self, step: &Step<B, N, Kind>, total: &mut Total<F, S>) -> Self {
             if const { !U::ACCUMULATE } {
                 Self::EMPTY
             } else if Self::ROTATES {
@@ -168,9 +169,9 @@ impl<B: Backend, F: Fold, T: Lane, U: Terms<T>, const N: usize> Accumulator<B, F
         }
 
         /// Keeps what a finished step made of `begin`'s lanes.
-        pub fn commit<S: Lane, const WHOLE: bool>(
+        pub fn commit<S: Lane, Kind: RunKind>(
             &mut self,
-            step: &Step<B, N, WHOLE>,
+            step: &Step<B, N, Kind>,
             total: &mut Total<F, S>,
             now: &Self,
         ) {

@@ -1,6 +1,7 @@
 //! Accesses whose index is the iteration divided by a constant: `x[i / K]`, and one bit of `bits[i / 8]`.
 
-use super::step::{Active, Step, cold};
+use super::active::Active;
+use super::step::{RunKind, Step, cold};
 use crate::backend::{Backend, reinterpret};
 use crate::lane::Lane;
 use crate::vector::{Mask, Unaligned, Vector};
@@ -53,7 +54,7 @@ inlined! {
     }
 }
 
-impl<B: Backend, const N: usize, const WHOLE: bool> Step<B, N, WHOLE> {
+impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
     inlined! {
         /// Lane `k` is `source[(first + k) / K]`.
         pub fn load_repeated<E: Lane, T: Lane, const K: usize>(

@@ -1,54 +1,96 @@
-//! A run of steps over consecutive iterations, and the lanes that are active in one.
+//! A run of steps over consecutive iterations, and how a step is given up.
 
+use super::active::{Active, Leading};
 use crate::backend::Backend;
 use crate::lane::Lane;
-use crate::vector::{Mask, Vector};
+use crate::vector::Vector;
+use std::marker::PhantomData;
 
-/// The progress of a run, `N` iterations at a time. There are three kinds of run:
-///
-/// - In a `WHOLE` run, every step has all its lanes.
-/// - In an *overlapping* run, the last step reaches back over finished iterations, whose lanes are inactive. Without
-///   mask registers, that beats a partial load or store, whose length is a mispredicted branch.
-/// - A *careful* run has an explicit length, and checks bounds lane by lane. It retries a step that would leave the
-///   loop or panic with only the lanes before that one.
-///
-/// The first two check the bounds of contiguous accesses once, and end at any step that needs care.
+mod sealed {
+    pub trait Sealed {}
+}
+
+/// How a run covers its iterations. All but a careful one check the bounds of strided accesses once, and end at the
+/// first step that needs care.
+pub trait RunKind: sealed::Sealed + Copy {
+    const WHOLE: bool = false;
+    const REPEATS: bool = false;
+    const CAREFUL: bool = false;
+    const ALL_LANES: bool = Self::WHOLE || Self::REPEATS;
+}
+
+macro_rules! run_kinds {
+    ($($(#[$doc:meta])* $Kind:ident $($flag:ident)?;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy)]
+        pub struct $Kind;
+
+        impl sealed::Sealed for $Kind {}
+        impl RunKind for $Kind {
+            $(const $flag: bool = true;)?
+        }
+    )*};
+}
+
+run_kinds! {
+    /// Every step has all its lanes, and starts where the one before it ended.
+    Whole WHOLE;
+    /// The last step reaches back over finished iterations, whose lanes are inactive. Without mask registers, that
+    /// beats a partial load or store, whose length is a mispredicted branch.
+    Overlapping;
+    /// As `Overlapping`, but the finished iterations run again, for a body in which that changes nothing.
+    Repeating REPEATS;
+    /// Steps have an explicit length, and check bounds lane by lane. One that would leave the loop or panic is retried
+    /// with only the lanes before that one.
+    Careful CAREFUL;
+}
+
+/// The progress of a run, `N` iterations at a time. In a run that is not careful, a step that is due lies within `end`.
 #[derive(Clone, Copy)]
-pub struct Step<B, const N: usize, const WHOLE: bool> {
+pub struct Step<B, const N: usize, Kind> {
     pub backend: B,
     /// The iteration number of the run's first lane.
     first: usize,
     /// Iterations from `first` on that are done; a multiple of `N` in a whole run.
     done: usize,
-    /// Where `done` ends: a multiple of `N` in a whole run, and 0 or at least `N` in an overlapping one.
+    /// Where `done` ends: a multiple of `N` in a whole run, and 0 or at least `N` in one that reaches back.
     end: usize,
+    /// For a run that takes a constant number of steps however few it needs, how many are left.
+    steps_left: Option<usize>,
     /// The first lane that cannot go on.
     stopped_lane: usize,
     undoing: bool,
-    /// A constant once the run is inlined.
-    overlaps: bool,
+    kind: PhantomData<Kind>,
 }
 
-impl<B: Backend, const N: usize, const WHOLE: bool> Step<B, N, WHOLE> {
+impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
+    const REACHES_BACK: bool = !Kind::WHOLE && !Kind::CAREFUL;
+
     inlined! {
-        /// A run over iterations `from..to`. It overlaps only if asked to, and `to` is at least `N`.
-        pub(super) fn new(backend: B, from: usize, to: usize, overlaps: bool) -> Self {
-            let overlaps = overlaps && !WHOLE && to >= N;
-            let first = if overlaps { from.min(to - N) } else { from };
-            let end = if WHOLE { (to - first) / N * N } else { to - first };
-            Self { backend, first, done: from - first, end, stopped_lane: 0, undoing: false, overlaps }
+        /// A run over iterations `from..to`, or over as many of them as it can take in `steps`.
+        pub(super) fn new(backend: B, from: usize, to: usize, steps: Option<usize>) -> Self {
+            let first = if Self::REACHES_BACK { from.min(to.saturating_sub(N)) } else { from };
+            let (done, end, steps_left) = (from - first, Self::fitted(to - first), steps);
+            Self { backend, first, done, end, steps_left, stopped_lane: 0, undoing: false, kind: PhantomData }
         }
 
-        pub(super) fn is_careful(&self) -> bool {
-            !WHOLE && !self.overlaps
+        /// How many of these iterations the run can take.
+        pub(super) fn fitted(iterations: usize) -> usize {
+            if Kind::WHOLE {
+                iterations / N * N
+            } else if Self::REACHES_BACK && iterations < N {
+                0
+            } else {
+                iterations
+            }
         }
 
-        /// Keeps a run that is not careful within this many iterations of its first.
+        /// Keeps the run within this many iterations of its first.
         pub(super) fn limit(&mut self, iterations: usize) {
             // A branch, so that the run's exit, which is often mispredicted, need not wait for the slices' lengths.
-            if !self.is_careful() && iterations < self.end {
+            if iterations < self.end {
                 cold();
-                self.end = if WHOLE { iterations / N * N } else { 0 };
+                self.end = Self::fitted(iterations);
             }
         }
 
@@ -67,7 +109,7 @@ impl<B: Backend, const N: usize, const WHOLE: bool> Step<B, N, WHOLE> {
 
         /// The first lane's iteration, counted from `first`.
         pub(super) fn position(&self) -> usize {
-            if !WHOLE && self.overlaps { self.done.min(self.end.wrapping_sub(N)) } else { self.done }
+            if Self::REACHES_BACK && self.end.wrapping_sub(N) < self.done { self.end - N } else { self.done }
         }
 
         /// The iteration number of the first lane.
@@ -75,17 +117,29 @@ impl<B: Backend, const N: usize, const WHOLE: bool> Step<B, N, WHOLE> {
             self.first.wrapping_add(self.position())
         }
 
-        pub fn is_due(&self) -> bool {
-            self.done < self.end
+        /// Whether the step has iterations within the run.
+        pub(super) fn is_inside(&self) -> bool {
+            if Self::REACHES_BACK { self.end != 0 } else { self.done < self.end }
         }
 
-        pub fn lanes(&self) -> Leading<B, N, WHOLE> {
-            let len = if self.is_careful() { N.min(self.end.wrapping_sub(self.done)) } else { N };
-            Leading { backend: self.backend, skipped: self.done.wrapping_sub(self.position()), len }
+        pub fn is_due(&self) -> bool {
+            match self.steps_left {
+                Some(steps) if Self::REACHES_BACK => steps != 0 && self.end != 0,
+                _ => self.done < self.end,
+            }
+        }
+
+        pub fn lanes(&self) -> Leading<B, N, Kind> {
+            let len = if Kind::CAREFUL { N.min(self.end.wrapping_sub(self.done)) } else { N };
+            let skipped = if Kind::ALL_LANES { 0 } else { self.done.wrapping_sub(self.position()) };
+            Leading { backend: self.backend, skipped, len, kind: PhantomData }
         }
 
         pub fn advance(&mut self) {
             self.done = self.position().wrapping_add(self.lanes().len);
+            if Self::REACHES_BACK && let Some(steps) = &mut self.steps_left {
+                *steps = steps.wrapping_sub(1);
+            }
         }
 
         /// Gives up the step. The `None` is for the caller to pass on.
@@ -101,12 +155,21 @@ impl<B: Backend, const N: usize, const WHOLE: bool> Step<B, N, WHOLE> {
 
         /// Gives up the step at the first of these lanes.
         pub fn stop<R>(&mut self, lanes: impl Active<B, N>) -> Option<R> {
-            self.stop_at(if !WHOLE && self.is_careful() { lanes.bits().trailing_zeros() as usize } else { 0 })
+            self.stop_at(if Kind::CAREFUL { lanes.bits().trailing_zeros() as usize } else { 0 })
         }
 
         /// Gives up the step if there are any such lanes.
         pub fn leave(&mut self, lanes: impl Active<B, N>) -> Option<()> {
             if lanes.any() { self.stop(lanes) } else { Some(()) }
+        }
+
+        /// As `leave`, for a body that does nothing else, so that the iterations before those lanes are done.
+        pub fn end_search(&mut self, lanes: impl Active<B, N>) -> Option<()> {
+            if Self::REACHES_BACK && lanes.any() {
+                self.done = self.position().wrapping_add(lanes.bits().trailing_zeros() as usize);
+                return None;
+            }
+            self.leave(lanes)
         }
 
         /// Gives up the step if an active lane has its bit set.
@@ -119,10 +182,10 @@ impl<B: Backend, const N: usize, const WHOLE: bool> Step<B, N, WHOLE> {
 
         /// After a step was given up: whether the run goes on.
         pub fn retry(&mut self) -> bool {
-            if self.is_careful() {
+            if Kind::CAREFUL {
                 self.end = self.done + self.stopped_lane.min(self.lanes().len.saturating_sub(1));
             }
-            self.is_careful()
+            Kind::CAREFUL
         }
 
         /// As `retry`, for a step that has already made updates. It is first run again, to the same point, with
@@ -172,170 +235,10 @@ impl<B: Backend, const N: usize, const WHOLE: bool> Step<B, N, WHOLE> {
                 bits &= bits - 1;
             }
         }
-
-        /// `start` plus each lane's iteration number.
-        pub fn counter<T: Lane>(&self, start: T) -> Vector<B, T, N> {
-            Vector::splat(self.backend, start.lane_add(self.iteration().lane_cast())) + Vector::iota(self.backend)
-        }
-
-        /// `first`, `first + stride` and so on.
-        fn ramp<T: Lane>(&self, first: T, stride: T) -> Vector<B, T, N> {
-            Vector::splat(self.backend, first) + Vector::iota(self.backend) * Vector::splat(self.backend, stride)
-        }
-
-        /// `ramp(first, stride) as U`, for an integer `T`, without going through lanes of `T` where that is exact.
-        pub fn ramp_as<T: Lane, U: Lane>(&self, first: T, stride: i32) -> Vector<B, U, N> {
-            if const { !U::FLOAT && U::BYTES <= T::BYTES } {
-                return self.ramp(first.lane_cast(), stride.lane_cast());
-            }
-            if const { U::FLOAT && T::BYTES == 8 } {
-                // Lane numbers and strides are small, so from here every lane fits in `i32`.
-                let small = (1 << 30) - (stride.unsigned_abs() as u64 * N as u64).min(1 << 30);
-                let start = if stride < 0 && !T::SIGNED { (1 << 30) - small } else { 0 };
-                if first.to_raw().wrapping_sub(start) < small {
-                    return self.ramp(first.lane_cast::<i32>(), stride).cast();
-                }
-                cold();
-            }
-            self.ramp(first, stride.lane_cast()).cast()
-        }
-
-        /// The lanes in which the integer `first + lane`, which wraps, is below `bound`, or with `OR_EQUAL` at most
-        /// that. It takes one comparison of narrow lanes, however wide `T` is. `N` is at most 64.
-        pub fn ramp_below<T: Lane, M: Lane, const OR_EQUAL: bool>(&self, first: T, bound: T) -> Mask<B, M, N> {
-            if T::RAW_MAX.wrapping_sub(first.to_raw()) < N as u64 {
-                cold();
-                return Mask::from_bits(self.backend, wrapping_ramp_below(first, bound, OR_EQUAL));
-            }
-            let distance = bound.to_raw().wrapping_sub(first.to_raw()).min(N as u64) as usize;
-            Mask::first(self.backend, if first <= bound { distance + OR_EQUAL as usize } else { 0 })
-        }
-
-        /// Gives up the step unless each active lane of `ramp(first, stride)` survives a trip through `T`: then an
-        /// index that was computed in `T` is that ramp.
-        pub fn expect_exact<T: Lane>(&mut self, first: usize, stride: usize, active: impl Active<B, N>) -> Option<()> {
-            let exact = |index: usize| index.lane_cast::<T>().lane_cast::<usize>() == index;
-            if exact(first) & exact(first.wrapping_add(stride.wrapping_mul(N - 1))) {
-                return Some(());
-            }
-            let mut bits = if WHOLE || !self.is_careful() { return self.stop_at(0) } else { active.bits() };
-            while bits != 0 {
-                let lane = bits.trailing_zeros() as usize;
-                if !exact(first.wrapping_add(stride.wrapping_mul(lane))) {
-                    return self.stop_at(lane);
-                }
-                bits &= bits - 1;
-            }
-            Some(())
-        }
     }
-}
-
-#[inline(never)]
-fn wrapping_ramp_below<T: Lane>(first: T, bound: T, or_equal: bool) -> u64 {
-    (0..64).fold(0, |bits, lane| {
-        let value = first.lane_add(T::from_raw(lane));
-        bits | ((value < bound || or_equal && value == bound) as u64) << lane
-    })
 }
 
 /// Tells LLVM that the calling path is rare.
 #[cold]
 #[inline]
 pub(super) fn cold() {}
-
-/// The lanes that an operation applies to. When they are statically all of them, masking costs nothing.
-pub trait Active<B: Backend, const N: usize>: Copy {
-    const ALL: bool = false;
-
-    fn mask<T: Lane>(self) -> Mask<B, T, N>;
-    /// Only for `N` up to 64.
-    fn bits(self) -> u64;
-    fn any(self) -> bool;
-
-    #[inline(always)]
-    fn count(self) -> usize {
-        self.bits().count_ones() as usize
-    }
-
-    /// How many, if they are known to be the first ones.
-    #[inline(always)]
-    fn leading(self) -> Option<usize> {
-        None
-    }
-
-    inlined! {
-        fn and<T: Lane>(self, mask: Mask<B, T, N>) -> Mask<B, T, N> {
-            if Self::ALL { mask } else { self.mask::<T>() & mask }
-        }
-
-        fn select<T: Lane>(self, then: Vector<B, T, N>, otherwise: Vector<B, T, N>) -> Vector<B, T, N> {
-            if Self::ALL { then } else { self.mask::<T>().select(then, otherwise) }
-        }
-
-        /// Zeroes the other lanes.
-        fn keep<T: Lane>(self, value: Vector<B, T, N>) -> Vector<B, T, N> {
-            if Self::ALL { value } else { self.mask::<T>().keep(value) }
-        }
-    }
-}
-
-/// The lanes of a step.
-#[derive(Clone, Copy)]
-pub struct Leading<B, const N: usize, const WHOLE: bool> {
-    backend: B,
-    /// Lanes `skipped..len` are active.
-    skipped: usize,
-    len: usize,
-}
-
-impl<B: Backend, const N: usize, const WHOLE: bool> Active<B, N> for Leading<B, N, WHOLE> {
-    const ALL: bool = WHOLE;
-
-    inlined! {
-        fn mask<T: Lane>(self) -> Mask<B, T, N> {
-            if WHOLE {
-                Mask::splat(self.backend, true)
-            } else if B::MASK_REGISTERS {
-                Mask::first(self.backend, self.len)
-            } else {
-                let lanes = Vector::<B, T::Signed, N>::iota(self.backend);
-                let after_skipped = lanes.like_raw((self.skipped as u64).wrapping_sub(1)).simd_lt(lanes);
-                (after_skipped & lanes.simd_lt(lanes.like_raw(self.len as u64))).resize()
-            }
-        }
-
-        fn bits(self) -> u64 {
-            let leading = u64::MAX >> (64usize.wrapping_sub(self.len) % 64);
-            if WHOLE { Mask::<B, u8, N>::ALL_BITS } else { leading & u64::MAX << (self.skipped % 64) }
-        }
-
-        fn any(self) -> bool {
-            true
-        }
-
-        fn leading(self) -> Option<usize> {
-            if self.skipped == 0 { Some(self.len) } else { None }
-        }
-    }
-}
-
-impl<B: Backend, M: Lane, const N: usize> Active<B, N> for Mask<B, M, N> {
-    inlined! {
-        fn mask<T: Lane>(self) -> Mask<B, T, N> {
-            self.resize()
-        }
-
-        fn bits(self) -> u64 {
-            self.to_bits()
-        }
-
-        fn any(self) -> bool {
-            Mask::any(self)
-        }
-
-        fn count(self) -> usize {
-            Mask::count(self)
-        }
-    }
-}

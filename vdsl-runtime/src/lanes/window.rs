@@ -1,12 +1,13 @@
 //! Accesses whose index moves by a constant stride from lane to lane.
 
-use super::indexed::Indices;
-use super::sequence::{Extent, Part, element, element_mut};
-use super::step::{Active, Step};
-use super::witness::Type;
+use super::active::Active;
+use super::contiguous::store_first;
+use super::sequence::{Part, element, element_mut};
+use super::step::{RunKind, Step, cold};
 use crate::backend::Backend;
 use crate::lane::Lane;
 use crate::vector::Vector;
+use std::marker::PhantomData;
 
 /// A stride of `S` elements, or with `BACK`, of minus one.
 #[derive(Clone, Copy)]
@@ -17,15 +18,26 @@ mod sealed {
     pub trait Slice {
         type Item;
         fn get(&self) -> &[Self::Item];
+        /// What is left from `start` on, which may be out of bounds.
+        fn skip(self, start: usize) -> Self;
     }
 }
-use sealed::Slice;
+pub(super) use sealed::Slice;
 
 impl<E> Slice for &[E] {
     type Item = E;
     #[inline(always)]
     fn get(&self) -> &[E] {
         self
+    }
+
+    #[inline(always)]
+    fn skip(self, start: usize) -> Self {
+        if start > self.len() {
+            cold();
+            return &[];
+        }
+        &self[start..]
     }
 }
 
@@ -35,15 +47,25 @@ impl<E> Slice for &mut [E] {
     fn get(&self) -> &[E] {
         self
     }
+
+    #[inline(always)]
+    fn skip(self, start: usize) -> Self {
+        if start > self.len() {
+            cold();
+            return &mut [];
+        }
+        &mut self[start..]
+    }
 }
 
 /// The elements that a run goes through, so that a whole run checks their bounds once.
-pub struct Window<R, const N: usize, const S: usize, const BACK: bool> {
+pub struct Window<R, const N: usize, Kind, const S: usize, const BACK: bool> {
     slice: R,
     /// The index in the run's first iteration. It may be out of bounds, or have wrapped.
     start: usize,
-    /// This many iterations from the start are in bounds.
+    /// This many iterations from the start are in bounds. It is a multiple of `N` in a whole run.
     in_bounds: usize,
+    kind: PhantomData<Kind>,
 }
 
 /// The `N` records of `S` elements that one step goes through.
@@ -75,28 +97,26 @@ fn index<const S: usize, const BACK: bool>(start: usize, iterations: usize) -> u
     if BACK { start.wrapping_sub(iterations) } else { start.wrapping_add(iterations.wrapping_mul(S)) }
 }
 
-impl<R: Slice, const N: usize, const S: usize, const BACK: bool> Window<R, N, S, BACK> {
+impl<R: Slice, const N: usize, Kind: RunKind, const S: usize, const BACK: bool> Window<R, N, Kind, S, BACK> {
     inlined! {
         /// `start` is the index in iteration 0.
-        pub fn new<B: Backend, const WHOLE: bool>(
-            step: &Step<B, N, WHOLE>,
-            slice: R,
-            _: Stride<S, BACK>,
-            start: usize,
-        ) -> Self {
+        pub fn new<B: Backend>(step: &Step<B, N, Kind>, slice: R, _: Stride<S, BACK>, start: usize) -> Self {
             let start = index::<S, BACK>(start, step.first());
-            Self { in_bounds: available::<S, BACK>(slice.get().len(), start), slice, start }
+            let in_bounds = Step::<B, N, Kind>::fitted(available::<S, BACK>(slice.get().len(), start));
+            Self { slice, start, in_bounds, kind: PhantomData }
         }
 
         /// Shortens a run to the steps that are in bounds, for a window that every iteration uses.
-        pub fn limit<B: Backend, const WHOLE: bool>(&self, step: &mut Step<B, N, WHOLE>) {
-            step.limit(self.in_bounds);
+        pub fn limit<B: Backend>(&self, step: &mut Step<B, N, Kind>) {
+            if const { !Kind::CAREFUL } {
+                step.limit(self.in_bounds);
+            }
         }
 
         /// After every `limit`, gives this one the run's own bound, so that LLVM sees the test in `is_whole`
         /// to be the loop's condition. It is never false.
-        pub fn align<B: Backend, const WHOLE: bool>(&mut self, step: &Step<B, N, WHOLE>) -> bool {
-            if !step.is_careful() {
+        pub fn covers<B: Backend>(&mut self, step: &Step<B, N, Kind>) -> bool {
+            if const { !Kind::CAREFUL } {
                 if step.end() > self.in_bounds {
                     return false;
                 }
@@ -105,27 +125,27 @@ impl<R: Slice, const N: usize, const S: usize, const BACK: bool> Window<R, N, S,
             true
         }
 
-        fn is_whole<B: Backend, const WHOLE: bool>(&self, step: &Step<B, N, WHOLE>, start: usize) -> bool {
-            if WHOLE {
-                // A whole step starts at a multiple of `N`, and so ends by one.
-                step.position() < self.in_bounds / N * N
-            } else if step.is_careful() {
+        fn is_whole<B: Backend>(&self, step: &Step<B, N, Kind>, start: usize) -> bool {
+            if Kind::WHOLE {
+                // Both are multiples of `N`.
+                step.position() < self.in_bounds
+            } else if Kind::CAREFUL {
                 available::<S, BACK>(self.slice.get().len(), start) >= N
             } else {
-                N <= step.end() && step.end() <= self.in_bounds
+                step.is_inside() && step.end() <= self.in_bounds
             }
         }
 
-        pub fn at<B: Backend, const WHOLE: bool>(&self, step: &Step<B, N, WHOLE>) -> Records<&[R::Item], N, S, BACK> {
+        pub fn at<B: Backend>(&self, step: &Step<B, N, Kind>) -> Records<&[R::Item], N, S, BACK> {
             let start = index::<S, BACK>(self.start, step.position());
             Records { slice: self.slice.get(), start, whole: self.is_whole(step, start) }
         }
     }
 }
 
-impl<E, const N: usize, const S: usize, const BACK: bool> Window<&mut [E], N, S, BACK> {
+impl<E, const N: usize, Kind: RunKind, const S: usize, const BACK: bool> Window<&mut [E], N, Kind, S, BACK> {
     #[cfg_attr(optimized, inline(always))]
-    pub fn at_mut<B: Backend, const WHOLE: bool>(&mut self, step: &Step<B, N, WHOLE>) -> Records<&mut [E], N, S, BACK> {
+    pub fn at_mut<B: Backend>(&mut self, step: &Step<B, N, Kind>) -> Records<&mut [E], N, S, BACK> {
         let start = index::<S, BACK>(self.start, step.position());
         Records { whole: self.is_whole(step, start), slice: self.slice, start }
     }
@@ -145,29 +165,29 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
         }
 
         /// Gives up the step if element `offset` of an active lane's record is out of bounds.
-        pub fn check<B: Backend, const WHOLE: bool>(
+        pub fn check<B: Backend, A: Active<B, N>, Kind: RunKind>(
             &self,
-            step: &mut Step<B, N, WHOLE>,
+            step: &mut Step<B, N, Kind>,
             offset: usize,
-            active: impl Active<B, N>,
+            active: A,
         ) -> Option<()> {
             if self.whole && offset < S {
                 return Some(());
             }
-            if WHOLE || !step.is_careful() || offset >= S {
+            if !Kind::CAREFUL || offset >= S {
                 return step.leave(active);
             }
             let (len, first) = (self.slice.len(), self.start.wrapping_add(offset));
-            if const { S == 1 && !BACK } && active.leading().is_some_and(|count| count <= len.saturating_sub(first)) {
+            if const { S == 1 && !BACK && A::LEADING } && active.count() <= len.saturating_sub(first) {
                 return Some(());
             }
             step.stop_in(!lanes_in_bounds::<S, BACK>(len, first), active)
         }
 
         /// As `check`, for a part of the element.
-        pub fn check_part<B: Backend, P: ?Sized, Get, GetMut, const WHOLE: bool>(
+        pub fn check_part<B: Backend, P: ?Sized, Get, GetMut, Kind: RunKind>(
             &self,
-            step: &mut Step<B, N, WHOLE>,
+            step: &mut Step<B, N, Kind>,
             offset: usize,
             part: &Part<E, P, Get, GetMut>,
             inner: &[usize],
@@ -193,9 +213,9 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
         }
 
         /// Loads element `offset` of each record. Lanes that are not active hold anything.
-        pub fn load<B: Backend, T: Lane, const WHOLE: bool>(
+        pub fn load<B: Backend, T: Lane, Kind: RunKind>(
             &self,
-            step: &mut Step<B, N, WHOLE>,
+            step: &mut Step<B, N, Kind>,
             offset: usize,
             active: impl Active<B, N>,
         ) -> Option<Vector<B, T, N>>
@@ -214,12 +234,12 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
                 Ok(records) if const { Vector::<B, E, N>::shuffles::<[E; S]>() } => unsafe {
                     Vector::load_field::<_, false>(b, records, offset.min(S.saturating_sub(1)))
                 },
-                Ok(records) if WHOLE => {
+                Ok(records) if !Kind::CAREFUL => {
                     let mut lanes = [E::default(); N];
                     each_lane!(k => if let Some(lane) = element(&records[k], offset) { lanes[k] = *lane });
                     Vector::load(b, &lanes)
                 }
-                _ if WHOLE || !step.is_careful() && !self.whole => Vector::zero(b),
+                _ if !Kind::CAREFUL => Vector::zero(b),
                 _ if const { S == 1 && !BACK } && self.start <= self.slice.len() => {
                     Vector::load_first(b, &self.slice[self.start..])
                 }
@@ -229,16 +249,16 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
         }
 
         /// `loaded.cast()`, where `loaded` came from `load`. One shuffle can pick a field and widen it.
-        pub fn widened<B: Backend, T: Lane, U: Lane, const WHOLE: bool>(
+        pub fn widened<B: Backend, T: Lane, U: Lane, Kind: RunKind>(
             &self,
-            _: &Step<B, N, WHOLE>,
+            _: &Step<B, N, Kind>,
             offset: usize,
             loaded: Vector<B, T, N>,
         ) -> Vector<B, U, N>
         where
             E: Lane,
         {
-            if const { WHOLE && !BACK && S <= 4 && N * E::BYTES * S >= 16 && N * U::BYTES >= 16 }
+            if const { !Kind::CAREFUL && !BACK && S <= 4 && N * E::BYTES * S >= 16 && N * U::BYTES >= 16 }
                 && const { !E::FLOAT && U::BYTES > E::BYTES && U::KIND != crate::lane::kind::F64 }
                 && let Ok(records) = self.all()
             {
@@ -247,35 +267,10 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
             loaded.cast()
         }
 
-        /// Gathers by the indices that `load` gave as `loaded`, which are quicker to read again from where they are.
-        pub fn gather_by<B: Backend, I: Lane, V: Lane, T: Lane, X: Extent, const WHOLE: bool>(
-            &self,
-            step: &mut Step<B, N, WHOLE>,
-            loaded: Vector<B, I, N>,
-            table: &[V],
-            extent: Type<X>,
-        ) -> Option<Vector<B, T, N>>
-        where
-            E: Lane,
-        {
-            if const { WHOLE && S == 1 && !BACK && !B::MASK_REGISTERS && !E::FLOAT && !E::BOOL && E::BYTES > 1 }
-                && const { !matches!(X::LEN, Some(..=256)) }
-                && let Ok(records) = self.all()
-            {
-                // SAFETY: records of one element are that element.
-                let indices = unsafe { &*(records as *const [[E; S]; N] as *const [E; N]) };
-                return match Vector::gather_by(step.backend, indices, table) {
-                    Some(lanes) => Some(lanes.retype()),
-                    None => step.stop_at(0),
-                };
-            }
-            Indices::new(loaded, step.lanes()).gather(step, table, extent, step.lanes())
-        }
-
         /// As `load`, for a part of the element.
-        pub fn load_part<B: Backend, P: Lane, T: Lane, Get, GetMut, const WHOLE: bool>(
+        pub fn load_part<B: Backend, P: Lane, T: Lane, Get, GetMut, Kind: RunKind>(
             &self,
-            step: &mut Step<B, N, WHOLE>,
+            step: &mut Step<B, N, Kind>,
             offset: usize,
             part: &Part<E, P, Get, GetMut>,
             inner: &[usize],
@@ -318,9 +313,9 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S
         }
 
         /// Stores to element `offset` of each active lane's record, which `check` found to be in bounds.
-        pub fn store<B: Backend, T: Lane, A: Active<B, N>, const WHOLE: bool>(
+        pub fn store<B: Backend, T: Lane, A: Active<B, N>, Kind: RunKind>(
             mut self,
-            step: &Step<B, N, WHOLE>,
+            step: &Step<B, N, Kind>,
             offset: usize,
             lanes: Vector<B, T, N>,
             active: A,
@@ -337,7 +332,7 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S
                     let target = unsafe { &mut *(records as *mut [[E; S]; N] as *mut [E; N]) };
                     if BACK {
                         active.select(lanes, Vector::load(step.backend, target).reversed()).reversed().store(target);
-                    } else if A::ALL || step.is_careful() && active.leading() == Some(N) {
+                    } else if A::ALL || A::LEADING && active.count() == N {
                         lanes.store(target);
                     } else {
                         lanes.store_where(target, active.mask::<E>());
@@ -351,18 +346,12 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S
                     let (lanes, bits) = (lanes.to_array(), active.bits());
                     each_lane!(k => if A::ALL || bits >> (k % 64) & 1 == 1 { records[k][offset] = lanes[k] });
                 }
-            } else if WHOLE || !step.is_careful() {
+            } else if !Kind::CAREFUL {
                 // `check` let the step go on, so no lane is active.
             } else if const { S == 1 && !BACK }
                 && let Some(rest) = self.slice.get_mut(self.start..)
             {
-                match active.leading() {
-                    Some(count) => {
-                        let count = count.min(rest.len());
-                        lanes.store_first(&mut rest[..count]);
-                    }
-                    None => lanes.store_first_where(rest, active.mask::<E>()),
-                }
+                store_first(rest, lanes, active);
             } else {
                 store_each::<E, N, S, BACK>(
                     self.slice,

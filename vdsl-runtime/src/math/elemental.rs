@@ -2,7 +2,7 @@
 
 use crate::backend::Backend;
 use crate::lane::Lane;
-use crate::lanes::{Active, Bundle, Elemental, Shape, Step};
+use crate::lanes::{Active, Bundle, Elemental, RunKind, Shape, Step, traits};
 use crate::number::Float;
 use crate::vector::Vector;
 
@@ -25,12 +25,12 @@ macro_rules! elementals {
             }
 
             impl<T: Lane> Elemental for Prepared<T> {
-                const SHAPE: Shape = Shape::EMPTY.with(4, T::BYTES);
+                const SHAPE: Shape = Shape::EMPTY.with(4, T::BYTES).with_traits(traits::COSTLY);
 
                 #[cfg_attr(optimized, inline(always))]
-                fn call<B: Backend, const N: usize, const WHOLE: bool>(
+                fn call<B: Backend, const N: usize, Kind: RunKind>(
                     &self,
-                    step: Step<B, N, WHOLE>,
+                    step: Step<B, N, Kind>,
                     _: impl Active<B, N>,
                     arguments: impl Bundle<B, N>,
                 ) -> Result<impl Bundle<B, N>, usize> {

@@ -30,6 +30,7 @@ pub fn source(source: Source, mutable: bool) -> TokenStream {
 /// The ways in which an address is reached, with what each needs.
 enum Reach {
     One(Ident),
+    Contiguous(Ident),
     Records(TokenStream, usize),
     Indices(TokenStream),
     Packed(Ident, Ident),
@@ -41,6 +42,9 @@ impl Emitter<'_> {
     fn reach(&self, address: &Address, lanes: &Ident, mutable: bool) -> Reach {
         match &address.index {
             Index::Uniform(index) => Reach::One(name(*index)),
+            Index::Window(window, _) if self.usage.windows[*window].contiguous => {
+                Reach::Contiguous(hidden("window", *window))
+            }
             Index::Window(window, offset) => {
                 let window = hidden("window", *window);
                 Reach::Records(
@@ -97,6 +101,7 @@ impl Emitter<'_> {
                 let element = self.one(address, &index, &lanes);
                 quote!(__step.load_one(#element, #lanes))
             }
+            (Reach::Contiguous(window), _) => return quote!(let #variable: #ty = #window.load(__step);),
             (Reach::Records(records, offset), None) => quote!(#records.load(__step, #offset, #lanes)),
             (Reach::Records(records, offset), Some((part, inner))) => {
                 quote!(#records.load_part(__step, #offset, #part, #inner, #lanes))
@@ -108,7 +113,7 @@ impl Emitter<'_> {
                 };
                 let extent = quote!(__vdsl::Type::<#extent>::NEW);
                 match self.loaded_indices(address).filter(|_| self.p[id].args[0] == Program::LANES && !self.elemental) {
-                    Some((records, loaded)) => quote!(#records.gather_by(__step, #loaded, #slice, #extent)),
+                    Some((window, loaded)) => quote!(#window.gather_by(__step, #loaded, #slice, #extent)),
                     None => quote!(#indices.gather(__step, #slice, #extent, #lanes)),
                 }
             }
@@ -124,14 +129,12 @@ impl Emitter<'_> {
         quote!(#checked let #variable: #ty = #variable;)
     }
 
-    /// The records that a gather's indices were loaded from as they are, and those indices.
-    fn loaded_indices(&self, address: &Address) -> Option<(TokenStream, Ident)> {
+    /// The window that a gather's indices were loaded from as they are, and those indices.
+    fn loaded_indices(&self, address: &Address) -> Option<(Ident, Ident)> {
         let Index::Each(indices) = address.index else { return None };
-        let Op::Load(source @ Address { index: Index::Window(..), part: None, .. }) = &self.p[indices].op else {
-            return None;
-        };
-        let Reach::Records(records, 0) = self.reach(source, &name(indices), false) else { return None };
-        Some((records, name(indices)))
+        let Op::Load(source) = &self.p[indices].op else { return None };
+        let Reach::Contiguous(window) = self.reach(source, &name(indices), false) else { return None };
+        Some((window, name(indices)))
     }
 
     pub(super) fn bits(&self, address: &Address) -> TokenStream {
@@ -160,6 +163,7 @@ impl Emitter<'_> {
                 let element = self.one(address, &index, &lanes);
                 quote!(if #element.is_some() { ::core::option::Option::Some(()) } else { __step.leave(#lanes) })
             }
+            (Reach::Contiguous(_), _) => return quote!(),
             (Reach::Records(records, offset), None) => quote!(#records.check(__step, #offset, #lanes)),
             (Reach::Records(records, offset), Some((part, inner))) => {
                 quote!(#records.check_part(__step, #offset, #part, #inner, #lanes))
@@ -186,6 +190,7 @@ impl Emitter<'_> {
             Effect::Store(address, id) => {
                 let (slice, value, ty) = (source(address.source, true), name(*id), self.ty(self.p.ty(*id)));
                 match (self.reach(address, &lanes, true), self.part(address, &lanes)) {
+                    (Reach::Contiguous(window), _) => quote!(#window.store(__step, #value, #lanes);),
                     (Reach::Records(records, offset), None) => quote!(#records.store(__step, #offset, #value, #lanes);),
                     (Reach::Records(records, offset), Some((part, inner))) => {
                         quote!(#records.store_part(#offset, #part, #inner, #value, #lanes);)

@@ -14,7 +14,8 @@ pub use scalar::scalar_form;
 
 use super::ir::liveness::Live;
 use super::ir::types::{Anchor, Ty};
-use super::ir::{Binary, Effect, Id, Program, Stmt};
+use super::ir::usage::Usage;
+use super::ir::{Binary, Id, Program};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
@@ -66,21 +67,16 @@ impl Captures {
 pub struct Emitter<'a> {
     p: &'a Program,
     live: Live,
+    usage: Usage,
     /// Whether this is an elemental function, rather than a loop.
     elemental: bool,
     /// Whether the code is inside the vector form, where types have names.
     inside: bool,
-    /// Whether a step that is given up has updates to undo.
-    undoes: bool,
 }
 
 impl<'a> Emitter<'a> {
     pub fn new(p: &'a Program, elemental: bool) -> Self {
-        let mut undoes = false;
-        p.walk(&p.block, &mut |statement| {
-            undoes |= matches!(statement, Stmt::Effect(Effect::Update { undoable: true, .. }, _))
-        });
-        Self { p, live: p.liveness(), elemental, inside: false, undoes }
+        Self { p, live: p.liveness(), usage: p.usage(), elemental, inside: false }
     }
 
     fn ty(&self, ty: Ty) -> Ident {

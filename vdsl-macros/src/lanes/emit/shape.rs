@@ -2,6 +2,7 @@
 
 use super::{Emitter, hidden};
 use crate::lanes::ir::types::Ty;
+use crate::lanes::ir::usage::WindowUsage;
 use crate::lanes::ir::*;
 use crate::lanes::lower::MATH;
 use proc_macro2::TokenStream;
@@ -12,6 +13,7 @@ use std::collections::BTreeMap;
 struct Tally {
     operations: BTreeMap<Ty, usize>,
     bitmasks: bool,
+    costly: bool,
     extras: TokenStream,
 }
 
@@ -25,8 +27,18 @@ impl Emitter<'_> {
         });
         let (reduced, extras) = (self.p.reductions.iter().map(|reduction| self.ty(reduction.ty)), tally.extras);
         let bitmasks = tally.bitmasks.then(|| quote!(.with_bitmasks()));
+        let traits = [
+            (tally.costly, quote!(COSTLY)),
+            (self.usage.has_edges, quote!(EDGES)),
+            (self.p.narrow_sums.iter().any(|(_, sum)| matches!(sum, NarrowSum::Count(_))), quote!(PAUSES)),
+            (self.usage.has_effects, quote!(EFFECTS)),
+            (self.usage.accumulates, quote!(ACCUMULATES)),
+            (self.usage.windows.iter().any(WindowUsage::is_in_place), quote!(IN_PLACE)),
+        ];
+        let traits = traits.into_iter().filter_map(|(holds, name)| holds.then_some(name));
         quote! {
             __vdsl::Shape::EMPTY #(#operations)* #(.with_reduction::<#reduced>())* #extras #bitmasks .with_hint(#hint)
+                .with_traits(0 #(| __vdsl::traits::#traits)*)
         }
     }
 
@@ -56,11 +68,17 @@ impl Emitter<'_> {
                     Op::Load(Address { index: Index::Each(_), .. }) => count(ty, 12),
                     _ => count(ty, 1),
                 }
+                tally.costly |= match op {
+                    Op::Method(name) => MATH.contains(name),
+                    Op::Binary(Binary::Div | Binary::Rem) => self.p.as_integer(self.p[*id].args[1]).is_none(),
+                    _ => false,
+                };
                 tally.bitmasks |= match op {
                     Op::Load(address) => self.uses_bitmasks(address),
                     _ => matches!(op, Op::Winner { .. } | Op::RampBelow { .. }),
                 };
             }
+            Stmt::Loop(_) => tally.costly = true,
             Stmt::Check(address, _) => tally.bitmasks |= self.uses_bitmasks(address),
             Stmt::Effect(Effect::Store(address, value), _) => {
                 count(self.p.ty(*value), 1);

@@ -42,9 +42,9 @@ impl Emitter<'_> {
             let result = tree(result);
             return quote! {
                 #[inline(always)]
-                fn call<__B: __vdsl::Backend, const __N: usize, const __WHOLE: bool>(
+                fn call<__B: __vdsl::Backend, const __N: usize, __Kind: __vdsl::RunKind>(
                     &self,
-                    mut __step: __vdsl::Step<__B, __N, __WHOLE>,
+                    mut __step: __vdsl::Step<__B, __N, __Kind>,
                     __active: impl __vdsl::Active<__B, __N>,
                     __arguments: impl __vdsl::Bundle<__B, __N>,
                 ) -> ::core::result::Result<impl __vdsl::Bundle<__B, __N>, usize> {
@@ -57,19 +57,19 @@ impl Emitter<'_> {
                 }
             };
         }
-        let (Reductions { before, begin, commit, after }, (windows, aligned)) = (self.reductions(), self.windows());
+        let (Reductions { before, begin, commit, after }, (windows, covered)) = (self.reductions(), self.windows());
         quote! {
             #[inline(always)]
-            fn run<__B: __vdsl::Backend, const __N: usize, const __WHOLE: bool>(
+            fn run<__B: __vdsl::Backend, const __N: usize, __Kind: __vdsl::RunKind>(
                 &mut self,
-                __step: &mut __vdsl::Step<__B, __N, __WHOLE>,
+                __step: &mut __vdsl::Step<__B, __N, __Kind>,
             ) {
                 #imports
                 let (#(#captures,)*) = &mut self.0;
                 #setup
                 #windows
                 #before
-                #aligned
+                #covered
                 '__steps: while __step.is_due() {
                     #(#slots)*
                     #begin
@@ -82,18 +82,22 @@ impl Emitter<'_> {
         }
     }
 
+    /// The statements that make the windows, and those that follow once all have limited the run.
     fn windows(&self) -> (TokenStream, TokenStream) {
-        let (mut made, mut aligned) = (TokenStream::new(), TokenStream::new());
-        for (k, window) in self.p.windows.iter().enumerate() {
+        let (mut made, mut covered) = (TokenStream::new(), TokenStream::new());
+        for (k, (window, usage)) in self.p.windows.iter().zip(&self.usage.windows).enumerate() {
             let slice = source(Source::Slice(window.slice), self.p.slices[window.slice].written);
             let (variable, stride, start) = (hidden("window", k), stride(&window.stride), name(window.start));
-            made.extend(quote!(let mut #variable = __vdsl::Window::new(__step, #slice, #stride, #start);));
-            if window.always {
-                made.extend(quote!(#variable.limit(__step);));
-                aligned.extend(quote!(if !#variable.align(__step) { return; }));
+            if usage.contiguous {
+                made.extend(quote!(let mut #variable = __vdsl::Contiguous::new(__step, #slice, #start);));
+            } else {
+                made.extend(quote!(let mut #variable = __vdsl::Window::new(__step, #slice, #stride, #start);));
+                made.extend(window.always.then(|| quote!(#variable.limit(__step);)));
             }
+            let covers = if usage.contiguous && usage.is_in_place() { quote!(covers_in_place) } else { quote!(covers) };
+            covered.extend(window.always.then(|| quote!(if !#variable.#covers(__step) { return; })));
         }
-        (made, aligned)
+        (made, covered)
     }
 
     fn narrow_type(&self, sum: &NarrowSum) -> TokenStream {
@@ -148,7 +152,7 @@ impl Emitter<'_> {
         let stop = if self.elemental {
             quote!(return ::core::result::Result::Err(__step.stopped_lane()))
         } else {
-            let retry = if self.undoes { quote!(undo_and_retry) } else { quote!(retry) };
+            let retry = if self.usage.undoes { quote!(undo_and_retry) } else { quote!(retry) };
             quote!(if __step.#retry() { continue '__steps } break '__steps)
         };
         quote!(let ::core::option::Option::Some(#pattern) = (#value) else { #stop };)
@@ -171,7 +175,8 @@ impl Emitter<'_> {
             Stmt::Hole(hole) => self.statements(&self.p.holes[*hole]),
             Stmt::Leave { lanes, when } => {
                 let (lanes, when) = (name(*lanes), when.map(name));
-                let leave = self.or_stop(quote!(()), quote!(__step.leave(#lanes)));
+                let leave = if self.usage.is_search { quote!(end_search) } else { quote!(leave) };
+                let leave = self.or_stop(quote!(()), quote!(__step.#leave(#lanes)));
                 if when.is_some() { quote!(if #when { #leave }) } else { leave }
             }
             Stmt::Check(address, lanes) => self.check(address, *lanes),

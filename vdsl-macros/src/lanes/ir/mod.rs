@@ -6,6 +6,7 @@ pub mod linear;
 pub mod liveness;
 pub mod place;
 pub mod types;
+pub mod usage;
 
 use place::Place;
 use proc_macro2::{Span, TokenStream};

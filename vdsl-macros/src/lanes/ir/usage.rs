@@ -1,0 +1,111 @@
+//! How a step uses memory and what can stop it, which decides the kinds of run that it can be part of.
+
+use super::*;
+
+#[derive(Default)]
+pub struct Usage {
+    pub windows: Vec<WindowUsage>,
+    /// Whether a step that is given up has updates to undo.
+    pub undoes: bool,
+    /// Whether the step is one test that leaves the loop, and nothing else.
+    pub is_search: bool,
+    /// Whether a step may stop at the edge of a slice, though no lane leaves the loop.
+    pub has_edges: bool,
+    /// Whether there is an effect other than a reduction.
+    pub has_effects: bool,
+    /// Whether running an iteration twice would change a result.
+    pub accumulates: bool,
+}
+
+#[derive(Clone, Default)]
+pub struct WindowUsage {
+    /// Whether every iteration takes its next lane.
+    pub contiguous: bool,
+    /// Whether all lanes use the first element of their records, which is then in bounds.
+    anchored: bool,
+    loaded: bool,
+    stored: bool,
+}
+
+impl WindowUsage {
+    pub fn is_in_place(&self) -> bool {
+        self.loaded && self.stored
+    }
+}
+
+impl Usage {
+    /// Returns whether the access can give up the step.
+    fn access(&mut self, address: &Address, lanes: Id) -> bool {
+        match address.index {
+            Index::Window(window, offset) => {
+                self.windows[window].contiguous &= address.part.is_none();
+                self.windows[window].anchored |= offset == 0 && lanes == Program::LANES;
+                false
+            }
+            Index::Strided(..) => {
+                self.has_edges = true;
+                true
+            }
+            _ => true,
+        }
+    }
+
+    fn effect(&mut self, effect: &Effect, lanes: Id) {
+        self.has_effects = true;
+        match effect {
+            Effect::Store(address, _) => {
+                self.access(address, lanes);
+                match address.index {
+                    Index::Window(window, _) => self.windows[window].stored = true,
+                    _ => self.accumulates = true,
+                }
+            }
+            Effect::Update { undoable, .. } => (self.undoes, self.accumulates) = (self.undoes || *undoable, true),
+            Effect::Push(..) | Effect::Latest(..) | Effect::SetState(..) => self.accumulates = true,
+        }
+    }
+}
+
+impl Program {
+    pub fn usage(&self) -> Usage {
+        let windows = self.windows.iter().map(|window| WindowUsage {
+            contiguous: window.always
+                && matches!(window.stride, Stride::Literal(1))
+                && self.slices[window.slice].lanes.is_some(),
+            ..WindowUsage::default()
+        });
+        let (mut usage, mut stops) = (Usage { windows: windows.collect(), ..Usage::default() }, 0);
+        self.walk(&self.block, &mut |statement| match statement {
+            Stmt::Let(id) => match &self[*id].op {
+                Op::Load(address) | Op::Row(address) => {
+                    stops += usage.access(address, self[*id].args[0]) as usize;
+                    if let Index::Window(window, _) = address.index {
+                        usage.windows[window].loaded = true;
+                    } else if let Source::Slice(slice) = address.source {
+                        usage.accumulates |= self.slices[slice].written;
+                    }
+                }
+                Op::Call(..) => stops += 1,
+                _ => {}
+            },
+            Stmt::Check(address, lanes) => stops += usage.access(address, *lanes) as usize,
+            Stmt::Exact { .. } => usage.has_edges = true,
+            Stmt::Leave { .. } => stops += 1,
+            // A test in it would run more than once.
+            Stmt::Loop(_) => stops += 2,
+            Stmt::Reduce { .. } => usage.accumulates = true,
+            Stmt::Effect(effect, lanes) => usage.effect(effect, *lanes),
+            Stmt::Hole(_) | Stmt::Set(..) | Stmt::If(..) | Stmt::BreakUnless(_) => {}
+        });
+        for (window, used) in self.windows.iter().zip(&usage.windows) {
+            usage.has_edges |= !(window.always && used.anchored) || matches!(window.stride, Stride::Named(_));
+            // Only a contiguous window keeps what a repeated iteration loads.
+            usage.accumulates |= self.slices[window.slice].written && used.loaded && !(used.contiguous && used.stored);
+        }
+        usage.is_search = stops == 1
+            && self.result.is_none()
+            && usage.windows.iter().all(|window| window.contiguous)
+            && !(usage.has_edges || usage.has_effects || usage.accumulates);
+        usage
+    }
+}

@@ -1,0 +1,103 @@
+//! The lanes that an operation applies to: those of the step, or a mask of them.
+
+use super::step::RunKind;
+use crate::backend::Backend;
+use crate::lane::Lane;
+use crate::vector::{Mask, Vector};
+use std::marker::PhantomData;
+
+/// A set of lanes. When it is statically all of them, masking costs nothing.
+pub trait Active<B: Backend, const N: usize>: Copy {
+    const ALL: bool = false;
+    /// Whether they are known to be the first `count`.
+    const LEADING: bool = false;
+
+    fn mask<T: Lane>(self) -> Mask<B, T, N>;
+    /// Only for `N` up to 64.
+    fn bits(self) -> u64;
+    fn any(self) -> bool;
+
+    #[inline(always)]
+    fn count(self) -> usize {
+        self.bits().count_ones() as usize
+    }
+
+    inlined! {
+        fn and<T: Lane>(self, mask: Mask<B, T, N>) -> Mask<B, T, N> {
+            if Self::ALL { mask } else { self.mask::<T>() & mask }
+        }
+
+        fn select<T: Lane>(self, then: Vector<B, T, N>, otherwise: Vector<B, T, N>) -> Vector<B, T, N> {
+            if Self::ALL { then } else { self.mask::<T>().select(then, otherwise) }
+        }
+
+        /// Zeroes the other lanes.
+        fn keep<T: Lane>(self, value: Vector<B, T, N>) -> Vector<B, T, N> {
+            if Self::ALL { value } else { self.mask::<T>().keep(value) }
+        }
+    }
+}
+
+/// The lanes of a step.
+#[derive(Clone, Copy)]
+pub struct Leading<B, const N: usize, Kind> {
+    pub(super) backend: B,
+    /// The first lanes are inactive in an overlapping run, and the last in a careful one.
+    pub(super) skipped: usize,
+    pub(super) len: usize,
+    pub(super) kind: PhantomData<Kind>,
+}
+
+impl<B: Backend, const N: usize, Kind: RunKind> Active<B, N> for Leading<B, N, Kind> {
+    const ALL: bool = Kind::ALL_LANES;
+    const LEADING: bool = Kind::ALL_LANES || Kind::CAREFUL;
+
+    inlined! {
+        fn mask<T: Lane>(self) -> Mask<B, T, N> {
+            if Self::ALL {
+                Mask::splat(self.backend, true)
+            } else if Kind::CAREFUL {
+                Mask::first(self.backend, self.len)
+            } else {
+                let lanes = Vector::<B, T::Signed, N>::iota(self.backend);
+                lanes.like_raw((self.skipped as u64).wrapping_sub(1)).simd_lt(lanes).resize()
+            }
+        }
+
+        fn bits(self) -> u64 {
+            if Kind::CAREFUL {
+                u64::MAX >> (64usize.wrapping_sub(self.len) % 64)
+            } else {
+                Mask::<B, u8, N>::ALL_BITS & u64::MAX << (self.skipped % 64)
+            }
+        }
+
+        fn any(self) -> bool {
+            true
+        }
+
+        fn count(self) -> usize {
+            self.len.wrapping_sub(self.skipped)
+        }
+    }
+}
+
+impl<B: Backend, M: Lane, const N: usize> Active<B, N> for Mask<B, M, N> {
+    inlined! {
+        fn mask<T: Lane>(self) -> Mask<B, T, N> {
+            self.resize()
+        }
+
+        fn bits(self) -> u64 {
+            self.to_bits()
+        }
+
+        fn any(self) -> bool {
+            Mask::any(self)
+        }
+
+        fn count(self) -> usize {
+            Mask::count(self)
+        }
+    }
+}

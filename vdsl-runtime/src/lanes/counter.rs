@@ -1,0 +1,75 @@
+//! Values that follow the iteration number, computed in lanes that are no wider than their use needs.
+
+use super::active::Active;
+use super::step::{RunKind, Step, cold};
+use crate::backend::Backend;
+use crate::lane::Lane;
+use crate::vector::{Mask, Vector};
+
+impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
+    inlined! {
+        /// `start` plus each lane's iteration number.
+        pub fn counter<T: Lane>(&self, start: T) -> Vector<B, T, N> {
+            Vector::splat(self.backend, start.lane_add(self.iteration().lane_cast())) + Vector::iota(self.backend)
+        }
+
+        /// `first`, `first + stride` and so on.
+        fn ramp<T: Lane>(&self, first: T, stride: T) -> Vector<B, T, N> {
+            Vector::splat(self.backend, first) + Vector::iota(self.backend) * Vector::splat(self.backend, stride)
+        }
+
+        /// `ramp(first, stride) as U`, for an integer `T`, without going through lanes of `T` where that is exact.
+        pub fn ramp_as<T: Lane, U: Lane>(&self, first: T, stride: i32) -> Vector<B, U, N> {
+            if const { !U::FLOAT && U::BYTES <= T::BYTES } {
+                return self.ramp(first.lane_cast(), stride.lane_cast());
+            }
+            if const { U::FLOAT && T::BYTES == 8 } {
+                // Lane numbers and strides are small, so from here every lane fits in `i32`.
+                let small = (1 << 30) - (stride.unsigned_abs() as u64 * N as u64).min(1 << 30);
+                let start = if stride < 0 && !T::SIGNED { (1 << 30) - small } else { 0 };
+                if first.to_raw().wrapping_sub(start) < small {
+                    return self.ramp(first.lane_cast::<i32>(), stride).cast();
+                }
+                cold();
+            }
+            self.ramp(first, stride.lane_cast()).cast()
+        }
+
+        /// The lanes in which the integer `first + lane`, which wraps, is below `bound`, or with `OR_EQUAL` at most
+        /// that. It takes one comparison of narrow lanes, however wide `T` is. `N` is at most 64.
+        pub fn ramp_below<T: Lane, M: Lane, const OR_EQUAL: bool>(&self, first: T, bound: T) -> Mask<B, M, N> {
+            if T::RAW_MAX.wrapping_sub(first.to_raw()) < N as u64 {
+                cold();
+                return Mask::from_bits(self.backend, wrapping_ramp_below(first, bound, OR_EQUAL));
+            }
+            let distance = bound.to_raw().wrapping_sub(first.to_raw()).min(N as u64) as usize;
+            Mask::first(self.backend, if first <= bound { distance + OR_EQUAL as usize } else { 0 })
+        }
+
+        /// Gives up the step unless each active lane of `ramp(first, stride)` survives a trip through `T`: then an
+        /// index that was computed in `T` is that ramp.
+        pub fn expect_exact<T: Lane>(&mut self, first: usize, stride: usize, active: impl Active<B, N>) -> Option<()> {
+            let exact = |index: usize| index.lane_cast::<T>().lane_cast::<usize>() == index;
+            if exact(first) & exact(first.wrapping_add(stride.wrapping_mul(N - 1))) {
+                return Some(());
+            }
+            let mut bits = if Kind::CAREFUL { active.bits() } else { return self.stop_at(0) };
+            while bits != 0 {
+                let lane = bits.trailing_zeros() as usize;
+                if !exact(first.wrapping_add(stride.wrapping_mul(lane))) {
+                    return self.stop_at(lane);
+                }
+                bits &= bits - 1;
+            }
+            Some(())
+        }
+    }
+}
+
+#[inline(never)]
+fn wrapping_ramp_below<T: Lane>(first: T, bound: T, or_equal: bool) -> u64 {
+    (0..64).fold(0, |bits, lane| {
+        let value = first.lane_add(T::from_raw(lane));
+        bits | ((value < bound || or_equal && value == bound) as u64) << lane
+    })
+}

@@ -1,0 +1,190 @@
+//! What a loop's body is like, and the lanes and runs that suit it on each target.
+
+use super::reduce::partials;
+use crate::backend::Backend;
+use crate::lane::Lane;
+use traits::*;
+
+/// What a loop's body asks of the registers.
+#[derive(Clone, Copy)]
+pub struct Shape {
+    operations: usize,
+    /// The lane sizes of all operations, added up.
+    bytes: usize,
+    widest: usize,
+    narrowest: usize,
+    most_lanes: usize,
+    /// The number of partial results of a float reduction, which stay in registers if a step has as many lanes.
+    partials: usize,
+    /// Lanes leave an inner loop at different times, so more of them waste more work, and carry more values.
+    divergent_loop: bool,
+    hint: usize,
+    traits: u8,
+}
+
+/// What a body does, as far as that limits the kinds of run that suit it.
+pub mod traits {
+    /// It has an operation that takes many instructions, or an inner loop.
+    pub const COSTLY: u8 = 1;
+    /// A step that is not careful may stop at the edge of a slice, though no lane leaves the loop.
+    pub const EDGES: u8 = 2;
+    /// A whole run may end early, to empty a narrow counter.
+    pub const PAUSES: u8 = 4;
+    /// It has an effect other than a reduction.
+    pub const EFFECTS: u8 = 8;
+    /// Running an iteration twice would change a result.
+    pub const ACCUMULATES: u8 = 16;
+    /// It loads what it stores, so a repeating run has to start at an iteration that is not done.
+    pub const IN_PLACE: u8 = 32;
+    /// Nearly all of it goes one lane at a time, which the scalar form does faster.
+    pub const SERIAL: u8 = 64;
+}
+
+/// The runs that a loop has on one target. Each is a copy of the body.
+#[derive(Clone, Copy)]
+pub(super) struct Plan {
+    pub whole_lanes: usize,
+    /// The lanes of the other runs.
+    pub partial_lanes: usize,
+    /// Up to this many iterations take no whole steps.
+    pub longest_tail: usize,
+    /// Whether the tail reaches back, and then whether it repeats iterations.
+    pub reaches_back: bool,
+    pub repeats: bool,
+    /// The steps of such a tail, if taking too many costs less than mispredicting their end.
+    pub tail_steps: Option<usize>,
+    /// The fewest iterations that get a careful run. The scalar form takes the rest.
+    pub careful_from: Option<usize>,
+}
+
+impl Shape {
+    pub const EMPTY: Shape = Shape {
+        operations: 0,
+        bytes: 0,
+        widest: 1,
+        narrowest: 8,
+        most_lanes: 128,
+        partials: 0,
+        divergent_loop: false,
+        hint: 0,
+        traits: 0,
+    };
+
+    /// Adds `count` operations on lanes of `bytes` bytes.
+    pub const fn with(self, count: usize, bytes: usize) -> Shape {
+        self.and(Shape { operations: count, bytes: count * bytes, widest: bytes, narrowest: bytes, ..Shape::EMPTY })
+    }
+
+    pub const fn and(self, other: Shape) -> Shape {
+        Shape {
+            operations: self.operations + other.operations,
+            bytes: self.bytes + other.bytes,
+            widest: max(self.widest, other.widest),
+            narrowest: min(self.narrowest, other.narrowest),
+            most_lanes: min(self.most_lanes, other.most_lanes),
+            partials: max(self.partials, other.partials),
+            divergent_loop: self.divergent_loop || other.divergent_loop,
+            hint: self.hint,
+            traits: self.traits | other.traits,
+        }
+    }
+
+    /// The body turns masks into 64 bits.
+    pub const fn with_bitmasks(self) -> Shape {
+        self.and(Shape { most_lanes: 64, ..Shape::EMPTY })
+    }
+
+    pub const fn with_reduction<T: Lane>(self) -> Shape {
+        // Two lanes of a step must not share a partial result.
+        if T::FLOAT {
+            self.and(Shape { most_lanes: partials::<T>(), partials: partials::<T>(), ..Shape::EMPTY })
+        } else {
+            self
+        }
+    }
+
+    pub const fn with_divergent_loop(self) -> Shape {
+        Shape { divergent_loop: true, ..self }
+    }
+
+    pub const fn with_hint(self, hint: usize) -> Shape {
+        Shape { hint, ..self }
+    }
+
+    pub const fn with_traits(self, traits: u8) -> Shape {
+        Shape { traits: self.traits | traits, ..self }
+    }
+
+    /// Whether it has any of these traits.
+    pub(super) const fn has(self, traits: u8) -> bool {
+        self.traits & traits != 0
+    }
+
+    /// The lanes of a whole step: enough registers for each value to hide latency, and too few to spill.
+    const fn whole_lanes<B: Backend>(self) -> usize {
+        let light = self.is_light();
+        let registers = if B::BYTES < 64 && (light || B::REGISTERS >= 32) { 4 } else { 2 };
+        let mut lanes = registers * B::BYTES * max(self.operations, 1) / max(self.bytes, 1);
+        // Narrow values should fill a block, or shuffles and packs waste their work.
+        if !self.divergent_loop {
+            lanes = max(lanes, 16 / self.narrowest);
+        }
+        if light {
+            lanes = max(lanes, self.partials);
+        }
+        if self.hint != 0 {
+            lanes = self.hint;
+        }
+        1 << max(min(min(lanes, self.most_lanes), 8 * B::BYTES / self.widest), 2).ilog2()
+    }
+
+    /// The lanes of the other steps: about one register for each value. Without mask registers, fewer lanes let a
+    /// shorter loop overlap.
+    const fn partial_lanes<B: Backend>(self) -> usize {
+        let (whole, most) = (self.whole_lanes::<B>(), if B::MASK_REGISTERS { 64 } else { 16 });
+        min(min(max(B::BYTES / self.widest, whole / 4), whole), most)
+    }
+
+    pub(super) const fn plan<B: Backend>(self) -> Plan {
+        let (whole_lanes, partial_lanes) = (self.whole_lanes::<B>(), self.partial_lanes::<B>());
+        // For such a body, partial loads and stores of less than a register cost more than they save.
+        let cheap = self.is_light() && !self.has(COSTLY);
+        let needs_care = !cheap || self.has(EDGES);
+        // The lanes of a float reduction have their own partial results, and cannot move. A third copy of the body is
+        // not worth building for a large one, or for SSE4.2, which is rarely the best target.
+        let worth_a_copy = !needs_care || self.operations <= 32 && (B::BYTES > 16 || B::REGISTERS >= 32);
+        let reaches_back = !B::MASK_REGISTERS && self.partials == 0 && worth_a_copy;
+        let repeats = reaches_back && !self.has(ACCUMULATES);
+        let fixed = cheap && reaches_back && (repeats || !self.has(EFFECTS));
+        let steps = min(64 / partial_lanes, 8);
+        Plan {
+            whole_lanes,
+            partial_lanes,
+            // In a short loop, one mispredicted exit instead of two is worth more than wide steps.
+            longest_tail: match reaches_back && self.is_light() {
+                true => max(whole_lanes - 1, if fixed { steps * partial_lanes } else { 64 }),
+                false => whole_lanes - 1,
+            },
+            reaches_back,
+            repeats,
+            tail_steps: if fixed { Some(steps) } else { None },
+            careful_from: match (reaches_back && cheap, needs_care) {
+                (true, false) => None,
+                (true, true) => Some(partial_lanes),
+                (false, _) => Some(1),
+            },
+        }
+    }
+
+    const fn is_light(self) -> bool {
+        self.operations <= 12 && !self.divergent_loop
+    }
+}
+
+const fn min(a: usize, b: usize) -> usize {
+    if a < b { a } else { b }
+}
+
+const fn max(a: usize, b: usize) -> usize {
+    if a > b { a } else { b }
+}
