@@ -77,7 +77,7 @@ impl<B: Backend, const N: usize, Kind: RunKind> Active<B, N> for Leading<B, N, K
         }
 
         fn count(self) -> usize {
-            self.len.wrapping_sub(self.skipped)
+            self.len.saturating_sub(self.skipped)
         }
     }
 }

@@ -4,75 +4,119 @@
 use super::active::Active;
 use super::indexed::Indices;
 use super::sequence::Extent;
-use super::step::{RunKind, Step};
-use super::window::Slice;
+use super::step::{MAX_FIXED_STEPS, RunKind, Step, cold};
 use super::witness::Type;
 use crate::backend::Backend;
 use crate::lane::Lane;
 use crate::vector::Vector;
 
-/// The elements that a run goes through.
-pub struct Contiguous<R: Slice, const N: usize> {
-    /// From the run's first iteration on.
-    slice: R,
-    /// The lanes of a repeating run's last step, as they were before the steps that overlap it stored to them.
-    last: Option<[R::Item; N]>,
+mod sealed {
+    /// A shared or exclusive slice, whose length stays what it was.
+    pub trait Slice: std::ops::Deref<Target = [Self::Item]> + Sized {
+        type Item;
+        fn part(self, start: usize, len: usize) -> Option<Self>;
+    }
+}
+pub(super) use sealed::Slice;
+
+macro_rules! slices {
+    ($($get:ident: $S:ty),*) => {$(
+        impl<E> Slice for $S {
+            type Item = E;
+            #[inline(always)]
+            fn part(self, start: usize, len: usize) -> Option<Self> {
+                if start <= self.len() && len <= self.len() - start { self.$get(start..start + len) } else { None }
+            }
+        }
+    )*};
+}
+slices!(get: &[E], get_mut: &mut [E]);
+
+/// `count`, or the number of elements from `start` on if that is less.
+#[inline(always)]
+pub fn reach<E>(slice: &[E], start: usize, count: usize) -> usize {
+    // A branch, so that a run's exit, which is often mispredicted, need not wait for the slices' lengths.
+    if start > slice.len() || count > slice.len() - start {
+        cold();
+        return slice.len().saturating_sub(start);
+    }
+    count
 }
 
-impl<R: Slice<Item = E>, E: Lane, const N: usize> Contiguous<R, N> {
+/// An element for each iteration up to the end of a run.
+pub struct Contiguous<R>(R);
+
+impl<R: Slice<Item = E>, E: Lane> Contiguous<R> {
     inlined! {
         /// `start` is the index in iteration 0.
-        pub fn new<B: Backend, Kind: RunKind>(step: &mut Step<B, N, Kind>, slice: R, start: usize) -> Self {
-            let slice = slice.skip(start.wrapping_add(step.first()));
-            step.limit(slice.get().len());
-            Self { slice, last: None }
-        }
-
-        /// Is true once every window has limited the run. Testing it before the steps lets LLVM drop it from them.
-        pub fn covers<B: Backend, Kind: RunKind>(&self, step: &Step<B, N, Kind>) -> bool {
-            step.end() <= self.slice.get().len()
-        }
-
-        /// As `covers`, for a slice that the body both loads and stores.
-        pub fn covers_in_place<B: Backend, Kind: RunKind>(&mut self, step: &Step<B, N, Kind>) -> bool {
-            if Kind::REPEATS {
-                if step.reached() != step.first() || !self.covers(step) {
-                    return false;
-                }
-                let Some(last) = self.slice.get()[..step.end()].last_chunk() else { return false };
-                self.last = Some(*last);
+        pub fn new<B: Backend, const N: usize, Kind: RunKind>(
+            step: &Step<B, N, Kind>,
+            slice: R,
+            start: usize,
+        ) -> Option<Self> {
+            match slice.part(start, step.end()) {
+                Some(slice) => Some(Self(slice)),
+                None => None,
             }
-            self.covers(step)
         }
 
-        /// Where the `N` elements of a step that is not careful start.
-        fn whole_step<B: Backend, Kind: RunKind>(&self, step: &Step<B, N, Kind>) -> usize {
-            assert!(!Kind::CAREFUL && step.is_inside() && self.covers(step));
-            step.position()
+        /// Where the `N` elements of a step that is not careful start. LLVM sees the loop's condition in the test.
+        fn checked_start<B: Backend, const N: usize, Kind: RunKind>(&self, step: &Step<B, N, Kind>) -> usize {
+            assert!(step.is_inside() && step.end() <= self.0.len());
+            step.iteration()
         }
 
-        fn whole<B: Backend, Kind: RunKind>(&self, step: &Step<B, N, Kind>) -> &[E; N] {
+        fn whole<B: Backend, const N: usize, Kind: RunKind>(&self, step: &Step<B, N, Kind>) -> &[E; N] {
             // SAFETY: the step lies within the run, and the run within the slice.
-            let lanes = unsafe { &*self.slice.get().as_ptr().add(self.whole_step(step)).cast() };
-            match &self.last {
-                Some(last) if Kind::REPEATS => {
-                    std::hint::select_unpredictable(step.position() + N == step.end(), last, lanes)
-                }
-                _ => lanes,
-            }
+            unsafe { &*self.0.as_ptr().add(self.checked_start(step)).cast() }
         }
 
         /// Lanes that are not active hold anything.
-        pub fn load<B: Backend, T: Lane, Kind: RunKind>(&self, step: &Step<B, N, Kind>) -> Vector<B, T, N> {
+        pub fn load<B: Backend, T: Lane, const N: usize, Kind: RunKind>(
+            &self,
+            step: &Step<B, N, Kind>,
+        ) -> Vector<B, T, N> {
             if Kind::CAREFUL {
-                Vector::load_first(step.backend, self.slice.get().skip(step.position())).retype()
+                Vector::load_first(step.backend, &self.0[step.iteration().min(self.0.len())..]).retype()
             } else {
                 Vector::load(step.backend, self.whole(step)).retype()
             }
         }
 
+        /// For a slice that the body also stores to: what each step of a repeating run loads, unless the run starts
+        /// among iterations that are done.
+        pub fn preload<B: Backend, const N: usize, Kind: RunKind>(
+            &self,
+            step: &Step<B, N, Kind>,
+        ) -> Option<Preloaded<B, E, N>> {
+            let mut loaded = Preloaded(None);
+            if Kind::REPEATS {
+                if step.iteration() < step.reached() || step.steps_left().is_none() {
+                    return None;
+                }
+                let (mut step, steps) = (*step, loaded.0.insert([Vector::zero(step.backend); MAX_FIXED_STEPS]));
+                while step.is_due() {
+                    steps[step.steps_left().unwrap_or(0) % MAX_FIXED_STEPS] = self.load(&step);
+                    step.advance();
+                }
+            }
+            Some(loaded)
+        }
+
+        /// As `load`, for a slice that the body also stores to.
+        pub fn load_in_place<B: Backend, T: Lane, const N: usize, Kind: RunKind>(
+            &self,
+            step: &Step<B, N, Kind>,
+            preloaded: &Preloaded<B, E, N>,
+        ) -> Vector<B, T, N> {
+            if Kind::REPEATS && let Some(steps) = &preloaded.0 {
+                return steps[step.steps_left().unwrap_or(0) % MAX_FIXED_STEPS].retype();
+            }
+            self.load(step)
+        }
+
         /// Gathers by the indices that `load` gave as `loaded`, which are quicker to read again from where they are.
-        pub fn gather_by<B: Backend, I: Lane, V: Lane, T: Lane, X: Extent, Kind: RunKind>(
+        pub fn gather_by<B: Backend, I: Lane, V: Lane, T: Lane, X: Extent, const N: usize, Kind: RunKind>(
             &self,
             step: &mut Step<B, N, Kind>,
             loaded: Vector<B, I, N>,
@@ -92,9 +136,12 @@ impl<R: Slice<Item = E>, E: Lane, const N: usize> Contiguous<R, N> {
     }
 }
 
-impl<E: Lane, const N: usize> Contiguous<&mut [E], N> {
+/// The lanes for each step of a run, by how many steps are left.
+pub struct Preloaded<B, E: Lane, const N: usize>(Option<[Vector<B, E, N>; MAX_FIXED_STEPS]>);
+
+impl<E: Lane> Contiguous<&mut [E]> {
     inlined! {
-        pub fn store<B: Backend, T: Lane, A: Active<B, N>, Kind: RunKind>(
+        pub fn store<B: Backend, T: Lane, A: Active<B, N>, const N: usize, Kind: RunKind>(
             &mut self,
             step: &Step<B, N, Kind>,
             lanes: Vector<B, T, N>,
@@ -102,11 +149,12 @@ impl<E: Lane, const N: usize> Contiguous<&mut [E], N> {
         ) {
             let lanes = lanes.retype::<E>();
             if Kind::CAREFUL {
-                return store_first((&mut *self.slice).skip(step.position()), lanes, active);
+                let start = step.iteration().min(self.0.len());
+                return store_first(&mut self.0[start..], lanes, active);
             }
-            let start = self.whole_step(step);
+            let start = self.checked_start(step);
             // SAFETY: the step lies within the run, and the run within the slice.
-            let target = unsafe { &mut *self.slice.as_mut_ptr().add(start).cast() };
+            let target = unsafe { &mut *self.0.as_mut_ptr().add(start).cast() };
             if A::ALL { lanes.store(target) } else { lanes.store_where(target, active.mask::<E>()) }
         }
     }

@@ -10,6 +10,9 @@ use std::marker::PhantomData;
 pub trait Body {
     const SHAPE: Shape;
 
+    /// `count`, or less if a later iteration would be beyond the end of a contiguous slice.
+    fn reach(&self, count: usize) -> usize;
+
     /// Takes steps until the run is done or gives up.
     fn run<B: Backend, const N: usize, Kind: RunKind>(&mut self, step: &mut Step<B, N, Kind>);
 }
@@ -38,7 +41,7 @@ fn run_steps<B: Backend, L: Body, const N: usize, Kind: RunKind>(
     to: usize,
     steps: Option<usize>,
 ) -> usize {
-    let mut step = Step::<B, N, Kind>::new(b, from, to, steps);
+    let Some(mut step) = Step::<B, N, Kind>::new(b, from, to, steps) else { return from };
     body.run(&mut step);
     step.reached()
 }
@@ -57,11 +60,11 @@ impl<B: Backend, L: Body> Runs<B, L> {
     /// The fewest iterations that a run may leave for the tail, unless it leaves none.
     const LEAST_TAIL: usize = if Self::PLAN.repeats && L::SHAPE.has(IN_PLACE) { Self::PLAN.partial_lanes } else { 0 };
 
-    /// Where to end a run that would like to end at `end`.
-    #[inline(always)]
-    fn before_tail(end: usize, count: usize) -> usize {
-        if end != count && count - end < Self::LEAST_TAIL { count - Self::LEAST_TAIL } else { end }
-    }
+    /// The most iterations that one tail run takes.
+    const ROUND: usize = match Self::PLAN.tail_steps {
+        Some(steps) => steps * Self::PLAN.partial_lanes,
+        None => usize::MAX,
+    };
 }
 
 struct Loop<L> {
@@ -76,27 +79,31 @@ impl<L: Body> OnBackend for Loop<L> {
     inlined! {
         fn run<B: Backend>(self, b: B) -> usize {
             let Loop { mut body, mut done, count } = self;
-            let Plan { whole_lanes, partial_lanes, longest_tail, tail_steps, .. } = Runs::<B, L>::PLAN;
-            let has_edges = const { L::SHAPE.has(EDGES) };
+            let Plan { whole_lanes, longest_tail, tail_steps, .. } = Runs::<B, L>::PLAN;
+            let (has_edges, least_tail) = (const { L::SHAPE.has(EDGES) }, Runs::<B, L>::LEAST_TAIL);
+            let count = body.reach(count);
+            if count <= done {
+                return done;
+            }
             loop {
                 while count - done > longest_tail {
-                    let end = Runs::<B, L>::before_tail(count - (count - done) % whole_lanes, count);
-                    let before = std::mem::replace(&mut done, 0);
-                    done = Runs::<B, L>::WHOLE(b, &mut body, before, end, None);
-                    if const { !L::SHAPE.has(EDGES | PAUSES) } || done == before {
+                    let (from, exact) = (done, (count - done).is_multiple_of(whole_lanes));
+                    done = Runs::<B, L>::WHOLE(b, &mut body, from, if exact { count } else { count - least_tail }, None);
+                    if done == count {
+                        return done;
+                    } else if const { !L::SHAPE.has(EDGES | PAUSES) } || done == from {
                         break;
                     }
                 }
                 // After a whole step that stopped, this also gets closer to the lane that leaves.
-                if const { Runs::<B, L>::PLAN.reaches_back }
-                    && count >= partial_lanes
-                    && !(has_edges && count - done > longest_tail + Runs::<B, L>::LEAST_TAIL)
-                {
-                    while done < count {
-                        let round = tail_steps.map_or(count - done, |steps| (count - done).min(steps * partial_lanes));
-                        let end = Runs::<B, L>::before_tail(done + round, count);
+                if const { Runs::<B, L>::PLAN.reaches_back } && !(has_edges && count - done > longest_tail + least_tail) {
+                    loop {
+                        let mut end = count;
+                        if count - done > Runs::<B, L>::ROUND {
+                            end = (done + Runs::<B, L>::ROUND).min(count - least_tail);
+                        }
                         done = Runs::<B, L>::TAIL(b, &mut body, done, end, tail_steps);
-                        if tail_steps.is_none() || done < end {
+                        if whole_lanes + least_tail <= Runs::<B, L>::ROUND || done < end || done == count {
                             break;
                         }
                     }

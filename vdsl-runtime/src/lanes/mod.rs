@@ -30,29 +30,29 @@ mod indexed;
 mod latest;
 mod narrow_sums;
 pub mod plain;
+mod records;
 mod reduce;
 mod repeated;
 mod sequence;
 mod shape;
 mod step;
 pub mod uniform;
-mod window;
 mod witness;
 
 pub use crate::{__verbatim as verbatim, math};
 pub use active::Active;
 pub use call::{Bundle, Elemental, Given, NotElemental};
-pub use contiguous::Contiguous;
+pub use contiguous::{Contiguous, reach};
 pub use driver::{Body, run};
 pub use indexed::Indices;
 pub use latest::Latest;
 pub use narrow_sums::{ByteSum, Count, PairSum, byte_sum_size, pair_sum_size};
+pub use records::{Records, Stride};
 pub use reduce::{Accumulator, Total, Unused};
 pub use sequence::*;
 pub use shape::{Shape, traits};
 pub use std::vec::Vec;
 pub use step::{RunKind, Step};
-pub use window::{Records, Stride, Window};
 pub use witness::Type;
 
 /// Lets the macro put tokens in a syntax tree without parsing them.

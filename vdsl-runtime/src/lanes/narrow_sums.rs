@@ -25,8 +25,8 @@ impl<B: Backend, M: Lane, const N: usize> Count<B, M, N> {
     inlined! {
         /// Ends the run before a lane can overflow.
         pub fn new<Kind: RunKind>(step: &mut Step<B, N, Kind>) -> Self {
-            if const { M::BYTES < 8 } {
-                step.limit((M::Unsigned::RAW_MAX as usize).saturating_mul(N));
+            if const { M::BYTES < 8 } && step.steps_left().is_none() {
+                step.limit(M::Unsigned::RAW_MAX as usize);
             }
             Self(Vector::zero(step.backend))
         }

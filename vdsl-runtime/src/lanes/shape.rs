@@ -1,6 +1,7 @@
 //! What a loop's body is like, and the lanes and runs that suit it on each target.
 
 use super::reduce::partials;
+use super::step::MAX_FIXED_STEPS;
 use crate::backend::Backend;
 use crate::lane::Lane;
 use traits::*;
@@ -34,7 +35,7 @@ pub mod traits {
     pub const EFFECTS: u8 = 8;
     /// Running an iteration twice would change a result.
     pub const ACCUMULATES: u8 = 16;
-    /// It loads what it stores, so a repeating run has to start at an iteration that is not done.
+    /// It loads what it stores, so a repeating run has to load first, and start at an iteration that is not done.
     pub const IN_PLACE: u8 = 32;
     /// Nearly all of it goes one lane at a time, which the scalar form does faster.
     pub const SERIAL: u8 = 64;
@@ -154,9 +155,9 @@ impl Shape {
         // not worth building for a large one, or for SSE4.2, which is rarely the best target.
         let worth_a_copy = !needs_care || self.operations <= 32 && (B::BYTES > 16 || B::REGISTERS >= 32);
         let reaches_back = !B::MASK_REGISTERS && self.partials == 0 && worth_a_copy;
-        let repeats = reaches_back && !self.has(ACCUMULATES);
+        let repeats = reaches_back && !self.has(ACCUMULATES) && (cheap || !self.has(IN_PLACE));
         let fixed = cheap && reaches_back && (repeats || !self.has(EFFECTS));
-        let steps = min(64 / partial_lanes, 8);
+        let steps = min(64 / partial_lanes, MAX_FIXED_STEPS);
         Plan {
             whole_lanes,
             partial_lanes,

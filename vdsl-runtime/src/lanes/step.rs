@@ -10,8 +10,7 @@ mod sealed {
     pub trait Sealed {}
 }
 
-/// How a run covers its iterations. All but a careful one check the bounds of strided accesses once, and end at the
-/// first step that needs care.
+/// How a run covers its iterations. All but a careful one end at the first step that needs care.
 pub trait RunKind: sealed::Sealed + Copy {
     const WHOLE: bool = false;
     const REPEATS: bool = false;
@@ -45,15 +44,16 @@ run_kinds! {
     Careful CAREFUL;
 }
 
-/// The progress of a run, `N` iterations at a time. In a run that is not careful, a step that is due lies within `end`.
+/// The most steps that a run with a constant number of them takes.
+pub(super) const MAX_FIXED_STEPS: usize = 8;
+
+/// The progress of a run, `N` iterations at a time.
 #[derive(Clone, Copy)]
 pub struct Step<B, const N: usize, Kind> {
     pub backend: B,
-    /// The iteration number of the run's first lane.
-    first: usize,
-    /// Iterations from `first` on that are done; a multiple of `N` in a whole run.
-    done: usize,
-    /// Where `done` ends: a multiple of `N` in a whole run, and 0 or at least `N` in one that reaches back.
+    /// The first iteration that is not done, or beyond `end` if all are.
+    next: usize,
+    /// A multiple of `N` from `next` in a whole run, and at least `N` in one that reaches back.
     end: usize,
     /// For a run that takes a constant number of steps however few it needs, how many are left.
     steps_left: Option<usize>,
@@ -67,76 +67,59 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
     const REACHES_BACK: bool = !Kind::WHOLE && !Kind::CAREFUL;
 
     inlined! {
-        /// A run over iterations `from..to`, or over as many of them as it can take in `steps`.
-        pub(super) fn new(backend: B, from: usize, to: usize, steps: Option<usize>) -> Self {
-            let first = if Self::REACHES_BACK { from.min(to.saturating_sub(N)) } else { from };
-            let (done, end, steps_left) = (from - first, Self::fitted(to - first), steps);
-            Self { backend, first, done, end, steps_left, stopped_lane: 0, undoing: false, kind: PhantomData }
+        /// A run over iterations `from..to`, or over those of them that fill whole steps.
+        pub(super) fn new(backend: B, from: usize, to: usize, steps_left: Option<usize>) -> Option<Self> {
+            if Self::REACHES_BACK && to < N {
+                return None;
+            }
+            let end = if Kind::WHOLE { from + to.saturating_sub(from) / N * N } else { to };
+            Some(Self { backend, next: from, end, steps_left, stopped_lane: 0, undoing: false, kind: PhantomData })
         }
 
-        /// How many of these iterations the run can take.
-        pub(super) fn fitted(iterations: usize) -> usize {
-            if Kind::WHOLE {
-                iterations / N * N
-            } else if Self::REACHES_BACK && iterations < N {
-                0
-            } else {
-                iterations
-            }
-        }
-
-        /// Keeps the run within this many iterations of its first.
-        pub(super) fn limit(&mut self, iterations: usize) {
-            // A branch, so that the run's exit, which is often mispredicted, need not wait for the slices' lengths.
-            if iterations < self.end {
-                cold();
-                self.end = Self::fitted(iterations);
-            }
+        /// Ends the run after at most this many more steps, and at least one.
+        pub(super) fn limit(&mut self, steps: usize) {
+            self.end = self.end.min(self.next.saturating_add(steps.max(1).saturating_mul(N)));
         }
 
         pub(super) fn end(&self) -> usize {
             self.end
         }
 
-        pub(super) fn first(&self) -> usize {
-            self.first
-        }
-
         /// The number of the first iteration that is not done.
         pub(super) fn reached(&self) -> usize {
-            self.first + self.done
+            if Self::REACHES_BACK { self.next.min(self.end) } else { self.next }
         }
 
-        /// The first lane's iteration, counted from `first`.
-        pub(super) fn position(&self) -> usize {
-            if Self::REACHES_BACK && self.end.wrapping_sub(N) < self.done { self.end - N } else { self.done }
+        /// For a run with a constant number of steps, how many are left.
+        pub(super) fn steps_left(&self) -> Option<usize> {
+            if Self::REACHES_BACK { self.steps_left } else { None }
         }
 
         /// The iteration number of the first lane.
         pub fn iteration(&self) -> usize {
-            self.first.wrapping_add(self.position())
+            if Self::REACHES_BACK { self.next.min(self.end - N) } else { self.next }
         }
 
-        /// Whether the step has iterations within the run.
+        /// Whether all `N` lanes are iterations below `end`, in a run that is not careful.
         pub(super) fn is_inside(&self) -> bool {
-            if Self::REACHES_BACK { self.end != 0 } else { self.done < self.end }
+            Self::REACHES_BACK || Kind::WHOLE && self.next < self.end
         }
 
         pub fn is_due(&self) -> bool {
-            match self.steps_left {
-                Some(steps) if Self::REACHES_BACK => steps != 0 && self.end != 0,
-                _ => self.done < self.end,
+            match self.steps_left() {
+                Some(steps) => steps != 0,
+                None => self.next < self.end,
             }
         }
 
         pub fn lanes(&self) -> Leading<B, N, Kind> {
-            let len = if Kind::CAREFUL { N.min(self.end.wrapping_sub(self.done)) } else { N };
-            let skipped = if Kind::ALL_LANES { 0 } else { self.done.wrapping_sub(self.position()) };
+            let len = if Kind::CAREFUL { N.min(self.end.wrapping_sub(self.next)) } else { N };
+            let skipped = if const { Self::REACHES_BACK && !Kind::REPEATS } { self.next - self.iteration() } else { 0 };
             Leading { backend: self.backend, skipped, len, kind: PhantomData }
         }
 
         pub fn advance(&mut self) {
-            self.done = self.position().wrapping_add(self.lanes().len);
+            self.next = self.next.wrapping_add(self.lanes().len);
             if Self::REACHES_BACK && let Some(steps) = &mut self.steps_left {
                 *steps = steps.wrapping_sub(1);
             }
@@ -166,7 +149,7 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
         /// As `leave`, for a body that does nothing else, so that the iterations before those lanes are done.
         pub fn end_search(&mut self, lanes: impl Active<B, N>) -> Option<()> {
             if Self::REACHES_BACK && lanes.any() {
-                self.done = self.position().wrapping_add(lanes.bits().trailing_zeros() as usize);
+                self.next = self.iteration().wrapping_add(lanes.bits().trailing_zeros() as usize);
                 return None;
             }
             self.leave(lanes)
@@ -183,7 +166,7 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
         /// After a step was given up: whether the run goes on.
         pub fn retry(&mut self) -> bool {
             if Kind::CAREFUL {
-                self.end = self.done + self.stopped_lane.min(self.lanes().len.saturating_sub(1));
+                self.end = self.next + self.stopped_lane.min(self.lanes().len.saturating_sub(1));
             }
             Kind::CAREFUL
         }

@@ -6,7 +6,7 @@ use crate::lanes::ir::*;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 
-pub fn stride(stride: &Stride) -> TokenStream {
+fn stride(stride: &Stride) -> TokenStream {
     match stride {
         Stride::Literal(elements) => quote!(__vdsl::Stride::<#elements>),
         Stride::Backwards => quote!(__vdsl::Stride::<1, true>),
@@ -30,7 +30,7 @@ pub fn source(source: Source, mutable: bool) -> TokenStream {
 /// The ways in which an address is reached, with what each needs.
 enum Reach {
     One(Ident),
-    Contiguous(Ident),
+    Contiguous(usize),
     Records(TokenStream, usize),
     Indices(TokenStream),
     Packed(Ident, Ident),
@@ -42,15 +42,11 @@ impl Emitter<'_> {
     fn reach(&self, address: &Address, lanes: &Ident, mutable: bool) -> Reach {
         match &address.index {
             Index::Uniform(index) => Reach::One(name(*index)),
-            Index::Window(window, _) if self.usage.windows[*window].contiguous => {
-                Reach::Contiguous(hidden("window", *window))
-            }
+            Index::Window(window, _) if self.usage.windows[*window].contiguous => Reach::Contiguous(*window),
             Index::Window(window, offset) => {
-                let window = hidden("window", *window);
-                Reach::Records(
-                    if mutable { quote!(#window.at_mut(__step)) } else { quote!(#window.at(__step)) },
-                    *offset,
-                )
+                let Window { stride: by, start, .. } = &self.p.windows[*window];
+                let (slice, by, start) = (source(address.source, mutable), stride(by), name(*start));
+                Reach::Records(quote!(__vdsl::Records::at(__step, #slice, #by, #start)), *offset)
             }
             Index::Strided(start, by, offset) => {
                 let (slice, by, start) = (source(address.source, false), stride(by), name(*start));
@@ -101,7 +97,13 @@ impl Emitter<'_> {
                 let element = self.one(address, &index, &lanes);
                 quote!(__step.load_one(#element, #lanes))
             }
-            (Reach::Contiguous(window), _) => return quote!(let #variable: #ty = #window.load(__step);),
+            (Reach::Contiguous(number), _) => {
+                let (window, preloaded) = (hidden("window", number), hidden("preloaded", number));
+                return match self.usage.windows[number].is_in_place() {
+                    true => quote!(let #variable: #ty = #window.load_in_place(__step, &#preloaded);),
+                    false => quote!(let #variable: #ty = #window.load(__step);),
+                };
+            }
             (Reach::Records(records, offset), None) => quote!(#records.load(__step, #offset, #lanes)),
             (Reach::Records(records, offset), Some((part, inner))) => {
                 quote!(#records.load_part(__step, #offset, #part, #inner, #lanes))
@@ -134,7 +136,7 @@ impl Emitter<'_> {
         let Index::Each(indices) = address.index else { return None };
         let Op::Load(source) = &self.p[indices].op else { return None };
         let Reach::Contiguous(window) = self.reach(source, &name(indices), false) else { return None };
-        Some((window, name(indices)))
+        (!self.usage.windows[window].is_in_place()).then(|| (hidden("window", window), name(indices)))
     }
 
     pub(super) fn bits(&self, address: &Address) -> TokenStream {
@@ -190,7 +192,10 @@ impl Emitter<'_> {
             Effect::Store(address, id) => {
                 let (slice, value, ty) = (source(address.source, true), name(*id), self.ty(self.p.ty(*id)));
                 match (self.reach(address, &lanes, true), self.part(address, &lanes)) {
-                    (Reach::Contiguous(window), _) => quote!(#window.store(__step, #value, #lanes);),
+                    (Reach::Contiguous(window), _) => {
+                        let window = hidden("window", window);
+                        quote!(#window.store(__step, #value, #lanes);)
+                    }
                     (Reach::Records(records, offset), None) => quote!(#records.store(__step, #offset, #value, #lanes);),
                     (Reach::Records(records, offset), Some((part, inner))) => {
                         quote!(#records.store_part(#offset, #part, #inner, #value, #lanes);)

@@ -1,6 +1,6 @@
 //! The function of the vector form: what a run sets up, its steps, and what it leaves behind.
 
-use super::access::{source, stride};
+use super::access::source;
 use super::value::tree;
 use super::{Emitter, fold_type, hidden, name};
 use crate::lanes::ir::*;
@@ -57,8 +57,15 @@ impl Emitter<'_> {
                 }
             };
         }
-        let (Reductions { before, begin, commit, after }, (windows, covered)) = (self.reductions(), self.windows());
+        let (Reductions { before, begin, commit, after }, (reach, windows)) = (self.reductions(), self.windows());
         quote! {
+            #[inline(always)]
+            fn reach(&self, __count: usize) -> usize {
+                let (#(#captures,)*) = &self.0;
+                #reach
+                __count
+            }
+
             #[inline(always)]
             fn run<__B: __vdsl::Backend, const __N: usize, __Kind: __vdsl::RunKind>(
                 &mut self,
@@ -69,7 +76,6 @@ impl Emitter<'_> {
                 #setup
                 #windows
                 #before
-                #covered
                 '__steps: while __step.is_due() {
                     #(#slots)*
                     #begin
@@ -82,22 +88,26 @@ impl Emitter<'_> {
         }
     }
 
-    /// The statements that make the windows, and those that follow once all have limited the run.
+    /// For the contiguous windows: the statements that shorten `__count` to them, and those that borrow them for a run.
     fn windows(&self) -> (TokenStream, TokenStream) {
-        let (mut made, mut covered) = (TokenStream::new(), TokenStream::new());
-        for (k, (window, usage)) in self.p.windows.iter().zip(&self.usage.windows).enumerate() {
-            let slice = source(Source::Slice(window.slice), self.p.slices[window.slice].written);
-            let (variable, stride, start) = (hidden("window", k), stride(&window.stride), name(window.start));
-            if usage.contiguous {
-                made.extend(quote!(let mut #variable = __vdsl::Contiguous::new(__step, #slice, #start);));
-            } else {
-                made.extend(quote!(let mut #variable = __vdsl::Window::new(__step, #slice, #stride, #start);));
-                made.extend(window.always.then(|| quote!(#variable.limit(__step);)));
-            }
-            let covers = if usage.contiguous && usage.is_in_place() { quote!(covers_in_place) } else { quote!(covers) };
-            covered.extend(window.always.then(|| quote!(if !#variable.#covers(__step) { return; })));
+        let (mut reach, mut borrow) = (TokenStream::new(), TokenStream::new());
+        let windows = self.p.windows.iter().zip(&self.usage.windows).enumerate();
+        for (k, (window, usage)) in windows.filter(|(_, (_, usage))| usage.contiguous) {
+            let (slice, start) = (Source::Slice(window.slice), name(window.start));
+            let (shared, slice) = (source(slice, false), source(slice, self.p.slices[window.slice].written));
+            let (variable, preloaded) = (hidden("window", k), hidden("preloaded", k));
+            let value = if self.is_literal(window.start) { self.uniform(window.start) } else { quote!(*#start) };
+            reach.extend(quote!(let __count = __vdsl::reach(#shared, #value, __count);));
+            borrow.extend(quote! {
+                let ::core::option::Option::Some(mut #variable) = __vdsl::Contiguous::new(__step, #slice, #start) else {
+                    return;
+                };
+            });
+            borrow.extend(usage.is_in_place().then(
+                || quote!(let ::core::option::Option::Some(#preloaded) = #variable.preload(__step) else { return };),
+            ));
         }
-        (made, covered)
+        (reach, borrow)
     }
 
     fn narrow_type(&self, sum: &NarrowSum) -> TokenStream {

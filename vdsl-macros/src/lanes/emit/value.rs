@@ -85,7 +85,7 @@ impl Emitter<'_> {
         }
     }
 
-    fn uniform(&self, id: Id) -> TokenStream {
+    pub(super) fn uniform(&self, id: Id) -> TokenStream {
         let node = &self.p[id];
         let (args, witness): (Vec<_>, _) =
             (node.args.iter().map(|&arg| name(arg)).collect(), self.witness(node.repr.ty));

@@ -1,72 +1,16 @@
 //! Accesses whose index moves by a constant stride from lane to lane.
 
 use super::active::Active;
-use super::contiguous::store_first;
+use super::contiguous::{Slice, store_first};
 use super::sequence::{Part, element, element_mut};
-use super::step::{RunKind, Step, cold};
+use super::step::{RunKind, Step};
 use crate::backend::Backend;
 use crate::lane::Lane;
 use crate::vector::Vector;
-use std::marker::PhantomData;
 
 /// A stride of `S` elements, or with `BACK`, of minus one.
 #[derive(Clone, Copy)]
 pub struct Stride<const S: usize, const BACK: bool = false>;
-
-mod sealed {
-    /// A shared or exclusive slice, whose length stays what it was.
-    pub trait Slice {
-        type Item;
-        fn get(&self) -> &[Self::Item];
-        /// What is left from `start` on, which may be out of bounds.
-        fn skip(self, start: usize) -> Self;
-    }
-}
-pub(super) use sealed::Slice;
-
-impl<E> Slice for &[E] {
-    type Item = E;
-    #[inline(always)]
-    fn get(&self) -> &[E] {
-        self
-    }
-
-    #[inline(always)]
-    fn skip(self, start: usize) -> Self {
-        if start > self.len() {
-            cold();
-            return &[];
-        }
-        &self[start..]
-    }
-}
-
-impl<E> Slice for &mut [E] {
-    type Item = E;
-    #[inline(always)]
-    fn get(&self) -> &[E] {
-        self
-    }
-
-    #[inline(always)]
-    fn skip(self, start: usize) -> Self {
-        if start > self.len() {
-            cold();
-            return &mut [];
-        }
-        &mut self[start..]
-    }
-}
-
-/// The elements that a run goes through, so that a whole run checks their bounds once.
-pub struct Window<R, const N: usize, Kind, const S: usize, const BACK: bool> {
-    slice: R,
-    /// The index in the run's first iteration. It may be out of bounds, or have wrapped.
-    start: usize,
-    /// This many iterations from the start are in bounds. It is a multiple of `N` in a whole run.
-    in_bounds: usize,
-    kind: PhantomData<Kind>,
-}
 
 /// The `N` records of `S` elements that one step goes through.
 pub struct Records<R, const N: usize, const S: usize, const BACK: bool> {
@@ -80,84 +24,35 @@ pub struct Records<R, const N: usize, const S: usize, const BACK: bool> {
 /// step.
 type Partial = u8;
 
-/// How many records lie in `len` elements from `start` on.
-#[inline(always)]
-fn available<const S: usize, const BACK: bool>(len: usize, start: usize) -> usize {
-    if const { S == 0 || BACK && S != 1 } {
-        0
-    } else if BACK {
-        if start < len { start + 1 } else { 0 }
-    } else {
-        len.saturating_sub(start) / S
-    }
-}
-
 #[inline(always)]
 fn index<const S: usize, const BACK: bool>(start: usize, iterations: usize) -> usize {
     if BACK { start.wrapping_sub(iterations) } else { start.wrapping_add(iterations.wrapping_mul(S)) }
 }
 
-impl<R: Slice, const N: usize, Kind: RunKind, const S: usize, const BACK: bool> Window<R, N, Kind, S, BACK> {
+impl<R: Slice, const N: usize, const S: usize, const BACK: bool> Records<R, N, S, BACK> {
     inlined! {
-        /// `start` is the index in iteration 0.
-        pub fn new<B: Backend>(step: &Step<B, N, Kind>, slice: R, _: Stride<S, BACK>, start: usize) -> Self {
-            let start = index::<S, BACK>(start, step.first());
-            let in_bounds = Step::<B, N, Kind>::fitted(available::<S, BACK>(slice.get().len(), start));
-            Self { slice, start, in_bounds, kind: PhantomData }
+        /// `start` is the first lane's index. It may be out of bounds, or have wrapped.
+        pub fn new(slice: R, _: Stride<S, BACK>, start: usize) -> Self {
+            let lowest = if BACK { start.wrapping_sub(N - 1) } else { start };
+            let regular = const { N != 0 && S != 0 && (S == 1 || !BACK) };
+            let whole = regular && lowest < slice.len().saturating_sub(const { N.saturating_mul(S).wrapping_sub(1) });
+            Self { slice, start, whole }
         }
 
-        /// Shortens a run to the steps that are in bounds, for a window that every iteration uses.
-        pub fn limit<B: Backend>(&self, step: &mut Step<B, N, Kind>) {
-            if const { !Kind::CAREFUL } {
-                step.limit(self.in_bounds);
-            }
+        /// As `new`, given the index in iteration 0.
+        pub fn at<B: Backend, Kind: RunKind>(
+            step: &Step<B, N, Kind>,
+            slice: R,
+            stride: Stride<S, BACK>,
+            start: usize,
+        ) -> Self {
+            Self::new(slice, stride, index::<S, BACK>(start, step.iteration()))
         }
-
-        /// After every `limit`, gives this one the run's own bound, so that LLVM sees the test in `is_whole`
-        /// to be the loop's condition. It is never false.
-        pub fn covers<B: Backend>(&mut self, step: &Step<B, N, Kind>) -> bool {
-            if const { !Kind::CAREFUL } {
-                if step.end() > self.in_bounds {
-                    return false;
-                }
-                self.in_bounds = step.end();
-            }
-            true
-        }
-
-        fn is_whole<B: Backend>(&self, step: &Step<B, N, Kind>, start: usize) -> bool {
-            if Kind::WHOLE {
-                // Both are multiples of `N`.
-                step.position() < self.in_bounds
-            } else if Kind::CAREFUL {
-                available::<S, BACK>(self.slice.get().len(), start) >= N
-            } else {
-                step.is_inside() && step.end() <= self.in_bounds
-            }
-        }
-
-        pub fn at<B: Backend>(&self, step: &Step<B, N, Kind>) -> Records<&[R::Item], N, S, BACK> {
-            let start = index::<S, BACK>(self.start, step.position());
-            Records { slice: self.slice.get(), start, whole: self.is_whole(step, start) }
-        }
-    }
-}
-
-impl<E, const N: usize, Kind: RunKind, const S: usize, const BACK: bool> Window<&mut [E], N, Kind, S, BACK> {
-    #[cfg_attr(optimized, inline(always))]
-    pub fn at_mut<B: Backend>(&mut self, step: &Step<B, N, Kind>) -> Records<&mut [E], N, S, BACK> {
-        let start = index::<S, BACK>(self.start, step.position());
-        Records { whole: self.is_whole(step, start), slice: self.slice, start }
     }
 }
 
 impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N, S, BACK> {
     inlined! {
-        /// For an index that changes within a step, in an inner loop. `start` is the first lane's.
-        pub fn new(slice: &'a [E], _: Stride<S, BACK>, start: usize) -> Self {
-            Self { slice, start, whole: available::<S, BACK>(slice.len(), start) >= N }
-        }
-
         fn all(&self) -> Result<&'a [[E; S]; N], Partial> {
             let lowest = if BACK { self.start.wrapping_sub(N - 1) } else { self.start };
             // SAFETY: `whole` says that `N` records from the lowest on are inside the slice.
