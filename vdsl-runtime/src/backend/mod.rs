@@ -72,6 +72,8 @@ pub trait Backend: sealed::Sealed + Copy + 'static {
     const REGISTERS: usize = 16;
     /// Whether the CPU has mask registers, which make `to_bits`, `from_bits` and masked memory access cheap.
     const MASK_REGISTERS: bool = false;
+    /// Whether `mul_add_byte_pairs` is one instruction.
+    const BYTE_PAIRS: bool = false;
     /// Whether registers are only arrays, so that moving lanes one by one is as good as any shuffle.
     const PORTABLE: bool = false;
 
@@ -149,6 +151,13 @@ pub trait Backend: sealed::Sealed + Copy + 'static {
     fn permute_words(self, a: Self::Reg, indices: Self::Reg) -> Self::Reg;
 
     inlined! {
+        /// In each `i16` lane, the sum of the products of the two `u8` lanes of `a` and the two `i8` lanes of
+        /// `weights`. The sum must fit.
+        fn mul_add_byte_pairs(self, a: Self::Reg, weights: Self::Reg) -> Self::Reg {
+            let even = self.mul::<i16>(self.and(a, self.splat(0xFFu16)), self.shr::<i16>(self.shl::<i16>(weights, 8), 8));
+            self.add::<i16>(even, self.mul::<i16>(self.shr::<u16>(a, 8), self.shr::<i16>(weights, 8)))
+        }
+
         /// As `shuffle_blocks`, with zero for every index from 16 up.
         fn lookup_blocks(self, a: Self::Reg, indices: Self::Reg) -> Self::Reg {
             self.shuffle_blocks(a, indices)

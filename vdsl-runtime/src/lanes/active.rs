@@ -31,6 +31,15 @@ pub trait Active<B: Backend, const N: usize>: Copy {
             if Self::ALL { then } else { self.mask::<T>().select(then, otherwise) }
         }
 
+        /// Adds one to these lanes of integers.
+        fn increment<T: Lane>(self, value: Vector<B, T, N>) -> Vector<B, T, N> {
+            if const { Self::ALL || B::MASK_REGISTERS } {
+                self.select(value + value.like_raw(1), value)
+            } else {
+                value - self.mask::<T>().to_vector()
+            }
+        }
+
         /// Zeroes the other lanes.
         fn keep<T: Lane>(self, value: Vector<B, T, N>) -> Vector<B, T, N> {
             if Self::ALL { value } else { self.mask::<T>().keep(value) }

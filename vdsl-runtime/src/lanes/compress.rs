@@ -6,18 +6,27 @@ use crate::backend::Backend;
 use crate::lane::Lane;
 use crate::vector::{Mask, Unaligned, Vector, fold};
 
+/// Whether `N` elements and a register after them fit from `cursor` on. LLVM merges the tests of one step.
+#[inline(always)]
+fn is_far_from_end<B: Backend, const N: usize>(len: usize, cursor: usize) -> bool {
+    cursor < len.saturating_sub(N + B::BYTES) || {
+        cold();
+        false
+    }
+}
+
 impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
     inlined! {
         /// Gives up the step unless there is an element from `cursor` on for each of the lanes.
         pub fn check_room(&mut self, len: usize, cursor: usize, lanes: impl Active<B, N>) -> Option<()> {
-            if cursor < len && len - cursor >= N {
+            if is_far_from_end::<B, N>(len, cursor) {
                 return Some(());
             }
-            cold();
-            let (room, mut bits) = (len.saturating_sub(cursor), lanes.bits());
-            if bits.count_ones() as usize <= room {
+            let room = len.saturating_sub(cursor);
+            if lanes.count() <= room {
                 return Some(());
             }
+            let mut bits = lanes.bits();
             for _ in 0..if Kind::CAREFUL { room } else { 0 } {
                 bits &= bits - 1;
             }
@@ -49,7 +58,9 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             // Beyond 64 lanes, `count` would be less than what `compress_to` writes.
             assert!(const { N <= 64 });
             let (lanes, count) = (self.retype::<E>(), mask.count());
-            if cursor < target.len() && target.len() - cursor >= count + B::BYTES / E::BYTES {
+            if is_far_from_end::<B, N>(target.len(), cursor)
+                || target.len().saturating_sub(cursor) >= count + B::BYTES / E::BYTES
+            {
                 // Whole-register stores spill rubbish over the next register's worth, which is then put back.
                 // SAFETY: that register is inside the exclusive slice, and holds its own lanes again at the end.
                 unsafe {
@@ -61,9 +72,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                 }
             } else if let Some(target) = target.get_mut(cursor..) {
                 cold();
-                let (packed, count) = packed(&lanes.to_array(), mask.to_bits());
-                let count = count.min(target.len());
-                target[..count].copy_from_slice(&packed[..count]);
+                store_each(target, &lanes.to_array(), mask.to_bits());
             }
         }
 
@@ -85,18 +94,20 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
 }
 
 /// For the last few elements before the end of a slice or of a `Vec`'s capacity.
+fn chosen<T: Lane, const N: usize>(lanes: &[T; N], mut bits: u64) -> impl Iterator<Item = T> {
+    (0..bits.count_ones()).map(move |_| {
+        let lane = lanes[bits.trailing_zeros() as usize % N];
+        bits &= bits - 1;
+        lane
+    })
+}
+
 #[inline(never)]
-fn packed<T: Lane, const N: usize>(lanes: &[T; N], mut bits: u64) -> ([T; N], usize) {
-    let (mut packed, mut count) = (*lanes, 0);
-    while bits != 0 {
-        packed[count % N] = lanes[bits.trailing_zeros() as usize % N];
-        (bits, count) = (bits & (bits - 1), count + 1);
-    }
-    (packed, count)
+fn store_each<T: Lane, const N: usize>(target: &mut [T], lanes: &[T; N], bits: u64) {
+    target.iter_mut().zip(chosen(lanes, bits)).for_each(|(element, lane)| *element = lane);
 }
 
 #[inline(never)]
 fn push_each<T: Lane, const N: usize>(vec: &mut Vec<T>, lanes: &[T; N], bits: u64) {
-    let (packed, count) = packed(lanes, bits);
-    vec.extend_from_slice(&packed[..count]);
+    vec.extend(chosen(lanes, bits));
 }

@@ -39,6 +39,7 @@ mod step;
 pub mod uniform;
 mod witness;
 
+pub use crate::vector::weighted::Weights;
 pub use crate::{__verbatim as verbatim, math};
 pub use active::Active;
 pub use call::{Bundle, Elemental, Given, NotElemental};

@@ -7,6 +7,7 @@ use super::step::{RunKind, Step};
 use crate::backend::Backend;
 use crate::lane::Lane;
 use crate::vector::Vector;
+use crate::vector::weighted::Paired;
 
 /// A stride of `S` elements, or with `BACK`, of minus one.
 #[derive(Clone, Copy)]
@@ -160,6 +161,24 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
                 return Vector::<B, U::Signed, N>::load_widened(loaded.backend(), records, offset).cast();
             }
             loaded.cast()
+        }
+
+        /// `sum`, which is that of each record's elements, cast and multiplied by their weights.
+        pub fn weighted<B: Backend, T: Lane, W: Paired, Kind: RunKind>(
+            &self,
+            _: &Step<B, N, Kind>,
+            _weights: W,
+            sum: Vector<B, T, N>,
+        ) -> Vector<B, T, N>
+        where
+            E: Lane,
+        {
+            if const { !Kind::CAREFUL && !BACK && Vector::<B, T, N>::weighs::<W, E, S>() }
+                && let Ok(records) = self.all()
+            {
+                return Vector::weighted_sums::<W, E, S>(sum.backend(), records);
+            }
+            sum
         }
 
         /// As `load`, for a part of the element.

@@ -17,8 +17,8 @@ pub struct Shape {
     most_lanes: usize,
     /// The number of partial results of a float reduction, which stay in registers if a step has as many lanes.
     partials: usize,
-    /// Lanes leave an inner loop at different times, so more of them waste more work, and carry more values.
-    divergent_loop: bool,
+    /// The most vectors that are carried round an inner loop which lanes leave at different times, or 0 without one.
+    carried: usize,
     hint: usize,
     traits: u8,
 }
@@ -66,7 +66,7 @@ impl Shape {
         narrowest: 8,
         most_lanes: 128,
         partials: 0,
-        divergent_loop: false,
+        carried: 0,
         hint: 0,
         traits: 0,
     };
@@ -84,7 +84,7 @@ impl Shape {
             narrowest: min(self.narrowest, other.narrowest),
             most_lanes: min(self.most_lanes, other.most_lanes),
             partials: max(self.partials, other.partials),
-            divergent_loop: self.divergent_loop || other.divergent_loop,
+            carried: max(self.carried, other.carried),
             hint: self.hint,
             traits: self.traits | other.traits,
         }
@@ -104,8 +104,8 @@ impl Shape {
         }
     }
 
-    pub const fn with_divergent_loop(self) -> Shape {
-        Shape { divergent_loop: true, ..self }
+    pub const fn with_divergent_loop(self, carried: usize) -> Shape {
+        Shape { carried: max(self.carried, carried), ..self }
     }
 
     pub const fn with_hint(self, hint: usize) -> Shape {
@@ -121,13 +121,29 @@ impl Shape {
         self.traits & traits != 0
     }
 
-    /// The lanes of a whole step: enough registers for each value to hide latency, and too few to spill.
+    /// The registers for each value in a whole step: enough to hide latency, and too few to spill.
+    const fn registers<B: Backend>(self) -> usize {
+        // A short inner loop waits for its own results, so it gets as many as leave four registers for the rest.
+        let carried = if self.operations <= 32 { self.carried } else { 0 };
+        match carried {
+            _ if B::BYTES == 64 => 2,
+            _ if self.is_light() || B::REGISTERS >= 32 => 4,
+            1..=3 => 4,
+            // Folds and packed bits need a power of two.
+            4 if self.widest >= 4 && self.hint == 0 && self.most_lanes == 128 && !self.has(ACCUMULATES) => 3,
+            _ => 2,
+        }
+    }
+
     const fn whole_lanes<B: Backend>(self) -> usize {
         let light = self.is_light();
-        let registers = if B::BYTES < 64 && (light || B::REGISTERS >= 32) { 4 } else { 2 };
+        let registers = self.registers::<B>();
+        if registers == 3 {
+            return 3 * B::BYTES / self.widest;
+        }
         let mut lanes = registers * B::BYTES * max(self.operations, 1) / max(self.bytes, 1);
         // Narrow values should fill a block, or shuffles and packs waste their work.
-        if !self.divergent_loop {
+        if self.carried == 0 {
             lanes = max(lanes, 16 / self.narrowest);
         }
         if light {
@@ -143,7 +159,9 @@ impl Shape {
     /// shorter loop overlap.
     const fn partial_lanes<B: Backend>(self) -> usize {
         let (whole, most) = (self.whole_lanes::<B>(), if B::MASK_REGISTERS { 64 } else { 16 });
-        min(min(max(B::BYTES / self.widest, whole / 4), whole), most)
+        // In an inner loop that waits for its own results, a second register is free.
+        let registers = if self.carried != 0 && !B::MASK_REGISTERS { 2 } else { 1 };
+        min(min(max(registers * B::BYTES / self.widest, whole / 4), whole), most)
     }
 
     pub(super) const fn plan<B: Backend>(self) -> Plan {
@@ -178,7 +196,7 @@ impl Shape {
     }
 
     const fn is_light(self) -> bool {
-        self.operations <= 12 && !self.divergent_loop
+        self.operations <= 12 && self.carried == 0
     }
 }
 

@@ -90,6 +90,7 @@ mod pack;
 mod reduce;
 pub(crate) mod shuffle;
 mod strided;
+pub(crate) mod weighted;
 
 pub use divide::Divisor;
 pub(crate) use indexed::InBounds;

@@ -39,15 +39,17 @@ enum Reach {
 }
 
 impl Emitter<'_> {
+    fn records(&self, window: usize, mutable: bool) -> TokenStream {
+        let Window { slice, stride: by, start, .. } = &self.p.windows[window];
+        let (slice, by, start) = (source(Source::Slice(*slice), mutable), stride(by), name(*start));
+        quote!(__vdsl::Records::at(__step, #slice, #by, #start))
+    }
+
     fn reach(&self, address: &Address, lanes: &Ident, mutable: bool) -> Reach {
         match &address.index {
             Index::Uniform(index) => Reach::One(name(*index)),
             Index::Window(window, _) if self.usage.windows[*window].contiguous => Reach::Contiguous(*window),
-            Index::Window(window, offset) => {
-                let Window { stride: by, start, .. } = &self.p.windows[*window];
-                let (slice, by, start) = (source(address.source, mutable), stride(by), name(*start));
-                Reach::Records(quote!(__vdsl::Records::at(__step, #slice, #by, #start)), *offset)
-            }
+            Index::Window(window, offset) => Reach::Records(self.records(*window, mutable), *offset),
             Index::Strided(start, by, offset) => {
                 let (slice, by, start) = (source(address.source, false), stride(by), name(*start));
                 Reach::Records(quote!(__vdsl::Records::new(#slice, #by, #start)), *offset)
@@ -156,6 +158,14 @@ impl Emitter<'_> {
             }
             _ => quote!(#loaded.cast()),
         }
+    }
+
+    /// The value of `id`, which a weighted sum of fields may take from the records instead.
+    pub(super) fn weighted(&self, id: Id, value: TokenStream) -> TokenStream {
+        let is_sum = matches!(self.p[id].op, Op::Binary(Binary::Add | Binary::Sub));
+        let Some((window, weights)) = is_sum.then(|| self.p.weighted_sum(id)).flatten() else { return value };
+        let records = self.records(window, false);
+        quote!(#records.weighted(__step, __vdsl::Weights::<#({ #weights }),*>, #value))
     }
 
     pub(super) fn check(&self, address: &Address, lanes: Id) -> TokenStream {

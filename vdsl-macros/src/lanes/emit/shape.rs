@@ -7,7 +7,7 @@ use crate::lanes::ir::*;
 use crate::lanes::lower::MATH;
 use proc_macro2::TokenStream;
 use quote::quote;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 #[derive(Default)]
 struct Tally {
@@ -52,14 +52,26 @@ impl Emitter<'_> {
         address.part.is_some() || !matches!(stride, Stride::Literal(1..=4) | Stride::Backwards)
     }
 
+    /// How many vectors an inner loop assigns, or 0 if its lanes all leave it together.
+    fn carried(&self, body: &[Stmt]) -> usize {
+        let (mut slots, mut diverges) = (HashSet::new(), false);
+        self.p.walk(body, &mut |statement| match *statement {
+            Stmt::Set(slot, value) if self.live.slots[slot.0] && self.p.slots[slot.0].rate == Rate::Varying => {
+                diverges |= matches!(self.p[value].op, Op::Pin);
+                slots.insert(slot);
+            }
+            _ => {}
+        });
+        if diverges { slots.len() } else { 0 }
+    }
+
     fn tally(&self, statement: &Stmt, tally: &mut Tally) {
         let mut count = |ty: Ty, weight: usize| *tally.operations.entry(self.p.types.root(ty)).or_default() += weight;
         match statement {
             Stmt::Let(id) if self.live.nodes[id.0] && self.p.varies(*id) => {
                 let (op, ty) = (&self.p[*id].op, self.p[*id].repr.mask.unwrap_or(self.p.ty(*id)));
                 match op {
-                    Op::Lanes | Op::Get(_) | Op::Splat | Op::ToMask | Op::Retype => {}
-                    Op::Pin => tally.extras.extend(quote!(.with_divergent_loop())),
+                    Op::Lanes | Op::Get(_) | Op::Splat | Op::ToMask | Op::Retype | Op::Pin => {}
                     Op::Call(callee, _) => {
                         let callee = hidden("F", *callee);
                         tally.extras.extend(quote!(.and(<#callee as __vdsl::Elemental>::SHAPE)));
@@ -78,7 +90,11 @@ impl Emitter<'_> {
                     _ => matches!(op, Op::Winner { .. } | Op::RampBelow { .. }),
                 };
             }
-            Stmt::Loop(_) => tally.costly = true,
+            Stmt::Loop(body) => {
+                let carried = self.carried(body);
+                tally.costly = true;
+                tally.extras.extend(quote!(.with_divergent_loop(#carried)));
+            }
             Stmt::Check(address, _) => tally.bitmasks |= self.uses_bitmasks(address),
             Stmt::Effect(Effect::Store(address, value), _) => {
                 count(self.p.ty(*value), 1);

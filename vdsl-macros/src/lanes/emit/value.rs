@@ -75,7 +75,7 @@ impl Emitter<'_> {
                 self.or_stop(quote!(#variable), call)
             }
             _ if node.repr.rate == Rate::Varying => {
-                let value = self.vector(node);
+                let value = self.weighted(id, self.vector(node));
                 quote!(let #variable: #ty = #value;)
             }
             _ => {
@@ -193,6 +193,7 @@ impl Emitter<'_> {
             }
             Op::Select if self.p.varies(node.args[0]) => quote!(#first.select(#second, #third)),
             Op::Select => quote!(if #first { #second } else { #third }),
+            Op::Increment => quote!(#first.increment(#second)),
             Op::Cast => match &self.p[node.args[0]].op {
                 Op::Load(address) => self.cast_of_load(node.args[0], address),
                 _ => quote!(#first.cast()),

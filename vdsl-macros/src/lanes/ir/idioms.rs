@@ -64,6 +64,59 @@ impl Program {
         self.operands(id, op).and_then(|(a, b)| Some((a, self.as_integer(b)?)))
     }
 
+    /// `select(lanes, value, old)`, where `old` is `current` in those lanes. Counting takes no blend.
+    pub fn blend(&mut self, lanes: Id, value: Id, current: Option<Id>, old: Id) -> Id {
+        let counts = current.is_some_and(|current| self.with_literal(value, Binary::Add) == Some((current, 1)));
+        if !counts || !self.varies(old) || !self.is_mask(lanes) || lanes == Self::LANES {
+            return self.select(lanes, value, old);
+        }
+        self.unify(value, old);
+        self.match_widths(self.width(lanes), self.ty(old));
+        self.place(Op::Increment, vec![lanes, old], self.ty(old), Rate::Varying)
+    }
+
+    /// The window and the weight of each field, if this is a sum of literal multiples of three or four fields of its
+    /// records, each cast to the sum's type.
+    pub fn weighted_sum(&self, id: Id) -> Option<(usize, [i32; 4])> {
+        let (mut window, mut weights, mut terms) = (None, [0i32; 4], vec![(id, 1i32)]);
+        // A longer sum is something else, and going through it at each addition would take quadratic time.
+        for _ in 0..16 {
+            let Some((term, weight)) = terms.pop() else {
+                return window.zip((weights.iter().filter(|&&weight| weight != 0).count() >= 3).then_some(weights));
+            };
+            let times = |factor: Id| weight.checked_mul(self.constant_factor(factor)?);
+            match (&self[term].op, &self[term].args[..]) {
+                (Op::Binary(Binary::Add), &[a, b]) => terms.extend([(a, weight), (b, weight)]),
+                (Op::Binary(Binary::Sub), &[a, b]) => terms.extend([(a, weight), (b, weight.checked_neg()?)]),
+                (Op::Binary(Binary::Mul), &[a, b]) => {
+                    terms.push(times(a).map(|w| (b, w)).or(times(b).map(|w| (a, w)))?)
+                }
+                (Op::Cast, &[load]) => {
+                    let Op::Load(Address { index: Index::Window(own, field @ 0..4), part: None, .. }) = self[load].op
+                    else {
+                        return None;
+                    };
+                    let Stride::Literal(stride @ (3 | 4)) = self.windows[own].stride else { return None };
+                    if *window.get_or_insert(own) != own || field >= stride {
+                        return None;
+                    }
+                    weights[field] = weights[field].checked_add(weight)?;
+                }
+                _ => return None,
+            }
+        }
+        None
+    }
+
+    /// An integer literal, negated or not.
+    fn constant_factor(&self, id: Id) -> Option<i32> {
+        match (&self[id].op, &self[id].args[..]) {
+            (Op::Splat, &[scalar]) => self.constant_factor(scalar),
+            (Op::Neg, &[positive]) => i32::try_from(-self.as_integer(positive)?).ok(),
+            _ => i32::try_from(self.as_integer(id)?).ok(),
+        }
+    }
+
     /// A `usize` that grows by one from lane to lane, and a small divisor.
     fn divided(&mut self, (dividend, divisor): (Id, i128)) -> Option<(Polynomial, usize)> {
         let line =

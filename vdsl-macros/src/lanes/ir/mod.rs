@@ -101,6 +101,8 @@ pub enum Op {
     Compare(Compare),
     /// A condition, and the values for true and for false.
     Select,
+    /// Adds one to the second argument in the lanes that are the first.
+    Increment,
     Cast,
     /// A cast between integers that clamps to the new type.
     SaturatingCast,

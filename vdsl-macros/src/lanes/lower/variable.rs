@@ -162,7 +162,7 @@ impl Lowering<'_> {
             }
             let new = if blends {
                 let old = self.p.get(slot);
-                self.p.select(self.lanes, value, old)
+                self.p.blend(self.lanes, value, self.variables.all[variable].known, old)
             } else {
                 value
             };

@@ -127,6 +127,10 @@ macro_rules! primitives {
                 sized!([_mm_madd_epi16, _mm256_madd_epi16, _mm512_madd_epi16](a, b))
             }
 
+            fn mul_add_byte_pairs(self, a: R, weights: R) -> R {
+                sized!([_mm_maddubs_epi16, _mm256_maddubs_epi16, _mm512_maddubs_epi16](a, weights))
+            }
+
             // LLVM sees a negation, which it can fold into a multiply-add, only in a `xor` of the float's own width.
             fn negate<T: Lane>(self, a: R) -> R {
                 let sign = self.splat_raw::<T>(T::SIGN_BIT);

@@ -87,6 +87,7 @@ impl<R: Register, const LEVEL: u8> Backend for X86<R, LEVEL> {
 
     const REGISTERS: usize = if Self::V4 { 32 } else { 16 };
     const MASK_REGISTERS: bool = Self::V4;
+    const BYTE_PAIRS: bool = true;
 
     arithmetic::primitives!();
     convert::primitives!();
