@@ -12,6 +12,7 @@ mod everyday;
 mod exits;
 mod memory;
 mod outer;
+mod runs;
 
 use support::data;
 

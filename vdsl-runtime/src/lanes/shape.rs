@@ -19,6 +19,8 @@ pub struct Shape {
     partials: usize,
     /// The most vectors that are carried round an inner loop which lanes leave at different times, or 0 without one.
     carried: usize,
+    /// The most that are live at once in such a loop.
+    live: usize,
     hint: usize,
     traits: u8,
 }
@@ -67,6 +69,7 @@ impl Shape {
         most_lanes: 128,
         partials: 0,
         carried: 0,
+        live: 0,
         hint: 0,
         traits: 0,
     };
@@ -85,6 +88,7 @@ impl Shape {
             most_lanes: min(self.most_lanes, other.most_lanes),
             partials: max(self.partials, other.partials),
             carried: max(self.carried, other.carried),
+            live: max(self.live, other.live),
             hint: self.hint,
             traits: self.traits | other.traits,
         }
@@ -104,8 +108,8 @@ impl Shape {
         }
     }
 
-    pub const fn with_divergent_loop(self, carried: usize) -> Shape {
-        Shape { carried: max(self.carried, carried), ..self }
+    pub const fn with_divergent_loop(self, carried: usize, live: usize) -> Shape {
+        self.and(Shape { carried, live, ..Shape::EMPTY })
     }
 
     pub const fn with_hint(self, hint: usize) -> Shape {
@@ -123,14 +127,21 @@ impl Shape {
 
     /// The registers for each value in a whole step: enough to hide latency, and too few to spill.
     const fn registers<B: Backend>(self) -> usize {
-        // A short inner loop waits for its own results, so it gets as many as leave four registers for the rest.
+        // A short inner loop waits for its own results, so it gets as many as fit.
         let carried = if self.operations <= 32 { self.carried } else { 0 };
         match carried {
             _ if B::BYTES == 64 => 2,
             _ if self.is_light() || B::REGISTERS >= 32 => 4,
             1..=3 => 4,
             // Folds and packed bits need a power of two.
-            4 if self.widest >= 4 && self.hint == 0 && self.most_lanes == 128 && !self.has(ACCUMULATES) => 3,
+            4 if self.live <= 5
+                && self.widest >= 4
+                && self.hint == 0
+                && self.most_lanes == 128
+                && !self.has(ACCUMULATES) =>
+            {
+                3
+            }
             _ => 2,
         }
     }

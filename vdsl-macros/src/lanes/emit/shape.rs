@@ -7,7 +7,7 @@ use crate::lanes::ir::*;
 use crate::lanes::lower::MATH;
 use proc_macro2::TokenStream;
 use quote::quote;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 #[derive(Default)]
 struct Tally {
@@ -52,19 +52,6 @@ impl Emitter<'_> {
         address.part.is_some() || !matches!(stride, Stride::Literal(1..=4) | Stride::Backwards)
     }
 
-    /// How many vectors an inner loop assigns, or 0 if its lanes all leave it together.
-    fn carried(&self, body: &[Stmt]) -> usize {
-        let (mut slots, mut diverges) = (HashSet::new(), false);
-        self.p.walk(body, &mut |statement| match *statement {
-            Stmt::Set(slot, value) if self.live.slots[slot.0] && self.p.slots[slot.0].rate == Rate::Varying => {
-                diverges |= matches!(self.p[value].op, Op::Pin);
-                slots.insert(slot);
-            }
-            _ => {}
-        });
-        if diverges { slots.len() } else { 0 }
-    }
-
     fn tally(&self, statement: &Stmt, tally: &mut Tally) {
         let mut count = |ty: Ty, weight: usize| *tally.operations.entry(self.p.types.root(ty)).or_default() += weight;
         match statement {
@@ -91,9 +78,9 @@ impl Emitter<'_> {
                 };
             }
             Stmt::Loop(body) => {
-                let carried = self.carried(body);
                 tally.costly = true;
-                tally.extras.extend(quote!(.with_divergent_loop(#carried)));
+                let pressure = self.p.pressure(body, &self.live);
+                tally.extras.extend(pressure.map(|(carried, live)| quote!(.with_divergent_loop(#carried, #live))));
             }
             Stmt::Check(address, _) => tally.bitmasks |= self.uses_bitmasks(address),
             Stmt::Effect(Effect::Store(address, value), _) => {

@@ -2,6 +2,7 @@
 //! a mask for every branch, a vector for every index. Leaving them out is what makes those free.
 
 use super::*;
+use std::collections::HashSet;
 
 pub struct Live {
     pub nodes: Vec<bool>,
@@ -95,5 +96,32 @@ impl Program {
             pending.extend(if matches!(node.op, Op::Ramp(_)) { &node.args[..1] } else { &node.args[..] });
         }
         live
+    }
+
+    /// For an inner loop that lanes leave at different times: how many vectors it carries round, and about how many
+    /// of its own are live at once.
+    pub fn pressure(&self, body: &[Stmt], live: &Live) -> Option<(usize, usize)> {
+        let (mut carried, mut diverges, mut time) = (HashSet::new(), false, 0);
+        // From when to when each vector is live. A slot's old value is from the start, and its new one to the end.
+        let mut spans: HashMap<Id, (usize, usize)> = HashMap::new();
+        self.walk(body, &mut |statement| match *statement {
+            Stmt::Let(id) if live.nodes[id.0] && self.varies(id) => {
+                time += 1;
+                for arg in &self[id].args {
+                    spans.entry(*arg).and_modify(|span| span.1 = span.1.max(time));
+                }
+                spans.insert(id, (if matches!(self[id].op, Op::Get(_)) { 0 } else { time }, time));
+            }
+            Stmt::Set(slot, value) if live.slots[slot.0] && self.slots[slot.0].rate == Rate::Varying => {
+                diverges |= matches!(self[value].op, Op::Pin);
+                carried.insert(slot);
+                spans.entry(value).and_modify(|span| span.1 = usize::MAX);
+            }
+            _ => {}
+        });
+        let mut changes: Vec<(usize, isize)> = spans.values().flat_map(|&(from, to)| [(from, 1), (to, -1)]).collect();
+        changes.sort_unstable();
+        let (_, peak) = changes.iter().fold((0, 0), |(now, peak), (_, change)| (now + change, peak.max(now + change)));
+        diverges.then_some((carried.len(), peak as usize))
     }
 }
