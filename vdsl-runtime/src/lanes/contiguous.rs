@@ -54,10 +54,7 @@ impl<R: Slice<Item = E>, E: Lane> Contiguous<R> {
             slice: R,
             start: usize,
         ) -> Option<Self> {
-            match slice.part(start, step.end()) {
-                Some(slice) => Some(Self(slice)),
-                None => None,
-            }
+            slice.part(start, step.end()).map(Self)
         }
 
         /// Where the `N` elements of a step that is not careful start. LLVM sees the loop's condition in the test.
