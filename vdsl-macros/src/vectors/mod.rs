@@ -6,6 +6,7 @@
 
 mod assign;
 mod calls;
+mod closures;
 mod expr;
 mod flow;
 mod macros;

@@ -7,6 +7,7 @@ mod arctangent;
 mod coefficients;
 mod elemental;
 mod exponential;
+mod functions;
 mod huge_angle;
 mod log;
 mod pow;
@@ -17,7 +18,7 @@ mod trig;
 mod vector;
 
 pub use elemental::*;
-pub use scalar::*;
+pub use functions::*;
 
 /// Marks the enclosing branch as seldom taken.
 #[cold]

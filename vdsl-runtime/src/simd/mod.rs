@@ -18,6 +18,7 @@ mod count;
 mod fields;
 mod horizontal;
 mod indexed;
+mod logic;
 mod mask;
 #[allow(missing_docs)]
 mod masked;
@@ -40,7 +41,7 @@ pub use mask::Mask;
 pub mod expansion {
     pub use super::fields::LaneAt;
     pub use super::indexed::{Indexed, Table};
-    pub use super::mask::{Condition, Logic};
+    pub use super::logic::{Condition, Logic};
     pub use super::masked::Masked;
     pub use super::operators::{Lanewise, Operands, Update};
     pub use super::rearrange::{ShuffleIndices, all_below};
