@@ -63,10 +63,11 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
             first: usize,
             active: impl Active<B, N>,
         ) -> Option<Vector<B, T, N>> {
-            // `N` is a power of two, so it fills whole registers or part of one block.
-            if first.checked_add(N).is_some_and(|end| (end / K).saturating_add(16 / E::BYTES) <= source.len()) {
+            // The last register is loaded whole, and ends by the next power of two.
+            let end = first.checked_add(const { N.next_power_of_two() });
+            if end.is_some_and(|end| (end / K).saturating_add(16 / E::BYTES) <= source.len()) {
                 let backend = self.backend;
-                // SAFETY: 16 bytes are readable from the last lane's element.
+                // SAFETY: 16 bytes are readable from the element of every lane up to `end`.
                 let lanes =
                     unsafe { fitted!(backend, N * E::BYTES, |b| load_on::<B, _, E, N, K>(backend, b, source, first)) };
                 return Some(lanes.retype());
