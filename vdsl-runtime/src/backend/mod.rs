@@ -10,6 +10,18 @@ macro_rules! inlined {
     ($($item:item)*) => { $(#[cfg_attr(optimized, inline(always))] $item)* };
 }
 
+/// As `reinterpret`, to a type that is no larger. In an optimised build it is no call, because each call that passes
+/// a register costs LLVM more than the instruction that it leads to.
+macro_rules! cut {
+    ($value:expr) => {{
+        #[cfg(optimized)]
+        let cut = $crate::backend::Either { from: $value }.to;
+        #[cfg(not(optimized))]
+        let cut = $crate::backend::checked_cut($value);
+        cut
+    }};
+}
+
 pub(crate) mod derived;
 #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
 pub mod neon;
@@ -20,7 +32,6 @@ pub mod x86;
 
 use crate::lane::Lane;
 use crate::vector::Unaligned;
-use std::mem::ManuallyDrop;
 
 mod sealed {
     pub trait Sealed {}
@@ -35,27 +46,38 @@ pub mod rounding {
     pub const TIES_AWAY: u8 = 4;
 }
 
+#[repr(C)]
+pub(crate) union Either<A: Copy, B: Copy> {
+    pub from: A,
+    pub to: B,
+}
+
 /// The bytes of `value` as a `To`, cut short or padded with zeros.
 ///
 /// # Safety
 /// Those bytes must be a valid `To`.
 #[inline(always)]
 pub(crate) unsafe fn reinterpret<From: Copy, To: Copy>(value: From) -> To {
-    #[repr(C)]
-    union Either<A, B> {
-        from: ManuallyDrop<A>,
-        to: ManuallyDrop<B>,
-    }
     // SAFETY: every byte of `to` is initialised, and the caller vouches for their value.
     unsafe {
         if const { size_of::<To>() <= size_of::<From>() } {
-            ManuallyDrop::into_inner(Either { from: ManuallyDrop::new(value) }.to)
+            Either { from: value }.to
         } else {
             let mut either: Either<From, To> = std::mem::zeroed();
-            either.from = ManuallyDrop::new(value);
-            ManuallyDrop::into_inner(either.to)
+            either.from = value;
+            either.to
         }
     }
+}
+
+/// # Safety
+/// As for `reinterpret`.
+#[cfg(not(optimized))]
+#[inline(always)]
+pub(crate) unsafe fn checked_cut<From: Copy, To: Copy>(value: From) -> To {
+    assert!(const { size_of::<To>() <= size_of::<From>() });
+    // SAFETY: the caller's promise.
+    unsafe { Either { from: value }.to }
 }
 
 /// The primitives of one instruction set at one register width. [`portable::Portable`] defines their results.

@@ -178,14 +178,15 @@ impl Shape {
     pub(super) const fn plan<B: Backend>(self) -> Plan {
         let (whole_lanes, partial_lanes) = (self.whole_lanes::<B>(), self.partial_lanes::<B>());
         // For such a body, partial loads and stores of less than a register cost more than they save.
-        let cheap = self.is_light() && !self.has(COSTLY);
+        let cheap = self.operations <= 24 && !self.has(COSTLY);
         let needs_care = !cheap || self.has(EDGES);
         // The lanes of a float reduction have their own partial results, and cannot move. A third copy of the body is
         // not worth building for a large one, or for SSE4.2, which is rarely the best target.
         let worth_a_copy = !needs_care || self.operations <= 32 && (B::BYTES > 16 || B::REGISTERS >= 32);
         let reaches_back = !B::MASK_REGISTERS && self.partials == 0 && worth_a_copy;
-        let repeats = reaches_back && !self.has(ACCUMULATES) && (cheap || !self.has(IN_PLACE));
-        let fixed = cheap && reaches_back && (repeats || !self.has(EFFECTS));
+        let brief = cheap && self.is_light();
+        let repeats = reaches_back && !self.has(ACCUMULATES) && (brief || !self.has(IN_PLACE));
+        let fixed = brief && (repeats || reaches_back && !self.has(EFFECTS));
         let steps = min(64 / partial_lanes, MAX_FIXED_STEPS);
         Plan {
             whole_lanes,

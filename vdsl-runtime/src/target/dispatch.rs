@@ -114,13 +114,29 @@ pub fn dispatch_with<const TARGETS: u8, A, B, C, D, E, F, R>(
     match choice::cached() {
         // SAFETY: the CPU has the thread's target.
         Some(current) => unsafe { enter(current, (a, b, c, d, e, f), body) },
-        None => first_dispatch(a, b, c, d, e, f, body),
+        None => opaquely(a, b, c, d, e, f, body, first_dispatch),
     }
 }
 
-/// A thread's first call. As a tail call, it spares the shim from saving the arguments.
+/// Calls `function` without inlining it, which leaves it in the caller's codegen unit.
 #[cold]
 #[inline(never)]
+#[expect(clippy::too_many_arguments, reason = "a tuple would go through memory")]
+fn opaquely<A, B, C, D, E, F, G, R>(
+    a: A,
+    b: B,
+    c: C,
+    d: D,
+    e: E,
+    f: F,
+    g: G,
+    function: fn(A, B, C, D, E, F, G) -> R,
+) -> R {
+    std::hint::black_box(function)(a, b, c, d, e, f, g)
+}
+
+/// A thread's first call. Out of line, it spares the shim from saving the arguments.
+#[inline]
 fn first_dispatch<const TARGETS: u8, A, B, C, D, E, F, R>(
     a: A,
     b: B,

@@ -57,9 +57,11 @@ levels! {
 level!(neon Neon, is_aarch64_feature_detected: "neon");
 
 pub mod scalar {
-    // It stays a call, like the other targets' bodies, so that a kernel's shim is only the dispatch.
+    // Cold, so that it stays a call and a kernel's shim is only the dispatch. `#[inline(never)]` would put it in a
+    // codegen unit of its own, with a second copy of every target's code.
     trampoline!(
-        #[inline(never)]
+        #[inline]
+        #[cold]
         Scalar
     );
 }

@@ -53,29 +53,8 @@ macro_rules! fitted {
     };
 }
 
-/// A vector of type `$Out` whose every register is `$result` of the same register of each operand. The operands
-/// have `$Out`'s size, and `$result` may name `T`, the given scalars, and the back end as `$b`.
-macro_rules! registerwise {
-    ($Out:ty, ($b:ident, $first:ident = $value:expr $(, $name:ident = $operand:expr)* $(; $scalar:ident: $S:ty)?)
-        => $result:expr) => {{
-        #[derive(Clone, Copy)]
-        struct Op($($S)?);
-        impl $crate::vector::RegisterOp for Op {
-            const OPERANDS: usize = [stringify!($first) $(, stringify!($name))*].len();
-            #[cfg_attr(optimized, inline(always))]
-            fn apply<C: Backend, T: Lane>(self, $b: C, first: C::Reg, second: C::Reg, third: C::Reg) -> C::Reg {
-                let Op($($scalar)?) = self;
-                let ($first, $($name,)* ..) = (first, second, third);
-                $result
-            }
-        }
-        let first: &Vector<B, T, N> = &$value;
-        let (second, third, ..) = ($(&$operand,)* first, first);
-        let result: Vector<B, $Out, N> =
-            fitted!(first.backend, N * T::BYTES, |b| first.apply(b, Op($($scalar)?), second, third));
-        result
-    }};
-}
+#[macro_use]
+mod registerwise;
 
 mod arithmetic;
 mod bits;
@@ -108,12 +87,6 @@ use std::mem::MaybeUninit;
 pub struct Vector<B, T: Lane, const N: usize> {
     lanes: [T::Unsigned; N],
     backend: B,
-}
-
-/// A function of up to three registers, for any register width.
-pub(crate) trait RegisterOp: Copy {
-    const OPERANDS: usize;
-    fn apply<C: Backend, T: Lane>(self, b: C, first: C::Reg, second: C::Reg, third: C::Reg) -> C::Reg;
 }
 
 /// Reads and writes through this need no alignment, and no call in a debug build.
@@ -290,21 +263,6 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
 
         fn repeated<C: Backend>(backend: B, _: C, register: C::Reg) -> Self {
             assemble!(backend, C, T, |r| register)
-        }
-
-        pub(crate) fn apply<C: Backend, Op: RegisterOp, U: Lane>(
-            &self,
-            b: C,
-            op: Op,
-            second: &Self,
-            third: &Self,
-        ) -> Vector<B, U, N> {
-            assemble!(self.backend, C, U, |r| {
-                let first = self.register::<C>(r);
-                let second = if const { Op::OPERANDS > 1 } { second.register::<C>(r) } else { first };
-                let third = if const { Op::OPERANDS > 2 } { third.register::<C>(r) } else { first };
-                op.apply::<C, T>(b, first, second, third)
-            })
         }
 
         /// Applies a scalar function to each pair of lanes, for what no instruction set can do.

@@ -8,16 +8,16 @@ impl<R: Register, const LEVEL: u8> X86<R, LEVEL> {
         /// LLVM cancels the trip through a full-width mask wherever the next instruction takes a `k` register.
         pub(super) fn compare_zmm<T: Lane, const INT: i32, const FLOAT: i32>(self, a: R, b: R) -> R {
             self.from_bits::<T>(match T::KIND {
-                U8 => call!(_mm512_cmp_epu8_mask<INT>, a, b),
-                I8 => call!(_mm512_cmp_epi8_mask<INT>, a, b),
-                U16 => call!(_mm512_cmp_epu16_mask<INT>, a, b),
-                I16 => call!(_mm512_cmp_epi16_mask<INT>, a, b),
-                U32 => call!(_mm512_cmp_epu32_mask<INT>, a, b),
-                I32 => call!(_mm512_cmp_epi32_mask<INT>, a, b),
-                U64 => call!(_mm512_cmp_epu64_mask<INT>, a, b),
-                I64 => call!(_mm512_cmp_epi64_mask<INT>, a, b),
-                F32 => call!(_mm512_cmp_ps_mask<FLOAT>, a, b),
-                _ => call!(_mm512_cmp_pd_mask<FLOAT>, a, b),
+                U8 => call!(_mm512_cmp_epu8_mask<INT>, a, b => u64),
+                I8 => call!(_mm512_cmp_epi8_mask<INT>, a, b => u64),
+                U16 => call!(_mm512_cmp_epu16_mask<INT>, a, b => u64),
+                I16 => call!(_mm512_cmp_epi16_mask<INT>, a, b => u64),
+                U32 => call!(_mm512_cmp_epu32_mask<INT>, a, b => u64),
+                I32 => call!(_mm512_cmp_epi32_mask<INT>, a, b => u64),
+                U64 => call!(_mm512_cmp_epu64_mask<INT>, a, b => u64),
+                I64 => call!(_mm512_cmp_epi64_mask<INT>, a, b => u64),
+                F32 => call!(_mm512_cmp_ps_mask<FLOAT>, a, b => u64),
+                _ => call!(_mm512_cmp_pd_mask<FLOAT>, a, b => u64),
             })
         }
     }
@@ -98,11 +98,13 @@ macro_rules! primitives {
 
             fn to_bits<T: Lane>(self, mask: R) -> u64 {
                 match T::BYTES {
-                    1 => sized!([_mm_movemask_epi8, _mm256_movemask_epi8, _mm512_movepi8_mask](mask)),
-                    2 if Self::V4 => sized!([_mm_movepi16_mask, _mm256_movepi16_mask, _mm512_movepi16_mask](mask)),
+                    1 => sized!([_mm_movemask_epi8, _mm256_movemask_epi8, _mm512_movepi8_mask](mask) as u64),
+                    2 if Self::V4 => {
+                        sized!([_mm_movepi16_mask, _mm256_movepi16_mask, _mm512_movepi16_mask](mask) as u64)
+                    }
                     2 => self.to_bits::<u8>(self.narrow_saturating::<i16, true>(mask, self.zero())),
-                    4 => sized!([_mm_movemask_ps, _mm256_movemask_ps, _mm512_movepi32_mask](mask)),
-                    _ => sized!([_mm_movemask_pd, _mm256_movemask_pd, _mm512_movepi64_mask](mask)),
+                    4 => sized!([_mm_movemask_ps, _mm256_movemask_ps, _mm512_movepi32_mask](mask) as u64),
+                    _ => sized!([_mm_movemask_pd, _mm256_movemask_pd, _mm512_movepi64_mask](mask) as u64),
                 }
             }
 

@@ -1,12 +1,12 @@
 //! The SSE4.2, AVX2 and AVX-512 back ends. They are one table, because most instructions differ only in width.
 
-/// Calls the intrinsic for the register width at hand. Operands and the result are reinterpreted to fit.
+/// Calls the intrinsic for the register width at hand, as `call!` does.
 macro_rules! sized {
-    ([$xmm:path, $ymm:path, $zmm:path]($($arg:expr),*)) => {
+    ([$xmm:path, $ymm:path, $zmm:path]($($arg:expr),*) $(as $padded:ty)?) => {
         match R::BYTES {
-            16 => call!($xmm, $($arg),*),
-            32 => call!($ymm, $($arg),*),
-            _ => call!($zmm, $($arg),*),
+            16 => call!($xmm, $($arg),* $(=> $padded)?),
+            32 => call!($ymm, $($arg),* $(=> $padded)?),
+            _ => call!($zmm, $($arg),* $(=> $padded)?),
         }
     };
 }
@@ -21,11 +21,16 @@ macro_rules! narrow {
     };
 }
 
+/// Calls an intrinsic. Operands and the result are cut to fit, or the result is padded to a type that is given.
 macro_rules! call {
+    ($intrinsic:path, $($arg:expr),* => $padded:ty) => {
+        // SAFETY: as below.
+        unsafe { reinterpret::<_, $padded>($intrinsic($(cut!($arg)),*)) }
+    };
     ($intrinsic:path, $($arg:expr),*) => {
         // SAFETY: the token proves its level's features, and each row calls only intrinsics of the levels that reach
         // it. Operands and results are plain bytes. Pointers come from `unsafe fn`s, whose callers vouch for them.
-        unsafe { reinterpret($intrinsic($(reinterpret($arg)),*)) }
+        unsafe { cut!($intrinsic($(cut!($arg)),*)) }
     };
 }
 
