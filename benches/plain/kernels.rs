@@ -11,6 +11,12 @@ pub struct Point {
     id: u32,
 }
 
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Particle {
+    position: [f32; 3],
+    velocity: [f32; 3],
+}
+
 twins! {
     fn saxpy(a: f32, x: &[f32], y: &mut [f32]) {
         for i in lanes(0..y.len()) {
@@ -276,6 +282,139 @@ twins! {
             out[i] = h ^ h >> 29;
         }
     }
+    fn dot(a: &[f32], b: &[f32]) -> f32 {
+        let mut sum = 0.0;
+        for i in lanes(0..a.len()) {
+            sum += a[i] * b[i];
+        }
+        sum
+    }
+    fn extent(xs: &[i64]) -> (i64, i64) {
+        let (mut least, mut greatest) = (i64::MAX, i64::MIN);
+        for &x in lanes(xs) {
+            least = least.min(x);
+            greatest = greatest.max(x);
+        }
+        (least, greatest)
+    }
+    fn group_sum(keys: &[u8], values: &[f32], sums: &mut [f32]) {
+        for i in lanes(0..keys.len()) {
+            sums[keys[i] as usize] += values[i];
+        }
+    }
+    fn bin(xs: &[f32], counts: &mut [u32]) {
+        for &x in lanes(xs) {
+            counts[((x + 512.0) * 0.25) as u8 as usize] += 1;
+        }
+    }
+    fn take(rows: &[u32], column: &[u64], out: &mut [u64]) {
+        for i in lanes(0..out.len()) {
+            out[i] = column[rows[i] as usize];
+        }
+    }
+    fn column_sum(matrix: &[i32], width: usize) -> i32 {
+        let mut sum = 0;
+        for row in lanes(0..matrix.len() / width) {
+            sum += matrix[row * width + 1];
+        }
+        sum
+    }
+    fn integrate(particles: &mut [Particle], dt: f32) {
+        for p in lanes(particles.iter_mut()) {
+            for k in 0..3 {
+                p.position[k] += p.velocity[k] * dt;
+            }
+        }
+    }
+    fn normalise(vectors: &[[f32; 3]], out: &mut [[f32; 3]]) {
+        for i in lanes(0..out.len()) {
+            let [x, y, z] = vectors[i];
+            let scale = 1.0 / (x * x + y * y + z * z + 1e-9).sqrt();
+            out[i] = [x * scale, y * scale, z * scale];
+        }
+    }
+    fn add_alpha(rgb: &[[u8; 3]], rgba: &mut [[u8; 4]]) {
+        for i in lanes(0..rgb.len()) {
+            let [r, g, b] = rgb[i];
+            rgba[i] = [r, g, b, 255];
+        }
+    }
+    fn interleave(left: &[f32], right: &[f32], out: &mut [f32]) {
+        for i in lanes(0..left.len()) {
+            out[2 * i] = left[i];
+            out[2 * i + 1] = right[i];
+        }
+    }
+    fn complex_product(a: &[[f64; 2]], b: &[[f64; 2]], out: &mut [[f64; 2]]) {
+        for i in lanes(0..out.len()) {
+            out[i] = [a[i][0] * b[i][0] - a[i][1] * b[i][1], a[i][0] * b[i][1] + a[i][1] * b[i][0]];
+        }
+    }
+    fn brighten(pixels: &mut [u8]) {
+        for p in lanes(pixels.chunks_exact_mut(4)) {
+            for c in 0..3 {
+                p[c] = p[c].saturating_add(10);
+            }
+        }
+    }
+    fn divide(a: &[u64], b: &[u64], out: &mut [u64]) {
+        for i in lanes(0..out.len()) {
+            out[i] = a[i] / (b[i] | 1);
+        }
+    }
+    fn seconds(micros: &[i64], out: &mut [i64]) {
+        for i in lanes(0..out.len()) {
+            out[i] = micros[i] / 1_000_000;
+        }
+    }
+    fn to_cents(prices: &[f64], out: &mut [i64]) {
+        for i in lanes(0..out.len()) {
+            out[i] = (prices[i] * 100.0) as i64;
+        }
+    }
+    fn offsets(lengths: &[u64], out: &mut [u64]) {
+        let mut end = 0;
+        for i in lanes(0..out.len()) {
+            end += lengths[i];
+            out[i] = end;
+        }
+    }
+    fn last_match(xs: &[i32]) -> usize {
+        let mut last = 0;
+        for i in lanes(0..xs.len()) {
+            if xs[i] > 0 {
+                last = i;
+            }
+        }
+        last
+    }
+    fn nearest(points: &[Point], x: f32, y: f32) -> u32 {
+        let (mut best, mut id) = (f32::INFINITY, 0);
+        for p in lanes(points) {
+            let distance = (p.x - x) * (p.x - x) + (p.y - y) * (p.y - y);
+            if distance < best {
+                best = distance;
+                id = p.id;
+            }
+        }
+        id
+    }
+    fn pairs_above(xs: &[i32], out: &mut Vec<(usize, i32)>) {
+        for i in lanes(0..xs.len()) {
+            if xs[i] > 0 {
+                out.push((i, xs[i]));
+            }
+        }
+    }
+    fn pack_bits(flags: &[bool], out: &mut [u8]) {
+        for i in lanes(0..out.len()) {
+            let mut byte = 0;
+            for bit in 0..8 {
+                byte |= (flags[8 * i + bit] as u8) << bit;
+            }
+            out[i] = byte;
+        }
+    }
 }
 
 #[vkernel]
@@ -319,7 +458,7 @@ rows! {
     gray(rgb = |n| bytes(3 * n), out = zeros) => (&rgb, &mut out);
     histogram(keys = bytes, counts = |_| zeros(256), latest = |_| zeros(256)) => (&keys, &mut counts, &mut latest);
     arg_min(xs = floats) => (&xs);
-    select_rows(xs = |n| data(n, 1, |r| r as i64), rows = zeros) => (&xs, 0, &mut rows);
+    select_rows(xs = signed_longs, rows = zeros) => (&xs, 0, &mut rows);
     spread(valid = |n| data(n, 1, |r| r % 3 == 0), dense = floats, out = zeros) => (&valid, &dense, &mut out);
     undelta(deltas = |n| data(n, 1, |r| r as u16), out = zeros) => (&deltas, &mut out);
     longest_collatz(starts = |n| data(n, 1, |r| r as u32 % 30)) => (&starts);
@@ -339,7 +478,27 @@ rows! {
     upsample(xs = bytes, out = zeros) => (&xs, &mut out);
     sum_valid(xs = ints, bits = bytes) => (&xs, &bits);
     advance(cloud = points) => (&mut cloud, 0.5, -0.5);
-    hash(keys = |n| data(n, 1, |r| r), out = zeros) => (&keys, &mut out);
+    hash(keys = longs, out = zeros) => (&keys, &mut out);
+    dot(a = |n| data(n, 1, |r| (r % 8) as f32), b = |n| data(n, 2, |r| (r % 8) as f32)) => (&a, &b);
+    extent(xs = signed_longs) => (&xs);
+    group_sum(keys = bytes, values = floats, sums = |_| zeros(256)) => (&keys, &values, &mut sums);
+    bin(xs = floats, counts = |_| zeros(256)) => (&xs, &mut counts);
+    take(rows = |n| data(n, 1, |r| r as u32 % 999), column = |_| longs(999), out = zeros) => (&rows, &column, &mut out);
+    column_sum(matrix = |n| ints(5 * n)) => (&matrix, 5);
+    integrate(particles = zeros) => (&mut particles, 0.5);
+    normalise(vectors = triples, out = zeros) => (&vectors, &mut out);
+    add_alpha(rgb = |n| data(n, 1, |r| [r as u8, (r >> 8) as u8, 7]), rgba = zeros) => (&rgb, &mut rgba);
+    interleave(left = floats, right = floats, out = |n| zeros(2 * n)) => (&left, &right, &mut out);
+    complex_product(a = complex, b = complex, out = zeros) => (&a, &b, &mut out);
+    brighten(pixels = |n| bytes(4 * n)) => (&mut pixels);
+    divide(a = longs, b = |n| data(n, 2, |r| r >> 40), out = zeros) => (&a, &b, &mut out);
+    seconds(micros = signed_longs, out = zeros) => (&micros, &mut out);
+    to_cents(prices = doubles, out = zeros) => (&prices, &mut out);
+    offsets(lengths = |n| data(n, 1, |r| r % 99), out = zeros) => (&lengths, &mut out);
+    last_match(xs = ints) => (&xs);
+    nearest(cloud = points) => (&cloud, 0.1, 0.2);
+    pairs_above(xs = ints, out = zeros) => (&xs, emptied(&mut out));
+    pack_bits(flags = |n| data(8 * n, 1, |r| r % 2 == 0), out = zeros) => (&flags, &mut out);
 }
 
 fn emptied<T>(vec: &mut Vec<T>) -> &mut Vec<T> {
@@ -363,6 +522,10 @@ inputs! {
     samples: i16 = |r| r as i16;
     ints: i32 = |r| r as i32;
     small_ints: i32 = |r| r as i8 as i32 / 8;
+    longs: u64 = |r| r;
+    signed_longs: i64 = |r| r as i64;
+    triples: [f32; 3] = |r| [r as i8 as f32, (r >> 8) as i8 as f32, (r >> 16) as i8 as f32];
+    complex: [f64; 2] = |r| [r as i8 as f64, (r >> 8) as i8 as f64];
     floats: f32 = |r| r as i16 as f32 / 64.0;
     doubles: f64 = |r| r as i32 as f64;
     points: Point = |r| Point { x: r as i8 as f32 / 99.0, y: (r >> 8) as i8 as f32 / 99.0, id: (r >> 32) as u32 };
