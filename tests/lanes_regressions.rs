@@ -1,4 +1,4 @@
-//! One test for each kind of fault that the random kernels have found.
+//! One test for each kind of fault that has been found.
 
 #[macro_use]
 mod support;
@@ -7,6 +7,8 @@ use support::{data, filled, lengths};
 use vdsl::lanes;
 
 const CHANNELS: usize = 3;
+
+type Pair = [u8; 2];
 
 twins! {
     fn over_a_reference(xs: &[i32], taps: &[i32], fixed: &[i32; 2], out: &mut [i32]) {
@@ -41,6 +43,28 @@ twins! {
             finished += 1;
         }
         finished
+    }
+
+    fn shared_quotient(xs: &[u8], k: usize, out: &mut [u64]) {
+        out.fill(u64::MAX);
+        for &x in lanes(xs) {
+            out[k] /= 1 + (x > 200) as u64;
+        }
+    }
+
+    @elemental fn pair(x: u8) -> [u8; 2] {
+        [x, x / 3]
+    }
+
+    fn array_from_a_branch(xs: &[u8], table: &[Pair], out: &mut [[u8; 2]]) {
+        for i in lanes(0..xs.len()) {
+            out[i] = match xs[i] % 4 {
+                0 => pair(xs[i]),
+                1 => table[xs[i] as usize / 4 % 2],
+                2 => (table[xs[i] as usize % 2][0] as u16 * 300).to_be_bytes(),
+                _ => [1, 2],
+            };
+        }
     }
 
     fn guarded_minimum(xs: &[u8], out: &mut [u8]) {
@@ -88,4 +112,94 @@ fn continue_in_a_loop_up_to_a_named_constant_goes_on_with_its_next_trip() {
         let xs = data(n, 4, |bits| bits as u8);
         same!(k => filled(n, |out| assert_eq!(k::odd_channels(&xs, out), n / CHANNELS)));
     }
+}
+
+mod elemental {
+    #[vdsl::vkernel(elemental)]
+    pub fn scale(x: i32) -> i32 {
+        2 * x
+    }
+}
+
+mod hiding {
+    #[allow(unused_imports, reason = "only the function's type is used")]
+    use super::elemental::*;
+
+    fn scale(x: i32) -> i32 {
+        3 * x
+    }
+
+    #[vdsl::vkernel]
+    pub fn scale_all(xs: &mut [i32]) {
+        for x in vdsl::lanes(xs) {
+            *x = scale(*x);
+        }
+    }
+}
+
+#[test]
+fn a_plain_function_that_hides_an_elemental_one_is_the_one_called() {
+    support::on_each_target(|_| {
+        // One element, because this build fails a loop that leaves more to its scalar form.
+        let mut xs = [5];
+        hiding::scale_all(&mut xs);
+        assert_eq!((xs, elemental::scale(5)), ([15], 10));
+    });
+}
+
+#[vdsl::vkernel]
+fn at_least<T: vdsl::Int>(keys: &[u8], values: &[T], kept: &mut Vec<T>) -> T {
+    let (mut least, mut found) = (u8::MAX, T::ZERO);
+    for i in lanes(0..keys.len()) {
+        if keys[i] < least {
+            (least, found) = (keys[i], values[i]);
+        }
+        kept.push(values[i]);
+    }
+    found
+}
+
+#[test]
+fn a_generic_loop_keeps_and_pushes_its_elements() {
+    support::on_each_target(|_| {
+        let mut kept = Vec::new();
+        assert_eq!((at_least(&[3, 1, 2], &[7i16, 8, 9], &mut kept), kept), (8, vec![7, 8, 9]));
+    });
+}
+
+#[test]
+fn any_operator_updates_an_element_that_all_lanes_share() {
+    for n in lengths() {
+        let xs = data(n, 5, |bits| bits as u8);
+        same!(k => filled(3, |out| k::shared_quotient(&xs, n % 3, out)));
+    }
+}
+
+#[test]
+fn an_array_that_a_branch_gives_is_read_in_that_branch() {
+    for n in lengths() {
+        let xs = data(n, 6, |bits| bits as u8);
+        same!(k => filled(n, |out| k::array_from_a_branch(&xs, &[[3, 4], [5, 6]], out)));
+    }
+}
+
+macro_rules! double_channel {
+    ($xs:ident, $i:ident, $element:expr) => {
+        #[vdsl::vkernel]
+        fn double_channel($xs: &mut [u8]) {
+            for $i in lanes(0..$xs.len() / CHANNELS) {
+                $xs[CHANNELS * $i] += $element;
+            }
+        }
+    };
+}
+double_channel!(xs, i, xs[CHANNELS * i]);
+
+#[test]
+fn a_constant_is_the_same_in_a_macro_and_in_its_argument() {
+    support::on_each_target(|_| {
+        let mut xs = [1; 6];
+        double_channel(&mut xs);
+        assert_eq!(xs, [2, 1, 1, 2, 1, 1]);
+    });
 }

@@ -13,6 +13,7 @@ mod exits;
 mod memory;
 mod outer;
 mod runs;
+mod wholes;
 
 use support::data;
 

@@ -47,14 +47,9 @@ pub trait Primitive: sealed::Sealed + Copy + PartialOrd + Default + Debug + Send
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a lane type",
     label = "a lane loop computes with primitive integers, `f32`, `f64` and `bool`",
-    note = "work on the fields or elements one by one, as in `p.x` or `let [r, g, b] = px[i]`, \
-            or write the type of an array or a tuple, as in `let p: [u8; 3] = self.px[i]`"
+    note = "work on the fields or elements one by one, as in `p.x` or `let [r, g, b] = px[i]`"
 )]
-pub trait AnyLane: Lane {
-    /// `Self`. Naming it makes rustc stop at the first error about a type that is no lane.
-    #[doc(hidden)]
-    type __Same: AnyLane;
-}
+pub trait AnyLane: Lane {}
 
 /// What the runtime knows of a lane type. It is private because a supertrait's items come with a bound: `T: Float`
 /// would bring a `T::WIDTH` that clashes with the user's own.
@@ -125,9 +120,7 @@ macro_rules! primitive {
             type Signed = $Signed;
             type Widest = $Widest;
         }
-        impl AnyLane for $T {
-            type __Same = Self;
-        }
+        impl AnyLane for $T {}
     };
 }
 

@@ -12,7 +12,7 @@ use std::ops::*;
 )]
 pub trait Element:
     Primitive
-    + AnyLane<__Same = Self>
+    + AnyLane
     + Display
     + Sum
     + Product

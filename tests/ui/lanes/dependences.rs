@@ -71,9 +71,9 @@ fn read_and_updated(a: &mut [i32], k: &[usize], out: &mut [i32]) {
 }
 
 #[vkernel]
-fn two_rows(a: &mut [Vec<i32>], y: usize) {
+fn two_rows(a: &mut [Vec<i32>], y: usize, z: usize) {
     for i in lanes(0..a.len()) {
-        a[y][i] = a[y - 1][i];
+        a[y][i] = a[z][i];
     }
 }
 
@@ -103,9 +103,9 @@ fn update_in_an_inner_loop(a: &[i32], out: &mut [i32], mut n: usize) {
 }
 
 #[vkernel]
-fn rows_of_different_lengths(a: &[Vec<i32>], mut n: usize) {
-    for i in lanes(0..a.len()) {
-        n += a[i].len();
+fn a_row_and_its_owner(a: &mut [[i32; 64]], y: usize) {
+    for i in lanes(0..64) {
+        a[y][i] = a[i][0];
     }
 }
 

@@ -134,7 +134,7 @@ fn long_list(a: &[i32]) {
 #[vkernel]
 fn struct_update(a: &[i32], p: P) {
     for i in lanes(0..a.len()) {
-        let q = P { x: a[i], ..p };
+        let q = P { x: a[i], ..P { x: 0, y: 0 } };
     }
 }
 
@@ -216,9 +216,9 @@ fn names_in_alternatives(a: &[i32], mut s: i32) {
 }
 
 #[vkernel]
-fn reversed_range_of_each_lane(a: &[i32], mut s: i32) {
+fn zipped_range_of_each_lane(a: &[i32], mut s: i32) {
     for i in lanes(0..a.len()) {
-        for j in (0..a[i]).rev() {
+        for (j, _) in (0..a[i]).zip(0..4) {
             s += j;
         }
     }
@@ -232,10 +232,52 @@ fn sliced_local_array(a: &[i32], mut n: usize) {
 }
 
 #[vkernel]
-fn unseen_fields(a: &[P]) {
+fn chosen_slice(a: &[i32], b: &[i32], mut s: i32) {
     for i in lanes(0..a.len()) {
-        let mut p = a[i];
-        p.x += 1;
+        let source = if s > 0 { a } else { b };
+        let x = source[i];
+    }
+}
+
+#[vkernel]
+fn chosen_struct(a: &[P], b: &[P], out: &mut [P]) {
+    for i in lanes(0..a.len()) {
+        out[i] = if a[i].x < b[i].x { a[i] } else { b[i] };
+    }
+}
+
+#[vkernel]
+fn struct_into_a_field(a: &[P], out: &mut [(P, i32)]) {
+    for i in lanes(0..a.len()) {
+        out[i].0 = P { x: 0, ..a[i] };
+    }
+}
+
+#[vkernel]
+fn pattern_of_another_length(a: &[[i32; 3]]) {
+    for i in lanes(0..a.len()) {
+        let [x, y] = a[i];
+    }
+}
+
+#[vkernel]
+fn missing_field(a: &[i32]) {
+    for i in lanes(0..a.len()) {
+        let x = (a[i], 1).2;
+    }
+}
+
+#[vkernel]
+fn length_of_a_number(a: &[i32]) {
+    for i in lanes(0..a.len()) {
+        let n = (a[i] + 1).len();
+    }
+}
+
+#[vkernel]
+fn slice_of_bytes(a: &[i32], n: usize) {
+    for i in lanes(0..a.len()) {
+        let low = &(a[i] as u32).to_le_bytes()[..n];
     }
 }
 

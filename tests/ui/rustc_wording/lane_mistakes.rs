@@ -46,6 +46,25 @@ fn wrong_argument(a: &[f32], mut s: i32) {
     }
 }
 
+#[vkernel(elemental)]
+fn weigh(weights: &[i32], pair: [i32; 2]) -> i32 {
+    weights[0] * pair[0]
+}
+
+#[vkernel]
+fn wrong_reference(a: &[i32], weights: &[u8], mut s: i32) {
+    for i in lanes(0..a.len()) {
+        s += weigh(weights, [a[i], 0]);
+    }
+}
+
+#[vkernel]
+fn wrong_array(a: &[[u8; 2]], weights: &[i32], mut s: i32) {
+    for i in lanes(0..a.len()) {
+        s += weigh(weights, a[i]);
+    }
+}
+
 #[vkernel]
 fn wrong_index(a: &[i32], mut s: i32) {
     for i in lanes(0..a.len()) {

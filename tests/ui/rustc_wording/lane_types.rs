@@ -17,11 +17,11 @@ fn Capitalised(x: i32) -> i32 {
 #[allow(non_upper_case_globals)]
 const zero: i32 = 0;
 
-struct Noisy(i32);
+struct Noisy<T>(T);
 
-impl std::ops::Deref for Noisy {
-    type Target = i32;
-    fn deref(&self) -> &i32 {
+impl<T> std::ops::Deref for Noisy<T> {
+    type Target = T;
+    fn deref(&self) -> &T {
         &self.0
     }
 }
@@ -53,14 +53,35 @@ fn constant_in_lower_case(a: &[i32], mut s: i32) {
 #[vkernel]
 fn operator_of_another_type(a: &[i32], w: Wrapping<i32>) {
     for i in lanes(0..a.len()) {
-        let twice = w + w;
+        let negative = -w;
     }
 }
 
 #[vkernel]
-fn elements_of_another_type(a: &[char], out: &mut [char]) {
+fn elements_of_another_type(a: &[u128], mut n: usize) {
     for i in lanes(0..a.len()) {
-        out[i] = a[i];
+        n += (a[i] > 1) as usize;
+    }
+}
+
+#[vkernel]
+fn variable_of_another_type(a: &[char]) {
+    for i in lanes(0..a.len()) {
+        let mut letter = a[i];
+    }
+}
+
+#[vkernel]
+fn rows_of_different_lengths(a: &[Vec<i32>], mut n: usize) {
+    for i in lanes(0..a.len()) {
+        n += a[i].len();
+    }
+}
+
+#[vkernel]
+fn field_through_deref(a: &[i32], noisy: &Noisy<(i32, i32)>, mut s: i32) {
+    for i in lanes(0..a.len()) {
+        s += a[i] * noisy.0.0 * noisy.1;
     }
 }
 
@@ -79,7 +100,7 @@ fn length_of_another_type(a: &[i32], text: &str, mut n: usize) {
 }
 
 #[vkernel]
-fn deref_of_another_type(a: &[i32], noisy: Noisy, mut s: i32) {
+fn deref_of_another_type(a: &[i32], noisy: Noisy<i32>, mut s: i32) {
     for i in lanes(0..a.len()) {
         s += a[i] * *noisy;
     }

@@ -6,26 +6,36 @@ use std::collections::HashMap;
 use syn::visit::{self, Visit};
 use syn::{
     Expr, GenericArgument, Ident, Item, ItemFn, Local, Pat, PatIdent, PatType, PathArguments, RangeLimits, Type,
+    parse_quote,
 };
 
 /// Every variable of the kernel, with its type where that is written and the name is bound only once.
 #[derive(Clone, Default)]
-pub struct Declared(HashMap<String, Option<Type>>);
+pub struct Declared {
+    variables: HashMap<String, Option<Type>>,
+    type_parameters: Vec<Ident>,
+}
 
 impl Declared {
     pub fn of(function: &ItemFn) -> Self {
-        let mut declared = Self::default();
+        let type_parameters = function.sig.generics.type_params().map(|ty| ty.ident.clone()).collect();
+        let mut declared = Self { type_parameters, ..Self::default() };
         declared.visit_signature(&function.sig);
         declared.visit_block(&function.block);
         declared
     }
 
     pub fn contains(&self, name: &Ident) -> bool {
-        self.0.contains_key(&hygienic_name(name))
+        self.variables.contains_key(&hygienic_name(name))
+    }
+
+    /// Whether a type's name is that of a parameter: the function's own, or the usual one of an `impl`.
+    pub fn is_generic(&self, name: &str) -> bool {
+        name == "T" || self.type_parameters.iter().any(|parameter| parameter == name)
     }
 
     pub fn type_of(&self, name: &Ident) -> Option<&Type> {
-        self.0.get(&hygienic_name(name))?.as_ref()
+        self.variables.get(&hygienic_name(name))?.as_ref()
     }
 
     pub fn type_of_expr(&self, expr: &Expr) -> Option<&Type> {
@@ -36,8 +46,24 @@ impl Declared {
         }
     }
 
+    /// The variable that an expression takes a range of, and the type of that range.
+    fn sliced<'e>(&self, expr: &'e Expr) -> Option<(&'e Ident, Type)> {
+        match unwrapped(expr) {
+            Expr::Reference(reference) => self.sliced(&reference.expr),
+            Expr::Index(index) if matches!(unwrapped(&index.index), Expr::Range(_)) => match unwrapped(&index.expr) {
+                Expr::Path(path) => {
+                    let name = path.path.get_ident()?;
+                    let element = element_type(self.type_of(name)?)?;
+                    Some((name, parse_quote!([#element])))
+                }
+                range => self.sliced(range),
+            },
+            _ => None,
+        }
+    }
+
     pub fn bind(&mut self, name: &Ident, ty: Option<Type>) {
-        self.0.entry(hygienic_name(name)).and_modify(|known| *known = None).or_insert(ty);
+        self.variables.entry(hygienic_name(name)).and_modify(|known| *known = None).or_insert(ty);
     }
 }
 
@@ -50,16 +76,16 @@ impl Visit<'_> for Declared {
     }
 
     fn visit_local(&mut self, local: &Local) {
-        if let (Pat::Ident(simple), Some(init)) = (&local.pat, &local.init)
-            && let Expr::Range(range) = unwrapped(&init.expr)
-        {
-            let inclusive = matches!(range.limits, RangeLimits::Closed(_));
-            self.bind(
-                &simple.ident,
-                Some(if inclusive { syn::parse_quote!(RangeInclusive) } else { syn::parse_quote!(Range) }),
-            );
-        } else {
-            visit::visit_local(self, local);
+        let (Pat::Ident(PatIdent { ident, subpat: None, .. }), Some(init)) = (&local.pat, &local.init) else {
+            return visit::visit_local(self, local);
+        };
+        self.visit_local_init(init);
+        match self.sliced(&init.expr) {
+            // Of `let x = &x[..n]`, both variables have those elements.
+            Some((source, slice)) if hygienic_name(source) == hygienic_name(ident) => {
+                self.variables.insert(hygienic_name(ident), Some(slice));
+            }
+            sliced => self.bind(ident, sliced.map(|(_, slice)| slice).or_else(|| evident_type(&init.expr))),
         }
     }
 
@@ -76,6 +102,24 @@ impl Visit<'_> for Declared {
             self.bind(&function.sig.ident, None);
         }
     }
+}
+
+/// As much of an expression's type as its form shows.
+fn evident_type(expr: &Expr) -> Option<Type> {
+    let element = |expr: Option<&Expr>| expr.and_then(evident_type).unwrap_or_else(|| parse_quote!(_));
+    Some(match unwrapped(expr) {
+        Expr::Range(range) if matches!(range.limits, RangeLimits::Closed(_)) => parse_quote!(RangeInclusive),
+        Expr::Range(_) => parse_quote!(Range),
+        Expr::Repeat(repeat) => {
+            let (element, len) = (element(Some(&repeat.expr)), &repeat.len);
+            parse_quote!([#element; #len])
+        }
+        Expr::Array(array) => {
+            let (element, len) = (element(array.elems.first()), array.elems.len());
+            parse_quote!([#element; #len])
+        }
+        _ => return None,
+    })
 }
 
 /// The type behind any references and boxes.

@@ -1,12 +1,12 @@
-//! Rewrites the standard macros that a lane loop may use as plain syntax, which the later passes can see into.
+//! Rewrites the standard macros that a lane loop may use, and one idiom, as syntax that the later passes can see into.
 
-use crate::syntax::quoted;
+use crate::syntax::{conjuncts, quoted, same_expr, unwrapped};
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::parse::ParseStream;
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Attribute, Block, Error, Expr, ExprMacro, Ident, Item, Macro, Pat, Result, Stmt, Token};
+use syn::{Attribute, Block, Error, Expr, ExprIf, ExprMacro, Ident, Item, Macro, Pat, Result, Stmt, Token};
 
 pub fn desugar(body: &mut Block) -> Result<()> {
     let mut pass = Desugar(Ok(()));
@@ -39,6 +39,9 @@ impl VisitMut for Desugar {
                 Err(error) => self.0 = Err(error),
             }
         }
+        if let Expr::If(branch) = expr {
+            split_compared_tuples(branch);
+        }
         visit_mut::visit_expr_mut(self, expr);
     }
 
@@ -51,6 +54,32 @@ impl VisitMut for Desugar {
     }
 
     fn visit_item_mut(&mut self, _: &mut Item) {}
+}
+
+/// In `if e < best.0 { best = (e, i); }`, assigns to `(best.0, best.1)`, which shows it to be an arg-min.
+fn split_compared_tuples(branch: &mut ExprIf) {
+    let comparisons = conjuncts(&branch.cond).into_iter().filter_map(|condition| match unwrapped(condition) {
+        Expr::Binary(binary) => Some([&*binary.left, &*binary.right]),
+        _ => None,
+    });
+    let compared: Vec<&Expr> = comparisons
+        .flatten()
+        .filter_map(|side| if let Expr::Field(field) = unwrapped(side) { Some(&*field.base) } else { None })
+        .filter(|owner| is_named_place(owner))
+        .collect();
+    for statement in &mut branch.then_branch.stmts {
+        if let Stmt::Expr(Expr::Assign(assign), _) = statement
+            && let Expr::Tuple(values) = &*assign.right
+            && compared.iter().any(|owner| same_expr(owner, &assign.left))
+        {
+            let (owner, positions) = (&assign.left, (0..values.elems.len()).map(syn::Index::from));
+            *assign.left = syn::parse_quote_spanned!(owner.span()=> (#(#owner.#positions,)*));
+        }
+    }
+}
+
+fn is_named_place(expr: &Expr) -> bool {
+    matches!(expr, Expr::Path(_)) || matches!(expr, Expr::Field(field) if is_named_place(&field.base))
 }
 
 fn expand(mac: &Macro) -> Result<Option<TokenStream>> {

@@ -31,7 +31,7 @@ pub fn expand(cx: &Context, mut function: ItemFn) -> Result<TokenStream> {
     let Lowered { program, notes, .. } = rewrite(&mut typed, true)?;
 
     let mut emitter = Emitter::new(&program, true);
-    let (witnesses, invariants) = (emitter.witnesses(), emitter.invariants(&[]));
+    let (fields, witnesses, invariants) = (emitter.field_checks(), emitter.witnesses(), emitter.invariants(&[]));
     let form = if program.types.conflict { quote!(__vdsl::NotElemental) } else { emitter.vector_form(0) };
     let (private, explained) = (cx.private(Span::call_site()), super::explain(cx, &notes));
     let imports = quote!(use #private as __vdsl; #(#items)*);
@@ -61,9 +61,15 @@ pub fn expand(cx: &Context, mut function: ItemFn) -> Result<TokenStream> {
         #[allow(dead_code, unused, missing_docs, clippy::all, clippy::pedantic)]
         impl #name {
             #[inline(always)]
+            #vis fn name() -> &'static ::core::primitive::str {
+                ::core::any::type_name::<Self>()
+            }
+
+            #[inline(always)]
             #vis fn prepare #generics((#(#names,)*): (#(#types,)*)) -> impl #private::Elemental #where_clause {
                 #imports
                 #adopted
+                #fields
                 #witnesses
                 let _ = |#(#parameters),*| #output #typed;
                 #invariants

@@ -101,7 +101,8 @@ pub fn expand(cx: &Context, declared: &Declared, node: &mut ExprForLoop, detache
     }
     let (witnesses, totals, checks, explained) =
         (emitter.witnesses(), emitter.totals(), &header.checks, super::explain(cx, notes));
-    code = quote!({ #checks #(#items)* #explained #witnesses #totals let mut #from = 0usize; #code });
+    let fields = (!detached).then(|| emitter.field_checks());
+    code = quote!({ #checks #(#items)* #explained #fields #witnesses #totals let mut #from = 0usize; #code });
     // A `match` keeps alive the temporaries that a slice may borrow from, as `for` does.
     for (name, value) in header.temporaries.iter().rev() {
         code = quote!(match (#value,) { (mut #name,) => #code });

@@ -1,14 +1,16 @@
 //! Calls from lane loops to elemental functions.
 //!
 //! An elemental function `f` also defines a type `f`. Before the loop, `f::prepare` takes the arguments that come
-//! from outside it, and returns the function's vector form.
+//! from outside it, and returns the function's vector form. Where those differ from call to call, so does `prepare`.
 
 use super::active::Active;
 use super::shape::Shape;
 use super::step::{RunKind, Step};
+use super::witness::Type;
 use crate::backend::Backend;
 use crate::lane::Lane;
 use crate::vector::Vector;
+use std::any::type_name;
 
 /// The vector form of an elemental function.
 pub trait Elemental {
@@ -21,6 +23,64 @@ pub trait Elemental {
         active: impl Active<B, N>,
         arguments: impl Bundle<B, N>,
     ) -> Result<impl Bundle<B, N>, usize>;
+}
+
+/// The form, if `Function` is the function that it was made from. A plain function can hide an elemental one
+/// that a glob import brought in, but not its type. Stable Rust can tell the two apart only by name, which LLVM folds.
+#[inline(always)]
+pub fn if_named<Function, E>(name: &str, _: Type<Function>, form: E) -> Option<E> {
+    match type_name::<Function>().as_bytes().strip_prefix(name.as_bytes()) {
+        Some([] | [b'<', ..]) => Some(form),
+        _ => None,
+    }
+}
+
+/// How an element of a slice becomes an argument: an item of a `for` is a reference or a copy, by what it goes over.
+pub trait Pass<Argument> {
+    fn pass(self) -> Argument;
+}
+
+macro_rules! passes {
+    ($([$($generics:tt)*] $Element:ty => $Argument:ty, |$this:ident| $argument:expr;)*) => {$(
+        impl<'a, $($generics)*> Pass<$Argument> for &'a $Element {
+            #[inline(always)]
+            fn pass(self) -> $Argument {
+                let $this = self;
+                $argument
+            }
+        }
+    )*};
+}
+
+passes! {
+    [T] T => &'a T, |this| this;
+    [T: Copy] T => T, |this| *this;
+    [T] Vec<T> => &'a [T], |this| this;
+    [T, const N: usize] [T; N] => &'a [T], |this| this;
+    [T: ?Sized] Box<T> => &'a T, |this| this;
+}
+
+#[inline(always)]
+pub fn pass<Argument>(_: Type<Argument>, element: impl Pass<Argument>) -> Argument {
+    element.pass()
+}
+
+/// Calls a vector form, or gives up the step if there is none and a lane needs it.
+#[cfg_attr(optimized, inline(always))]
+pub fn call<'a, B: Backend, E: Elemental, A: Active<B, N>, Arguments: Bundle<B, N>, const N: usize, Kind: RunKind>(
+    form: &'a Option<E>,
+    step: &mut Step<B, N, Kind>,
+    active: A,
+    arguments: Arguments,
+) -> Option<impl Bundle<B, N> + use<'a, B, E, A, Arguments, N, Kind>> {
+    match form {
+        Some(form) => match form.call(*step, active, arguments) {
+            Ok(result) => Some(Some(result)),
+            Err(lane) => step.stop_at(lane),
+        },
+        None if active.any() => step.stop(active),
+        None => Some(None),
+    }
 }
 
 /// Vectors in nested lists `(first, (second, ()))`, which stand for tuples and arrays of lanes.
@@ -67,6 +127,10 @@ macro_rules! bundles {
 bundles! {
     [] Given, |_, _, _| None, false;
     [] (), |_, _, _| None, false;
+    [Inner: Bundle<B, N>,] Option<Inner>, |this, path, depth| match this {
+        Some(inner) => inner.get(path),
+        None => None,
+    }, matches!(this, Some(inner) if inner.has(path, depth));
     [S: Lane,] Vector<B, S, N>, |_lanes, _, _| {
         if const { S::BYTES == T::BYTES } { Some(_lanes.retype()) } else { None }
     }, false;
@@ -86,6 +150,10 @@ pub trait IsElemental {}
 pub struct NotElemental;
 
 impl NotElemental {
+    pub fn name() -> &'static str {
+        ""
+    }
+
     pub fn prepare<Arguments: IsElemental>(_: Arguments) -> NotElemental {
         NotElemental
     }

@@ -26,6 +26,7 @@ mod compress;
 mod contiguous;
 mod counter;
 mod driver;
+pub mod fields;
 mod indexed;
 mod latest;
 mod narrow_sums;
@@ -37,12 +38,13 @@ mod sequence;
 mod shape;
 mod step;
 pub mod uniform;
+mod whole;
 mod witness;
 
 pub use crate::vector::weighted::Weights;
 pub use crate::{__verbatim as verbatim, math};
 pub use active::Active;
-pub use call::{Bundle, Elemental, Given, NotElemental};
+pub use call::{Bundle, Elemental, Given, NotElemental, Pass, call, if_named, pass};
 pub use contiguous::{Contiguous, reach};
 pub use driver::{Body, run};
 pub use indexed::Indices;
@@ -54,6 +56,7 @@ pub use sequence::*;
 pub use shape::{Shape, traits};
 pub use std::vec::Vec;
 pub use step::{RunKind, Step};
+pub use whole::*;
 pub use witness::Type;
 
 /// Lets the macro put tokens in a syntax tree without parsing them.

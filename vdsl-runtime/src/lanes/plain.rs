@@ -6,22 +6,55 @@ use crate::number::{Element, Float, Int};
 use crate::scalar;
 use std::ops::Neg;
 
-/// A lane type or a reference to one, as Rust's operators take either.
+/// Has no values and no impls. A second impl that can never apply keeps rustc from inferring `T` from the first one
+/// when its bound fails, so that nothing that uses `T` reports the same mistake again.
+pub enum Never {}
+pub trait Nothing {}
+
+/// A lane type or a reference to one, as Rust's operators take either. Both forms of a loop check every value with
+/// this trait at the same tokens, which rustc reports once.
 #[diagnostic::on_unimplemented(
     message = "a lane loop cannot compute with `{Self}`",
     label = "expected a primitive integer, `f32`, `f64` or `bool`",
-    note = "operators on other types could have side effects; use the fields or elements one by one, \
-            or compute the value before the loop"
+    note = "operators on other types could have side effects; use the fields or elements one by one, test an enum \
+            with `matches!`, or compute the value before the loop"
 )]
-pub trait Operand<T> {
-    fn get(&self) -> T;
+pub trait Operand<T>: Sized {
+    fn get(&self) -> &T;
+
+    fn get_mut(&mut self) -> &mut T {
+        const { panic!("a lane loop cannot store references; store the values") }
+    }
+
+    fn slice(_: &[Self]) -> &[T] {
+        const { panic!("a lane loop cannot load from a slice of references; make a slice of the values") }
+    }
+
+    fn slice_mut(_: &mut [Self]) -> &mut [T] {
+        const { panic!("a lane loop cannot store references; store the values") }
+    }
 }
 
 #[diagnostic::do_not_recommend]
 impl<T: Lane> Operand<T> for T {
     #[inline(always)]
-    fn get(&self) -> T {
-        *self
+    fn get(&self) -> &T {
+        self
+    }
+
+    #[inline(always)]
+    fn get_mut(&mut self) -> &mut T {
+        self
+    }
+
+    #[inline(always)]
+    fn slice(slice: &[T]) -> &[T] {
+        slice
+    }
+
+    #[inline(always)]
+    fn slice_mut(slice: &mut [T]) -> &mut [T] {
+        slice
     }
 }
 
@@ -30,33 +63,82 @@ macro_rules! references {
         #[diagnostic::do_not_recommend]
         impl<T: Lane> Operand<T> for $Reference {
             #[inline(always)]
-            fn get(&self) -> T {
-                let value: &T = self;
-                *value
+            fn get(&self) -> &T {
+                self
             }
         }
     )*};
 }
 references!(&T, &mut T, &&T);
 
+#[diagnostic::do_not_recommend]
+impl<A: Nothing> Operand<Never> for A {
+    fn get(&self) -> &Never {
+        unreachable!()
+    }
+}
+
 /// Taking the field keeps the expected type from reaching the operand, so that a mismatch reads as in plain Rust.
 pub struct Value<T>(pub T);
 
 #[inline(always)]
-pub fn value<T>(operand: &impl Operand<T>) -> Value<T> {
-    Value(operand.get())
+pub fn value<T: Copy>(operand: &impl Operand<T>) -> Value<T> {
+    Value(*operand.get())
 }
 
 /// Stands around a struct or a variant that the loop makes and does not push. The vector form never drops one.
 #[inline(always)]
 pub fn built<T>(value: T) -> T {
+    undropped(&value);
+    value
+}
+
+/// For a constant that the loop names and does not use.
+#[inline(always)]
+pub fn undropped<T>(_: &T) {
     const {
         assert!(
             !std::mem::needs_drop::<T>(),
             "a lane loop cannot make a value with a destructor, except inside `push(..)`; use a tuple of its fields"
         );
     }
-    value
+}
+
+/// Functions that stand before a method call, so that it cannot be a user's trait method of the same name.
+macro_rules! receivers {
+    ($($name:ident, $Trait:ident: [$($bound:tt)*], $message:literal;)*) => {$(
+        #[diagnostic::on_unimplemented(message = $message, label = "a lane loop runs only the primitives' own methods")]
+        pub trait $Trait<T> {
+            fn receiver(self) -> T;
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<T: $($bound)*> $Trait<T> for T {
+            #[inline(always)]
+            fn receiver(self) -> T {
+                self
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<A: Nothing> $Trait<Never> for A {
+            fn receiver(self) -> Never {
+                unreachable!()
+            }
+        }
+
+        #[inline(always)]
+        pub fn $name<T>(a: impl $Trait<T>) -> T {
+            a.receiver()
+        }
+    )*};
+}
+
+receivers! {
+    int, IsInt: [Int], "this method is for integers, and not for `{Self}`";
+    float, IsFloat: [Float], "this method is for floats, and not for `{Self}`";
+    signed, IsSigned: [Element + Neg], "this method is for floats and signed integers, and not for `{Self}`";
+    signed_int, IsSignedInt: [Int + Neg], "this method is for signed integers, and not for `{Self}`";
 }
 
 macro_rules! functions {
@@ -66,12 +148,7 @@ macro_rules! functions {
 }
 
 functions! {
-    // These stand before a method call, so that it cannot be a user's trait method of the same name.
     fn number<T: [Element]>(a: T) -> T { a }
-    fn int<T: [Int]>(a: T) -> T { a }
-    fn float<T: [Float]>(a: T) -> T { a }
-    fn signed<T: [Element + Neg]>(a: T) -> T { a }
-    fn signed_int<T: [Int + Neg]>(a: T) -> T { a }
     fn byte<>(a: u8) -> u8 { a }
     fn typed<T: [Sized]>(a: T) -> T { a }
 

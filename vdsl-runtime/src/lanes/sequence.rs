@@ -1,7 +1,7 @@
 //! The containers that a lane loop may index, iterate over and push to. Their operations have no side effects.
 
+use super::plain::Operand;
 use super::witness::Type;
-use crate::lane::AnyLane;
 use crate::number::Int;
 use std::borrow::Cow;
 use std::cell::{Ref, RefMut};
@@ -92,22 +92,38 @@ pub fn element_mut<T>(slice: &mut [T], index: usize) -> Option<&mut T> {
     if index < slice.len() { Some(&mut slice[index]) } else { None }
 }
 
+/// `len` elements from `start` on.
+#[inline(always)]
+pub fn view<T>(slice: &[T], start: usize, len: usize) -> Option<&[T]> {
+    slice.get(start..)?.get(..len)
+}
+
+/// Elements at different indices, each if it exists.
+#[inline(always)]
+pub fn apart<T, const N: usize>(slice: &mut [T], indices: [usize; N]) -> [Option<&mut T>; N] {
+    let (first, len) = (slice.as_mut_ptr(), slice.len());
+    std::array::from_fn(|k| {
+        let own = indices[k] < len && !indices[..k].contains(&indices[k]);
+        // SAFETY: the index is in bounds, and no earlier reference has it.
+        own.then(|| unsafe { &mut *first.add(indices[k]) })
+    })
+}
+
 /// Identity functions that compile only for lanes, so that the error is on the access that needs them.
 macro_rules! lane_checks {
-    ($($name:ident($From:ty) -> $To:ty;)*) => {$(
+    ($($name:ident($From:ty) -> $To:ty = $method:ident;)*) => {$(
         #[inline(always)]
-        pub fn $name<T: AnyLane>(reference: $From) -> $To {
-            // SAFETY: `Lane` is sealed, and `__Same` is always `Self`.
-            unsafe { std::mem::transmute(reference) }
+        pub fn $name<A: Operand<T>, T>(reference: $From) -> $To {
+            A::$method(reference)
         }
     )*};
 }
 
 lane_checks! {
-    lane(&T) -> &T::__Same;
-    lane_mut(&mut T) -> &mut T::__Same;
-    lane_slice(&[T]) -> &[T::__Same];
-    lane_slice_mut(&mut [T]) -> &mut [T::__Same];
+    lane(&A) -> &T = get;
+    lane_mut(&mut A) -> &mut T = get_mut;
+    lane_slice(&[A]) -> &[T] = slice;
+    lane_slice_mut(&mut [A]) -> &mut [T] = slice_mut;
 }
 
 #[diagnostic::on_unimplemented(
@@ -115,16 +131,33 @@ lane_checks! {
     label = "expected a `Vec`",
     note = "another type's `push` could have side effects; push to a `Vec`, and convert it after the loop"
 )]
-pub trait Pushable {}
+pub trait Pushable<T> {
+    fn vec(&mut self) -> &mut Vec<T>;
+}
 
-impl<T> Pushable for Vec<T> {}
-#[diagnostic::do_not_recommend]
-impl<V: Pushable> Pushable for &mut V {}
-#[diagnostic::do_not_recommend]
-impl<V: Pushable> Pushable for Box<V> {}
+macro_rules! pushables {
+    ($([$($generics:tt)*] $V:ty, |$this:ident| $vec:expr;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<T, $($generics)*> Pushable<T> for $V {
+            #[inline(always)]
+            fn vec(&mut self) -> &mut Vec<T> {
+                let $this = self;
+                $vec
+            }
+        }
+    )*};
+}
+
+pushables! {
+    [] Vec<T>, |this| this;
+    [V: Pushable<T>] &mut V, |this| V::vec(this);
+    [V: Pushable<T>] Box<V>, |this| V::vec(this);
+}
 
 #[inline(always)]
-pub fn pushable<V: Pushable>(_vec: &V) {}
+pub fn pushable<T>(vec: &mut impl Pushable<T>) -> &mut Vec<T> {
+    vec.vec()
+}
 
 #[diagnostic::on_unimplemented(
     message = "a lane loop cannot dereference `{Self}`",
@@ -159,7 +192,7 @@ pub trait Reborrow {
     }
 }
 
-impl<T> Reborrow for Vec<T> {}
+impl<T> Reborrow for T {}
 
 /// The way from an element to a part of it: fields, and indices that the caller supplies.
 pub struct Part<E, P: ?Sized, Get, GetMut = ()> {

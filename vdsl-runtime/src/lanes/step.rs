@@ -182,14 +182,6 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
             if self.undoing { -addend } else { addend }
         }
 
-        /// Passes on the outcome of an elemental call, which had a copy of this step.
-        pub fn called<R>(&mut self, outcome: Result<R, usize>) -> Option<R> {
-            match outcome {
-                Ok(result) => Some(result),
-                Err(lane) => self.stop_at(lane),
-            }
-        }
-
         /// What all lanes refer to, or `unused` if it is missing and no lane is active.
         pub fn found<'a, T: ?Sized>(
             &mut self,

@@ -8,27 +8,40 @@ use std::marker::PhantomData;
 ///
 /// Exactly one expression is tied to it, by `is`, `sees` or `is_element`. The others are reinterpreted by `adopt`,
 /// so that a type error in the user's loop is reported once, by the scalar form.
-pub struct Type<T>(PhantomData<T>);
+pub struct Type<T: ?Sized>(PhantomData<T>);
 
-impl<T> Clone for Type<T> {
+impl<T: ?Sized> Clone for Type<T> {
     #[inline(always)]
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<T> Copy for Type<T> {}
+impl<T: ?Sized> Copy for Type<T> {}
 
-impl<T> Default for Type<T> {
+impl<T: ?Sized> Default for Type<T> {
     #[inline(always)]
     fn default() -> Self {
         Self::NEW
     }
 }
 
-impl<T> Type<T> {
+impl<T: ?Sized> Type<T> {
     pub const NEW: Self = Self(PhantomData);
 
+    #[inline(always)]
+    pub fn of(_place: &T) -> Self {
+        Self::NEW
+    }
+
+    /// The type that a closure would give, without running it.
+    #[inline(always)]
+    pub fn given_by(_never_called: impl FnOnce() -> Self) -> Self {
+        Self::NEW
+    }
+}
+
+impl<T> Type<T> {
     #[inline(always)]
     pub fn is(self, value: T) -> T {
         value

@@ -19,6 +19,12 @@ macro_rules! elementals {
 
             impl $name {
                 #[inline(always)]
+                pub fn name() -> &'static str {
+                    let instance = std::any::type_name_of_val(&super::$name::<f32>);
+                    instance.strip_suffix("<f32>").unwrap_or(instance)
+                }
+
+                #[inline(always)]
                 pub fn prepare<T: Float>(($($argument,)*): ($(elementals!(@each $position T),)*)) -> impl Elemental {
                     Prepared { $($argument),* }
                 }

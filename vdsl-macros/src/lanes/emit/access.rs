@@ -27,6 +27,14 @@ pub fn source(source: Source, mutable: bool) -> TokenStream {
     }
 }
 
+fn extent(source: Source) -> TokenStream {
+    let extent = match source {
+        Source::Slice(slice) => hidden("X", slice).into_token_stream(),
+        Source::Row(_) => quote!(()),
+    };
+    quote!(__vdsl::Type::<#extent>::NEW)
+}
+
 /// The ways in which an address is reached, with what each needs.
 enum Reach {
     One(Ident),
@@ -75,6 +83,14 @@ impl Emitter<'_> {
         Some((hidden("part", *part), if each { quote!([#(#inner),*]) } else { quote!(&[#(#inner),*]) }))
     }
 
+    /// For a leaf of each lane's element: the test of whether the elements are lanes after all, and the leaf's number.
+    fn leaf(&self, address: &Address) -> Option<(TokenStream, usize)> {
+        let (part, _) = address.part.as_ref().filter(|_| !matches!(address.index, Index::Uniform(_)))?;
+        let (slice, k) = self.p.parts[*part].as_leaf()?;
+        let element = hidden("E", slice);
+        Some((quote!(const { <#element as __vdsl::Whole>::IS_LANE }), k))
+    }
+
     /// A reference to what a uniform address names, in an `Option`.
     fn one(&self, address: &Address, index: &Ident, lanes: &Ident) -> TokenStream {
         let slice = source(address.source, false);
@@ -111,11 +127,7 @@ impl Emitter<'_> {
                 quote!(#records.load_part(__step, #offset, #part, #inner, #lanes))
             }
             (Reach::Indices(indices), None) => {
-                let extent = match address.source {
-                    Source::Slice(slice) => hidden("X", slice).into_token_stream(),
-                    Source::Row(_) => quote!(()),
-                };
-                let extent = quote!(__vdsl::Type::<#extent>::NEW);
+                let extent = extent(address.source);
                 match self.loaded_indices(address).filter(|_| self.p[id].args[0] == Program::LANES && !self.elemental) {
                     Some((window, loaded)) => quote!(#window.gather_by(__step, #loaded, #slice, #extent)),
                     None => quote!(#indices.gather(__step, #slice, #extent, #lanes)),
@@ -128,6 +140,19 @@ impl Emitter<'_> {
                 quote!(__step.load_repeated::<_, _, #divisor>(#slice, #first, #lanes))
             }
             (Reach::Packed(position, lanes), _) => quote!(__step.expand(#slice, #position, #lanes)),
+        };
+        let loaded = match (self.leaf(address), self.reach(address, &lanes, false)) {
+            (Some((is_lane, 1..)), _) => {
+                quote!(if #is_lane { ::core::option::Option::Some(__vdsl::Vector::zero(__b)) } else { #loaded })
+            }
+            (Some((is_lane, _)), Reach::Records(records, offset)) => {
+                quote!(if #is_lane { #records.lanes().load(__step, #offset, #lanes) } else { #loaded })
+            }
+            (Some((is_lane, _)), Reach::Indices(indices)) => {
+                let (table, extent) = (quote!(__vdsl::Whole::lanes(#slice)), extent(address.source));
+                quote!(if #is_lane { #indices.gather(__step, #table, #extent, #lanes) } else { #loaded })
+            }
+            _ => loaded,
         };
         let checked = self.or_stop(quote!(#variable), loaded);
         quote!(#checked let #variable: #ty = #variable;)
@@ -208,7 +233,11 @@ impl Emitter<'_> {
                     }
                     (Reach::Records(records, offset), None) => quote!(#records.store(__step, #offset, #value, #lanes);),
                     (Reach::Records(records, offset), Some((part, inner))) => {
-                        quote!(#records.store_part(#offset, #part, #inner, #value, #lanes);)
+                        let store = quote!(#records.store_part(#offset, #part, #inner, #value, #lanes););
+                        let Some((is_lane, k)) = self.leaf(address) else { return store };
+                        let whole =
+                            (k == 0).then(|| quote!(#records.lanes_mut().store(__step, #offset, #value, #lanes);));
+                        quote!(if #is_lane { #whole } else { #store })
                     }
                     (Reach::Indices(indices), None) => quote!(#indices.scatter(#slice, #value, #lanes);),
                     (Reach::Indices(indices), Some((part, inner))) => {
@@ -242,6 +271,11 @@ impl Emitter<'_> {
                 }
                 let mask = self.as_mask(active, leaves[0]);
                 quote!(#(#values)*.push_to(#vec, #mask);)
+            }
+            Effect::Copy(number, values) => {
+                let (slice, build) = (hidden("slice", self.p.copies[*number].0), hidden("copy", *number));
+                let (index, leaves) = (name(values[0]), values[1..].iter().map(|&leaf| name(leaf)));
+                quote!(__step.for_each(#lanes, |__lane| #slice[#index.lane(__lane)] = #build(#(#leaves.lane(__lane)),*));)
             }
             Effect::Latest(record, leaves) => {
                 let (record, values) = (hidden("record", *record), leaves.iter().map(|&leaf| name(leaf)));

@@ -3,13 +3,16 @@
 //! The runtime is in scope as `__vdsl`.
 
 mod access;
+mod callee;
+mod captures;
+mod place;
 mod prelude;
 mod scalar;
 mod shape;
 mod step;
 mod value;
 
-pub use prelude::{place_tokens, with_place};
+pub use place::{leaf_tokens, unchecked_place, with_place};
 pub use scalar::scalar_form;
 
 use super::ir::liveness::Live;

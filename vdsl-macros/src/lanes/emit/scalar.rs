@@ -2,7 +2,7 @@
 
 use super::hidden;
 use crate::lanes::ir::types::{Anchor, Ty};
-use crate::lanes::ir::{Binary, Program};
+use crate::lanes::ir::{Binary, Like, Program};
 use crate::lanes::lower::{Marks, MethodCall, ScalarMethod, TermKind, operator, site};
 use crate::syntax::unwrapped;
 use proc_macro2::{Ident, Span, TokenStream};
@@ -16,17 +16,21 @@ use syn::{Block, Expr, ExprCall, FieldValue, Pat, Stmt, UnOp, parse_quote, parse
 /// nothing from the prelude.
 pub fn scalar_form(body: &mut Block, program: &Program, marks: &Marks, witnesses: bool, flush: Option<Stmt>) {
     let mut anchors: HashMap<usize, Vec<Ty>> = HashMap::new();
+    let likes = program.likes.iter().enumerate().filter(|_| witnesses);
+    let likes =
+        likes.filter_map(|(k, like)| if let Like::Expr(site) = like { Some((*site, k)) } else { None }).collect();
     for (ty, anchor) in program.types.inferred().filter(|_| witnesses) {
         if let Anchor::Expr(site) = anchor {
             anchors.entry(site).or_default().push(ty);
         }
     }
-    Rewriter { marks, anchors, flush, kept: HashMap::new(), in_push: false }.visit_block_mut(body);
+    Rewriter { marks, anchors, likes, flush, kept: HashMap::new(), in_push: false }.visit_block_mut(body);
 }
 
 struct Rewriter<'a> {
     marks: &'a Marks,
     anchors: HashMap<usize, Vec<Ty>>,
+    likes: HashMap<usize, usize>,
     flush: Option<Stmt>,
     /// The parts of reductions, by site, once they are rewritten.
     kept: HashMap<usize, Option<Expr>>,
@@ -260,7 +264,9 @@ impl VisitMut for Rewriter<'_> {
             self.in_push |= matches!(expr, Expr::MethodCall(call) if call.method == "push");
             visit_mut::visit_expr_mut(self, expr);
             self.in_push = outer;
-            let builds = matches!(expr, Expr::Struct(_)) || self.marks.constructors.contains(&key);
+            let builds = matches!(expr, Expr::Struct(_))
+                || self.marks.constructors.contains(&key)
+                || self.marks.variants.contains(&key);
             let dropped = (builds && !self.in_push).then(|| first_span(expr));
             if let Some(new) = self.rewritten(expr, key) {
                 *expr = new;
@@ -268,6 +274,10 @@ impl VisitMut for Rewriter<'_> {
             if let Some(span) = dropped {
                 *expr = plain("built", span, [take(expr)]);
             }
+        }
+        if let Some(like) = self.likes.remove(&key) {
+            let (span, witness) = (first_span(expr), hidden("like", like));
+            *expr = call(quote_spanned!(span=> __vdsl::Type::is), span, [parse_quote!(#witness), take(expr)]);
         }
         for ty in self.anchors.remove(&key).unwrap_or_default() {
             let span = first_span(expr);
@@ -292,6 +302,12 @@ impl VisitMut for Rewriter<'_> {
         if let (Some(position), Some(flush)) = (leaving, &self.flush) {
             block.stmts.insert(position, flush.clone());
         }
+    }
+
+    fn visit_local_mut(&mut self, local: &mut syn::Local) {
+        let outer = std::mem::take(&mut self.in_push);
+        visit_mut::visit_local_mut(self, local);
+        self.in_push = outer;
     }
 
     fn visit_field_value_mut(&mut self, field: &mut FieldValue) {

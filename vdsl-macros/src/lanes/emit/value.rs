@@ -70,9 +70,11 @@ impl Emitter<'_> {
                 quote!(let #variable = __vdsl::uniform::divisor(#divisor);)
             }
             Op::Call(callee, arguments) => {
-                let (callee, lanes, arguments) = (hidden("callee", *callee), name(node.args[0]), tree(arguments));
-                let call = quote!(__step.called(__vdsl::Elemental::call(&*#callee, *__step, #lanes, #arguments)));
-                self.or_stop(quote!(#variable), call)
+                let (form, lanes, arguments) = (hidden("form", id.0), name(node.args[0]), tree(arguments));
+                let (callee, indices) = (hidden("callee", *callee), node.args[1..].iter().map(|&index| name(index)));
+                let prepared = if node.args.len() > 1 { quote!(#callee(#(#indices),*)) } else { quote!(*#callee) };
+                let call = self.or_stop(quote!(#variable), quote!(__vdsl::call(#form, __step, #lanes, #arguments)));
+                quote!(let #form = &#prepared; #call)
             }
             _ if node.repr.rate == Rate::Varying => {
                 let value = self.weighted(id, self.vector(node));

@@ -59,7 +59,7 @@ impl Stmt {
                         ids.push(*value);
                         address.uses(program, ids);
                     }
-                    Effect::Push(_, leaves) | Effect::Latest(_, leaves) => ids.extend(leaves),
+                    Effect::Push(_, leaves) | Effect::Latest(_, leaves) | Effect::Copy(_, leaves) => ids.extend(leaves),
                     Effect::SetState(_, value) => ids.push(*value),
                 }
             }

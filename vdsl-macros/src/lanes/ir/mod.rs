@@ -151,7 +151,7 @@ pub enum Op {
         fold: Binary,
         last: bool,
     },
-    /// Calls an elemental function under the lanes that are its first argument.
+    /// Calls an elemental function under the lanes that are its first argument. Any others are its callee's indices.
     Call(usize, Tree),
     /// One lane value of a call's result, by its path.
     Returned(u64),
@@ -277,6 +277,8 @@ pub enum Effect {
     Push(usize, Vec<Id>),
     Latest(usize, Vec<Id>),
     SetState(usize, Id),
+    /// Stores a built value, by number. The first value is the index, and the rest are its leaves.
+    Copy(usize, Vec<Id>),
 }
 
 pub struct Slice {
@@ -288,6 +290,13 @@ pub struct Slice {
     pub table: bool,
 }
 
+/// Slices that lie in elements of one other, and of which the loop writes some.
+pub struct RowGroup {
+    pub owner: Place,
+    /// The slices in each of its elements.
+    pub rows: Vec<Vec<usize>>,
+}
+
 /// The way from an element of a source to a part of it.
 pub struct Part {
     pub owner: Owner,
@@ -295,6 +304,16 @@ pub struct Part {
     pub span: Span,
     pub written: bool,
     pub holds: Holds,
+}
+
+impl Part {
+    /// The slice and the number of the leaf, if this is a leaf of a slice's whole element.
+    pub fn as_leaf(&self) -> Option<(usize, usize)> {
+        match (self.owner, &self.path[..]) {
+            (Owner::Slice(slice), &[place::Projection::Leaf(k)]) => Some((slice, k)),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -356,12 +375,39 @@ pub struct Callee {
     pub path: syn::Path,
     /// What `prepare` gets for each argument.
     pub arguments: Vec<Prepared>,
+    /// The number of the witness for the function that the scalar form calls.
+    pub function: usize,
+    /// The indices and lengths in the arguments that are given.
+    pub indices: Vec<Id>,
+}
+
+/// Where rustc can be asked for a type that need not be a lane's.
+pub enum Like {
+    Place(Place),
+    /// An expression of the scalar form, by address.
+    Expr(usize),
+    /// The same as the witness of this number, once it is checked to be the runtime's `Whole`.
+    Whole(usize, Span),
 }
 
 pub enum Prepared {
-    Given(TokenStream),
+    Constant(TokenStream),
+    /// An argument from outside the loop, with the number of the witness for its type.
+    Given(Place, Given, usize),
+    /// Zeros of the type that the witness of this number has.
+    Zeros(usize),
     /// Zeros of the argument's types.
     Sample(Built),
+}
+
+pub enum Given {
+    Moved,
+    /// With the `&`.
+    Borrowed(Span),
+    /// An element, or a reference to it, whichever the type is.
+    Item,
+    /// Part of a slice, by its start and length.
+    View(Id, Id),
 }
 
 #[derive(Default)]
@@ -380,6 +426,7 @@ pub struct Program {
     pub result: Option<Tree>,
 
     pub slices: Vec<Slice>,
+    pub row_groups: Vec<RowGroup>,
     pub parts: Vec<Part>,
     pub windows: Vec<Window>,
     pub named_strides: Vec<TokenStream>,
@@ -391,7 +438,12 @@ pub struct Program {
     pub records: Vec<Record>,
     /// With `None` where single lanes are pushed.
     pub vecs: Vec<(Place, Option<Built>)>,
+    /// Values that are stored whole, each with its slice.
+    pub copies: Vec<(usize, Built)>,
     pub callees: Vec<Callee>,
+    pub likes: Vec<Like>,
+    /// Places that end in a field, which no user's `Deref` may lead to.
+    pub fields: Vec<Place>,
     /// Values that must be integers, with the runtime's function that says why, and where.
     pub integers: Vec<(Ty, &'static str, Span)>,
     /// Statements that check at compile time what the macro cannot.
@@ -407,6 +459,11 @@ pub struct Program {
 impl Program {
     /// The first value of every program, which is [`Op::Lanes`].
     pub const LANES: Id = Id(0);
+
+    /// Whether a callee is prepared at each call, because what it is given changes within a step.
+    pub fn prepares_late(&self, callee: &Callee) -> bool {
+        callee.indices.iter().any(|&index| self.rate(index) != Rate::Invariant)
+    }
 }
 
 impl std::ops::Index<Id> for Program {

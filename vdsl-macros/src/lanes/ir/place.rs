@@ -28,6 +28,8 @@ pub enum Projection {
     Field(Member),
     Deref,
     Index(Id),
+    /// A leaf of a value whose type the macro cannot see. See the runtime's `Whole`.
+    Leaf(usize),
 }
 
 impl Place {
@@ -76,10 +78,19 @@ impl PlaceKey {
         self.0.len() <= other.0.len() && self.may_overlap(other)
     }
 
-    /// Whether the borrow checker sees that the two are apart, which it does not through an index.
+    /// Whether the two can be borrowed at once: they part at a field, or by a constant in their first index.
     pub fn borrows_apart(&self, other: &Self) -> bool {
-        let names = self.0.iter().zip(&other.0);
-        names.take_while(|pair| matches!(pair, (Segment::Name(_), Segment::Name(_)))).any(|(a, b)| a != b)
+        let mut indices = 0;
+        for pair in self.0.iter().zip(&other.0) {
+            match pair {
+                (Segment::Name(a), Segment::Name(b)) if a != b => return indices <= 1,
+                (Segment::Name(_), Segment::Name(_)) => {}
+                (Segment::Index(a, x), Segment::Index(b, y)) if a == b && x != y => return indices == 0,
+                (a, b) if a == b => indices += 1,
+                _ => break,
+            }
+        }
+        false
     }
 }
 
@@ -96,11 +107,21 @@ impl Program {
         key
     }
 
-    pub fn path_key(&mut self, path: &[Projection]) -> PlaceKey {
+    /// The key of a part of an element. A tuple's field is also its leaf of that number.
+    pub fn part_key(&mut self, path: &[Projection]) -> PlaceKey {
+        let steps = path.iter().map(|step| match step {
+            Projection::Field(Member::Unnamed(position)) => Projection::Leaf(position.index as usize),
+            other => other.clone(),
+        });
+        self.path_key(&steps.collect::<Vec<_>>())
+    }
+
+    fn path_key(&mut self, path: &[Projection]) -> PlaceKey {
         let segments = path.iter().filter_map(|step| match step {
             Projection::Field(Member::Named(name)) => Some(Segment::Name(syn::ext::IdentExt::unraw(name).to_string())),
             Projection::Field(Member::Unnamed(position)) => Some(Segment::Name(position.index.to_string())),
             Projection::Deref => None,
+            Projection::Leaf(k) => Some(Segment::Index(0, *k as i64)),
             Projection::Index(index) => Some(match self.polynomial(*index) {
                 Some(sum) => Segment::Index(sum.with_offset(0).hash(self), sum.offset()),
                 None => Segment::Index(index.0 as u64, 0),

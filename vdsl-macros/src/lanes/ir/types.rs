@@ -37,6 +37,7 @@ pub enum Anchor {
 }
 
 /// A union-find over type variables.
+#[derive(Clone)]
 pub struct Types {
     parents: Vec<Ty>,
     anchors: Vec<Anchor>,

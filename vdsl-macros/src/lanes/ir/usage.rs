@@ -61,7 +61,7 @@ impl Usage {
                 }
             }
             Effect::Update { undoable, .. } => (self.undoes, self.accumulates) = (self.undoes || *undoable, true),
-            Effect::Push(..) | Effect::Latest(..) | Effect::SetState(..) => self.accumulates = true,
+            Effect::Push(..) | Effect::Latest(..) | Effect::Copy(..) | Effect::SetState(..) => self.accumulates = true,
         }
     }
 }

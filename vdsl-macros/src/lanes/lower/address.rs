@@ -76,11 +76,41 @@ impl Lowering<'_> {
                 let regular = repeated.or_else(|| (!scattered).then(|| self.strided(source, &key, index, lanes))?);
                 regular.unwrap_or_else(|| Index::Each(self.before_cast(index)))
             };
-            if matches!((&index, &part, purpose, source), (Index::Each(_), None, Use::Load, Source::Slice(_))) {
+            let whole = matches!(rest, [] | [Projection::Leaf(_)]);
+            if whole && matches!((&index, purpose, source), (Index::Each(_), Use::Load, Source::Slice(_))) {
                 self.p.slices[slice].table = true;
             }
             return (Address { source, index, part }, ty);
         }
+    }
+
+    /// Finds the slices that cannot be borrowed one by one, because they lie in elements of one other.
+    pub(super) fn group_rows(&mut self) {
+        let mut groups: Vec<(PlaceKey, Vec<PlaceKey>, RowGroup)> = Vec::new();
+        for slice in 0..self.p.slices.len() {
+            let place = self.p.slices[slice].place.clone();
+            let Some(position) = place.path.iter().position(|step| matches!(step, Projection::Index(_))) else {
+                continue;
+            };
+            let owner = place.prefix(position);
+            let (key, element) = (self.p.key(&owner), self.p.key(&place.prefix(position + 1)));
+            let group = groups.iter().position(|(known, ..)| *known == key).unwrap_or_else(|| {
+                groups.push((key, Vec::new(), RowGroup { owner, rows: Vec::new() }));
+                groups.len() - 1
+            });
+            let (_, elements, group) = &mut groups[group];
+            let row = elements.iter().position(|known| *known == element).unwrap_or_else(|| {
+                elements.push(element);
+                group.rows.push(Vec::new());
+                elements.len() - 1
+            });
+            group.rows[row].push(slice);
+        }
+        let shared = |group: &RowGroup| {
+            let slices = group.rows.concat();
+            slices.len() > 1 && slices.iter().any(|&slice| self.p.slices[slice].written)
+        };
+        self.p.row_groups = groups.into_iter().map(|(.., group)| group).filter(shared).collect();
     }
 
     fn repeated(&mut self, index: Id) -> Option<Index> {

@@ -105,8 +105,7 @@ impl<'a> Lowering<'a> {
             frame.splits_lanes = splits_lanes;
         }
         let value = lower(self)?;
-        // What a reference points at must be read while the arm's indices are in scope.
-        let value = if self.dead { Value::Never } else { self.read(value.referent(), &quote::quote!())? };
+        let value = if self.dead { Value::Never } else { self.settled(value, &quote::quote!())? };
         let jumped = self.pop_frame().jumped;
         let statements = std::mem::replace(&mut self.p.block, outer);
         Ok(Arm { statements, value, entry: lanes, exit: (!self.dead).then_some(self.lanes), jumped, skippable: false })

@@ -4,14 +4,18 @@ use super::frames::FrameKind;
 use super::method::{MethodCall, refuse_call};
 use super::value::{BundleSource, Bundled, Constructor, Value};
 use super::{Lowering, STEP_START, refuse, site};
-use crate::lanes::emit::place_tokens;
 use crate::lanes::ir::place::{Place, Root};
 use crate::lanes::ir::types::Ty;
 use crate::lanes::ir::*;
 use crate::syntax::unwrapped;
 use quote::{ToTokens, quote};
+use std::collections::BTreeSet;
 use std::rc::Rc;
+use syn::spanned::Spanned;
 use syn::{Block, Expr, ExprArray, ExprCall, ExprTuple, FnArg, Ident, Result, ReturnType, Signature, Type};
+
+const UNSHARED: &str = "a reference that an elemental function takes is to data from outside the loop, and is the \
+    same in all lanes; pass the value, or the slice and an index";
 
 impl Lowering<'_> {
     pub(super) fn call(&mut self, call: &ExprCall, at: &Expr) -> Result<Value> {
@@ -57,53 +61,33 @@ impl Lowering<'_> {
     }
 
     fn elemental_call(&mut self, path: &syn::Path, call: &ExprCall) -> Result<Value> {
-        let (mut prepared, mut arguments) = (Vec::new(), Vec::new());
+        let (mut prepared, mut arguments, mut indices) = (Vec::new(), Vec::new(), BTreeSet::new());
         for argument in &call.args {
             if matches!(unwrapped(argument), Expr::Reference(constant) if is_literal_data(&constant.expr)) {
                 self.marks.verbatim.insert(site(argument));
-                prepared.push(Prepared::Given(argument.to_token_stream()));
+                prepared.push(Prepared::Constant(argument.to_token_stream()));
                 arguments.push(Tree::Given);
                 continue;
             }
             let value = self.eval(argument)?;
-            let outer = match &value {
-                Value::Read(place, _) if place.indices().is_empty() => Some((place, place_tokens(place))),
-                Value::Ref(inner) => match &**inner {
-                    Value::Place(place) | Value::Read(place, _) if place.indices().is_empty() => {
-                        let tokens = place_tokens(place);
-                        Some((place, quote!(&#tokens)))
-                    }
-                    Value::View { slice, start, len, .. } if self.is_whole(slice, *start, *len, argument)? => {
-                        let tokens = place_tokens(slice);
-                        Some((slice, quote!(&#tokens[..])))
-                    }
-                    _ => {
-                        return refuse(
-                            argument,
-                            "a reference that an elemental function takes is the same in all lanes; borrow it before \
-                             the loop, or pass the value",
-                        );
-                    }
-                },
-                _ => None,
-            };
-            if let Some((place, tokens)) = outer {
-                self.note_whole_read(place);
-                prepared.push(Prepared::Given(tokens));
+            if let Some(given) = self.given(&value, argument, &mut indices)? {
+                prepared.push(given);
                 arguments.push(Tree::Given);
             } else {
                 let value = self.zip(value, Value::Never, argument, &mut |_, leaf, _| leaf)?;
                 arguments.push(self.tree(value.clone(), argument)?);
-                prepared.push(Prepared::Sample(self.take_apart(value, argument)?.0));
+                prepared.push(match is_flat_list(&value) {
+                    true => Prepared::Zeros(self.like(Like::Expr(site(argument)))),
+                    false => Prepared::Sample(self.take_apart(value, argument)?.0),
+                });
             }
         }
-        self.p.callees.push(Callee { path: path.clone(), arguments: prepared });
-        let result = self.p.place(
-            Op::Call(self.p.callees.len() - 1, Tree::List(arguments)),
-            vec![self.lanes],
-            Ty::USIZE,
-            Rate::Varying,
-        );
+        let function = self.like(Like::Expr(site(&*call.func)));
+        let callee = Callee { path: path.clone(), arguments: prepared, function, indices: Vec::from_iter(indices) };
+        let late = if self.p.prepares_late(&callee) { &callee.indices[..] } else { &[] };
+        let (op, args) = (Op::Call(self.p.callees.len(), Tree::List(arguments)), [&[self.lanes], late].concat());
+        self.p.callees.push(callee);
+        let result = self.p.place(op, args, Ty::USIZE, Rate::Varying);
         self.hazards += 1;
         Ok(Value::Bundled(Bundled {
             source: BundleSource::Call(result),
@@ -113,14 +97,29 @@ impl Lowering<'_> {
         }))
     }
 
-    /// Whether a view is `name[..]`.
-    fn is_whole(&mut self, slice: &Place, start: Id, len: Id, at: &Expr) -> Result<bool> {
-        if !slice.indices().is_empty() || self.p.constant(start) != Some(0) {
-            return Ok(false);
-        }
-        let whole = self.length(Value::Place(slice.clone()), at)?;
-        let rest = self.p.binary(Binary::Sub, whole, len);
-        Ok(self.p.constant(rest) == Some(0))
+    /// An argument that all lanes share, which `prepare` takes as it is. Adds the values that it needs to `indices`.
+    fn given(&mut self, value: &Value, argument: &Expr, indices: &mut BTreeSet<Id>) -> Result<Option<Prepared>> {
+        let (place, bounds) = match value {
+            Value::Read(place, _) => (place, Vec::new()),
+            Value::Ref(inner) => match &**inner {
+                Value::Place(place) | Value::Read(place, _) => (place, Vec::new()),
+                Value::View { slice, start, len, .. } => (slice, vec![*start, *len]),
+                _ => return refuse(argument, UNSHARED),
+            },
+            _ => return Ok(None),
+        };
+        let needed = [place.indices(), bounds.clone()].concat();
+        let given = match (value, &bounds[..]) {
+            (Value::Read(..), _) if needed.iter().any(|&index| self.p.varies(index)) => return Ok(None),
+            _ if needed.iter().any(|&index| self.p.varies(index)) => return refuse(argument, UNSHARED),
+            (Value::Read(..), _) if needed.is_empty() => Given::Moved,
+            (Value::Read(..), _) => Given::Item,
+            (_, &[start, len]) => Given::View(start, len),
+            _ => Given::Borrowed(argument.span()),
+        };
+        self.note_whole_read(place);
+        indices.extend(needed);
+        Ok(Some(Prepared::Given(place.clone(), given, self.like(Like::Expr(site(argument))))))
     }
 
     /// `names` are what `prepare` calls the parameters.
@@ -153,6 +152,13 @@ impl Lowering<'_> {
         self.p.result = Some(self.tree(value, &signature.output)?);
         Ok(())
     }
+}
+
+/// Whether a value is an array or a tuple that the runtime's `Whole` covers.
+fn is_flat_list(value: &Value) -> bool {
+    let Value::Group(constructor, items) = value else { return false };
+    let is_covered = !matches!(constructor, Constructor::Tuple) || (2..=super::unseen::ROOM).contains(&items.len());
+    is_covered && items.iter().all(|(_, item)| matches!(item, Value::Leaf(_)))
 }
 
 pub fn is_reference(ty: &Type) -> bool {

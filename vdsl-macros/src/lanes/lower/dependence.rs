@@ -43,7 +43,16 @@ pub struct Access {
     pub tokens: TokenStream,
     pub kind: Kind,
     own: Option<Own>,
+    /// The fields and indices inside the element, if they are the same in every iteration.
+    part: Option<PlaceKey>,
     absent_if: Vec<TokenStream>,
+}
+
+impl Access {
+    /// Whether the two reach different fields, in whichever elements.
+    fn has_other_part_than(&self, other: &Self) -> bool {
+        self.key == other.key && self.part.as_ref().zip(other.part.as_ref()).is_some_and(|(a, b)| !a.may_overlap(b))
+    }
 }
 
 impl Lowering<'_> {
@@ -56,7 +65,9 @@ impl Lowering<'_> {
             self.found.written.entry(key.clone()).and_modify(|least| *least = (*least).min(offset)).or_insert(offset);
         }
         let absent_if = self.memory.absent_if.clone();
-        self.memory.accesses.push(Access { key, tokens: place.tokens.clone(), kind, own, absent_if });
+        let rest = self.p.first_dynamic(&place.path).map(|position| &place.path[position + 1..]);
+        let part = rest.filter(|rest| self.p.first_dynamic(rest).is_none()).map(|rest| self.p.part_key(rest));
+        self.memory.accesses.push(Access { key, tokens: place.tokens.clone(), kind, own, part, absent_if });
     }
 
     /// Notes a read that could reach anything inside the place.
@@ -105,6 +116,7 @@ fn check_pair(write: &Access, other: &Access) -> Result<()> {
     let written = quoted(&write.tokens);
     match (&write.own, &other.own) {
         (None, _) if other.kind == write.kind => Ok(()),
+        (None, None) if matches!(other.kind, Kind::Write { .. }) && write.has_other_part_than(other) => Ok(()),
         (None, _) => refuse(
             &other.tokens,
             format!(

@@ -1,10 +1,11 @@
 //! Expressions and statements. Only what is listed here is accepted.
 
 use super::frames::FrameKind;
+use super::unseen::is_variant;
 use super::value::{Constructor, MAX_ARRAY, Value};
 use super::{Lowering, refuse, site};
 use crate::lanes::desugar::macro_name;
-use crate::lanes::ir::place::{Place, Root};
+use crate::lanes::ir::place::{Place, Projection, Root};
 use crate::lanes::ir::types::{Anchor, Ty};
 use crate::lanes::ir::{Binary, Compare, Id, Input, Op};
 use crate::syntax::{hygienic_name, integer_literal, is_constant_path, lanes_call, primitive_name, unwrapped};
@@ -96,7 +97,13 @@ impl Lowering<'_> {
         match expr {
             Expr::Paren(inner) => self.place(&inner.expr),
             Expr::Group(inner) => self.place(&inner.expr),
-            Expr::Path(path) => Ok(self.path(path)),
+            Expr::Path(path) => {
+                let value = self.path(path);
+                if matches!(&value, Value::Place(place) if place.path.is_empty() && is_variant(&place.root.name)) {
+                    self.marks.variants.insert(site(expr));
+                }
+                Ok(value)
+            }
             Expr::Field(field) => {
                 let base = self.place(&field.base)?;
                 self.field(base, &field.member, expr)
@@ -126,7 +133,10 @@ impl Lowering<'_> {
     fn path(&mut self, path: &syn::ExprPath) -> Value {
         match path.path.get_ident().filter(|_| path.qself.is_none()) {
             Some(name) => self.look_up(name).unwrap_or_else(|| {
-                outer(path, hygienic_name(name), is_constant_path(path), self.declared.type_of(name).cloned())
+                // A constant's name has no hygiene: it is the same inside a `macro_rules!` as in its arguments.
+                let is_item = is_constant_path(path) && !self.declared.contains(name);
+                let key = if is_item { name.to_string() } else { hygienic_name(name) };
+                outer(path, key, is_constant_path(path), self.declared.type_of(name).cloned())
             }),
             None => outer(path, path.to_token_stream().to_string(), is_constant_path(path), None),
         }
@@ -136,16 +146,18 @@ impl Lowering<'_> {
         match expr {
             Expr::Array(array) if array.elems.len() <= MAX_ARRAY => self.list(Constructor::Array, &array.elems),
             Expr::Tuple(tuple) => self.list(Constructor::Tuple, &tuple.elems),
-            Expr::Repeat(repeat) => match integer_literal(&repeat.len).filter(|&len| len <= MAX_ARRAY as i128) {
+            Expr::Repeat(repeat) => match integer_literal(&repeat.len) {
+                Some(len) if len > MAX_ARRAY as i128 => refuse(expr, unsupported(expr)),
                 Some(len) => Ok(Value::list(Constructor::Array, vec![self.eval(&repeat.expr)?; len as usize])),
-                None => refuse(
-                    &repeat.len,
-                    format!("the length of an array in a lane loop must be a literal of at most {MAX_ARRAY}"),
-                ),
+                None => self.padded_repeat(repeat, expr),
             },
-            Expr::Struct(literal) if literal.dot2_token.is_none() => {
+            Expr::Struct(literal) => {
                 let fields = literal.fields.iter().map(|field| Ok((field.member.clone(), self.eval(&field.expr)?)));
-                Ok(Value::Group(Constructor::Named(literal.path.clone()), fields.collect::<Result<_>>()?))
+                let fields = fields.collect::<Result<_>>()?;
+                match literal.dot2_token {
+                    Some(_) => self.struct_update(literal, fields),
+                    None => Ok(Value::Group(Constructor::Named(literal.path.clone()), fields)),
+                }
             }
             Expr::Reference(reference) => {
                 let target = self.place(&reference.expr)?;
@@ -350,12 +362,21 @@ impl Lowering<'_> {
         let (left, right) = (self.eval(&binary.left)?, self.eval(&binary.right)?);
         if let BinOp::Eq(_) | BinOp::Ne(_) = binary.op {
             let (left, right) = (self.contents(left, &binary.left)?, self.contents(right, &binary.right)?);
-            if [&left, &right].iter().any(|side| matches!(side, Value::Group(Constructor::Named(_), _))) {
+            if [&left, &right]
+                .iter()
+                .any(|side| matches!(side, Value::Group(Constructor::Named(_) | Constructor::Record(_), _)))
+            {
                 return refuse(binary, "`==` on a struct or an enum could have side effects; compare the fields");
             }
-            let mut all = None;
+            let absent = match (&left, &right) {
+                (Value::Group(Constructor::Padded(padded), _), _)
+                | (_, Value::Group(Constructor::Padded(padded), _)) => self.absent_leaves(*padded),
+                _ => Vec::new(),
+            };
+            let (mut absent, mut all) = (absent.into_iter(), None);
             self.zip(left, right, binary, &mut |l, a, b| {
                 let equal = l.p.compare(Compare::Eq, a?, b?);
+                let equal = absent.next().map_or(equal, |absent| l.p.or(equal, absent));
                 all = Some(all.map_or(equal, |all| l.p.and(all, equal)));
                 all
             })?;
@@ -412,8 +433,14 @@ impl Lowering<'_> {
 
     fn compound_assign(&mut self, op: Binary, left: &Expr, right: &Expr, at: &Expr) -> Result<()> {
         let operand = self.scalar(right)?;
-        let target = self.place(left)?;
-        if let Value::Place(place) = &target {
+        let mut target = self.place(left)?;
+        if let Value::Place(place) = &mut target {
+            // No reduction has these operators, but an element can take them as an update.
+            if let (Binary::Div | Binary::Rem | Binary::Shl | Binary::Shr, None, Some(Projection::Index(index))) =
+                (op, self.p.first_dynamic(&place.path), place.path.last_mut())
+            {
+                *index = self.p.vector(*index);
+            }
             if self.p.first_dynamic(&place.path).is_none() {
                 return self.compound_reduction(place.clone(), op, operand, (left, right), at);
             }
@@ -445,10 +472,9 @@ pub fn is_literal(expr: &Expr) -> bool {
 
 fn unsupported(expr: &Expr) -> String {
     match expr {
-        Expr::Array(_) => {
+        Expr::Array(_) | Expr::Repeat(_) => {
             format!("an array in a lane loop has at most {MAX_ARRAY} elements; declare a table before the loop")
         }
-        Expr::Struct(_) => "a lane loop cannot fill in a struct with `..`; name every field".into(),
         Expr::Closure(_) => "a lane loop cannot make a closure; write a `#[vkernel(elemental)]` function".into(),
         Expr::Unsafe(_) => {
             "a lane loop cannot hold an `unsafe` block; index with `[]`, whose checks cost little here".into()

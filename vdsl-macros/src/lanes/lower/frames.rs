@@ -34,7 +34,7 @@ pub struct Frame {
     escaped: Option<Slot>,
     /// Where `break` and `return` leave their value.
     result: Option<Value>,
-    /// For a loop up to a named constant, which could be unrolled.
+    /// For a loop with constant bounds, which could be unrolled.
     pub unrollable: bool,
     entry: Id,
     names: usize,

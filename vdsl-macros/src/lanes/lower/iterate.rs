@@ -5,8 +5,6 @@ use super::{Lowering, refuse};
 use crate::lanes::ir::types::Ty;
 use crate::lanes::ir::{Binary, Compare, Id, Op, Rate};
 use crate::lanes::iteration::Iteration;
-use crate::syntax::{is_constant_path, unwrapped};
-use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::{Expr, RangeLimits, Result};
 
@@ -16,7 +14,6 @@ pub enum Items {
         start: Id,
         end: Option<Id>,
         inclusive: bool,
-        named_end: Option<TokenStream>,
     },
     /// With whether the items are references.
     Elements(Value, bool),
@@ -27,17 +24,6 @@ pub enum Items {
     /// With the number of items.
     Rev(Box<Self>, Id),
     StepBy(Box<Self>, Id),
-}
-
-impl Items {
-    pub fn bounds(&self) -> Option<(Id, Id)> {
-        if let Items::Range { start, end, .. } = self { Some((*start, (*end)?)) } else { None }
-    }
-
-    /// `N`, for `0..N`.
-    pub fn named_bound(&self) -> Option<&TokenStream> {
-        if let Items::Range { named_end, .. } = self { named_end.as_ref() } else { None }
-    }
 }
 
 impl Lowering<'_> {
@@ -55,12 +41,10 @@ impl Lowering<'_> {
             Iteration::Copied(source) => Items::Copied(inner(source)?),
             Iteration::Enumerate(source) => Items::Enumerate(inner(source)?),
             Iteration::Zip(first, second) => Items::Zip(inner(first)?, inner(second)?),
-            Iteration::Rev(source) => {
-                let source = inner(source)?;
-                let count = self.count(&source, at)?;
-                Items::Rev(source, count)
+            Iteration::Rev(source) | Iteration::StepBy(source, _) => {
+                let source = *inner(source)?;
+                self.adapted(source, iteration, at)?
             }
-            Iteration::StepBy(source, step) => Items::StepBy(inner(source)?, self.positive(step)?),
             Iteration::Chunks(slice, size, _) => Items::Chunks(self.place(slice)?.referent(), self.positive(size)?),
             Iteration::Elements(slice, _) => Items::Elements(self.place(slice)?, true),
             Iteration::Whole(slice) => match self.eval(slice)? {
@@ -76,11 +60,20 @@ impl Lowering<'_> {
                 };
                 end.inspect(|&end| self.p.unify(start, end));
                 let inclusive = matches!(range.limits, RangeLimits::Closed(_));
-                let named = |end: &&Expr| matches!(unwrapped(end), Expr::Path(path) if is_constant_path(path));
-                let named_end =
-                    range.end.as_deref().filter(named).filter(|_| !inclusive && self.p.as_integer(start) == Some(0));
-                Items::Range { start, end, inclusive, named_end: named_end.map(Expr::to_token_stream) }
+                Items::Range { start, end, inclusive }
             }
+        })
+    }
+
+    /// Applies the iteration's last `rev` or `step_by`, if it ends in one, to the items before that.
+    pub(super) fn adapted(&mut self, source: Items, iteration: &Iteration, at: &Expr) -> Result<Items> {
+        Ok(match iteration {
+            Iteration::Rev(_) => {
+                let count = self.count(&source, at)?;
+                Items::Rev(Box::new(source), count)
+            }
+            Iteration::StepBy(_, step) => Items::StepBy(Box::new(source), self.positive(step)?),
+            _ => source,
         })
     }
 
@@ -99,7 +92,7 @@ impl Lowering<'_> {
     pub(super) fn count(&mut self, items: &Items, at: &Expr) -> Result<Id> {
         let count = match items {
             Items::Range { end: None, .. } => self.p.integer(u64::MAX as i128, Ty::USIZE),
-            &Items::Range { start, end: Some(end), inclusive, .. } => {
+            &Items::Range { start, end: Some(end), inclusive } => {
                 match (self.p.as_integer(start), self.p.as_integer(end)) {
                     (Some(start), Some(end)) => {
                         self.p.integer((end - start + inclusive as i128).clamp(0, u64::MAX as i128), Ty::USIZE)
@@ -131,7 +124,8 @@ impl Lowering<'_> {
         if self.p.varies(count) {
             return refuse(
                 at,
-                "only a plain range `a..b` or `a..=b` may differ in length between lanes; use one, or a `while` loop",
+                "only a range, by itself or with `rev()` or a literal `step_by`, may differ in length between lanes; \
+                 use one, or a `while` loop",
             );
         }
         Ok(count)

@@ -1,19 +1,31 @@
 //! Inner loops. All lanes go round together until none is left in the loop.
 
 use super::frames::FrameKind;
+use super::iterate::Items;
 use super::value::Value;
 use super::{Lowering, site};
 use crate::lanes::ir::types::Ty;
-use crate::lanes::ir::{Binary, Compare, Id, Op, Stmt};
+use crate::lanes::ir::{Binary, Compare, Id, Input, Op, Stmt};
 use crate::lanes::iteration::Iteration;
-use crate::syntax::conjuncts;
-use syn::{Block, ExprForLoop, ExprRange, ExprWhile, Label, RangeLimits, Result};
+use crate::syntax::{conjuncts, integer_literal};
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::{Block, ExprForLoop, ExprWhile, Label, Result};
 
 /// Loops with constant bounds are unrolled up to this many iterations, counting those of loops around them.
 const MAX_UNROLLED: usize = 64;
+/// A longer loop is unrolled only if it has to be.
 const MAX_UNROLLED_EACH: usize = 16;
 /// How far a loop up to a named constant is unrolled, if it has to be.
-const MAX_NAMED: usize = 8;
+const MAX_NAMED: usize = super::unseen::ARRAY_ROOM;
+
+/// A constant that bounds a loop's iterations, and whose value the macro cannot see.
+enum Limit {
+    /// An `i128`.
+    Code(TokenStream),
+    /// The length of an array, by the number of its type's witness.
+    Array(usize),
+}
 
 type Hook<'f, 'a> = &'f mut dyn FnMut(&mut Lowering<'a>) -> Result<()>;
 
@@ -108,21 +120,31 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn for_loop(&mut self, node: &ExprForLoop) -> Result<Value> {
         let iteration = Iteration::parse(&node.expr, true)?;
-        let items = self.items(&iteration, &node.expr)?;
-        if let (Iteration::Range(range), Some((start, end))) = (&iteration, items.bounds())
-            && (self.p.varies(start) || self.p.varies(end))
-        {
-            return self.varying_range(node, range, start, end);
-        }
-        let count = self.count(&items, &node.expr)?;
-        let copies = self.unrolled_copies();
-        match self.p.constant(count).map(|count| count as usize) {
-            Some(count) if (1..=MAX_UNROLLED_EACH).contains(&count) && count * copies <= MAX_UNROLLED => {
+        let (source, step) = match &iteration {
+            Iteration::Rev(source) => (&**source, Some(-1)),
+            Iteration::StepBy(source, step) => {
+                (&**source, integer_literal(step).filter(|step| (1..128).contains(step)))
+            }
+            other => (other, Some(1)),
+        };
+        let items = match (source, step) {
+            (Iteration::Range(_), Some(step)) => match self.items(source, &node.expr)? {
+                Items::Range { start, end: Some(end), inclusive } if self.p.varies(start) || self.p.varies(end) => {
+                    return self.varying_range(node, (start, end), inclusive, step);
+                }
+                range => self.adapted(range, &iteration, &node.expr)?,
+            },
+            _ => self.items(&iteration, &node.expr)?,
+        };
+        let (count, key) = (self.count(&items, &node.expr)?, site(&node.body) + 1);
+        let (literal, limit) = (self.p.constant(count).map(|count| count as usize), self.limit(count));
+        let copies = literal.or(limit.as_ref().map(|_| MAX_NAMED));
+        let unrollable = copies.is_some_and(|copies| (1..=MAX_UNROLLED / self.unrolled_copies()).contains(&copies));
+        match (literal, limit, unrollable && self.facts.unrolled.contains(&key)) {
+            (Some(count), _, requested) if requested || unrollable && count <= MAX_UNROLLED_EACH => {
                 return self.unroll(node, count, &mut |l, k| l.unrolled_iteration(node, &items, k));
             }
-            _ if self.facts.unrolled.contains(&(site(&node.body) + 1)) => {
-                return self.unroll_named(node, &items, count);
-            }
+            (None, Some(limit), true) => return self.unroll_named(node, &items, count, limit),
             _ => {}
         }
         let (position, zero, one) =
@@ -135,35 +157,77 @@ impl<'a> Lowering<'a> {
             let next = l.p.binary(Binary::Add, current, one);
             l.p.set(position, next);
             let item = l.item(&items, current, &node.expr)?;
+            if unrollable {
+                l.counters.insert(current, key);
+                l.counters.extend(if let Value::Leaf(item) = item { Some((item, key)) } else { None });
+            }
             l.bind(&node.pat, item)
         };
-        let unrollable = items.named_bound().is_some() && copies * MAX_NAMED <= MAX_UNROLLED;
         self.repeat(node.label.as_ref(), &node.body, unrollable, head, &mut |_| Ok(()))
     }
 
-    fn varying_range(&mut self, node: &ExprForLoop, range: &ExprRange, start: Id, end: Id) -> Result<Value> {
-        let inclusive = matches!(range.limits, RangeLimits::Closed(_));
-        let (position, one) =
-            (self.p.slot(self.p.ty(start), self.p.varies(start)), self.p.integer(1, self.p.ty(start)));
-        self.p.set(position, start);
+    /// `step` is -1 for a reversed range.
+    fn varying_range(
+        &mut self,
+        node: &ExprForLoop,
+        (start, end): (Id, Id),
+        inclusive: bool,
+        step: i128,
+    ) -> Result<Value> {
+        let (first, ty) = (if step < 0 { end } else { start }, self.p.ty(start));
+        let (position, stride) = (self.p.slot(ty, self.p.varies(first)), self.p.integer(step, ty));
+        self.p.set(position, first);
+        let below = if inclusive { Compare::Le } else { Compare::Lt };
         let head = &mut |l: &mut Self| {
             let current = l.p.get(position);
-            let more = l.p.compare(if inclusive { Compare::Le } else { Compare::Lt }, current, end);
+            let more = if step < 0 { l.p.compare(below, start, current) } else { l.p.compare(below, current, end) };
             l.stay_while(more);
-            l.bind(&node.pat, Value::Leaf(current))
+            let item = if step < 0 && !inclusive { l.p.binary(Binary::Add, current, stride) } else { current };
+            l.bind(&node.pat, Value::Leaf(item))
         };
         let tail = &mut |l: &mut Self| {
             let current = l.p.get(position);
-            // An inclusive range may end at the type's greatest value, after which the position wraps.
-            if inclusive {
-                let more = l.p.compare(Compare::Ne, current, end);
+            let next = l.p.binary(Binary::Add, current, stride);
+            // The range may reach the end of its type, after which the position wraps.
+            if inclusive || step > 1 {
+                let (lower, higher) = if step < 0 { (next, current) } else { (current, next) };
+                let more = l.p.compare(Compare::Lt, lower, higher);
                 l.stay_while(more);
             }
-            let next = l.p.binary(Binary::Add, current, one);
             l.p.set(position, next);
             Ok(())
         };
         self.repeat(node.label.as_ref(), &node.body, false, head, tail)
+    }
+
+    fn limit(&self, count: Id) -> Option<Limit> {
+        match (&self.p[count].op, self.array_lengths.get(&count)) {
+            (_, Some(&like)) => Some(Limit::Array(like)),
+            (Op::Binary(Binary::Min), _) => self.p[count].args.iter().find_map(|&operand| self.limit(operand)),
+            _ => self.constant_tokens(count, 4).map(Limit::Code),
+        }
+    }
+
+    /// A value that is made of literals and named constants, as an `i128`.
+    fn constant_tokens(&self, id: Id, depth: usize) -> Option<TokenStream> {
+        let node = &self.p[id];
+        let operands = || {
+            let operand = |k: usize| self.constant_tokens(node.args[k], depth.checked_sub(1)?);
+            operand(0).zip(operand(1))
+        };
+        match &node.op {
+            Op::Integer(value) => Some(quote!(#value)),
+            Op::Input(Input::Value(place)) if place.root.constant && place.path.is_empty() => {
+                let constant = &place.root.tokens;
+                Some(quote!((#constant as i128)))
+            }
+            Op::Scalar("range_len") => operands().map(|(start, end)| quote!((#end - #start))),
+            Op::Scalar("inclusive_len") => operands().map(|(start, end)| quote!((#end - #start + 1))),
+            Op::Binary(Binary::Add) => operands().map(|(a, b)| quote!((#a + #b))),
+            Op::Binary(Binary::Sub) => operands().map(|(a, b)| quote!((#a - #b))),
+            Op::Binary(Binary::Mul) => operands().map(|(a, b)| quote!((#a * #b))),
+            _ => None,
+        }
     }
 
     fn unrolled_copies(&self) -> usize {
@@ -190,7 +254,7 @@ impl<'a> Lowering<'a> {
         Ok(Value::unit())
     }
 
-    fn unrolled_iteration(&mut self, node: &ExprForLoop, items: &super::iterate::Items, k: usize) -> Result<()> {
+    fn unrolled_iteration(&mut self, node: &ExprForLoop, items: &Items, k: usize) -> Result<()> {
         let (position, names) = (self.p.integer(k as i128, Ty::USIZE), self.names.len());
         let item = self.item(items, position, &node.expr)?;
         self.bind(&node.pat, item)?;
@@ -200,29 +264,37 @@ impl<'a> Lowering<'a> {
     }
 
     /// The macro cannot see the constant's value, so each copy of the body is under a test that LLVM folds.
-    fn unroll_named(&mut self, node: &ExprForLoop, items: &super::iterate::Items, count: Id) -> Result<Value> {
-        let bound = items.named_bound().cloned().unwrap_or_default();
-        let message = format!("an inner loop that stores is unrolled, which it can be at most {MAX_NAMED} times");
-        // As the macro's own code, the cast is not linted.
-        let span = proc_macro2::Span::mixed_site().located_at(syn::spanned::Spanned::span(&node.expr));
-        self.p
-            .assertions
-            .push(quote::quote_spanned!(span=> const { ::core::assert!(#bound as usize <= #MAX_NAMED, #message) };));
+    fn unroll_named(&mut self, node: &ExprForLoop, items: &Items, count: Id, limit: Limit) -> Result<Value> {
+        match &limit {
+            Limit::Array(like) => self.expect_short(*like, &node.expr),
+            Limit::Code(bound) => {
+                let message =
+                    format!("an inner loop that stores is unrolled, which it can be at most {MAX_NAMED} times");
+                // As the macro's own code, the casts are not linted.
+                let span = proc_macro2::Span::mixed_site().located_at(syn::spanned::Spanned::span(&node.expr));
+                let fits = quote!(#bound <= #MAX_NAMED as i128);
+                self.p.assertions.push(quote_spanned!(span=> const { ::core::assert!(#fits, #message) };));
+            }
+        }
         self.unroll(node, MAX_NAMED, &mut |l, k| {
             let position = l.p.integer(k as i128, Ty::USIZE);
-            let exists = l.p.compare(Compare::Lt, position, count);
-            l.memory.absent_if.push(quote::quote!(#bound as usize <= #k));
+            let (exists, outer) = (l.p.compare(Compare::Lt, position, count), l.memory.absent_if.len());
+            if let Limit::Code(bound) = &limit {
+                l.memory.absent_if.push(quote!(#bound <= #k as i128));
+            }
             let then = &mut |l: &mut Self| l.unrolled_iteration(node, items, k).map(|()| Value::unit());
             l.branch(exists, then, &mut |_| Ok(Value::unit()), &node.for_token, site(&node.body) + 6)?;
-            l.memory.absent_if.pop();
+            l.memory.absent_if.truncate(outer);
             Ok(())
         })
     }
 
-    /// Asks for the inner loops around this point to be unrolled in the next lowering, if they all can be.
-    pub(super) fn request_unrolling(&mut self) {
-        if self.frames.iter().all(|frame| !frame.is_loop() || frame.unrollable) {
-            self.facts.unrolled.extend(self.frames.iter().filter(|frame| frame.is_loop()).map(|frame| frame.site));
-        }
+    /// Asks for the inner loops around this point to be unrolled in the next lowering. Gives whether there are any,
+    /// and they all can be.
+    pub(super) fn request_unrolling(&mut self) -> bool {
+        let loops: Vec<_> = self.frames.iter().filter(|frame| frame.is_loop()).collect();
+        let possible = loops.iter().all(|frame| frame.unrollable);
+        self.facts.unrolled.extend(loops.iter().filter(|_| possible).map(|frame| frame.site));
+        possible && !loops.is_empty()
     }
 }

@@ -5,7 +5,8 @@
 
 use super::address::{Addresses, Use};
 use super::dependence::{Access, Kind, Own};
-use super::value::{Value, extended};
+use super::unseen::Clue;
+use super::value::{Constructor, Value, extended};
 use super::{Lowering, refuse, site};
 use crate::lanes::ir::linear::Polynomial;
 use crate::lanes::ir::place::{Place, PlaceKey, Projection, indices};
@@ -14,7 +15,9 @@ use crate::lanes::ir::*;
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 use std::collections::HashSet;
-use syn::{Expr, Result};
+use syn::{Expr, Member, Result, Type};
+
+const SHARED: &str = "this is behind a `&` reference, so it cannot be written; declare it as `&mut`";
 
 #[derive(Default)]
 pub struct Memory {
@@ -24,6 +27,8 @@ pub struct Memory {
     cells: Vec<Cell>,
     /// Indices into the lane loop's own chunks, which no other iteration has.
     pub within_chunks: HashSet<Id>,
+    /// Indices into a short chunk or element, where a select among its constant indices could stand for them.
+    pub pickable: HashSet<Id>,
     /// The iterations of each unrolled loop around this point.
     pub unrolled: Vec<usize>,
     /// Constant conditions under which this copy of an unrolled body does not exist.
@@ -94,6 +99,7 @@ impl Lowering<'_> {
     /// Indexes what was read earlier. Unless the loop writes it, that is the same as indexing the place now.
     pub(super) fn index_read(&mut self, place: Place, read: usize, index: Id, at: &dyn ToTokens) -> Result<Value> {
         let key = self.p.key(&place);
+        self.note_parts(&place, None);
         let written = self.facts.outer.written.keys().any(|written| written.may_overlap(&key));
         let copied_element = self.p.first_dynamic(&place.path).is_some() && self.p.rate(index) == Rate::Invariant;
         if copied_element
@@ -127,6 +133,7 @@ impl Lowering<'_> {
         }
         let after_store = self.memory.reads[read].after_store;
         let loaded = self.at_read(read, |l| l.load_now(&place, after_store));
+        self.note_moved(&Value::Read(place.clone(), read), self.p.ty(loaded));
         self.memory.reads[read].loaded.push((place.path, loaded));
         Ok(loaded)
     }
@@ -140,10 +147,16 @@ impl Lowering<'_> {
         self.record(place, Kind::Read, own.clone());
         let (address, ty) = self.address(place, Use::Load, self.lanes);
         self.note(&place.tokens, self.describe(&address, false));
+        if matches!(address.index, Index::Packed(..) | Index::Repeated(..)) {
+            self.note_clue(ty, Clue::Rearranged);
+        }
         let rate = if matches!(address.index, Index::Uniform(_)) { Rate::Uniform } else { Rate::Varying };
         let loaded = self.p.place(Op::Load(address), vec![self.lanes], ty, rate);
         self.hazards += 1;
         let key = self.p.key(place);
+        if self.facts.outer.written.contains_key(&key) {
+            self.note_clue(ty, Clue::Held);
+        }
         match own.filter(|_| after_store && self.facts.outer.written.contains_key(&key)) {
             Some(own) => {
                 let cell = self.cell((key, own), ty);
@@ -196,6 +209,10 @@ impl Lowering<'_> {
         for read in 0..self.memory.reads.len() {
             if self.memory.reads[read].loaded.is_empty() {
                 let place = self.memory.reads[read].place.clone();
+                if place.root.constant && place.path.is_empty() {
+                    let constant = &place.root.tokens;
+                    self.p.assertions.push(quote::quote_spanned!(place.span()=> __vdsl::plain::undropped(&#constant);));
+                }
                 self.at_read(read, |l| l.check_now(&place));
             }
         }
@@ -203,11 +220,8 @@ impl Lowering<'_> {
 
     pub(super) fn row_length(&mut self, place: Place, at: &dyn ToTokens) -> Result<Id> {
         if place.indices().iter().any(|&index| self.p.varies(index)) {
-            return refuse(
-                at,
-                "a slice whose length is used, or that is looped over, must be the same in all lanes; index it with a \
-                 range instead",
-            );
+            self.check_place(&place);
+            return Ok(self.array_length(Like::Place(place), at));
         }
         self.record(&place, Kind::Read, None);
         let (address, _) = self.address(&place, Use::Row, self.lanes);
@@ -233,7 +247,7 @@ impl Lowering<'_> {
             stride: literal,
             named_stride: named.map(|name| name.to_string()),
             chunk,
-            part: self.p.path_key(rest),
+            part: self.p.part_key(rest),
         })
     }
 
@@ -250,8 +264,12 @@ impl Lowering<'_> {
         if self.p.first_dynamic(&place.path).is_none() {
             return self.assign_latest(place, value, self.lanes, at);
         }
+        if matches!(&place.root.written_type, Some(Type::Reference(shared)) if shared.mutability.is_none()) {
+            return refuse(at, SHARED);
+        }
         let (target, value) = (self.expand(Value::Place(place.clone()), at)?, self.contents(value, at)?);
         match (target, value) {
+            (_, Value::Group(Constructor::Record(record), fields)) => self.store_record(place, record, fields, at),
             (target @ Value::Group(..), value) => self.write(target, value, at),
             (_, Value::Group(constructor, fields)) => {
                 for (member, field) in fields {
@@ -270,7 +288,9 @@ impl Lowering<'_> {
     fn store(&mut self, place: &Place, value: Id, at: &dyn ToTokens) -> Result<()> {
         let own = self.own_element(place);
         if own.is_none() && self.in_inner_loop() {
-            self.request_unrolling();
+            if !self.request_unrolling() {
+                self.request_picking(place);
+            }
             return refuse(
                 at,
                 "lanes go through an inner loop together, which would reorder these stores; inside one, store only to \
@@ -281,7 +301,10 @@ impl Lowering<'_> {
         let (address, ty) = self.checked_target(place);
         self.p.types.unify(ty, self.p.ty(value));
         self.note(&place.tokens, self.describe(&address, true));
+        self.note_moved(&Value::Read(place.clone(), 0), ty);
+        self.note_clue(ty, if self.is_part(place) || self.in_inner_loop() { Clue::Held } else { Clue::Stored });
         let Some(own) = own else {
+            self.note_clue(ty, Clue::Rearranged);
             let (address, value) = (self.stash_address(address), self.stash_vector(value));
             self.defer(Effect::Store(address, value));
             return Ok(());
@@ -301,6 +324,33 @@ impl Lowering<'_> {
         self.memory.cells[cell].always |= always;
         self.memory.cells[cell].target = Some((address, line));
         Ok(())
+    }
+
+    /// Asks for the next lowering to pick among the constant indices of the place's chunk or element, if it can.
+    fn request_picking(&mut self, place: &Place) {
+        if place.indices().iter().any(|index| self.memory.pickable.contains(index)) {
+            let key = self.p.key(place);
+            self.facts.picked.insert(key);
+        }
+    }
+
+    /// Whether `target` is the iteration's own element that was read as `source`, with no store since but to `fields`.
+    pub(super) fn differs_only_in(&mut self, target: &Place, source: &Place, fields: &[(Member, Value)]) -> bool {
+        let (Some(own), Some(read)) = (self.own_element(target), self.own_element(source)) else { return false };
+        let (key, mut parts) = (self.p.key(target), Vec::new());
+        for (member, _) in fields {
+            let field = extended(target.clone(), Projection::Field(member.clone()), &target.tokens);
+            parts.extend(self.own_element(&field).map(|own| own.part));
+        }
+        let mut stored = self.memory.cells.iter().filter(|cell| cell.key.0 == key && cell.target.is_some());
+        stored.all(|cell| parts.iter().any(|part| part.contains(&cell.key.1.part)))
+            && own.is_same_lane(&read)
+            && key == self.p.key(source)
+    }
+
+    /// Whether a place goes on inside the element that its moving index picks.
+    fn is_part(&self, place: &Place) -> bool {
+        self.p.first_dynamic(&place.path) != Some(place.path.len() - 1)
     }
 
     /// The first index of a place that is not invariant, which it must have.
@@ -333,8 +383,12 @@ impl Lowering<'_> {
         if self.own_element(place).is_some() {
             return Ok(false);
         }
-        if self.p.polynomial(self.moving_index(place)).is_some() {
-            self.request_unrolling();
+        // With a stride of 1, unrolled copies would have each other's elements.
+        let line = self.p.polynomial(self.moving_index(place));
+        let is_part = self.is_part(place);
+        let could_be_own = line.is_some_and(|line| is_part || !matches!(line.stride().as_constant(), Some(1 | -1)));
+        if could_be_own && !self.request_unrolling() && self.in_inner_loop() {
+            self.request_picking(place);
         }
         let op = match op {
             Binary::Sub if self.in_inner_loop() => {
@@ -355,6 +409,7 @@ impl Lowering<'_> {
         if matches!(address.index, Index::Packed(..) | Index::Strided(..) | Index::Window(..)) {
             address.index = Index::Each(self.moving_index(place));
         }
+        self.note_clue(ty, Clue::Lane);
         self.note(&place.tokens, "serial update, one lane at a time in iteration order");
         if !matches!(op, Binary::Shl | Binary::Shr) {
             self.p.types.unify(ty, self.p.ty(operand));

@@ -172,8 +172,8 @@ impl Lowering<'_> {
                     ["sin", "cos"].map(|name| Value::Leaf(p.method(name, &[a]))),
                 ));
             }
-            "to_le_bytes" | "to_ne_bytes" => return Ok(Value::Bytes(a)),
-            "to_be_bytes" => return Ok(Value::Bytes(p.method("swap_bytes", &[a]))),
+            "to_le_bytes" | "to_ne_bytes" => return Ok(Value::Bytes(a, site(at))),
+            "to_be_bytes" => return Ok(Value::Bytes(p.method("swap_bytes", &[a]), site(at))),
             "wrapping_neg" => p.neg(a),
             "abs" | "wrapping_abs" => p.method("abs", &[a]),
             "pow" | "wrapping_pow" => p.counted("pow", a, b),

@@ -4,6 +4,7 @@
 //! body is lowered again with what the last time found, until nothing new turns up.
 
 mod address;
+mod aggregate;
 mod branch;
 mod call;
 mod dependence;
@@ -18,8 +19,10 @@ mod method;
 mod outer;
 mod pattern;
 mod reduction;
+mod unseen;
 mod value;
 mod variable;
+mod whole;
 
 use super::declared::Declared;
 use super::ir::place::PlaceKey;
@@ -56,6 +59,8 @@ pub struct Marks {
     pub methods: HashMap<usize, method::Scalar>,
     /// Calls that were taken for constructors of tuple structs.
     pub constructors: HashSet<usize>,
+    /// Paths that are named like unit structs and variants.
+    pub variants: HashSet<usize>,
 }
 
 pub use call::is_reference;
@@ -86,8 +91,11 @@ struct Facts {
     /// Frames that some lanes jump to the end of, and those that some lanes jump out of.
     targeted: HashSet<usize>,
     escaped: HashSet<usize>,
-    /// Loops up to a named constant that have to be unrolled.
+    /// Long loops, and loops up to a named constant, that have to be unrolled.
     unrolled: HashSet<usize>,
+    /// Slices in whose elements or chunks an inner loop stores at an index that is not a constant.
+    picked: HashSet<PlaceKey>,
+    forms: HashMap<unseen::Origin, unseen::Form>,
     outer: OuterFacts,
 }
 
@@ -122,6 +130,16 @@ struct Lowering<'a> {
     variables: variable::Variables,
     memory: memory::Memory,
     outer: outer::Outer,
+    unseen: unseen::Unseen,
+    /// Whether this lowering has added to the `forms` of its facts.
+    forms_changed: bool,
+    /// The number of each witness of the program's `likes`, and the lengths that were found from them.
+    likes: HashMap<unseen::Origin, usize>,
+    array_lengths: HashMap<Id, usize>,
+    /// The positions and items of loops that could be unrolled, with the loops' sites.
+    counters: HashMap<Id, usize>,
+    /// The origins of the program's `fields`.
+    fields: HashSet<unseen::Origin>,
     /// What happens once the step is sure to finish.
     epilogue: Vec<Stmt>,
     effects: Vec<(Effect, Id)>,
@@ -153,20 +171,24 @@ fn to_fixed_point(
     function: Option<&Ident>,
     lower: impl Fn(&mut Lowering) -> Result<Option<Id>>,
 ) -> Result<Lowered> {
-    let mut facts = Facts::default();
-    for attempt in 0..32 {
-        facts.all_varying = attempt >= 5;
+    let (mut facts, mut came_to_vary) = (Facts::default(), 0);
+    for _ in 0..32 {
+        facts.all_varying = came_to_vary >= 5;
         let mut l = Lowering::new(declared, function, facts.clone());
         let outcome = lower(&mut l);
         if outcome.is_ok() {
             l.check_unused_reads();
             l.facts.outer = l.found.clone();
         }
+        if l.facts == facts && outcome.is_ok() {
+            l.choose_forms();
+        }
         if l.facts == facts {
             let count = outcome?;
             l.finish()?;
             return Ok(Lowered { program: l.p, marks: l.marks, count, speculates: l.speculates, notes: l.notes });
         }
+        came_to_vary += usize::from(l.facts.varying != facts.varying);
         facts = l.facts;
     }
     Err(Error::new(
@@ -197,6 +219,12 @@ impl<'a> Lowering<'a> {
             variables: Default::default(),
             memory: Default::default(),
             outer: Default::default(),
+            unseen: Default::default(),
+            forms_changed: false,
+            likes: HashMap::new(),
+            array_lengths: HashMap::new(),
+            counters: HashMap::new(),
+            fields: HashSet::new(),
             epilogue: Vec::new(),
             effects: Vec::new(),
         }
@@ -205,6 +233,7 @@ impl<'a> Lowering<'a> {
     fn finish(&mut self) -> Result<()> {
         self.check_dependences()?;
         self.check_assignments()?;
+        self.group_rows();
         self.p.block.append(&mut self.epilogue);
         self.commit_cells();
         self.commit_states();

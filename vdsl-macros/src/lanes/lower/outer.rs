@@ -86,6 +86,9 @@ impl Lowering<'_> {
         self.note_assignment(&place, Kind::Latest);
         self.note(at, "takes the latest iteration's value");
         let (built, leaves) = self.take_apart(value, at)?;
+        if leaf_name(0) == built.tokens.to_string() {
+            self.note_type(built.leaves[0], super::value::written_type(&place));
+        }
         self.p.records.push(Record { place, value: built, initial: None });
         self.defer_record(self.p.records.len() - 1, &leaves, lanes);
         Ok(())
@@ -111,6 +114,11 @@ impl Lowering<'_> {
         let value = self.eval(element)?;
         let (built, leaves) = self.take_apart(value, element)?;
         let single = leaf_name(0) == built.tokens.to_string();
+        if single {
+            let element = super::value::written_type(&place).and_then(crate::lanes::declared::element_type);
+            self.note_type(built.leaves[0], element);
+            self.note_clue(built.leaves[0], super::unseen::Clue::Rearranged);
+        }
         self.note(at, if single { "compress" } else { "serial push, one lane at a time" });
         self.p.vecs.push((place, (!single).then_some(built)));
         let leaves = leaves.into_iter().map(|leaf| self.stash_vector(leaf)).collect();

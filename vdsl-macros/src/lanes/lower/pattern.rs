@@ -132,6 +132,7 @@ impl Lowering<'_> {
             return Ok(Value::Leaf(leaf));
         }
         let Some((constructor, len)) = shape_of(Some(ty)).filter(|(_, len)| *len <= super::value::MAX_ARRAY) else {
+            self.note_ascription(&value, ty);
             return Ok(value);
         };
         let mut items = Vec::new();
@@ -189,13 +190,14 @@ impl Lowering<'_> {
         }
         let rest = patterns.iter().position(is_rest);
         let len = match self.expand(value.clone().referent(), at)? {
+            Value::Group(Constructor::Padded(_) | Constructor::Record(_), _) => None,
             Value::Group(_, items) => Some(items.len()),
             _ => None,
         };
         let mut condition = None;
         let sliced = refutable
             && matches!(constructor, Constructor::Array)
-            && !matches!(value.clone().referent(), Value::Bundled(_) | Value::Bytes(_));
+            && !matches!(value.clone().referent(), Value::Bundled(_) | Value::Bytes(..));
         match (len, rest) {
             (Some(len), _)
                 if len + (rest.is_some() as usize) < patterns.len() || rest.is_none() && len > patterns.len() =>

@@ -1,20 +1,19 @@
 //! What an expression stands for while it is lowered, and how to get from there to lanes.
 
+use super::unseen::{Clue, Form, ROOM, origin, place_origin};
+use super::whole::{Padded, Record};
 use super::{Lowering, refuse};
 use crate::lanes::declared::{element_type, referent};
 use crate::lanes::ir::place::{Place, Projection};
 use crate::lanes::ir::types::{Anchor, Ty};
-use crate::lanes::ir::{Binary, Built, Compare, Id, Input, Op, Rate, Tree, leaf_name};
+use crate::lanes::ir::{Binary, Compare, Id, Input, Op, Rate};
 use crate::syntax::{integer_literal, quoted};
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::ToTokens;
 use syn::{Member, Result, Type};
 
 /// The most elements of a local array. Each takes registers.
 pub const MAX_ARRAY: usize = 32;
-
-/// Makes one lane value of two, either of which may be absent.
-type Combine<'f, L> = &'f mut dyn FnMut(&mut L, Option<Id>, Option<Id>) -> Option<Id>;
 
 #[derive(Clone)]
 pub enum Value {
@@ -41,8 +40,8 @@ pub enum Value {
     Pick(Vec<Value>, Id),
     /// Part of an elemental call's result or of this function's arguments.
     Bundled(Bundled),
-    /// The little-endian bytes of a value.
-    Bytes(Id),
+    /// The little-endian bytes of a value, with the site of the expression that has them.
+    Bytes(Id, usize),
     /// A cursor before its increment, which can only be an index. With whether it was cast, and where it was read.
     Cursor(usize, bool, TokenStream),
 }
@@ -70,6 +69,8 @@ pub enum Constructor {
     Array,
     /// A struct or an enum's variant.
     Named(syn::Path),
+    Padded(Padded),
+    Record(Record),
 }
 
 impl Value {
@@ -150,7 +151,14 @@ impl Lowering<'_> {
             }
             Value::Ref(inner) => self.leaf(*inner, at),
             Value::Read(place, position) => self.load(place, position),
-            Value::Bundled(bundled) => self.unbundle(bundled),
+            Value::Bundled(bundled) => {
+                let leaf = self.unbundle(bundled.clone())?;
+                self.note_moved(&Value::Bundled(bundled), self.p.ty(leaf));
+                Ok(leaf)
+            }
+            // These could have been lanes, and the scalar form checks that they are.
+            Value::Group(Constructor::Padded(_), mut leaves) => self.leaf(leaves.swap_remove(0).1, at),
+            Value::Group(Constructor::Record(Record { rest: Some((place, read)), .. }), _) => self.load(place, read),
             Value::Cursor(.., tokens) => refuse(
                 &tokens,
                 format!(
@@ -159,7 +167,7 @@ impl Lowering<'_> {
                     quoted(&tokens)
                 ),
             ),
-            Value::Group(..) | Value::View { .. } | Value::Bytes(_) => refuse(
+            Value::Group(..) | Value::View { .. } | Value::Bytes(..) => refuse(
                 at,
                 "expected a number or a `bool` here; a lane loop takes tuples, arrays and structs apart one element \
                  at a time",
@@ -176,7 +184,7 @@ impl Lowering<'_> {
         let shape = match &value {
             Value::Place(place) | Value::Read(place, _) => shape_of(written_type(place)),
             Value::Bundled(Bundled { source: BundleSource::Argument(place), .. }) => shape_of(written_type(place)),
-            Value::Bytes(id) => self.p.types.bytes(self.p.ty(*id)).map(|len| (Constructor::Array, len)),
+            Value::Bytes(id, _) => self.p.types.bytes(self.p.ty(*id)).map(|len| (Constructor::Array, len)),
             Value::View { len, .. } => self.p.constant(*len).map(|len| (Constructor::Array, len as usize)),
             _ => None,
         };
@@ -198,6 +206,9 @@ impl Lowering<'_> {
         at: &dyn ToTokens,
     ) -> Result<Value> {
         match (constructor, member) {
+            (Constructor::Padded(padded), Member::Unnamed(position)) => {
+                self.padded_leaf(value, *padded, position.index as usize, at)
+            }
             (Constructor::Array, Member::Unnamed(position)) => {
                 let index = self.p.integer(position.index as i128, Ty::USIZE);
                 self.index(value, index, at)
@@ -210,8 +221,8 @@ impl Lowering<'_> {
         let step = Projection::Field(member.clone());
         match (value.referent(), member) {
             (Value::Never, _) => Ok(Value::Never),
-            (Value::Place(place), _) => Ok(Value::Place(extended(place, step, at))),
-            (Value::Read(place, position), _) => Ok(Value::Read(extended(place, step, at), position)),
+            (Value::Place(place), _) => Ok(Value::Place(self.field_of(place, member, at))),
+            (Value::Read(place, position), _) => Ok(Value::Read(self.field_of(place, member, at), position)),
             (Value::Bundled(bundled), Member::Unnamed(position)) => {
                 Ok(Value::Bundled(bundled.part(position.index as usize, step, at)))
             }
@@ -222,10 +233,36 @@ impl Lowering<'_> {
                 let options = options.into_iter().map(|option| self.field(option, member, at));
                 Ok(Value::Pick(options.collect::<Result<_>>()?, index))
             }
-            (Value::Group(_, fields), _) => match fields.into_iter().find(|(name, _)| name == member) {
-                Some((_, field)) => Ok(field),
-                None => refuse(at, format!("this value has no field `{}`", member.to_token_stream())),
-            },
+            (Value::Group(constructor, fields), _) => {
+                match (fields.into_iter().find(|(name, _)| name == member), constructor) {
+                    (Some((_, field)), _) => Ok(field),
+                    (None, Constructor::Record(Record { origin: Some(origin), .. })) => {
+                        self.request_field(&origin, member);
+                        if self.forms_changed { Ok(Value::Never) } else { refuse(at, NO_PARTS) }
+                    }
+                    (None, Constructor::Record(Record { rest: Some((place, read)), .. })) => {
+                        self.field(Value::Read(place, read), member, at)
+                    }
+                    _ => refuse(at, format!("this value has no field `{}`", member.to_token_stream())),
+                }
+            }
+            (other, _) => self.part_of_lanes(other, Some(member), at),
+        }
+    }
+
+    fn field_of(&mut self, owner: Place, member: &Member, at: &dyn ToTokens) -> Place {
+        self.note_parts(&owner, Some(member));
+        let place = extended(owner, Projection::Field(member.clone()), at);
+        if self.fields.insert(place_origin(&place)) {
+            self.p.fields.push(place.clone());
+        }
+        place
+    }
+
+    /// A field or an element of what was taken for lanes. This lowering goes on without it, to find more for the next.
+    fn part_of_lanes(&mut self, value: Value, member: Option<&Member>, at: &dyn ToTokens) -> Result<Value> {
+        match self.read(value, at)? {
+            Value::Leaf(leaf) if self.request_parts(self.p.ty(leaf), member) => Ok(Value::Never),
             _ => refuse(at, NO_PARTS),
         }
     }
@@ -235,16 +272,37 @@ impl Lowering<'_> {
         let (constant, step) = (self.p.constant(index).map(|k| k as usize), Projection::Index(index));
         match (value.referent(), constant) {
             (Value::Never, _) => Ok(Value::Never),
-            (Value::Place(place), _) => Ok(Value::Place(extended(place, step, at))),
+            (Value::Place(place), _) => {
+                self.note_parts(&place, None);
+                let len = shape_of(written_type(&place)).map(|(_, len)| len);
+                let len = len.filter(|_| constant.is_none() && self.own_element(&place).is_some());
+                match len.filter(|&len| self.picks(&place, index, len)) {
+                    Some(len) => self.pick(Value::Place(place), len, index, at),
+                    None => Ok(Value::Place(extended(place, step, at))),
+                }
+            }
             (Value::Read(place, position), _) => self.index_read(place, position, index, at),
             (Value::View { slice, start, len, chunk }, _) => {
-                self.check_below(index, len);
-                let index = self.p.binary(Binary::Add, start, index);
-                if chunk {
-                    self.memory.within_chunks.insert(index);
+                let position = self.p.binary(Binary::Add, start, index);
+                let short = self.p.constant(len).filter(|_| chunk && constant.is_none()).map(|len| len as usize);
+                if let Some(count) = short.filter(|&count| self.picks(&slice, position, count)) {
+                    return self.pick(Value::View { slice, start, len, chunk }, count, index, at);
                 }
-                Ok(Value::Place(extended(slice, Projection::Index(index), at)))
+                self.check_below(index, len);
+                if chunk {
+                    self.memory.within_chunks.insert(position);
+                }
+                Ok(Value::Place(extended(slice, Projection::Index(position), at)))
             }
+            (Value::Group(Constructor::Padded(padded), mut items), _) => {
+                self.check_below(index, padded.len);
+                self.facts.unrolled.extend(self.counters.get(&index));
+                Ok(match constant.filter(|&k| k < items.len()) {
+                    Some(k) => items.swap_remove(k).1,
+                    None => Value::Pick(items.into_iter().map(|(_, item)| item).collect(), index),
+                })
+            }
+            (Value::Group(Constructor::Record(_), _), _) => refuse(at, NO_PARTS),
             (Value::Group(_, mut items), Some(k)) if k < items.len() => Ok(items.swap_remove(k).1),
             (Value::Group(_, items), _) => {
                 let len = self.p.integer(items.len() as i128, Ty::USIZE);
@@ -260,16 +318,37 @@ impl Lowering<'_> {
                 self.check_part(&part);
                 Ok(Value::Bundled(part))
             }
-            (Value::Bytes(id), Some(k @ 0..8)) => Ok(Value::Leaf(self.p.converted(Op::Byte(k as u32), id, Ty::U8))),
+            (Value::Bytes(id, _), Some(k @ 0..8)) => Ok(Value::Leaf(self.p.converted(Op::Byte(k as u32), id, Ty::U8))),
             (Value::Unset(number), _) => self.index(self.variables.shape_of(number).unwrap_or(Value::Never), index, at),
-            (other, _) => match self.expand(other, at)? {
+            (other, _) => match self.contents(other.clone(), at)? {
                 group @ Value::Group(..) => self.index(group, index, at),
-                _ => {
-                    self.request_unrolling();
-                    refuse(at, NO_PARTS)
-                }
+                Value::Bundled(_) if self.request_unrolling() => refuse(at, NO_PARTS),
+                _ if self.request_elements(&other) => Ok(Value::Never),
+                _ => self.part_of_lanes(other, None, at),
             },
         }
+    }
+
+    /// Asks for the elements of an argument or of a call's result. Gives whether the next lowering will have them.
+    fn request_elements(&mut self, value: &Value) -> bool {
+        let Some(origin) = origin(value) else { return false };
+        let is_array = matches!(value, Value::Bundled(Bundled { source: BundleSource::Argument(place), .. })
+            if matches!(written_type(place), Some(Type::Array(_))));
+        self.request_form(&origin, Form::Padded(if is_array { super::unseen::ARRAY_ROOM } else { ROOM }));
+        self.forms_changed
+    }
+
+    /// Whether an index into `len` elements of the iteration's own is to be a select among them.
+    fn picks(&mut self, place: &Place, index: Id, len: usize) -> bool {
+        let key = self.p.key(place);
+        self.memory.pickable.extend((len <= MAX_ARRAY).then_some(index));
+        len <= MAX_ARRAY && self.facts.picked.contains(&key)
+    }
+
+    fn pick(&mut self, array: Value, len: usize, index: Id, at: &dyn ToTokens) -> Result<Value> {
+        let options = (0..len).map(|k| self.member(array.clone(), &Constructor::Array, &k.into(), at));
+        let options = Value::list(Constructor::Array, options.collect::<Result<Vec<_>>>()?);
+        self.index(options, index, at)
     }
 
     /// The bounds check of an array whose length the macro cannot see. LLVM folds it.
@@ -301,7 +380,14 @@ impl Lowering<'_> {
             }
             Value::Read(place, position) => Value::Read(extended(place, Projection::Deref, at), position),
             // A reference that was blended or assigned is held as the value behind it, and must not be written through.
-            Value::Variable(variable) => Value::Leaf(self.read_variable(variable)),
+            Value::Variable(variable) => {
+                let leaf = Value::Leaf(self.read_variable(variable));
+                self.deref(leaf, at)
+            }
+            Value::Leaf(leaf) => {
+                self.note_clue(self.p.ty(leaf), Clue::Lane);
+                value
+            }
             other => other,
         }
     }
@@ -319,104 +405,18 @@ impl Lowering<'_> {
                     Ok(self.p.input(Input::Length(place), key, Some(Ty::USIZE)))
                 }
             },
-            other => match self.expand(other, at)? {
+            other => match self.contents(other, at)? {
+                Value::Group(Constructor::Padded(padded), _) => Ok(padded.len),
                 Value::Group(_, items) => Ok(self.p.integer(items.len() as i128, Ty::USIZE)),
+                Value::Never => Ok(self.p.integer(0, Ty::USIZE)),
+                Value::Leaf(leaf) if self.request_parts(self.p.ty(leaf), None) => Ok(self.p.integer(0, Ty::USIZE)),
+                whole if self.request_elements(&whole) => Ok(self.p.integer(0, Ty::USIZE)),
                 _ => refuse(at, "a lane loop can take the length only of a slice, an array or a `Vec`"),
             },
         }
     }
 
-    /// Combines two values of one shape lane by lane. A side that is `Never` gives `None`s.
-    pub(super) fn zip(&mut self, a: Value, b: Value, at: &dyn ToTokens, combine: Combine<'_, Self>) -> Result<Value> {
-        let (a, b) = (self.contents(a, at)?, self.contents(b, at)?);
-        let (constructor, members) = match (&a, &b) {
-            (Value::Never, Value::Never) => return Ok(Value::Never),
-            (Value::Group(Constructor::Named(first), _), Value::Group(Constructor::Named(second), _))
-                if first.to_token_stream().to_string() != second.to_token_stream().to_string() =>
-            {
-                return refuse(
-                    at,
-                    "lanes cannot hold different variants of an enum; compute a number or a `bool` instead",
-                );
-            }
-            (Value::Group(constructor, fields), _) | (_, Value::Group(constructor, fields)) => {
-                (constructor.clone(), fields.iter().map(|(member, _)| member.clone()).collect::<Vec<_>>())
-            }
-            _ => {
-                let mut leaf =
-                    |value| if matches!(value, Value::Never) { Ok(None) } else { self.leaf(value, at).map(Some) };
-                let (a, b) = (leaf(a)?, leaf(b)?);
-                return Ok(combine(self, a, b).map_or(Value::Never, Value::Leaf));
-            }
-        };
-        let mut fields = Vec::new();
-        for member in members {
-            let (a, b) = (
-                self.member(a.clone(), &constructor, &member, at)?,
-                self.member(b.clone(), &constructor, &member, at)?,
-            );
-            fields.push((member, self.zip(a, b, at, combine)?));
-        }
-        Ok(Value::Group(constructor, fields))
-    }
-
-    /// What a value or a reference holds, in elements where it is known to have them.
-    pub(super) fn contents(&mut self, value: Value, at: &dyn ToTokens) -> Result<Value> {
-        let value = self.read(value.referent(), at)?;
-        self.expand(value, at)
-    }
-
-    /// The lanes of a value, and the code that builds one iteration's value from them.
-    pub(super) fn take_apart(&mut self, value: Value, at: &dyn ToTokens) -> Result<(Built, Vec<Id>)> {
-        let mut leaves = Vec::new();
-        let tokens = self.constructors(value, at, &mut leaves)?;
-        Ok((Built { tokens, leaves: leaves.iter().map(|&leaf| self.p.ty(leaf)).collect() }, leaves))
-    }
-
-    fn constructors(&mut self, value: Value, at: &dyn ToTokens, leaves: &mut Vec<Id>) -> Result<TokenStream> {
-        if matches!(value, Value::Ref(_)) {
-            return refuse(at, "a lane loop cannot keep a reference; keep the value or its index instead");
-        }
-        Ok(match self.contents(value, at)? {
-            // `None`, or another variant without fields.
-            Value::Read(place, _) if place.path.is_empty() && is_variant(&place.root.name) => place.root.tokens.clone(),
-            Value::Group(constructor, fields) => {
-                let (members, fields): (Vec<_>, Vec<_>) = fields.into_iter().unzip();
-                let fields =
-                    fields.into_iter().map(|field| self.constructors(field, at, leaves)).collect::<Result<Vec<_>>>()?;
-                match constructor {
-                    Constructor::Tuple => quote!((#(#fields,)*)),
-                    Constructor::Array => quote!([#(#fields),*]),
-                    Constructor::Named(path) => quote!(#path { #(#members: #fields),* }),
-                }
-            }
-            other => {
-                leaves.push(self.leaf(other, at)?);
-                leaf_name(leaves.len() - 1).into_token_stream()
-            }
-        })
-    }
-
-    /// A value as vectors in lists, as elemental functions take and give it.
-    pub(super) fn tree(&mut self, value: Value, at: &dyn ToTokens) -> Result<Tree> {
-        Ok(match self.contents(value, at)? {
-            Value::Group(Constructor::Named(_), _) => {
-                return refuse(
-                    at,
-                    "an elemental function takes and returns lane types, tuples and arrays; pass the fields instead",
-                );
-            }
-            Value::Group(_, fields) => {
-                Tree::List(fields.into_iter().map(|(_, field)| self.tree(field, at)).collect::<Result<_>>()?)
-            }
-            other => {
-                let leaf = self.leaf(other, at)?;
-                Tree::Leaf(self.p.vector(leaf))
-            }
-        })
-    }
-
-    fn unbundle(&mut self, bundled: Bundled) -> Result<Id> {
+    pub(super) fn unbundle(&mut self, bundled: Bundled) -> Result<Id> {
         if bundled.path.len() > 10 {
             return Err(syn::Error::new(
                 proc_macro2::Span::call_site(),
@@ -446,11 +446,11 @@ impl Lowering<'_> {
     }
 }
 
-const NO_PARTS: &str = "the macro cannot see this value's fields or elements; take it apart where it is read, \
-                        as in `let [r, g, b] = px[i]` or `let (mut x, mut y) = (p.x, p.y)`";
+const NO_PARTS: &str = "the macro cannot see this value's fields or elements; choose a slice before the loop, and take \
+                        anything else apart where it is read, as in `let [r, g, b] = px[i]`";
 
 impl Bundled {
-    fn part(mut self, position: usize, step: Projection, at: &dyn ToTokens) -> Self {
+    pub fn part(mut self, position: usize, step: Projection, at: &dyn ToTokens) -> Self {
         self.path.push(position);
         if let BundleSource::Argument(place) = self.source {
             self.source = BundleSource::Argument(extended(place, step, at));
@@ -467,12 +467,6 @@ impl Bundled {
 pub fn extended(mut place: Place, step: Projection, at: &dyn ToTokens) -> Place {
     place.path.push(step);
     Place { tokens: at.to_token_stream(), ..place }
-}
-
-/// Whether a path's last name is in camel case.
-fn is_variant(path: &str) -> bool {
-    let name = path.split('#').next().and_then(|path| path.rsplit([':', ' ']).next()).unwrap_or_default();
-    name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase)
 }
 
 pub fn written_type(place: &Place) -> Option<&Type> {

@@ -4,7 +4,8 @@
 //! right only for the lanes still in the loop, so it often takes no blend, and can stay uniform. The outer slot, with
 //! its blends, is dead code unless the variable is read after the loop.
 
-use super::value::Value;
+use super::unseen::Clue;
+use super::value::{Constructor, Value};
 use super::{Lowering, refuse};
 use crate::lanes::ir::{Id, Rate, Slot};
 use crate::syntax::hygienic_name;
@@ -108,11 +109,16 @@ impl Lowering<'_> {
                     variables.push((member.clone(), variable));
                     values.push((member, value));
                 }
-                Ok((Value::Group(constructor.clone(), variables), Value::Group(constructor, values)))
+                let kept = match constructor.clone() {
+                    Constructor::Record(record) => Constructor::Record(self.kept_record(record)),
+                    other => other,
+                };
+                Ok((Value::Group(kept, variables), Value::Group(constructor, values)))
             }
             other => {
                 let (leaf, key) = (self.leaf(other, at)?, (site, *count));
                 *count += 1;
+                self.note_clue(self.p.ty(leaf), Clue::Held);
                 let home = self.home(key, frame, leaf);
                 self.variables.all.push(Variable { key, homes: vec![home], known: None });
                 self.variables.live.push(self.variables.all.len() - 1);
@@ -190,6 +196,9 @@ impl Lowering<'_> {
                 self.write(shape, value, at)?;
             }
             Value::Group(constructor, fields) => {
+                if let Constructor::Record(record) = &constructor {
+                    self.replace_record(record, &value);
+                }
                 for (member, field) in fields {
                     let part = self.member(value.clone(), &constructor, &member, at)?;
                     self.write(field, part, at)?;
