@@ -26,6 +26,7 @@ impl Generator {
             4 => self.binding(2),
             8 if assignable => self.assignment(),
             8 if self.in_kernel() => self.effect(),
+            3 if self.in_kernel() => self.whole_statement(),
             6 if nests => self.branch(depth - 1),
             1 if nests => self.match_on(|generator| generator.block(depth - 1)),
             4 if nests && self.scope.inner.len() < 2 => self.inner_loop(depth - 1),
@@ -169,6 +170,10 @@ impl Generator {
                 2 if is_loop => (format!("for {counter} in 0..{end}"), String::new(), Some(ty)),
                 2 if is_loop => (format!("for {counter} in {start}..={end}"), String::new(), Some(ty)),
                 1 if is_loop => (format!("for {counter} in {ty}::MAX - {end}..={ty}::MAX"), String::new(), Some(ty)),
+                1 if is_loop => {
+                    let (limits, adaptor) = (generator.pick(&["..", "..="]), generator.pick(&["rev()", "step_by(3)"]));
+                    (format!("for {counter} in ({start}{limits}{end}).{adaptor}"), String::new(), Some(ty))
+                },
                 1 if is_loop => {
                     let adaptor = generator.pick(&["rev()", "step_by(2)"]);
                     (format!("for {counter} in (1..{bound}{ty}).{adaptor}"), String::new(), Some(ty))

@@ -25,10 +25,7 @@ impl Generator {
             },
             1 if ordered => format!("{} = {};", self.indexed("&mut ", ty.0, 1), self.operand(ty, 2)),
             1 if ordered && !ty.is_generic() => {
-                // With an index that is the same in all lanes, this would be a reduction, which has fewer operators.
-                let item = self.scope.locals[0].clone();
-                let key = format!("({} as u8 ^ {})", self.integer(1), convert(&item.text, item.ty, U8));
-                format!("{} {};", self.indexed_by(&key, "&mut ", ty.0), self.operation(ty, "=", 1))
+                format!("{} {};", self.indexed("&mut ", ty.0, 1), self.operation(ty, "=", 1))
             },
             2 if ordered => self.arg_extreme(),
             2 if ordered => {

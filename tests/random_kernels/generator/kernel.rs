@@ -142,7 +142,13 @@ impl Generator {
             let (ty, key) = (self.any_type(), &scope.locals[0].text);
             let key = crate::expressions::convert(key, scope.locals[0].ty, U8);
             parameters.push(format!("table: &[{ty}]"));
-            arguments.push(self.parameter("table", "&", format!("[{ty}]"), format!("inputs.slice::<{ty}>(256)")));
+            let row = self.pick(&[self.scope.offsets.clone(), vec!["n % 4".into()]].concat());
+            let rows = format!("(0..4).map(|_| inputs.vec::<{ty}>(256)).collect::<Vec<_>>()");
+            arguments.push(choose! { self;
+                2 => self.parameter("table", "&", format!("[{ty}]"), format!("inputs.slice::<{ty}>(256)")),
+                1 => format!("&{}[{row}..]", self.slice("&", ty.0, "260")),
+                1 => format!("&{}[{row}]", self.parameter("rows", "&", format!("[Vec<{ty}>]"), rows)),
+            });
             scope.locals.push(Place { text: format!("table[{key} as usize]"), ty, mutable: false });
         }
         let caller = std::mem::replace(&mut self.scope, Scope { returns: results.to_vec(), ..scope });

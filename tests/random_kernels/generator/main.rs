@@ -13,6 +13,7 @@ mod memory;
 mod method;
 mod template;
 mod types;
+mod wholes;
 
 use std::fmt::Write;
 use std::path::PathBuf;

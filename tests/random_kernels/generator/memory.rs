@@ -116,12 +116,7 @@ impl Generator {
 
     /// A table, and an index into it that is rarely out of bounds.
     pub fn indexed(&mut self, borrow: &'static str, element: &str, depth: u32) -> String {
-        let key = self.integer(depth);
-        self.indexed_by(&key, borrow, element)
-    }
-
-    pub fn indexed_by(&mut self, key: &str, borrow: &'static str, element: &str) -> String {
-        let len = self.pick(&[2, 4, 8, 16, 32, 64, 128]);
+        let (key, len) = (self.integer(depth), self.pick(&[2, 4, 8, 16, 32, 64, 128]));
         choose! { self;
             4 => {
                 let array = format!("[{element}; {len}]");
@@ -156,6 +151,11 @@ impl Generator {
         let elements = choose! { self;
             8 => vec![format!("{}[{i}]", self.slice("&mut ", ty.0, "n + 1"))],
             1 => vec![format!("{}[n % 3 + {i}]", self.slice("&mut ", ty.0, "n + 3"))],
+            1 => {
+                let rows = format!("(0..4).map(|_| inputs.vec::<{ty}>(n + 1)).collect::<Vec<_>>()");
+                let rows = self.parameter("rows", "&mut ", format!("[Vec<{ty}>]"), rows);
+                vec![format!("{rows}[n % 3][{i}]"), format!("{rows}[n % 3 + 1][{i}]")]
+            },
             1 => vec![format!("{}[n - {i}]", self.slice("&mut ", ty.0, "n + 1"))],
             2 => {
                 let out = self.slice("&mut ", ty.0, &format!("{stride} * (n + 1)"));

@@ -104,7 +104,8 @@ fn unparenthesised(expr: &str) -> &str {
         depth += i32::from(c == '(') - i32::from(c == ')');
         depth >= 0
     });
-    // rustc takes a comparison of an argument that is itself a comparison for a chain.
+    // rustc takes a comparison of an argument that is itself a comparison for a chain, and a brace before the
+    // `else` of a `let` for a mistake.
     let compares = inner.split(' ').any(|word| ["<", "<=", ">", ">=", "==", "!="].contains(&word));
-    if balanced && !compares { inner } else { expr }
+    if balanced && !compares && !inner.ends_with('}') { inner } else { expr }
 }

@@ -7,6 +7,8 @@ use vdsl::Target;
 
 pub const CHANNELS: usize = 3;
 
+pub type Triple<T> = [T; 3];
+
 /// For a block that may leave the loop, or go on with it.
 pub fn note_or_fail(note: &mut String, text: String) -> Result<(), String> {
     *note += &text;

@@ -8,7 +8,14 @@ mod support;
 #[allow(dead_code, reason = "a batch may use only a part")]
 mod harness;
 
-#[allow(warnings, clippy::all, arithmetic_overflow, unconditional_panic, reason = "the code is random")]
+#[allow(
+    warnings,
+    clippy::all,
+    arithmetic_overflow,
+    overflowing_literals,
+    unconditional_panic,
+    reason = "the code is random"
+)]
 mod kernels {
     include!(concat!(env!("OUT_DIR"), "/kernels.rs"));
 }
