@@ -20,23 +20,31 @@ pub trait Nothing {}
             with `matches!`, or compute the value before the loop"
 )]
 pub trait Operand<T>: Sized {
+    /// Makes the refusals below depend on the type. An optimised build would otherwise evaluate them here.
+    const IS_LANE: bool = false;
+
     fn get(&self) -> &T;
 
     fn get_mut(&mut self) -> &mut T {
-        const { panic!("a lane loop cannot store references; store the values") }
+        const { assert!(Self::IS_LANE, "a lane loop cannot store references; store the values") };
+        unreachable!()
     }
 
     fn slice(_: &[Self]) -> &[T] {
-        const { panic!("a lane loop cannot load from a slice of references; make a slice of the values") }
+        const { assert!(Self::IS_LANE, "a lane loop cannot load from a slice of references; copy the values") };
+        unreachable!()
     }
 
     fn slice_mut(_: &mut [Self]) -> &mut [T] {
-        const { panic!("a lane loop cannot store references; store the values") }
+        const { assert!(Self::IS_LANE, "a lane loop cannot store references; store the values") };
+        unreachable!()
     }
 }
 
 #[diagnostic::do_not_recommend]
 impl<T: Lane> Operand<T> for T {
+    const IS_LANE: bool = true;
+
     #[inline(always)]
     fn get(&self) -> &T {
         self
