@@ -32,6 +32,7 @@ pub mod x86;
 
 use crate::lane::Lane;
 use crate::vector::Unaligned;
+use std::mem::MaybeUninit;
 
 mod sealed {
     pub trait Sealed {}
@@ -308,17 +309,16 @@ pub trait Backend: sealed::Sealed + Copy + 'static {
         }
     }
 
-    /// Copies one block of arbitrary memory as the machine sees it: padding reads as some value, and pointers that
-    /// are copied back over themselves stay usable. A Rust copy into a register allows neither.
+    /// Copies a register of arbitrary memory as the machine sees it: padding reads as some value, and another thread
+    /// may be writing an atomic there. A Rust copy allows neither.
     ///
     /// # Safety
-    /// 16 bytes must be readable at `source`.
-    unsafe fn load_opaque(self, source: *const u8) -> <Self::Block as Backend>::Reg;
+    /// A register must be readable at `source`.
+    unsafe fn load_opaque(self, source: *const u8) -> Self::Reg;
 
-    /// The counterpart of `load_opaque`.
-    ///
-    /// # Safety
-    /// The caller must have exclusive access to 16 bytes at `target`. Every byte that differs from what
-    /// `load_opaque` read there must belong to a lane type, and leave it valid.
-    unsafe fn store_opaque(self, a: <Self::Block as Backend>::Reg, target: *mut u8);
+    /// The bytes as the machine sees them, with no instruction. Padding gets some value, and pointers are exposed.
+    fn freeze(self, bytes: MaybeUninit<Self::Reg>) -> Self::Reg;
+
+    /// The counterpart of `freeze`: bytes that were a pointer there are that pointer again.
+    fn thaw(self, bytes: Self::Reg) -> MaybeUninit<Self::Reg>;
 }

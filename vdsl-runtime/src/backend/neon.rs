@@ -5,6 +5,7 @@ use super::{Backend, reinterpret, rounding, sealed};
 use crate::lane::{Lane, kind::*};
 use std::arch::aarch64::*;
 use std::arch::asm;
+use std::mem::MaybeUninit;
 
 /// The token of NEON.
 #[derive(Clone, Copy)]
@@ -486,9 +487,18 @@ impl Backend for Neon {
             block
         }
 
-        unsafe fn store_opaque(self, a: Reg, target: *mut u8) {
-            // SAFETY: the caller vouches for the 16 bytes.
-            unsafe { asm!("str {:q}, [{}]", in(vreg) a, in(reg) target, options(nostack, preserves_flags)) };
+        fn freeze(self, bytes: MaybeUninit<Reg>) -> Reg {
+            let frozen;
+            // SAFETY: there is no instruction.
+            unsafe { asm!("/* {0} */", inout(vreg) bytes => frozen, options(pure, nomem, nostack, preserves_flags)) };
+            frozen
+        }
+
+        fn thaw(self, bytes: Reg) -> MaybeUninit<Reg> {
+            let thawed;
+            // SAFETY: there is no instruction.
+            unsafe { asm!("/* {0} */", inout(vreg) bytes => thawed, options(pure, nomem, nostack, preserves_flags)) };
+            thawed
         }
     }
 }

@@ -226,8 +226,12 @@ impl Backend for Portable {
             unreachable!("plain Rust cannot read padding, so the scalar target goes field by field")
         }
 
-        unsafe fn store_opaque(self, _a: Reg, _target: *mut u8) {
-            unreachable!("plain Rust cannot write through pointers' bytes, so the scalar target goes field by field")
+        fn freeze(self, _: std::mem::MaybeUninit<Reg>) -> Reg {
+            unreachable!("as for `load_opaque`")
+        }
+
+        fn thaw(self, _: Reg) -> std::mem::MaybeUninit<Reg> {
+            unreachable!("as for `load_opaque`")
         }
     }
 }

@@ -43,6 +43,16 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
             Some(Vector::expand_load(self.backend, &source[cursor.min(source.len())..], lanes.bits()).retype())
         }
 
+        /// Calls `visit` with the number of each of these lanes, in order.
+        pub fn for_each(&self, lanes: impl Active<B, N>, visit: impl FnMut(usize)) {
+            numbers::<N>(lanes.bits()).for_each(visit);
+        }
+
+        /// Pushes what `build` makes of the number of each of these lanes.
+        pub fn push_each<E>(&self, vec: &mut Vec<E>, lanes: impl Active<B, N>, build: impl Fn(usize) -> E) {
+            vec.extend(numbers::<N>(lanes.bits()).map(build));
+        }
+
         /// The value of a cursor in each lane, before that lane advances it.
         pub fn ranks<T: Lane>(&self, cursor: T, lanes: impl Active<B, N>) -> Vector<B, T, N> {
             let ones = lanes.mask::<T>().to_ones::<T>();
@@ -87,27 +97,30 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                 }
             } else {
                 cold();
-                push_each(vec, &lanes.to_array(), mask.to_bits());
+                push_chosen(vec, &lanes.to_array(), mask.to_bits());
             }
         }
     }
 }
 
-/// For the last few elements before the end of a slice or of a `Vec`'s capacity.
-fn chosen<T: Lane, const N: usize>(lanes: &[T; N], mut bits: u64) -> impl Iterator<Item = T> {
+/// The lanes that `bits` chooses. The iterator's length is exact, so a `Vec` tests its capacity once.
+#[inline(always)]
+fn numbers<const N: usize>(mut bits: u64) -> impl Iterator<Item = usize> {
     (0..bits.count_ones()).map(move |_| {
-        let lane = lanes[bits.trailing_zeros() as usize % N];
+        let lane = bits.trailing_zeros() as usize % N;
         bits &= bits - 1;
         lane
     })
 }
 
+/// For the last few elements before the end of a slice.
 #[inline(never)]
 fn store_each<T: Lane, const N: usize>(target: &mut [T], lanes: &[T; N], bits: u64) {
-    target.iter_mut().zip(chosen(lanes, bits)).for_each(|(element, lane)| *element = lane);
+    target.iter_mut().zip(numbers::<N>(bits)).for_each(|(element, k)| *element = lanes[k]);
 }
 
+/// For the last few elements before the end of a `Vec`'s capacity.
 #[inline(never)]
-fn push_each<T: Lane, const N: usize>(vec: &mut Vec<T>, lanes: &[T; N], bits: u64) {
-    vec.extend(chosen(lanes, bits));
+fn push_chosen<T: Lane, const N: usize>(vec: &mut Vec<T>, lanes: &[T; N], bits: u64) {
+    vec.extend(numbers::<N>(bits).map(|k| lanes[k]));
 }

@@ -30,6 +30,7 @@ pub mod fields;
 mod indexed;
 mod latest;
 mod narrow_sums;
+mod parts;
 pub mod plain;
 mod records;
 mod reduce;

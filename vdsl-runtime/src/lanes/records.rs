@@ -2,13 +2,16 @@
 
 use super::active::Active;
 use super::contiguous::{Slice, store_first};
-use super::sequence::{Part, element, element_mut};
+use super::sequence::{element, element_mut};
 use super::step::{RunKind, Step};
 use super::whole::Whole;
+use super::witness::Type;
 use crate::backend::Backend;
 use crate::lane::Lane;
-use crate::vector::Vector;
 use crate::vector::weighted::Paired;
+use crate::vector::{Unaligned, Vector};
+use std::marker::PhantomData;
+use std::mem::MaybeUninit;
 
 /// A stride of `S` elements, or with `BACK`, of minus one.
 #[derive(Clone, Copy)]
@@ -16,18 +19,18 @@ pub struct Stride<const S: usize, const BACK: bool = false>;
 
 /// The `N` records of `S` elements that one step goes through.
 pub struct Records<R, const N: usize, const S: usize, const BACK: bool> {
-    slice: R,
-    start: usize,
+    pub(super) slice: R,
+    pub(super) start: usize,
     /// Whether all of them are in bounds.
     whole: bool,
 }
 
 /// Stands for `None` beside a reference. LLVM forgets that the reference is not null, and would test that in every
 /// step.
-type Partial = u8;
+pub(super) type Partial = u8;
 
 #[inline(always)]
-fn index<const S: usize, const BACK: bool>(start: usize, iterations: usize) -> usize {
+pub(super) fn index<const S: usize, const BACK: bool>(start: usize, iterations: usize) -> usize {
     if BACK { start.wrapping_sub(iterations) } else { start.wrapping_add(iterations.wrapping_mul(S)) }
 }
 
@@ -55,7 +58,7 @@ impl<R: Slice, const N: usize, const S: usize, const BACK: bool> Records<R, N, S
 
 impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N, S, BACK> {
     inlined! {
-        fn all(&self) -> Result<&'a [[E; S]; N], Partial> {
+        pub(super) fn all(&self) -> Result<&'a [[E; S]; N], Partial> {
             let lowest = if BACK { self.start.wrapping_sub(N - 1) } else { self.start };
             // SAFETY: `whole` says that `N` records from the lowest on are inside the slice.
             if self.whole { Ok(unsafe { &*self.slice.as_ptr().add(lowest).cast() }) } else { Err(0) }
@@ -81,34 +84,6 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
             step.stop_in(!lanes_in_bounds::<S, BACK>(len, first), active)
         }
 
-        /// As `check`, for a part of the element.
-        pub fn check_part<B: Backend, P: ?Sized, Get, GetMut, Kind: RunKind>(
-            &self,
-            step: &mut Step<B, N, Kind>,
-            offset: usize,
-            part: &Part<E, P, Get, GetMut>,
-            inner: &[usize],
-            active: impl Active<B, N>,
-        ) -> Option<()>
-        where
-            Get: for<'e> Fn(&'e E, &[usize]) -> Option<&'e P>,
-        {
-            let Some(()) = self.check(step, offset, active) else { return None };
-            // Only an index inside the element can fail, and for an array LLVM sees that it fails in all or none.
-            let mut missing = 0u64;
-            looped!(k < N => if !inner.is_empty() && let Some(element) = self.element(k, offset) {
-                missing |= ((part.get)(element, inner).is_none() as u64) << (k % 64)
-            });
-            step.stop_in(missing, active)
-        }
-
-        fn element(&self, lane: usize, offset: usize) -> Option<&'a E> {
-            match self.all() {
-                Ok(records) if !BACK => element(&records[lane], offset),
-                _ => element(self.slice, index::<S, BACK>(self.start, lane).wrapping_add(offset)),
-            }
-        }
-
         /// Loads element `offset` of each record. Lanes that are not active hold anything.
         pub fn load<B: Backend, T: Lane, Kind: RunKind>(
             &self,
@@ -129,7 +104,7 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
                 }
                 // SAFETY: the records are lanes throughout, and `load_field` checks the offset against its table.
                 Ok(records) if const { Vector::<B, E, N>::shuffles::<[E; S]>() } => unsafe {
-                    Vector::load_field::<_, false>(b, records, offset.min(S.saturating_sub(1)))
+                    Vector::load_field(b, records, offset.min(S.saturating_sub(1)))
                 },
                 Ok(records) if !Kind::CAREFUL => {
                     let mut lanes = [E::default(); N];
@@ -181,55 +156,42 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
             }
             sum
         }
-
-        /// As `load`, for a part of the element.
-        pub fn load_part<B: Backend, P: Lane, T: Lane, Get, GetMut, Kind: RunKind>(
-            &self,
-            step: &mut Step<B, N, Kind>,
-            offset: usize,
-            part: &Part<E, P, Get, GetMut>,
-            inner: &[usize],
-            active: impl Active<B, N>,
-        ) -> Option<Vector<B, T, N>>
-        where
-            Get: for<'e> Fn(&'e E, &[usize]) -> Option<&'e P>,
-        {
-            let b = step.backend;
-            if const { S == 1 && !BACK && Vector::<B, P, N>::shuffles::<[E; S]>() }
-                && offset == 0
-                && let Ok(records) = self.all()
-            {
-                let field = common_field::<E, P, N>(
-                    #[inline(always)]
-                    |k| (&raw const records[k][0], (part.get)(&records[k][0], inner).map(std::ptr::from_ref)),
-                );
-                if let Some(field) = field {
-                    // SAFETY: a shared `P` was just seen at that place in every record.
-                    return Some(unsafe { Vector::<B, P, N>::load_field::<_, true>(b, records, field) }.retype());
-                }
-            }
-            let (mut lanes, mut missing) = ([P::default(); N], 0u64);
-            each_lane!(k => match self.element(k, offset).and_then(|element| (part.get)(element, inner)) {
-                Some(lane) => lanes[k] = *lane,
-                None => missing |= 1 << (k % 64),
-            });
-            let Some(()) = step.stop_in(missing, active) else { return None };
-            Some(Vector::load(b, &lanes).retype())
-        }
     }
 }
 
 impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S, BACK> {
     inlined! {
-        fn all(&mut self) -> Result<&mut [[E; S]; N], Partial> {
+        pub(super) fn all(&mut self) -> Result<&mut [[E; S]; N], Partial> {
             let lowest = if BACK { self.start.wrapping_sub(N - 1) } else { self.start };
             // SAFETY: `whole` says that `N` records from the lowest on are inside the slice.
             if self.whole { Ok(unsafe { &mut *self.slice.as_mut_ptr().add(lowest).cast() }) } else { Err(0) }
         }
 
+        /// Makes several stores, of lanes like `T`. Where each would rewrite the records, they go to a copy that LLVM
+        /// keeps in registers, which is then stored once.
+        pub fn edit<B: Backend, T: Lane, Kind: RunKind>(
+            mut self,
+            _: &Step<B, N, Kind>,
+            _: Type<T>,
+            stores: impl FnOnce(&mut Records<&mut [E], N, S, BACK>),
+        ) {
+            if const { Kind::CAREFUL || size_of::<[E; S]>() == T::BYTES || BACK || !Vector::<B, T, N>::shuffles::<[E; S]>() } {
+                stores(&mut self);
+            } else if let Ok(records) = self.all() {
+                let mut copy = MaybeUninit::<[[E; S]; N]>::uninit();
+                // SAFETY: the records are moved to the copy, and back when `moved` is dropped, even by a panic. Nothing
+                // can reach the originals in between.
+                unsafe {
+                    copy_by_registers::<B, _>(records, copy.as_mut_ptr());
+                    let moved = MovedOut::<B, _> { home: records, copy: copy.as_mut_ptr(), backend: PhantomData };
+                    stores(&mut Records { slice: (*moved.copy).as_flattened_mut(), start: 0, whole: true });
+                }
+            }
+        }
+
         /// Stores to element `offset` of each active lane's record, which `check` found to be in bounds.
         pub fn store<B: Backend, T: Lane, A: Active<B, N>, Kind: RunKind>(
-            mut self,
+            &mut self,
             step: &Step<B, N, Kind>,
             offset: usize,
             lanes: Vector<B, T, N>,
@@ -277,48 +239,6 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S
             }
         }
 
-        /// As `store`, for a part of the element.
-        pub fn store_part<B: Backend, P: Lane, T: Lane, Get, GetMut, A: Active<B, N>>(
-            mut self,
-            offset: usize,
-            part: &Part<E, P, Get, GetMut>,
-            inner: &[usize],
-            lanes: Vector<B, T, N>,
-            active: A,
-        ) where
-            GetMut: for<'e> Fn(&'e mut E, &[usize]) -> Option<&'e mut P>,
-        {
-            let lanes = lanes.retype::<P>();
-            if const { S == 1 && !BACK && Vector::<B, P, N>::shuffles::<[E; S]>() }
-                && offset == 0
-                && let Ok(records) = self.all()
-            {
-                let field = common_field::<E, P, N>(
-                    #[inline(always)]
-                    |k| {
-                        (
-                            &raw const records[k][0],
-                            (part.get_mut)(&mut records[k][0], inner).map(|lane| &raw const *lane),
-                        )
-                    },
-                );
-                if let Some(field) = field {
-                    // SAFETY: an exclusive `P` was just seen at that place in every record.
-                    return unsafe {
-                        lanes.store_field::<_, true>(records, field, if A::ALL { None } else { Some(active.mask()) })
-                    };
-                }
-            }
-            let (lanes, bits) = (lanes.to_array(), active.bits());
-            each_lane!(k => {
-                if (A::ALL || bits >> (k % 64) & 1 == 1)
-                    && let Some(element) = element_mut(self.slice, index::<S, BACK>(self.start, k).wrapping_add(offset))
-                    && let Some(lane) = (part.get_mut)(element, inner)
-                {
-                    *lane = lanes[k];
-                }
-            });
-        }
     }
 }
 
@@ -330,24 +250,42 @@ impl<'a, E: Whole, const N: usize, const S: usize, const BACK: bool> Records<&'a
     }
 }
 
-impl<'a, E: Whole, const N: usize, const S: usize, const BACK: bool> Records<&'a mut [E], N, S, BACK> {
+impl<E: Whole, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S, BACK> {
     #[inline(always)]
-    pub fn lanes_mut(self) -> Records<&'a mut [E::A], N, S, BACK> {
+    pub fn lanes_mut(&mut self) -> Records<&mut [E::A], N, S, BACK> {
         Records { slice: E::lanes_mut(self.slice), start: self.start, whole: self.whole && E::IS_LANE }
     }
 }
 
-/// Which `P` of an `E` the part is, if it is the same one in all `N` records. For a field, this folds to a constant.
+struct MovedOut<B: Backend, T> {
+    home: *mut T,
+    copy: *mut T,
+    backend: PhantomData<B>,
+}
+
+impl<B: Backend, T> Drop for MovedOut<B, T> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        // SAFETY: `edit` made this of two live places that nothing else uses.
+        unsafe { copy_by_registers::<B, T>(self.copy, self.home) }
+    }
+}
+
+/// LLVM cuts a plain copy wherever its source was written, which would halve the width of the stores.
+///
+/// # Safety
+/// As for `std::ptr::copy_nonoverlapping` of one value.
 #[cfg_attr(optimized, inline(always))]
-fn common_field<E, P, const N: usize>(mut locate: impl FnMut(usize) -> (*const E, Option<*const P>)) -> Option<usize> {
-    let (record, part) = locate(0);
-    let offset = part?.addr().wrapping_sub(record.addr());
-    let mut same = offset < size_of::<E>() && offset.is_multiple_of(size_of::<P>());
-    looped!(k < N => {
-        let (record, part) = locate(k);
-        same &= part.is_some_and(|part| part.addr().wrapping_sub(record.addr()) == offset)
-    });
-    same.then_some(offset / size_of::<P>())
+unsafe fn copy_by_registers<B: Backend, T>(source: *const T, target: *mut T) {
+    // SAFETY: the caller's promise. The registers are inside the value, and hold any bytes.
+    unsafe {
+        if const { size_of::<T>().is_multiple_of(B::BYTES) } {
+            let (source, target) = (source as *const Unaligned<MaybeUninit<B::Reg>>, target as *mut Unaligned<_>);
+            unrolled!(r < size_of::<T>() / B::BYTES => (*target.add(r)).0 = (*source.add(r)).0);
+        } else {
+            std::ptr::copy_nonoverlapping(source, target, 1);
+        }
+    }
 }
 
 /// A bit for each of 64 lanes whose index, from `first` on, is below `len`.

@@ -201,15 +201,6 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
             let Some(element) = self.found(element, active, &unused) else { return None };
             Some(T::from_raw(element.to_raw()))
         }
-
-        /// Calls `visit` with the number of each lane, in order.
-        pub fn for_each(&self, lanes: impl Active<B, N>, mut visit: impl FnMut(usize)) {
-            let mut bits = lanes.bits();
-            while bits != 0 {
-                visit(bits.trailing_zeros() as usize % N);
-                bits &= bits - 1;
-            }
-        }
     }
 }
 

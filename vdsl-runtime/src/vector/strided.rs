@@ -4,6 +4,7 @@ use super::{Mask, Unaligned, Vector, assemble};
 use crate::backend::{Backend, derived::bytes, reinterpret};
 use crate::lane::Lane;
 use std::marker::PhantomData;
+use std::mem::MaybeUninit;
 
 /// The shuffles between a block of lanes and the `stride` blocks of records that they are spread over.
 struct Patterns<T, Record>(PhantomData<(T, Record)>);
@@ -12,26 +13,31 @@ struct Patterns<T, Record>(PhantomData<(T, Record)>);
 const MAX_STRIDE: usize = 4;
 
 /// By field, then by block of the records.
-type Table = [[[u8; 64]; MAX_STRIDE]; MAX_STRIDE];
+type Table = [[[u8; 64]; MAX_STRIDE + 1]; MAX_STRIDE];
+
+/// Where a table has the patterns of all blocks laid over each other.
+const ALL_BLOCKS: usize = MAX_STRIDE;
 
 impl<T: Lane, Record> Patterns<T, Record> {
     const STRIDE: usize = size_of::<Record>() / T::BYTES;
     const EXTRACT: &Table = &Self::table(true);
     const INSERT: &Table = &Self::table(false);
+    /// With an odd stride, no two lanes of a field have the same place in their blocks. One shuffle then does for all
+    /// blocks, beside a blend for each.
+    const MERGES: bool = Self::STRIDE == 3;
 
     const fn table(extract: bool) -> Table {
-        let mut table = [[[0xFF; 64]; MAX_STRIDE]; MAX_STRIDE];
+        let mut table = [[[0xFF; 64]; MAX_STRIDE + 1]; MAX_STRIDE];
         let mut field = 0;
         while field < Self::STRIDE && Self::STRIDE <= MAX_STRIDE {
             let mut k = 0;
             while k < 64 {
                 let in_lanes = k % 16;
                 let in_records = (in_lanes / T::BYTES * Self::STRIDE + field) * T::BYTES + k % T::BYTES;
-                if extract {
-                    table[field][in_records / 16][k] = (in_records % 16) as u8;
-                } else {
-                    table[field][in_records / 16][k - in_lanes + in_records % 16] = in_lanes as u8;
-                }
+                let (place, source) =
+                    if extract { (k, in_records % 16) } else { (k - in_lanes + in_records % 16, in_lanes) };
+                table[field][in_records / 16][place] = source as u8;
+                table[field][ALL_BLOCKS][place] = source as u8;
                 k += 1;
             }
             field += 1;
@@ -41,20 +47,20 @@ impl<T: Lane, Record> Patterns<T, Record> {
 }
 
 inlined! {
+    /// The mask of the bytes that a pattern fills.
+    fn filled<C: Backend>(b: C, pattern: &[u8; 64]) -> C::Reg {
+        b.lt::<i8>(b.splat(-1i8), b.constant(pattern))
+    }
+
     /// The register whose blocks lie `stride` blocks apart.
-    unsafe fn load_blocks<C: Backend, const OPAQUE: bool>(b: C, first: *const u8, stride: usize) -> C::Reg {
-        // SAFETY: the caller vouches for the blocks, and registers are plain bytes.
+    unsafe fn load_blocks<C: Backend>(first: *const u8, stride: usize) -> MaybeUninit<C::Reg> {
+        // SAFETY: the caller vouches for the blocks, and any bytes will do.
         unsafe {
             if const { C::BYTES > 16 } {
                 let second = first.add(stride * C::BYTES / 2);
-                reinterpret([
-                    load_blocks::<_, OPAQUE>(b.half(), first, stride),
-                    load_blocks::<_, OPAQUE>(b.half(), second, stride),
-                ])
-            } else if OPAQUE {
-                reinterpret(b.load_opaque(first))
+                cut!([load_blocks::<C::Half>(first, stride), load_blocks::<C::Half>(second, stride)])
             } else {
-                (*(first as *const Unaligned<C::Reg>)).0
+                (*(first as *const Unaligned<MaybeUninit<C::Reg>>)).0
             }
         }
     }
@@ -86,17 +92,15 @@ inlined! {
         (unsafe { (*(records.as_ptr().cast::<u8>().add(start) as *const Unaligned<C::Reg>)).0 }, pattern)
     }
 
-    unsafe fn store_blocks<C: Backend, const OPAQUE: bool>(b: C, register: C::Reg, first: *mut u8, stride: usize) {
-        // SAFETY: the caller vouches for the blocks, and registers are plain bytes.
+    unsafe fn store_blocks<C: Backend>(register: MaybeUninit<C::Reg>, first: *mut u8, stride: usize) {
+        // SAFETY: the caller vouches for the blocks, and any bytes will do.
         unsafe {
             if const { C::BYTES > 16 } {
-                let [low, high] = b.split(register);
-                store_blocks::<_, OPAQUE>(b.half(), low, first, stride);
-                store_blocks::<_, OPAQUE>(b.half(), high, first.add(stride * C::BYTES / 2), stride);
-            } else if OPAQUE {
-                b.store_opaque(reinterpret(register), first);
+                let [low, high]: [_; 2] = cut!(register);
+                store_blocks::<C::Half>(low, first, stride);
+                store_blocks::<C::Half>(high, first.add(stride * C::BYTES / 2), stride);
             } else {
-                (*(first as *mut Unaligned<C::Reg>)).0 = register;
+                (*(first as *mut Unaligned<MaybeUninit<C::Reg>>)).0 = register;
             }
         }
     }
@@ -118,36 +122,33 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         /// Loads the `field`th lane of each record.
         ///
         /// # Safety
-        /// `shuffles` must hold, and that lane of each record must be an initialised `T`. Unless `OPAQUE`, the
-        /// records must be lanes throughout.
-        pub(crate) unsafe fn load_field<Record, const OPAQUE: bool>(
-            backend: B,
-            records: &[Record; N],
-            field: usize,
-        ) -> Self {
+        /// `shuffles` must hold, and every byte of the records must be initialised.
+        pub(crate) unsafe fn load_field<Record>(backend: B, records: *const [Record; N], field: usize) -> Self {
             // SAFETY: the caller's promise.
-            unsafe {
-                fitted!(backend, N * T::BYTES, |b| Self::load_field_on::<_, Record, OPAQUE>(backend, b, records, field))
-            }
+            unsafe { fitted!(backend, N * T::BYTES, |b| Self::load_field_on(backend, b, records, field)) }
         }
 
-        unsafe fn load_field_on<C: Backend, Record, const OPAQUE: bool>(
-            backend: B,
-            b: C,
-            records: &[Record; N],
-            field: usize,
-        ) -> Self {
+        unsafe fn load_field_on<C: Backend, Record>(backend: B, b: C, records: *const [Record; N], field: usize) -> Self {
             let (stride, patterns) = (Patterns::<T, Record>::STRIDE, &Patterns::<T, Record>::EXTRACT[field]);
-            let records = records as *const [Record; N] as *const u8;
             assemble!(backend, C, T, |r| {
                 let mut lanes = b.zero();
                 looped!(block < Patterns::<T, Record>::STRIDE => {
                     // SAFETY: register `r`'s records are `stride` registers long, and inside the array.
-                    let mixed =
-                        unsafe { load_blocks::<C, OPAQUE>(b, records.add(r * stride * C::BYTES + 16 * block), stride) };
-                    lanes = b.or(lanes, b.shuffle_blocks(mixed, b.constant(&patterns[block])))
+                    let mixed = unsafe {
+                        load_blocks::<C>(records.cast::<u8>().add(r * stride * C::BYTES + 16 * block), stride)
+                            .assume_init()
+                    };
+                    lanes = if Patterns::<T, Record>::MERGES {
+                        b.select::<T>(filled(b, &Patterns::<T, Record>::INSERT[field][block]), mixed, lanes)
+                    } else if const { T::BYTES >= 4 } {
+                        // LLVM makes these into shuffles with two sources.
+                        let moved = b.shuffle_fixed::<T>(mixed, &patterns[ALL_BLOCKS]);
+                        b.select::<T>(filled(b, &patterns[block]), moved, lanes)
+                    } else {
+                        b.or(lanes, b.shuffle_blocks(mixed, b.constant(&patterns[block])))
+                    }
                 });
-                lanes
+                if Patterns::<T, Record>::MERGES { b.shuffle_fixed::<T>(lanes, &patterns[ALL_BLOCKS]) } else { lanes }
             })
         }
 
@@ -178,7 +179,8 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         /// Stores to the `field`th lane of the chosen records, and writes the rest of them back unchanged.
         ///
         /// # Safety
-        /// As for `load_field`.
+        /// `shuffles` must hold, and that lane of each record must be a `T`. Unless `OPAQUE`, the records must be lanes
+        /// throughout.
         pub(crate) unsafe fn store_field<Record, const OPAQUE: bool>(
             self,
             records: &mut [Record; N],
@@ -203,17 +205,18 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             let (stride, patterns) = (Patterns::<T, Record>::STRIDE, &Patterns::<T, Record>::INSERT[field]);
             let records = records as *mut [Record; N] as *mut u8;
             unrolled!(r < N * T::BYTES / C::BYTES => looped!(block < Patterns::<T, Record>::STRIDE => {
-                let pattern = b.constant(&patterns[block]);
-                let chosen = match mask {
-                    Some(mask) => b.shuffle_blocks(mask.0.register::<C>(r), pattern),
-                    None => b.lt::<i8>(b.splat(-1i8), pattern),
-                };
+                let pattern = b.constant(&patterns[if Patterns::<T, Record>::MERGES { ALL_BLOCKS } else { block }]);
+                let mut chosen = filled(b, &patterns[block]);
+                if let Some(mask) = mask {
+                    chosen = b.and(chosen, b.shuffle_blocks(mask.0.register::<C>(r), pattern));
+                }
                 // SAFETY: as in `load_field_on`; only the field's bytes change, to valid lanes.
                 unsafe {
                     let first = records.add(r * stride * C::BYTES + 16 * block);
-                    let old = load_blocks::<C, OPAQUE>(b, first, stride);
+                    let old = load_blocks::<C>(first, stride);
+                    let old = if OPAQUE { b.freeze(old) } else { old.assume_init() };
                     let new = b.select::<T>(chosen, b.shuffle_blocks(self.register::<C>(r), pattern), old);
-                    store_blocks::<C, OPAQUE>(b, new, first, stride)
+                    store_blocks::<C>(if OPAQUE { b.thaw(new) } else { MaybeUninit::new(new) }, first, stride)
                 }
             }));
         }

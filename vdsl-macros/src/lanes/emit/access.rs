@@ -124,7 +124,11 @@ impl Emitter<'_> {
             }
             (Reach::Records(records, offset), None) => quote!(#records.load(__step, #offset, #lanes)),
             (Reach::Records(records, offset), Some((part, inner))) => {
-                quote!(#records.load_part(__step, #offset, #part, #inner, #lanes))
+                let snapshot = match address.index {
+                    Index::Window(window, _) => hidden("snapshot", window).into_token_stream(),
+                    _ => quote!(#records.snapshot(__step)),
+                };
+                quote!(#records.load_part(__step, #offset, #part, #inner, &#snapshot, #lanes))
             }
             (Reach::Indices(indices), None) => {
                 let extent = extent(address.source);
@@ -221,7 +225,35 @@ impl Emitter<'_> {
         if lanes == Program::LANES { quote!(#variable.mask::<#ty>()) } else { quote!(#variable) }
     }
 
-    pub(super) fn effect(&self, effect: &Effect, active: Id) -> TokenStream {
+    /// The bytes of each window whose parts the step loads.
+    pub(super) fn snapshots(&self) -> TokenStream {
+        let windows = self.usage.windows.iter().enumerate().filter(|(_, usage)| usage.loads_parts);
+        let lets = windows.map(|(k, _)| {
+            let (snapshot, records) = (hidden("snapshot", k), self.records(k, false));
+            quote!(let #snapshot = #records.snapshot(__step);)
+        });
+        lets.collect()
+    }
+
+    /// An effect. The first store to a window's records makes them all, in one edit.
+    pub(super) fn effects(&self, effect: &Effect, active: Id) -> TokenStream {
+        let Effect::Store(address, value) = effect else { return self.effect(effect, active) };
+        let Reach::Records(records, _) = self.reach(address, &name(active), true) else {
+            return self.effect(effect, active);
+        };
+        let group: Vec<_> = match address.index {
+            Index::Window(window, _) => self.p.stores_to(window).collect(),
+            _ => vec![(effect, active)],
+        };
+        if group.first().is_some_and(|&(first, _)| !std::ptr::eq(first, effect)) {
+            return quote!();
+        }
+        let (stores, witness) =
+            (group.iter().map(|&(store, lanes)| self.effect(store, lanes)), self.witness(self.p.ty(*value)));
+        quote!(#records.edit(__step, #witness, #[inline(always)] |__records| { #(#stores)* });)
+    }
+
+    fn effect(&self, effect: &Effect, active: Id) -> TokenStream {
         let lanes = name(active);
         match effect {
             Effect::Store(address, id) => {
@@ -231,12 +263,12 @@ impl Emitter<'_> {
                         let window = hidden("window", window);
                         quote!(#window.store(__step, #value, #lanes);)
                     }
-                    (Reach::Records(records, offset), None) => quote!(#records.store(__step, #offset, #value, #lanes);),
-                    (Reach::Records(records, offset), Some((part, inner))) => {
-                        let store = quote!(#records.store_part(#offset, #part, #inner, #value, #lanes););
+                    (Reach::Records(_, offset), None) => quote!(__records.store(__step, #offset, #value, #lanes);),
+                    (Reach::Records(_, offset), Some((part, inner))) => {
+                        let store = quote!(__records.store_part(__step, #offset, #part, #inner, #value, #lanes););
                         let Some((is_lane, k)) = self.leaf(address) else { return store };
                         let whole =
-                            (k == 0).then(|| quote!(#records.lanes_mut().store(__step, #offset, #value, #lanes);));
+                            (k == 0).then(|| quote!(__records.lanes_mut().store(__step, #offset, #value, #lanes);));
                         quote!(if #is_lane { #whole } else { #store })
                     }
                     (Reach::Indices(indices), None) => quote!(#indices.scatter(#slice, #value, #lanes);),
@@ -267,7 +299,7 @@ impl Emitter<'_> {
                 let (vec, build, values) =
                     (hidden("vec", *number), hidden("build", *number), leaves.iter().map(|&leaf| name(leaf)));
                 if self.p.vecs[*number].1.is_some() {
-                    return quote!(__step.for_each(#lanes, |__lane| #vec.push(#build(#(#values.lane(__lane)),*))););
+                    return quote!(__step.push_each(#vec, #lanes, |__lane| #build(#(#values.lane(__lane)),*)););
                 }
                 let mask = self.as_mask(active, leaves[0]);
                 quote!(#(#values)*.push_to(#vec, #mask);)
@@ -275,7 +307,11 @@ impl Emitter<'_> {
             Effect::Copy(number, values) => {
                 let (slice, build) = (hidden("slice", self.p.copies[*number].0), hidden("copy", *number));
                 let (index, leaves) = (name(values[0]), values[1..].iter().map(|&leaf| name(leaf)));
-                quote!(__step.for_each(#lanes, |__lane| #slice[#index.lane(__lane)] = #build(#(#leaves.lane(__lane)),*));)
+                let arrays: Vec<_> = (1..values.len()).map(leaf_name).collect();
+                quote!({
+                    let (__indices, #(#arrays,)*) = (#index.to_array(), #(#leaves.to_array(),)*);
+                    __step.for_each(#lanes, |__lane| #slice[__indices[__lane]] = #build(#(#arrays[__lane]),*));
+                })
             }
             Effect::Latest(record, leaves) => {
                 let (record, values) = (hidden("record", *record), leaves.iter().map(|&leaf| name(leaf)));

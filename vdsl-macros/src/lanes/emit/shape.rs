@@ -52,6 +52,15 @@ impl Emitter<'_> {
         address.part.is_some() || !matches!(stride, Stride::Literal(1..=4) | Stride::Backwards)
     }
 
+    /// An access counts as one operation, and as two if it takes shuffles.
+    fn weight(&self, address: &Address) -> usize {
+        let is_plain = match address.index {
+            Index::Window(window, _) => matches!(self.p.windows[window].stride, Stride::Literal(1)),
+            _ => true,
+        };
+        if is_plain && address.part.is_none() { 1 } else { 2 }
+    }
+
     fn tally(&self, statement: &Stmt, tally: &mut Tally) {
         let mut count = |ty: Ty, weight: usize| *tally.operations.entry(self.p.types.root(ty)).or_default() += weight;
         match statement {
@@ -65,6 +74,7 @@ impl Emitter<'_> {
                     }
                     Op::Method(name) if MATH.contains(name) => count(ty, 4),
                     Op::Load(Address { index: Index::Each(_), .. }) => count(ty, 12),
+                    Op::Load(address) => count(ty, self.weight(address)),
                     _ => count(ty, 1),
                 }
                 tally.costly |= match op {
@@ -84,7 +94,7 @@ impl Emitter<'_> {
             }
             Stmt::Check(address, _) => tally.bitmasks |= self.uses_bitmasks(address),
             Stmt::Effect(Effect::Store(address, value), _) => {
-                count(self.p.ty(*value), 1);
+                count(self.p.ty(*value), self.weight(address));
                 tally.bitmasks |= self.uses_bitmasks(address);
             }
             Stmt::Effect(Effect::Push(_, leaves) | Effect::Latest(_, leaves), _) => {

@@ -57,6 +57,7 @@ impl Emitter<'_> {
                 }
             };
         }
+        let snapshots = self.snapshots();
         let (Reductions { before, begin, commit, after }, (reach, windows)) = (self.reductions(), self.windows());
         quote! {
             #[inline(always)]
@@ -79,6 +80,7 @@ impl Emitter<'_> {
                 '__steps: while __step.is_due() {
                     #(#slots)*
                     #begin
+                    #snapshots
                     #body
                     #commit
                     __step.advance();
@@ -208,7 +210,7 @@ impl Emitter<'_> {
                 quote!(if !#condition { break; })
             }
             Stmt::Reduce { reduction, term, lanes } => reduce(hidden("lanes_now", *reduction), term, name(*lanes)),
-            Stmt::Effect(effect, lanes) => self.effect(effect, *lanes),
+            Stmt::Effect(effect, lanes) => self.effects(effect, *lanes),
         }
     }
 }

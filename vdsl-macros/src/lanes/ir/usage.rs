@@ -23,6 +23,7 @@ pub struct WindowUsage {
     pub contiguous: bool,
     /// Whether all lanes use the first element of their records, which is then in bounds.
     anchored: bool,
+    pub loads_parts: bool,
     loaded: bool,
     stored: bool,
 }
@@ -67,6 +68,16 @@ impl Usage {
 }
 
 impl Program {
+    /// Each store to a window, with its lanes. They are all at the end of the step.
+    pub fn stores_to(&self, window: usize) -> impl Iterator<Item = (&Effect, Id)> {
+        self.block.iter().filter_map(move |statement| match statement {
+            Stmt::Effect(store @ Effect::Store(Address { index: Index::Window(own, _), .. }, _), lanes) => {
+                (*own == window).then_some((store, *lanes))
+            }
+            _ => None,
+        })
+    }
+
     pub fn usage(&self) -> Usage {
         let windows = self.windows.iter().map(|window| WindowUsage {
             contiguous: window.always
@@ -81,6 +92,7 @@ impl Program {
                     stops += usage.access(address, self[*id].args[0]) as usize;
                     if let Index::Window(window, _) = address.index {
                         usage.windows[window].loaded = true;
+                        usage.windows[window].loads_parts |= address.part.is_some();
                     } else if let Source::Slice(slice) = address.source {
                         usage.accumulates |= self.slices[slice].written;
                     }

@@ -1,7 +1,6 @@
 //! The comparison and mask rows of the x86 table.
 
 use super::*;
-use std::arch::asm;
 
 impl<R: Register, const LEVEL: u8> X86<R, LEVEL> {
     inlined! {
@@ -21,21 +20,6 @@ impl<R: Register, const LEVEL: u8> X86<R, LEVEL> {
             })
         }
     }
-}
-
-#[inline]
-pub(super) fn pin_xmm(mut mask: __m128i) -> __m128i {
-    // SAFETY: there is no instruction.
-    unsafe { asm!("/* {0} */", inout(xmm_reg) mask, options(pure, nomem, nostack, preserves_flags)) };
-    mask
-}
-
-#[inline]
-#[target_feature(enable = "avx")]
-pub(super) fn pin_ymm(mut mask: __m256i) -> __m256i {
-    // SAFETY: there is no instruction.
-    unsafe { asm!("/* {0} */", inout(ymm_reg) mask, options(pure, nomem, nostack, preserves_flags)) };
-    mask
 }
 
 macro_rules! primitives {
@@ -127,7 +111,7 @@ macro_rules! primitives {
             }
 
             fn pin_mask(self, mask: R) -> R {
-                if Self::V4 { mask } else { narrow!([mask::pin_xmm, mask::pin_ymm](mask)) }
+                if Self::V4 { mask } else { narrow!([opaque::hide_xmm, opaque::hide_ymm](mask)) }
             }
         }
     };

@@ -91,41 +91,21 @@ macro_rules! primitives {
                 }
             }
 
-            unsafe fn load_opaque(self, source: *const u8) -> __m128i {
-                let block;
-                // SAFETY: the caller vouches for the 16 bytes. Mixing the two encodings is slow, so each level has its
-                // own.
-                unsafe {
-                    if Self::V3 {
-                        std::arch::asm!(
-                            "vmovups {}, [{}]", out(xmm_reg) block, in(reg) source,
-                            options(pure, readonly, nostack, preserves_flags),
-                        );
-                    } else {
-                        std::arch::asm!(
-                            "movups {}, [{}]", out(xmm_reg) block, in(reg) source,
-                            options(pure, readonly, nostack, preserves_flags),
-                        );
-                    }
+            unsafe fn load_opaque(self, source: *const u8) -> R {
+                // Mixing the SSE and the AVX encoding is slow, so each level has its own.
+                if Self::V3 {
+                    sized!([opaque::load_xmm, opaque::load_ymm, opaque::load_zmm](source))
+                } else {
+                    call!(opaque::load_sse, source)
                 }
-                block
             }
 
-            unsafe fn store_opaque(self, a: __m128i, target: *mut u8) {
-                // SAFETY: as for `load_opaque`.
-                unsafe {
-                    if Self::V3 {
-                        std::arch::asm!(
-                            "vmovups [{}], {}", in(reg) target, in(xmm_reg) a,
-                            options(nostack, preserves_flags),
-                        );
-                    } else {
-                        std::arch::asm!(
-                            "movups [{}], {}", in(reg) target, in(xmm_reg) a,
-                            options(nostack, preserves_flags),
-                        );
-                    }
-                }
+            fn freeze(self, bytes: MaybeUninit<R>) -> R {
+                sized!([opaque::hide_xmm, opaque::hide_ymm, opaque::hide_zmm](bytes))
+            }
+
+            fn thaw(self, bytes: R) -> MaybeUninit<R> {
+                sized!([opaque::hide_xmm, opaque::hide_ymm, opaque::hide_zmm](bytes))
             }
         }
     };

@@ -39,6 +39,7 @@ mod convert;
 mod indexed;
 mod mask;
 mod memory;
+mod opaque;
 
 use super::derived::{self, bytes};
 use super::{Backend, partial, portable, reinterpret, rounding, sealed};
@@ -46,6 +47,7 @@ use crate::lane::{Lane, kind::*};
 use indexed::*;
 use std::arch::x86_64::*;
 use std::marker::PhantomData;
+use std::mem::MaybeUninit;
 
 /// The token of an x86-64 microarchitecture level, working on registers of type `R`.
 #[derive(Clone, Copy)]

@@ -1,0 +1,186 @@
+//! Strided accesses to a part of each element: a field of a struct or a tuple, or a lane of an array.
+//!
+//! The rest of an element may be padding, pointers or atomics, so its bytes reach a register only through the back end's
+//! opaque moves.
+
+use super::active::Active;
+use super::records::{Records, index};
+use super::sequence::{Part, element, element_mut};
+use super::step::{RunKind, Step};
+use crate::backend::Backend;
+use crate::lane::Lane;
+use crate::vector::{Unaligned, Vector};
+use std::mem::MaybeUninit;
+
+/// The bytes of a step's elements, which all loads of their parts share. They are initialised if `taken`.
+pub struct Snapshot<E, const N: usize> {
+    bytes: MaybeUninit<[E; N]>,
+    taken: bool,
+}
+
+inlined! {
+    fn copy_opaquely<C: Backend, T>(b: C, source: &T, target: &mut MaybeUninit<T>) {
+        let (source, target) = (source as *const T as *const u8, target.as_mut_ptr() as *mut Unaligned<C::Reg>);
+        // SAFETY: each register lies inside both values.
+        unrolled!(r < size_of::<T>() / C::BYTES => unsafe {
+            (*target.add(r)).0 = b.load_opaque(source.add(r * C::BYTES))
+        });
+    }
+}
+
+impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N, S, BACK> {
+    /// Whether the elements could be few enough lanes to shuffle, and fill whole blocks.
+    const SMALL: bool = S == 1 && !BACK && size_of::<E>() <= 32 && (N * size_of::<E>()).is_multiple_of(16);
+
+    inlined! {
+        pub fn snapshot<B: Backend, Kind: RunKind>(&self, step: &Step<B, N, Kind>) -> Snapshot<E, N> {
+            let mut snapshot = Snapshot { bytes: MaybeUninit::uninit(), taken: false };
+            if Self::SMALL && let Ok(records) = self.all() && let Some(elements) = records.as_flattened().first_chunk() {
+                if const { (N * size_of::<E>()).is_multiple_of(B::BYTES) } {
+                    copy_opaquely(step.backend, elements, &mut snapshot.bytes);
+                } else {
+                    copy_opaquely(step.backend.block(), elements, &mut snapshot.bytes);
+                }
+                snapshot.taken = true;
+            }
+            snapshot
+        }
+
+        /// As `check`, for a part of the element.
+        pub fn check_part<B: Backend, P: ?Sized, Get, GetMut, Kind: RunKind>(
+            &self,
+            step: &mut Step<B, N, Kind>,
+            offset: usize,
+            part: &Part<E, P, Get, GetMut>,
+            inner: &[usize],
+            active: impl Active<B, N>,
+        ) -> Option<()>
+        where
+            Get: for<'e> Fn(&'e E, &[usize]) -> Option<&'e P>,
+        {
+            let Some(()) = self.check(step, offset, active) else { return None };
+            if const { !Kind::CAREFUL } && self.all().is_err() {
+                return Some(());
+            }
+            // Only an index inside the element can fail, and for an array LLVM sees that it fails in all or none.
+            let mut missing = 0u64;
+            looped!(k < N => if !inner.is_empty() && let Some(element) = self.element(k, offset) {
+                missing |= ((part.get)(element, inner).is_none() as u64) << (k % 64)
+            });
+            step.stop_in(missing, active)
+        }
+
+        fn element(&self, lane: usize, offset: usize) -> Option<&'a E> {
+            match self.all() {
+                Ok(records) if !BACK => element(&records[lane], offset),
+                _ => element(self.slice, index::<S, BACK>(self.start, lane).wrapping_add(offset)),
+            }
+        }
+
+        /// As `load`, for a part of the element.
+        pub fn load_part<B: Backend, P: Lane, T: Lane, Get, GetMut, Kind: RunKind>(
+            &self,
+            step: &mut Step<B, N, Kind>,
+            offset: usize,
+            part: &Part<E, P, Get, GetMut>,
+            inner: &[usize],
+            snapshot: &Snapshot<E, N>,
+            active: impl Active<B, N>,
+        ) -> Option<Vector<B, T, N>>
+        where
+            Get: for<'e> Fn(&'e E, &[usize]) -> Option<&'e P>,
+        {
+            let b = step.backend;
+            if const { !Kind::CAREFUL } && self.all().is_err() {
+                let Some(()) = step.leave(active) else { return None };
+                return Some(Vector::zero(b));
+            }
+            if const { Self::SMALL && Vector::<B, P, N>::shuffles::<E>() }
+                && offset == 0
+                && let (Ok(records), Snapshot { bytes, taken: true }) = (self.all(), snapshot)
+            {
+                let field = common_field::<E, P, N>(
+                    #[inline(always)]
+                    |k| (&raw const records[k][0], (part.get)(&records[k][0], inner).map(std::ptr::from_ref)),
+                );
+                if let Some(field) = field {
+                    // SAFETY: the snapshot is taken.
+                    return Some(unsafe { Vector::<B, P, N>::load_field(b, bytes.as_ptr(), field) }.retype());
+                }
+            }
+            let (mut lanes, mut missing) = ([P::default(); N], 0u64);
+            each_lane!(k => match self.element(k, offset).and_then(|element| (part.get)(element, inner)) {
+                Some(lane) => lanes[k] = *lane,
+                None => missing |= 1 << (k % 64),
+            });
+            let Some(()) = step.stop_in(missing, active) else { return None };
+            Some(Vector::load(b, &lanes).retype())
+        }
+    }
+}
+
+impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S, BACK> {
+    inlined! {
+        /// As `store`, for a part of the element.
+        pub fn store_part<B: Backend, P: Lane, T: Lane, Get, GetMut, A: Active<B, N>, Kind: RunKind>(
+            &mut self,
+            _: &Step<B, N, Kind>,
+            offset: usize,
+            part: &Part<E, P, Get, GetMut>,
+            inner: &[usize],
+            lanes: Vector<B, T, N>,
+            active: A,
+        ) where
+            GetMut: for<'e> Fn(&'e mut E, &[usize]) -> Option<&'e mut P>,
+        {
+            let lanes = lanes.retype::<P>();
+            if const { S == 1 && !BACK && Vector::<B, P, N>::shuffles::<[E; S]>() }
+                && offset == 0
+                && let Ok(records) = self.all()
+            {
+                let field = common_field::<E, P, N>(
+                    #[inline(always)]
+                    |k| {
+                        (
+                            &raw const records[k][0],
+                            (part.get_mut)(&mut records[k][0], inner).map(|lane| &raw const *lane),
+                        )
+                    },
+                );
+                if let Some(field) = field {
+                    // SAFETY: an exclusive `P` was just seen at that place in every record.
+                    return unsafe {
+                        lanes.store_field::<_, true>(records, field, if A::ALL { None } else { Some(active.mask()) })
+                    };
+                }
+            }
+            let (lanes, bits) = (lanes.to_array(), active.bits());
+            each_lane!(k => if A::ALL || bits >> (k % 64) & 1 == 1 {
+                let element = match self.all() {
+                    Ok(records) if !BACK => element_mut(&mut records[k], offset),
+                    _ if const { Kind::CAREFUL || BACK } => {
+                        element_mut(self.slice, index::<S, BACK>(self.start, k).wrapping_add(offset))
+                    }
+                    // `check_part` let the step go on, so no lane is active.
+                    _ => return,
+                };
+                if let Some(element) = element && let Some(lane) = (part.get_mut)(element, inner) {
+                    *lane = lanes[k];
+                }
+            });
+        }
+    }
+}
+
+/// Which `P` of an `E` the part is, if it is the same one in all `N` records. For a field, this folds to a constant.
+#[cfg_attr(optimized, inline(always))]
+fn common_field<E, P, const N: usize>(mut locate: impl FnMut(usize) -> (*const E, Option<*const P>)) -> Option<usize> {
+    let (record, part) = locate(0);
+    let offset = part?.addr().wrapping_sub(record.addr());
+    let mut same = offset < size_of::<E>() && offset.is_multiple_of(size_of::<P>());
+    looped!(k < N => {
+        let (record, part) = locate(k);
+        same &= part.is_some_and(|part| part.addr().wrapping_sub(record.addr()) == offset)
+    });
+    same.then_some(offset / size_of::<P>())
+}
