@@ -253,6 +253,11 @@ pub trait Backend: sealed::Sealed + Copy + 'static {
             self.to_int::<T::Signed>(a)
         }
 
+        /// The `f64` lanes of `a` and then `b` as `i32`s, which hold them, or 2^31, which wraps.
+        fn narrow_to_i32(self, a: Self::Reg, b: Self::Reg) -> Self::Reg {
+            self.narrow::<i64>(self.to_int_in_range::<f64>(a), self.to_int_in_range::<f64>(b))
+        }
+
         /// Moves the lanes that `bits` chooses to the front, and leaves anything in the rest. Lanes of 1 or 2 bytes
         /// go at most eight at a time, in a register of one block.
         fn compress<T: Lane>(self, a: Self::Reg, bits: u64) -> Self::Reg {

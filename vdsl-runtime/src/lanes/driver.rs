@@ -85,7 +85,7 @@ impl<L: Body> OnBackend for Loop<L> {
             let Plan { whole_lanes, longest_tail, tail_steps, .. } = Runs::<B, L>::PLAN;
             let (has_edges, least_tail) = (const { L::SHAPE.has(EDGES) }, Runs::<B, L>::LEAST_TAIL);
             let count = body.reach(count);
-            if count <= done {
+            if count <= done || count < Runs::<B, L>::PLAN.shortest {
                 return done;
             }
             loop {
@@ -141,7 +141,7 @@ const TAKES_STEPS: bool = cfg!(any(optimized, feature = "test-steps"));
 /// the iteration with which the scalar form goes on. `done` is a multiple of 32.
 #[cfg_attr(optimized, inline(always))]
 pub fn run<const TARGETS: u8, L: Body>(token: Token<TARGETS>, body: L, done: usize, count: usize) -> usize {
-    if const { TAKES_STEPS && (!L::SHAPE.has(SERIAL) || cfg!(feature = "test-steps")) } {
+    if const { TAKES_STEPS && (!L::SHAPE.is_serial() || cfg!(feature = "test-steps")) } {
         token.on_backend(Loop { body, done, count })
     } else {
         done

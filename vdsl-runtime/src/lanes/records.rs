@@ -179,12 +179,15 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S
                 stores(&mut self);
             } else if let Ok(records) = self.all() {
                 let mut copy = MaybeUninit::<[[E; S]; N]>::uninit();
-                // SAFETY: the records are moved to the copy, and back when `moved` is dropped, even by a panic. Nothing
-                // can reach the originals in between.
+                // SAFETY: the records are moved to the copy, and back at the end or when a panic drops `moved`.
+                // Nothing can reach the originals in between.
                 unsafe {
                     copy_by_registers::<B, _>(records, copy.as_mut_ptr());
                     let moved = MovedOut::<B, _> { home: records, copy: copy.as_mut_ptr(), backend: PhantomData };
                     stores(&mut Records { slice: (*moved.copy).as_flattened_mut(), start: 0, whole: true });
+                    // Drop glue might not be inlined.
+                    copy_by_registers::<B, _>(moved.copy, moved.home);
+                    std::mem::forget(moved);
                 }
             }
         }
@@ -299,6 +302,11 @@ fn lanes_in_bounds<const S: usize, const BACK: bool>(len: usize, first: usize) -
 
 #[inline(never)]
 fn lanes_in_bounds_at_an_edge<const S: usize, const BACK: bool>(len: usize, first: usize) -> u64 {
+    if S == 1 && !BACK && first >= len && len <= isize::MAX as usize {
+        // The usual case: the first lanes are before the start.
+        let below = |count: usize| if count < 64 { (1 << count) - 1 } else { u64::MAX };
+        return below(first.wrapping_neg().saturating_add(len)) & !below(first.wrapping_neg());
+    }
     (0..64).fold(0, |bits, k| bits | ((index::<S, BACK>(first, k) < len) as u64) << k)
 }
 
@@ -306,6 +314,14 @@ fn lanes_in_bounds_at_an_edge<const S: usize, const BACK: bool>(len: usize, firs
 #[inline(never)]
 fn load_each<T: Lane, const N: usize, const S: usize, const BACK: bool>(slice: &[T], first: usize) -> [T; N] {
     let mut lanes = [T::default(); N];
+    if const { S == 1 && !BACK }
+        && first == usize::MAX
+        && let Some(inside) = slice.get(..N - 1)
+    {
+        // `x[i - 1]`, in the first step.
+        lanes[1..].copy_from_slice(inside);
+        return lanes;
+    }
     looped!(k < N => if let Some(lane) = element(slice, index::<S, BACK>(first, k)) { lanes[k] = *lane });
     lanes
 }

@@ -4,6 +4,7 @@ use super::reduce::partials;
 use super::step::MAX_FIXED_STEPS;
 use crate::backend::Backend;
 use crate::lane::Lane;
+use crate::vector::MAX_STRIDE;
 use traits::*;
 
 /// What a loop's body asks of the registers.
@@ -21,6 +22,10 @@ pub struct Shape {
     carried: usize,
     /// The most that are live at once in such a loop.
     live: usize,
+    /// The operations that are no load or store.
+    arithmetic: usize,
+    /// The cost of the accesses that go one lane at a time, in the operations that it takes to make up for them.
+    lanewise: usize,
     hint: usize,
     traits: u8,
 }
@@ -39,13 +44,17 @@ pub mod traits {
     pub const ACCUMULATES: u8 = 16;
     /// It loads what it stores, so a repeating run has to load first, and start at an iteration that is not done.
     pub const IN_PLACE: u8 = 32;
-    /// Nearly all of it goes one lane at a time, which the scalar form does faster.
-    pub const SERIAL: u8 = 64;
+    /// It has a condition that differs between lanes, which the scalar form may mispredict.
+    pub const DIVERGES: u8 = 64;
+    /// It keeps the latest or the best value, which takes a step many instructions to find.
+    pub const PICKS: u8 = 128;
 }
 
 /// The runs that a loop has on one target. Each is a copy of the body.
 #[derive(Clone, Copy)]
 pub(super) struct Plan {
+    /// A loop with fewer iterations takes no steps.
+    pub shortest: usize,
     pub whole_lanes: usize,
     /// The lanes of the other runs.
     pub partial_lanes: usize,
@@ -70,6 +79,8 @@ impl Shape {
         partials: 0,
         carried: 0,
         live: 0,
+        arithmetic: 0,
+        lanewise: 0,
         hint: 0,
         traits: 0,
     };
@@ -89,9 +100,26 @@ impl Shape {
             partials: max(self.partials, other.partials),
             carried: max(self.carried, other.carried),
             live: max(self.live, other.live),
+            arithmetic: self.arithmetic + other.arithmetic,
+            lanewise: self.lanewise + other.lanewise,
             hint: self.hint,
             traits: self.traits | other.traits,
         }
+    }
+
+    pub const fn with_work(self, arithmetic: usize, lanewise: usize) -> Shape {
+        self.and(Shape { arithmetic, lanewise, ..Shape::EMPTY })
+    }
+
+    /// Adds an access to one `T` in each `stride` of `E`s, which costs `lanewise` if they are too far apart to shuffle.
+    pub const fn with_stride<E, T>(self, stride: usize, lanewise: usize) -> Shape {
+        let shuffled = size_of::<E>().saturating_mul(stride) <= MAX_STRIDE * size_of::<T>();
+        self.with_work(0, if shuffled { 0 } else { lanewise })
+    }
+
+    /// Whether so much of the body goes one lane at a time that the scalar form is faster.
+    pub(super) const fn is_serial(self) -> bool {
+        self.lanewise != 0 && self.arithmetic <= self.lanewise && !self.has(COSTLY | DIVERGES)
     }
 
     /// The body turns masks into 64 bits.
@@ -189,6 +217,7 @@ impl Shape {
         let fixed = brief && (repeats || reaches_back && !self.has(EFFECTS));
         let steps = min(64 / partial_lanes, MAX_FIXED_STEPS);
         Plan {
+            shortest: if cheap && self.has(PICKS) && !cfg!(feature = "test-steps") { 48 } else { 0 },
             whole_lanes,
             partial_lanes,
             // In a short loop, one mispredicted exit instead of two is worth more than wide steps.

@@ -69,7 +69,9 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             assemble!(self.backend, C, U, |r| {
                 let low = self.register::<C>(2 * r);
                 let high = if (2 * r + 1) * C::BYTES < N * T::BYTES { self.register::<C>(2 * r + 1) } else { low };
-                if const { !PACK || T::BYTES == 8 } {
+                if const { T::FLOAT && !U::FLOAT } {
+                    b.narrow_to_i32(low, high)
+                } else if const { !PACK || T::BYTES == 8 } {
                     b.narrow::<T>(low, high)
                 } else if U::SIGNED {
                     b.narrow_saturating::<T::Signed, true>(low, high)
@@ -112,7 +114,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                 // turn it into an instruction that lets a signalling NaN through.
                 let zero_nan = U::SIGNED || !cfg!(target_arch = "x86_64");
                 let ordered = if zero_nan { self.simd_eq(self).keep(self) } else { self };
-                ordered.max(low).min(high).truncated().cast_in_range()
+                ordered.max(low).min(high).truncated_to::<U, true>()
             } else if const { U::BYTES == T::BYTES } {
                 self.retype::<U>().saturated()
             } else {
@@ -122,11 +124,14 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
 
         /// From floats that `U`, which is narrower, can hold, or that are one more than its greatest value and wrap.
         pub(super) fn to_int_in_range<U: Lane>(self) -> Vector<B, U, N> {
-            self.truncated().resize::<U, false>()
+            self.truncated_to::<U, false>()
         }
 
-        fn truncated(self) -> Vector<B, T::Signed, N> {
-            registerwise!(T::Signed, (b, x = self) => b.to_int_in_range::<T>(x))
+        fn truncated_to<U: Lane, const PACK: bool>(self) -> Vector<B, U, N> {
+            if const { T::BYTES == 8 && U::RAW_MAX <= i32::RAW_MAX } {
+                return self.halve::<i32, false>().resize::<U, PACK>();
+            }
+            registerwise!(T::Signed, (b, x = self) => b.to_int_in_range::<T>(x)).resize::<U, PACK>()
         }
 
         /// Converts lanes that hold the bits of floats.

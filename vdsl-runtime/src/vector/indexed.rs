@@ -20,6 +20,14 @@ impl<B: Backend, I: Lane, const N: usize> Vector<B, I, N> {
             if len == 0 { Mask::splat(self.backend, true) } else { !indices.simd_le(indices.like_raw(last)).resize() }
         }
 
+        /// The lanes for which `lane as usize < bound`, without widening them if they are integers.
+        pub fn cast_below(self, bound: usize) -> Mask<B, I, N> {
+            if const { !I::FLOAT && size_of::<usize>() == 8 } && (!I::SIGNED || bound <= isize::MAX as usize) {
+                return !self.out_of_bounds(bound);
+            }
+            self.cast::<usize>().simd_lt(Vector::splat(self.backend, bound)).resize()
+        }
+
         /// Gathers from `table` by indices that are in memory, unless one is out of bounds.
         pub fn gather_by<X: Lane>(backend: B, indices: &[X; N], table: &[I]) -> Option<Self> {
             Vector::load(backend, indices).within(table.len())?;

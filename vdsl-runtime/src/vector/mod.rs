@@ -74,6 +74,7 @@ pub(crate) mod weighted;
 pub use divide::Divisor;
 pub(crate) use indexed::InBounds;
 pub use mask::Mask;
+pub(crate) use strided::MAX_STRIDE;
 
 use crate::backend::Backend;
 use crate::lane::Lane;

@@ -10,7 +10,7 @@ use std::mem::MaybeUninit;
 struct Patterns<T, Record>(PhantomData<(T, Record)>);
 
 /// The greatest number of lanes in a record for which shuffles beat moving each lane.
-const MAX_STRIDE: usize = 4;
+pub(crate) const MAX_STRIDE: usize = 4;
 
 /// By field, then by block of the records.
 type Table = [[[u8; 64]; MAX_STRIDE + 1]; MAX_STRIDE];

@@ -6,7 +6,7 @@ use crate::lanes::ir::usage::WindowUsage;
 use crate::lanes::ir::*;
 use crate::lanes::lower::MATH;
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{ToTokens, quote};
 use std::collections::BTreeMap;
 
 #[derive(Default)]
@@ -14,6 +14,9 @@ struct Tally {
     operations: BTreeMap<Ty, usize>,
     bitmasks: bool,
     costly: bool,
+    diverges: bool,
+    arithmetic: usize,
+    lanewise: usize,
     extras: TokenStream,
 }
 
@@ -21,14 +24,18 @@ impl Emitter<'_> {
     pub(super) fn shape(&self, hint: usize) -> TokenStream {
         let mut tally = Tally::default();
         self.p.walk(&self.p.block, &mut |statement| self.tally(statement, &mut tally));
+        self.p.walk(&self.p.block, &mut |statement| self.weigh_against_scalar(statement, &mut tally));
         let operations = tally.operations.iter().map(|(&ty, count)| {
             let ty = self.ty(ty);
             quote!(.with(#count, ::core::mem::size_of::<#ty>()))
         });
         let (reduced, extras) = (self.p.reductions.iter().map(|reduction| self.ty(reduction.ty)), tally.extras);
         let bitmasks = tally.bitmasks.then(|| quote!(.with_bitmasks()));
+        let (arithmetic, lanewise) = (tally.arithmetic, tally.lanewise);
         let traits = [
             (tally.costly, quote!(COSTLY)),
+            (tally.diverges, quote!(DIVERGES)),
+            (!self.p.records.is_empty(), quote!(PICKS)),
             (self.usage.has_edges, quote!(EDGES)),
             (self.p.narrow_sums.iter().any(|(_, sum)| matches!(sum, NarrowSum::Count(_))), quote!(PAUSES)),
             (self.usage.has_effects, quote!(EFFECTS)),
@@ -38,7 +45,7 @@ impl Emitter<'_> {
         let traits = traits.into_iter().filter_map(|(holds, name)| holds.then_some(name));
         quote! {
             __vdsl::Shape::EMPTY #(#operations)* #(.with_reduction::<#reduced>())* #extras #bitmasks .with_hint(#hint)
-                .with_traits(0 #(| __vdsl::traits::#traits)*)
+                .with_work(#arithmetic, #lanewise).with_traits(0 #(| __vdsl::traits::#traits)*)
         }
     }
 
@@ -59,6 +66,39 @@ impl Emitter<'_> {
             _ => true,
         };
         if is_plain && address.part.is_none() { 1 } else { 2 }
+    }
+
+    /// Counts what vectors gain on, and what they lose on.
+    fn weigh_against_scalar(&self, statement: &Stmt, tally: &mut Tally) {
+        let (address, ty, cost) = match statement {
+            Stmt::Let(id) if self.live.nodes[id.0] && self.p.varies(*id) => match &self.p[*id].op {
+                Op::Load(address) => (address, self.p.ty(*id), 1),
+                Op::Compare(_) | Op::Test(_) | Op::CastBelow | Op::Bits(_) => return tally.diverges = true,
+                Op::ToMask if self.p[*id].args[0] != Program::LANES => return tally.diverges = true,
+                Op::Lanes | Op::Get(_) | Op::Splat | Op::ToMask | Op::Retype => return,
+                _ => return tally.arithmetic += 1,
+            },
+            Stmt::Effect(Effect::Store(address, value) | Effect::Update { address, operand: value, .. }, _) => {
+                (address, self.p.ty(*value), 2)
+            }
+            _ => return,
+        };
+        match (&address.index, address.source) {
+            // The scalar form steps a pointer where vectors multiply 64-bit lanes.
+            (Index::Each(index), _) if self.p.is_linear(*index, 4) => tally.lanewise += cost + 3,
+            // A gather keeps up with the scalar form.
+            (Index::Each(_), _) if cost > 1 || address.part.is_some() => tally.lanewise += cost,
+            (Index::Window(window, _), Source::Slice(slice)) if !self.usage.windows[*window].contiguous => {
+                let stride = match self.p.windows[*window].stride {
+                    Stride::Literal(stride) => quote!(#stride),
+                    Stride::Backwards => quote!(1),
+                    Stride::Named(number) => hidden("S", number).into_token_stream(),
+                };
+                let (element, ty) = (hidden("E", slice), self.ty(ty));
+                tally.extras.extend(quote!(.with_stride::<#element, #ty>(#stride, #cost)));
+            }
+            _ => {}
+        }
     }
 
     fn tally(&self, statement: &Stmt, tally: &mut Tally) {

@@ -209,6 +209,7 @@ impl Emitter<'_> {
             Op::FromMask => quote!(#first.to_ones()),
             Op::Bits(address) => self.bits(address),
             Op::RampBelow { or_equal } => quote!(__step.ramp_below::<_, _, #or_equal>(#first, #second)),
+            Op::CastBelow => quote!(#first.cast_below(#second)),
             Op::Pin => quote!(#first.pinned()),
             Op::Cursor => quote!(__step.ranks(#first, #second)),
             Op::Scan(op) => {

@@ -249,7 +249,7 @@ impl Program {
         {
             return mask;
         }
-        if let Some(mask) = self.compared_counter(op, a, b) {
+        if let Some(mask) = self.compared_counter(op, a, b).or_else(|| self.compared_index(op, a, b)) {
             return mask;
         }
         self.predicate(Op::Compare(op), ("compare", op), &[a, b])

@@ -52,6 +52,33 @@ impl Program {
         Some(if negated { self.not(mask) } else { mask })
     }
 
+    /// A bounds test, `(k as usize) < len` or its opposite, in lanes as narrow as `k`'s.
+    pub(super) fn compared_index(&mut self, op: Compare, a: Id, b: Id) -> Option<Id> {
+        let (index, bound) = match op {
+            Compare::Lt => (a, b),
+            Compare::Le => (b, a),
+            Compare::Eq | Compare::Ne => return None,
+        };
+        let is_index = matches!(self[index].op, Op::Cast) && self.types.same(self.ty(index), Ty::USIZE);
+        if !is_index || !self.varies(index) || self.varies(bound) {
+            return None;
+        }
+        let narrow = self[index].args[0];
+        let below = self.place_mask(Op::CastBelow, vec![narrow, bound], self.ty(narrow));
+        Some(if op == Compare::Lt { below } else { self.not(below) })
+    }
+
+    /// Whether an index grows by the same amount from lane to lane, though not by a constant.
+    pub fn is_linear(&self, id: Id, depth: usize) -> bool {
+        match self[id].op {
+            Op::Counter | Op::Ramp(_) | Op::Splat => true,
+            Op::Binary(Binary::Add | Binary::Sub | Binary::Mul) if depth > 0 => {
+                self[id].args.iter().all(|&arg| self.is_linear(arg, depth - 1))
+            }
+            _ => false,
+        }
+    }
+
     fn operands(&self, id: Id, wanted: Binary) -> Option<(Id, Id)> {
         match (&self[id].op, &self[id].args[..]) {
             (Op::Binary(op), &[a, b]) if *op == wanted => Some((a, b)),

@@ -93,6 +93,8 @@ pub enum Op {
     RampBelow {
         or_equal: bool,
     },
+    /// The lanes in which the first argument, as a `usize`, is below the second, which is uniform.
+    CastBelow,
     Get(Slot),
 
     Neg,

@@ -13,6 +13,15 @@ impl<R: Register, const LEVEL: u8> X86<R, LEVEL> {
             }
         }
 
+        /// The register made of two results that each fill half of one.
+        pub(super) fn join(self, low: R::Half, high: R::Half) -> R {
+            match R::BYTES {
+                16 => call!(_mm_movelh_ps, low, high),
+                // SAFETY: registers are plain bytes.
+                _ => unsafe { reinterpret([low, high]) },
+            }
+        }
+
         /// Mends the lanes of `converted` whose float was too large, or NaN.
         pub(super) fn saturate_converted<F: Lane>(self, floats: R, converted: R) -> R {
             let too_large = self.le::<F>(self.splat(F::lane_from_u64(F::SIGN_BIT)), floats);
@@ -53,17 +62,10 @@ macro_rules! primitives {
 
             fn narrow<T: Lane>(self, a: R, b: R) -> R {
                 match T::KIND {
-                    F64 => {
-                        let (low, high): (R::Half, R::Half) = (
-                            sized!([_mm_cvtpd_ps, _mm256_cvtpd_ps, _mm512_cvtpd_ps](a)),
-                            sized!([_mm_cvtpd_ps, _mm256_cvtpd_ps, _mm512_cvtpd_ps](b)),
-                        );
-                        match R::BYTES {
-                            16 => call!(_mm_movelh_ps, low, high),
-                            // SAFETY: registers are plain bytes.
-                            _ => unsafe { reinterpret([low, high]) },
-                        }
-                    }
+                    F64 => self.join(
+                        sized!([_mm_cvtpd_ps, _mm256_cvtpd_ps, _mm512_cvtpd_ps](a)),
+                        sized!([_mm_cvtpd_ps, _mm256_cvtpd_ps, _mm512_cvtpd_ps](b)),
+                    ),
                     U64 | I64 => {
                         self.unzip(
                             sized!([_mm_shuffle_ps<0x88>, _mm256_shuffle_ps<0x88>, _mm512_shuffle_ps<0x88>](a, b)),
@@ -74,6 +76,13 @@ macro_rules! primitives {
                         self.narrow_saturating::<T::Signed, false>(self.and(a, low_half), self.and(b, low_half))
                     }
                 }
+            }
+
+            fn narrow_to_i32(self, a: R, b: R) -> R {
+                self.join(
+                    sized!([_mm_cvttpd_epi32, _mm256_cvttpd_epi32, _mm512_cvttpd_epi32](a)),
+                    sized!([_mm_cvttpd_epi32, _mm256_cvttpd_epi32, _mm512_cvttpd_epi32](b)),
+                )
             }
 
             fn narrow_saturating<T: Lane, const SIGNED: bool>(self, a: R, b: R) -> R {
