@@ -5,7 +5,7 @@
 
 use super::active::Active;
 use super::shape::Shape;
-use super::step::{RunKind, Step};
+use super::step::{Called, RunKind, Step};
 use super::witness::Type;
 use crate::backend::Backend;
 use crate::lane::Lane;
@@ -16,13 +16,12 @@ use std::any::type_name;
 pub trait Elemental {
     const SHAPE: Shape;
 
-    /// Fails with the lane at which it gave up the step.
     fn call<B: Backend, const N: usize, Kind: RunKind>(
         &self,
         step: Step<B, N, Kind>,
         active: impl Active<B, N>,
         arguments: impl Bundle<B, N>,
-    ) -> Result<impl Bundle<B, N>, usize>;
+    ) -> Called<impl Bundle<B, N>>;
 }
 
 /// The form, if `Function` is the function that it was made from. A plain function can hide an elemental one
@@ -75,8 +74,8 @@ pub fn call<'a, B: Backend, E: Elemental, A: Active<B, N>, Arguments: Bundle<B, 
 ) -> Option<impl Bundle<B, N> + use<'a, B, E, A, Arguments, N, Kind>> {
     match form {
         Some(form) => match form.call(*step, active, arguments) {
-            Ok(result) => Some(Some(result)),
-            Err(lane) => step.stop_at(lane),
+            (Some(result), _) => Some(Some(result)),
+            (None, lane) => step.stop_at(lane),
         },
         None if active.any() => step.stop(active),
         None => Some(None),
@@ -167,7 +166,7 @@ impl Elemental for NotElemental {
         _: Step<B, N, Kind>,
         _: impl Active<B, N>,
         _: impl Bundle<B, N>,
-    ) -> Result<impl Bundle<B, N>, usize> {
-        Err::<(), _>(0)
+    ) -> Called<impl Bundle<B, N>> {
+        (None::<()>, 0)
     }
 }

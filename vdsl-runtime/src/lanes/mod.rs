@@ -56,7 +56,7 @@ pub use reduce::{Accumulator, Total, Unused};
 pub use sequence::*;
 pub use shape::{Shape, traits};
 pub use std::vec::Vec;
-pub use step::{RunKind, Step};
+pub use step::{Called, RunKind, Step};
 pub use whole::*;
 pub use witness::Type;
 

@@ -104,8 +104,9 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
                     |k| (&raw const records[k][0], (part.get)(&records[k][0], inner).map(std::ptr::from_ref)),
                 );
                 if let Some(field) = field {
-                    // SAFETY: the snapshot is taken.
-                    return Some(unsafe { Vector::<B, P, N>::load_field(b, bytes.as_ptr(), field) }.retype());
+                    let source = if are_arrays(records, &part.get, inner) { records.as_ptr().cast() } else { bytes.as_ptr() };
+                    // SAFETY: the records are lanes throughout, or else the snapshot is taken.
+                    return Some(unsafe { Vector::<B, P, N>::load_field(b, source, field) }.retype());
                 }
             }
             let (mut lanes, mut missing) = ([P::default(); N], 0u64);
@@ -131,6 +132,7 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S
             lanes: Vector<B, T, N>,
             active: A,
         ) where
+            Get: for<'e> Fn(&'e E, &[usize]) -> Option<&'e P>,
             GetMut: for<'e> Fn(&'e mut E, &[usize]) -> Option<&'e mut P>,
         {
             let lanes = lanes.retype::<P>();
@@ -148,10 +150,10 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S
                     },
                 );
                 if let Some(field) = field {
+                    let mask = if A::ALL { None } else { Some(active.mask()) };
+                    let opaque = !are_arrays(records, &part.get, inner);
                     // SAFETY: an exclusive `P` was just seen at that place in every record.
-                    return unsafe {
-                        lanes.store_field::<_, true>(records, field, if A::ALL { None } else { Some(active.mask()) })
-                    };
+                    return unsafe { lanes.store_field(records, field, mask, opaque) };
                 }
             }
             let (lanes, bits) = (lanes.to_array(), active.bits());
@@ -170,6 +172,22 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S
             });
         }
     }
+}
+
+/// Whether each record is its parts by one index, side by side. Its bytes then need not be opaque, and LLVM sees when
+/// all of them are overwritten.
+#[cfg_attr(optimized, inline(always))]
+fn are_arrays<E, P: Lane, const S: usize, const N: usize>(
+    records: &[[E; S]; N],
+    get: &impl for<'e> Fn(&'e E, &[usize]) -> Option<&'e P>,
+    inner: &[usize],
+) -> bool {
+    let mut tiled = true;
+    looped!(k < N => unrolled!(lane < size_of::<[E; S]>() / P::BYTES => {
+        let place = (&raw const records[k] as *const P).wrapping_add(lane);
+        tiled &= inner.len() == 1 && matches!(get(&records[k][0], &[lane]), Some(part) if std::ptr::eq(part, place))
+    }));
+    tiled
 }
 
 /// Which `P` of an `E` the part is, if it is the same one in all `N` records. For a field, this folds to a constant.

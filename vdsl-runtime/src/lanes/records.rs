@@ -219,9 +219,7 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S
                     }
                 } else if const { Vector::<B, E, N>::shuffles::<[E; S]>() } {
                     // SAFETY: the records are lanes throughout, and the offset is inside one.
-                    unsafe {
-                        lanes.store_field::<_, false>(records, offset, if A::ALL { None } else { Some(active.mask()) })
-                    }
+                    unsafe { lanes.store_field(records, offset, if A::ALL { None } else { Some(active.mask()) }, false) }
                 } else {
                     let (lanes, bits) = (lanes.to_array(), active.bits());
                     each_lane!(k => if A::ALL || bits >> (k % 64) & 1 == 1 { records[k][offset] = lanes[k] });

@@ -44,6 +44,10 @@ run_kinds! {
     Careful CAREFUL;
 }
 
+/// The result of an elemental call, or else the lane at which it gave up the step. In a `Result` the two would share
+/// their bytes, and LLVM would keep the vector in pieces.
+pub type Called<R> = (Option<R>, usize);
+
 /// The most steps that a run with a constant number of them takes.
 pub(super) const MAX_FIXED_STEPS: usize = 8;
 

@@ -2,7 +2,7 @@
 
 use crate::backend::Backend;
 use crate::lane::Lane;
-use crate::lanes::{Active, Bundle, Elemental, RunKind, Shape, Step, traits};
+use crate::lanes::{Active, Bundle, Called, Elemental, RunKind, Shape, Step, traits};
 use crate::number::Float;
 use crate::vector::Vector;
 
@@ -39,9 +39,9 @@ macro_rules! elementals {
                     step: Step<B, N, Kind>,
                     _: impl Active<B, N>,
                     arguments: impl Bundle<B, N>,
-                ) -> Result<impl Bundle<B, N>, usize> {
+                ) -> Called<impl Bundle<B, N>> {
                     $(let $argument = arguments.get_or($position, Vector::splat(step.backend, self.$argument));)*
-                    Ok($result)
+                    (Some($result), 0)
                 }
             }
         };

@@ -186,6 +186,13 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             T::from_raw(self.lanes[k].to_raw())
         }
 
+        /// As `lane`, for a `k` that is not a constant. Indexing a copy keeps the vector itself out of memory.
+        pub fn pick(self, k: usize) -> T {
+            let mut lanes = [T::default(); N];
+            self.store(&mut lanes);
+            lanes[k]
+        }
+
         pub fn splat(backend: B, value: T) -> Self {
             fitted!(backend, N * T::BYTES, |b| Self::repeated(backend, b, b.splat(value)))
         }

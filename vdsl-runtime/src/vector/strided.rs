@@ -179,28 +179,30 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         /// Stores to the `field`th lane of the chosen records, and writes the rest of them back unchanged.
         ///
         /// # Safety
-        /// `shuffles` must hold, and that lane of each record must be a `T`. Unless `OPAQUE`, the records must be lanes
+        /// `shuffles` must hold, and that lane of each record must be a `T`. Unless `opaque`, the records must be lanes
         /// throughout.
-        pub(crate) unsafe fn store_field<Record, const OPAQUE: bool>(
+        pub(crate) unsafe fn store_field<Record>(
             self,
             records: &mut [Record; N],
             field: usize,
             mask: Option<Mask<B, T, N>>,
+            opaque: bool,
         ) {
             // SAFETY: the caller's promise.
             unsafe {
                 fitted!(self.backend, N * T::BYTES, |b| {
-                    self.valid().store_field_on::<_, Record, OPAQUE>(b, records, field, mask)
+                    self.valid().store_field_on(b, records, field, mask, opaque)
                 })
             }
         }
 
-        unsafe fn store_field_on<C: Backend, Record, const OPAQUE: bool>(
+        unsafe fn store_field_on<C: Backend, Record>(
             self,
             b: C,
             records: &mut [Record; N],
             field: usize,
             mask: Option<Mask<B, T, N>>,
+            opaque: bool,
         ) {
             let (stride, patterns) = (Patterns::<T, Record>::STRIDE, &Patterns::<T, Record>::INSERT[field]);
             let records = records as *mut [Record; N] as *mut u8;
@@ -214,9 +216,9 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                 unsafe {
                     let first = records.add(r * stride * C::BYTES + 16 * block);
                     let old = load_blocks::<C>(first, stride);
-                    let old = if OPAQUE { b.freeze(old) } else { old.assume_init() };
+                    let old = if opaque { b.freeze(old) } else { old.assume_init() };
                     let new = b.select::<T>(chosen, b.shuffle_blocks(self.register::<C>(r), pattern), old);
-                    store_blocks::<C>(if OPAQUE { b.thaw(new) } else { MaybeUninit::new(new) }, first, stride)
+                    store_blocks::<C>(if opaque { b.thaw(new) } else { MaybeUninit::new(new) }, first, stride)
                 }
             }));
         }

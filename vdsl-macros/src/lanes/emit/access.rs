@@ -299,7 +299,11 @@ impl Emitter<'_> {
                 let (vec, build, values) =
                     (hidden("vec", *number), hidden("build", *number), leaves.iter().map(|&leaf| name(leaf)));
                 if self.p.vecs[*number].1.is_some() {
-                    return quote!(__step.push_each(#vec, #lanes, |__lane| #build(#(#values.lane(__lane)),*)););
+                    let arrays: Vec<_> = (0..leaves.len()).map(leaf_name).collect();
+                    return quote!({
+                        #(let #arrays = #values.to_array();)*
+                        __step.push_each(#vec, #lanes, |__lane| #build(#(#arrays[__lane]),*));
+                    });
                 }
                 let mask = self.as_mask(active, leaves[0]);
                 quote!(#(#values)*.push_to(#vec, #mask);)
@@ -317,7 +321,7 @@ impl Emitter<'_> {
                 let (record, values) = (hidden("record", *record), leaves.iter().map(|&leaf| name(leaf)));
                 quote!(if let ::core::option::Option::Some(__lane) = __step.last(#lanes) {
                     #record.stamp = __step.iteration() + __lane + 1;
-                    #record.value = (#(#values.lane(__lane),)*);
+                    #record.value = (#(#values.pick(__lane),)*);
                 })
             }
             Effect::SetState(state, value) => {

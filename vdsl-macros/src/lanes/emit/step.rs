@@ -47,13 +47,13 @@ impl Emitter<'_> {
                     mut __step: __vdsl::Step<__B, __N, __Kind>,
                     __active: impl __vdsl::Active<__B, __N>,
                     __arguments: impl __vdsl::Bundle<__B, __N>,
-                ) -> ::core::result::Result<impl __vdsl::Bundle<__B, __N>, usize> {
+                ) -> __vdsl::Called<impl __vdsl::Bundle<__B, __N>> {
                     #imports
                     let (__step, (#(#captures,)*)) = (&mut __step, &self.0);
                     #setup
                     #(#slots)*
                     #body
-                    ::core::result::Result::Ok(#result)
+                    (::core::option::Option::Some(#result), 0)
                 }
             };
         }
@@ -162,7 +162,7 @@ impl Emitter<'_> {
     /// Binds what is in an `Option`, which is `None` when the step has been given up.
     pub(super) fn or_stop(&self, pattern: TokenStream, value: TokenStream) -> TokenStream {
         let stop = if self.elemental {
-            quote!(return ::core::result::Result::Err(__step.stopped_lane()))
+            quote!(return (::core::option::Option::None, __step.stopped_lane()))
         } else {
             let retry = if self.usage.undoes { quote!(undo_and_retry) } else { quote!(retry) };
             quote!(if __step.#retry() { continue '__steps } break '__steps)
