@@ -182,11 +182,13 @@ fn are_arrays<E, P: Lane, const S: usize, const N: usize>(
     get: &impl for<'e> Fn(&'e E, &[usize]) -> Option<&'e P>,
     inner: &[usize],
 ) -> bool {
-    let mut tiled = true;
-    looped!(k < N => unrolled!(lane < size_of::<[E; S]>() / P::BYTES => {
-        let place = (&raw const records[k] as *const P).wrapping_add(lane);
-        tiled &= inner.len() == 1 && matches!(get(&records[k][0], &[lane]), Some(part) if std::ptr::eq(part, place))
-    }));
+    let mut tiled = inner.len() == 1;
+    unrolled!(lane < size_of::<[E; S]>() / P::BYTES => {
+        tiled = tiled && Some(lane) == common_field::<E, P, N>(
+            #[inline(always)]
+            |k| (&raw const records[k][0], get(&records[k][0], &[lane]).map(std::ptr::from_ref)),
+        )
+    });
     tiled
 }
 

@@ -44,6 +44,12 @@ impl<R: Slice, const N: usize, const S: usize, const BACK: bool> Records<R, N, S
             Self { slice, start, whole }
         }
 
+        /// For records that every iteration uses, gives up a step that is not careful unless all are in bounds. After
+        /// that, LLVM drops the tests of each access.
+        pub fn expect_whole<B: Backend, Kind: RunKind>(&self, step: &mut Step<B, N, Kind>) -> Option<()> {
+            if Kind::CAREFUL || self.whole { Some(()) } else { step.stop_at(0) }
+        }
+
         /// As `new`, given the index in iteration 0.
         pub fn at<B: Backend, Kind: RunKind>(
             step: &Step<B, N, Kind>,

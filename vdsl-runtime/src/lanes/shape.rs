@@ -15,6 +15,8 @@ pub struct Shape {
     bytes: usize,
     widest: usize,
     narrowest: usize,
+    /// The size of the largest record that is loaded or stored whole.
+    widest_record: usize,
     most_lanes: usize,
     /// The number of partial results of a float reduction, which stay in registers if a step has as many lanes.
     partials: usize,
@@ -75,6 +77,7 @@ impl Shape {
         bytes: 0,
         widest: 1,
         narrowest: 8,
+        widest_record: 1,
         most_lanes: 128,
         partials: 0,
         carried: 0,
@@ -96,6 +99,7 @@ impl Shape {
             bytes: self.bytes + other.bytes,
             widest: max(self.widest, other.widest),
             narrowest: min(self.narrowest, other.narrowest),
+            widest_record: max(self.widest_record, other.widest_record),
             most_lanes: min(self.most_lanes, other.most_lanes),
             partials: max(self.partials, other.partials),
             carried: max(self.carried, other.carried),
@@ -113,8 +117,10 @@ impl Shape {
 
     /// Adds an access to one `T` in each `stride` of `E`s, which costs `lanewise` if they are too far apart to shuffle.
     pub const fn with_stride<E, T>(self, stride: usize, lanewise: usize) -> Shape {
-        let shuffled = size_of::<E>().saturating_mul(stride) <= MAX_STRIDE * size_of::<T>();
-        self.with_work(0, if shuffled { 0 } else { lanewise })
+        match size_of::<E>().saturating_mul(stride) {
+            bytes if bytes <= MAX_STRIDE * size_of::<T>() => self.and(Shape { widest_record: bytes, ..Shape::EMPTY }),
+            _ => self.with_work(0, lanewise),
+        }
     }
 
     /// Whether so much of the body goes one lane at a time that the scalar form is faster.
@@ -185,6 +191,7 @@ impl Shape {
         if self.carried == 0 {
             lanes = max(lanes, 16 / self.narrowest);
         }
+        lanes = min(lanes, max(8 * B::BYTES / self.widest_record, 16 / self.narrowest));
         if light {
             lanes = max(lanes, self.partials);
         }

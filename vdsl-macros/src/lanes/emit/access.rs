@@ -225,14 +225,17 @@ impl Emitter<'_> {
         if lanes == Program::LANES { quote!(#variable.mask::<#ty>()) } else { quote!(#variable) }
     }
 
-    /// The bytes of each window whose parts the step loads.
-    pub(super) fn snapshots(&self) -> TokenStream {
-        let windows = self.usage.windows.iter().enumerate().filter(|(_, usage)| usage.loads_parts);
-        let lets = windows.map(|(k, _)| {
+    /// What a step starts with for each strided window: one test of its bounds, and the bytes that its parts are in.
+    pub(super) fn open_windows(&self) -> TokenStream {
+        let (mut tests, mut snapshots) = (TokenStream::new(), TokenStream::new());
+        for (k, usage) in self.usage.windows.iter().enumerate().filter(|(_, usage)| !usage.contiguous) {
             let (snapshot, records) = (hidden("snapshot", k), self.records(k, false));
-            quote!(let #snapshot = #records.snapshot(__step);)
-        });
-        lets.collect()
+            tests.extend(
+                self.p.windows[k].always.then(|| self.or_stop(quote!(()), quote!(#records.expect_whole(__step)))),
+            );
+            snapshots.extend(usage.loads_parts.then(|| quote!(let #snapshot = #records.snapshot(__step);)));
+        }
+        quote!(#tests #snapshots)
     }
 
     /// An effect. The first store to a window's records makes them all, in one edit.

@@ -57,7 +57,7 @@ impl Emitter<'_> {
                 }
             };
         }
-        let snapshots = self.snapshots();
+        let opened = self.open_windows();
         let (Reductions { before, begin, commit, after }, (reach, windows)) = (self.reductions(), self.windows());
         quote! {
             #[inline(always)]
@@ -80,7 +80,7 @@ impl Emitter<'_> {
                 '__steps: while __step.is_due() {
                     #(#slots)*
                     #begin
-                    #snapshots
+                    #opened
                     #body
                     #commit
                     __step.advance();
