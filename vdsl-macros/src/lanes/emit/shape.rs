@@ -1,6 +1,7 @@
 //! Describes the body to the runtime, which picks the lanes per step from it once the types are known.
 
 use super::{Emitter, hidden};
+use crate::lanes::ir::place::Projection;
 use crate::lanes::ir::types::Ty;
 use crate::lanes::ir::usage::WindowUsage;
 use crate::lanes::ir::*;
@@ -96,6 +97,11 @@ impl Emitter<'_> {
                 };
                 let (element, ty) = (hidden("E", slice), self.ty(ty));
                 tally.extras.extend(quote!(.with_stride::<#element, #ty>(#stride, #cost)));
+                let mut path = address.part.iter().flat_map(|(part, _)| &self.p.parts[*part].path);
+                if cost > 1 && path.any(|step| matches!(step, Projection::Field(_))) {
+                    // Each such store rewrites the whole struct, which takes about as long as storing wide lanes singly.
+                    tally.extras.extend(quote!(.with_work(0, (::core::mem::size_of::<#ty>() >= 4) as usize)));
+                }
             }
             _ => {}
         }
