@@ -25,8 +25,8 @@ pub fn expand(cx: &Context, declared: &Declared, node: &mut ExprForLoop, detache
     let groups = record_groups(&mut lowered.program);
     let Lowered { program, marks, count, speculates, notes } = &lowered;
 
-    let (token, done, from, remainder, iteration) =
-        (cx.token(), done(), hidden("from", 0), hidden("remainder", 0), hidden("iteration", 0));
+    let (token, done, from, started, iteration) =
+        (cx.token(), done(), hidden("from", 0), hidden("started", 0), hidden("iteration", 0));
     let on_target = |code: TokenStream| if detached { cx.dispatch(quote!(), quote!(), code) } else { code };
     let mut emitter = Emitter::new(program, false);
     let flush = emitter.for_each_total(|total, place| on_target(quote!(#total.flush(#token, #place))));
@@ -52,7 +52,7 @@ pub fn expand(cx: &Context, declared: &Declared, node: &mut ExprForLoop, detache
     let resume = Lifetime::new("'__resume", Span::mixed_site());
     let begin_iteration = match speculates {
         true => quote!(if #token.resumes(#done, #iteration) { #from = #iteration; continue #resume; }),
-        false => quote!(#token.scalar_iteration(&mut #remainder);),
+        false => quote!(#token.scalar_iteration(&mut #started);),
     };
     let addresses =
         marks.reductions.values().flat_map(|update| &update.reductions[1..]).collect::<std::collections::BTreeSet<_>>();
@@ -76,7 +76,6 @@ pub fn expand(cx: &Context, declared: &Declared, node: &mut ExprForLoop, detache
         quote!(if #token.is_scalar() { #from } else {
             #results
             let #variable = #form;
-            #remainder = __vdsl::Remainder::of(&#variable);
             let #done = #run;
             #write_back
             #done
@@ -85,9 +84,9 @@ pub fn expand(cx: &Context, declared: &Declared, node: &mut ExprForLoop, detache
     let mut code = quote! {
         #invariants
         #(#addresses)*
-        let mut #remainder = <__vdsl::Remainder as ::core::default::Default>::default();
         let #done = #steps;
         #flush_macro
+        let mut #started = 0usize;
         if #done < #count {
             #(#attributes)*
             #label #for_token #pattern in #rest {

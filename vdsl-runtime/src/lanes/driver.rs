@@ -2,7 +2,6 @@
 
 use super::shape::{Plan, Shape, traits::*};
 use super::step::{Careful, Overlapping, Repeating, RunKind, Step, Whole, cold};
-use crate::Target;
 use crate::backend::Backend;
 use crate::target::dispatch::{OnBackend, Token};
 use std::marker::PhantomData;
@@ -86,7 +85,7 @@ impl<L: Body> OnBackend for Loop<L> {
             let Plan { whole_lanes, longest_tail, tail_steps, .. } = Runs::<B, L>::PLAN;
             let (has_edges, least_tail) = (const { L::SHAPE.has(EDGES) }, Runs::<B, L>::LEAST_TAIL);
             let count = body.reach(count);
-            if count <= done || count < Runs::<B, L>::PLAN.shortest {
+            if count <= done || count < Runs::<B, L>::PLAN.shortest && !ALWAYS_STEPS {
                 return done;
             }
             loop {
@@ -138,45 +137,31 @@ impl<L: Body> OnBackend for Loop<L> {
 /// which gives the same bits.
 const TAKES_STEPS: bool = cfg!(any(optimized, feature = "test-steps"));
 
-/// What the scalar form of a loop has to do.
-#[derive(Default)]
-pub struct Remainder {
-    /// Whether it runs the whole loop, on every target.
-    serial: bool,
-    started: usize,
-}
-
-impl Remainder {
-    /// Notes whether the vector form leaves the whole loop to the scalar form.
-    #[inline(always)]
-    pub fn of<L: Body>(_: &L) -> Self {
-        Self { serial: const { !takes_steps::<L>() }, started: 0 }
-    }
-}
-
-const fn takes_steps<L: Body>() -> bool {
-    cfg!(feature = "test-steps") || TAKES_STEPS && !L::SHAPE.is_serial()
-}
+/// Unoptimised tests take steps even where the scalar form is faster, and check that they do not give up early.
+const ALWAYS_STEPS: bool = cfg!(all(debug_assertions, feature = "test-steps"));
 
 /// Runs iterations `done..count` in vectors, up to the first that leaves the loop or panics. Returns the number of
 /// the iteration with which the scalar form goes on. `done` is a multiple of 32.
 #[cfg_attr(optimized, inline(always))]
 pub fn run<const TARGETS: u8, L: Body>(token: Token<TARGETS>, body: L, done: usize, count: usize) -> usize {
-    if const { takes_steps::<L>() } { token.on_backend(Loop { body, done, count }) } else { done }
+    if const { TAKES_STEPS && (ALWAYS_STEPS || !L::SHAPE.is_serial()) } {
+        token.on_backend(Loop { body, done, count })
+    } else {
+        done
+    }
 }
 
 impl<const TARGETS: u8> Token<TARGETS> {
-    /// Starts an iteration of the scalar form. After steps, less than a register of them run, so this keeps LLVM from
-    /// spending time and space on vectorising it. On AVX-512 it always does, for the reason that `each_lane!` gives.
+    /// Starts an iteration of the scalar form. On a SIMD target it runs less than a register of them, or a loop that
+    /// vectors make slower, so this keeps LLVM from vectorising it.
     #[inline(always)]
-    pub fn scalar_iteration(self, remainder: &mut Remainder) {
-        let masks = matches!(self.0, Target::Avx512);
-        if masks || !self.is_scalar() && !remainder.serial {
+    pub fn scalar_iteration(self, started: &mut usize) {
+        if !self.is_scalar() {
             std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);
-            if cfg!(all(debug_assertions, feature = "test-steps")) {
-                remainder.started += 1;
+            if ALWAYS_STEPS {
+                *started += 1;
                 assert!(
-                    remainder.started <= if masks { 1 } else { 16 },
+                    *started <= if matches!(self.0, crate::Target::Avx512) { 1 } else { 16 },
                     "bug in vdsl: the vector steps gave up far from any iteration that leaves the loop"
                 );
             }

@@ -224,7 +224,7 @@ impl Shape {
         let fixed = brief && (repeats || reaches_back && !self.has(EFFECTS));
         let steps = min(64 / partial_lanes, MAX_FIXED_STEPS);
         Plan {
-            shortest: if cheap && self.has(PICKS) && !cfg!(feature = "test-steps") { 48 } else { 0 },
+            shortest: if cheap && self.has(PICKS) { 48 } else { 0 },
             whole_lanes,
             partial_lanes,
             // In a short loop, one mispredicted exit instead of two is worth more than wide steps.
