@@ -114,7 +114,8 @@ fn evident_type(expr: &Expr) -> Option<Type> {
             let (element, len) = (element(Some(&repeat.expr)), &repeat.len);
             parse_quote!([#element; #len])
         }
-        Expr::Array(array) => {
+        // A `#[cfg]` could take an element away.
+        Expr::Array(array) if !array.elems.to_token_stream().to_string().contains('#') => {
             let (element, len) = (element(array.elems.first()), array.elems.len());
             parse_quote!([#element; #len])
         }

@@ -8,18 +8,20 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 
 impl Emitter<'_> {
-    pub(super) fn capture_callee(&self, k: usize, callee: &Callee, captures: &mut Captures) {
-        let (form, prepared) = (hidden("F", k), self.prepare(callee));
+    /// The statement goes before the slices are borrowed, since an argument may be read from beside one.
+    pub(super) fn capture_callee(&self, k: usize, callee: &Callee, captures: &mut Captures) -> TokenStream {
+        let (variable, form, prepared) = (hidden("callee", k), hidden("F", k), self.prepare(callee));
         captures.generics.push(quote!(#form: __vdsl::Elemental));
         let option = quote!(::core::option::Option<#form>);
         if !self.p.prepares_late(callee) {
-            return captures.add(hidden("callee", k), prepared, option);
+            captures.add(variable.clone(), &variable, option);
+            return quote!(let #variable = #prepared;);
         }
         let (closure, indices) = (hidden("Prepare", k), callee.indices.iter().map(|&index| name(index)));
         let types = callee.indices.iter().map(|_| quote!(usize));
         captures.generics.push(quote!(#closure: ::core::ops::Fn(#(#types),*) -> #option));
-        let value = quote!(__vdsl::plain::typed(#[inline(always)] |#(#indices: usize),*| #prepared));
-        captures.add(hidden("callee", k), value, closure.into_token_stream());
+        captures.add(variable.clone(), &variable, closure.into_token_stream());
+        quote!(let #variable = __vdsl::plain::typed(#[inline(always)] |#(#indices: usize),*| #prepared);)
     }
 
     /// The vector form, unless an index is out of bounds. The function's name as a type is its own if it is elemental,

@@ -35,7 +35,7 @@ impl Emitter<'_> {
                 quote!(__vdsl::Stride<#parameter>),
             );
         }
-        p.callees.iter().enumerate().for_each(|(k, callee)| self.capture_callee(k, callee, &mut captures));
+        code.extend(p.callees.iter().enumerate().map(|(k, callee)| self.capture_callee(k, callee, &mut captures)));
         code.extend(p.slices.iter().enumerate().map(|(k, slice)| self.capture_extent(k, slice, &mut captures)));
         code.extend(self.borrow_slices());
         code.extend(p.slices.iter().enumerate().map(|(k, slice)| self.capture_slice(k, slice, &mut captures)));

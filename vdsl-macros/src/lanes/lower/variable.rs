@@ -110,7 +110,11 @@ impl Lowering<'_> {
                     values.push((member, value));
                 }
                 let kept = match constructor.clone() {
-                    Constructor::Record(record) => Constructor::Record(self.kept_record(record)),
+                    Constructor::Record(record) if frame + 1 == self.frames.len() => {
+                        Constructor::Record(self.kept_record(record))
+                    }
+                    // It outlives the branch that has its index.
+                    Constructor::Record(record) => Constructor::Record(record.without_rest()),
                     other => other,
                 };
                 Ok((Value::Group(kept, variables), Value::Group(constructor, values)))
