@@ -17,6 +17,10 @@ pub struct Image {
     planes: [Vec<u8>; 3],
 }
 
+impl Image {
+    const CHANNELS: usize = 3;
+}
+
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Particle {
     position: f32,
@@ -150,6 +154,16 @@ twins! {
         }
     }
 
+    fn scale_column(matrix: &mut [f32], width: usize, factors: &[f32], pairs: &mut [u8]) {
+        for row in lanes(0..factors.len()) {
+            matrix[row * width + 1] = matrix[row * width + 1] * factors[row] + 1.0;
+            for c in 0..Image::CHANNELS {
+                pairs[(row * Image::CHANNELS + c) * 2] = row as u8;
+                pairs[(row * Image::CHANNELS + c) * 2 + 1] = c as u8;
+            }
+        }
+    }
+
     fn ranges(xs: &mut [u8]) {
         for x in lanes(xs) {
             let (end, mut hash) = (*x, 0u8);
@@ -240,6 +254,16 @@ fn inner_loops_store_to_the_iteration_s_own_elements() {
             let (mut frames, mut xs) = (floats(2 * n, 11), bytes(n, 12));
             k::ranges(&mut xs);
             (filled(18 * n, |bits| k::channels(&mut frames, &floats(n % 4, 13), bits)), frames, xs)
+        });
+    }
+}
+
+#[test]
+fn a_stride_may_be_a_constant_expression_or_known_only_at_run_time() {
+    for (n, width) in lengths().zip([3, 0, 1].into_iter().cycle()) {
+        same!(k => {
+            let mut matrix = floats(3 * n + 2, 14);
+            (filled(6 * n, |pairs| k::scale_column(&mut matrix, width, &floats(n, 15), pairs)), matrix)
         });
     }
 }

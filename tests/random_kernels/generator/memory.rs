@@ -156,6 +156,7 @@ impl Generator {
                 let rows = self.parameter("rows", "&mut ", format!("[Vec<{ty}>]"), rows);
                 vec![format!("{rows}[n % 3][{i}]"), format!("{rows}[n % 3 + 1][{i}]")]
             },
+            1 => vec![format!("{}[n % 3 * {i} + 1]", self.slice("&mut ", ty.0, "2 * n + 2"))],
             1 => vec![format!("{}[n - {i}]", self.slice("&mut ", ty.0, "n + 1"))],
             2 => {
                 let out = self.slice("&mut ", ty.0, &format!("{stride} * (n + 1)"));

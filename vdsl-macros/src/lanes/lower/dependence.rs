@@ -1,31 +1,12 @@
 //! The check that no iteration touches an element that another one writes.
 
+use super::own::Own;
 use super::{Lowering, refuse};
 use crate::lanes::ir::place::{Place, PlaceKey};
 use crate::syntax::quoted;
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::Result;
-
-/// An element that moves with the iteration by a stride that is not zero.
-#[derive(Clone)]
-pub struct Own {
-    /// The hash of the index less its constant.
-    pub line: u64,
-    pub offset: i64,
-    pub stride: Option<u64>,
-    pub named_stride: Option<String>,
-    /// Whether it is in the iteration's own chunk, whatever its stride and offset.
-    pub chunk: bool,
-    /// The fields and indices inside the element.
-    pub part: PlaceKey,
-}
-
-impl Own {
-    pub fn is_same_lane(&self, other: &Self) -> bool {
-        (self.line, self.offset, &self.part) == (other.line, other.offset, &other.part)
-    }
-}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -45,6 +26,8 @@ pub struct Access {
     own: Option<Own>,
     /// The fields and indices inside the element, if they are the same in every iteration.
     part: Option<PlaceKey>,
+    /// The hash of the index, if that is a line.
+    line: Option<u64>,
     absent_if: Vec<TokenStream>,
 }
 
@@ -67,7 +50,8 @@ impl Lowering<'_> {
         let absent_if = self.memory.absent_if.clone();
         let rest = self.p.first_dynamic(&place.path).map(|position| &place.path[position + 1..]);
         let part = rest.filter(|rest| self.p.first_dynamic(rest).is_none()).map(|rest| self.p.part_key(rest));
-        self.memory.accesses.push(Access { key, tokens: place.tokens.clone(), kind, own, part, absent_if });
+        let line = self.line_of(place).map(|(_, line)| line.hash(&self.p));
+        self.memory.accesses.push(Access { key, tokens: place.tokens.clone(), kind, own, part, line, absent_if });
     }
 
     /// Notes a read that could reach anything inside the place.
@@ -77,6 +61,21 @@ impl Lowering<'_> {
 
     pub(super) fn note_length(&mut self, place: &Place) {
         self.record(place, Kind::Length, None);
+    }
+
+    /// Finds the slices that would be scattered to, but that have the same line as an index more than once.
+    pub(super) fn find_columns(&mut self) {
+        let accesses = &self.memory.accesses;
+        let scatters =
+            accesses.iter().filter(|access| matches!(access.kind, Kind::Write { .. }) && access.own.is_none());
+        for write in scatters.filter(|write| write.line.is_some()) {
+            if accesses
+                .iter()
+                .any(|other| (&other.key, other.line) == (&write.key, write.line) && other.kind != write.kind)
+            {
+                self.facts.columns.insert(write.key.clone());
+            }
+        }
     }
 
     pub(super) fn check_dependences(&mut self) -> Result<()> {
@@ -176,12 +175,13 @@ fn check_offsets(write: &Access, others: &[&Access]) -> Result<Vec<TokenStream>>
             }
             (Some(_), _) => quote!(false),
             (None, Some(name)) if !own.chunk => {
-                let (name, offset) = (name.parse::<TokenStream>()?, own.offset as usize);
-                quote!(#offset < #name)
+                let offset = own.offset as i128;
+                quote!(#offset < #name.abs())
             }
             (None, _) => continue,
         };
-        let span = syn::spanned::Spanned::span(&access.tokens);
+        // As the macro's own code, the casts are not linted.
+        let span = proc_macro2::Span::mixed_site().located_at(syn::spanned::Spanned::span(&access.tokens));
         let message =
             "another iteration writes this element: the offsets into a written slice must be below its stride";
         assertions.push(quote_spanned!(span=> const { ::core::assert!(#(#absent_if ||)* #fits, #message) };));

@@ -5,7 +5,7 @@ use super::iterate::Items;
 use super::value::Value;
 use super::{Lowering, site};
 use crate::lanes::ir::types::Ty;
-use crate::lanes::ir::{Binary, Compare, Id, Input, Op, Stmt};
+use crate::lanes::ir::{Binary, Compare, Id, Op, Stmt};
 use crate::lanes::iteration::Iteration;
 use crate::syntax::{conjuncts, integer_literal};
 use proc_macro2::TokenStream;
@@ -205,28 +205,6 @@ impl<'a> Lowering<'a> {
             (_, Some(&like)) => Some(Limit::Array(like)),
             (Op::Binary(Binary::Min), _) => self.p[count].args.iter().find_map(|&operand| self.limit(operand)),
             _ => self.constant_tokens(count, 4).map(Limit::Code),
-        }
-    }
-
-    /// A value that is made of literals and named constants, as an `i128`.
-    fn constant_tokens(&self, id: Id, depth: usize) -> Option<TokenStream> {
-        let node = &self.p[id];
-        let operands = || {
-            let operand = |k: usize| self.constant_tokens(node.args[k], depth.checked_sub(1)?);
-            operand(0).zip(operand(1))
-        };
-        match &node.op {
-            Op::Integer(value) => Some(quote!(#value)),
-            Op::Input(Input::Value(place)) if place.root.constant && place.path.is_empty() => {
-                let constant = &place.root.tokens;
-                Some(quote!((#constant as i128)))
-            }
-            Op::Scalar("range_len") => operands().map(|(start, end)| quote!((#end - #start))),
-            Op::Scalar("inclusive_len") => operands().map(|(start, end)| quote!((#end - #start + 1))),
-            Op::Binary(Binary::Add) => operands().map(|(a, b)| quote!((#a + #b))),
-            Op::Binary(Binary::Sub) => operands().map(|(a, b)| quote!((#a - #b))),
-            Op::Binary(Binary::Mul) => operands().map(|(a, b)| quote!((#a * #b))),
-            _ => None,
         }
     }
 

@@ -4,7 +4,8 @@
 //! it, stored once when the step is sure to finish.
 
 use super::address::{Addresses, Use};
-use super::dependence::{Access, Kind, Own};
+use super::dependence::{Access, Kind};
+use super::own::Own;
 use super::unseen::Clue;
 use super::value::{Constructor, Value, extended};
 use super::{Lowering, refuse, site};
@@ -229,28 +230,6 @@ impl Lowering<'_> {
         Ok(self.p.place(Op::RowLength, vec![row], Ty::USIZE, Rate::Uniform))
     }
 
-    /// What tells the element apart, if the place is one that no other iteration has under the same index expression.
-    pub(super) fn own_element(&mut self, place: &Place) -> Option<Own> {
-        let position = self.p.first_dynamic(&place.path)?;
-        let (index, rest) = (indices(&place.path[position..])[0], &place.path[position + 1..]);
-        let line = self
-            .p
-            .polynomial(index)
-            .filter(|line| line.is_invariant(&self.p) && self.p.first_dynamic(rest).is_none())?;
-        let (stride, chunk) = (line.stride(), self.memory.within_chunks.contains(&index));
-        let named = self.named_constant(&stride).filter(|_| line.offset() >= 0);
-        // A stride near a power of two as large as the address space could wrap round to the same element.
-        let literal = stride.as_constant().map(i64::unsigned_abs).filter(|stride| (1..1 << 32).contains(stride));
-        (chunk || literal.is_some() || named.is_some()).then(|| Own {
-            line: line.with_offset(0).hash(&self.p),
-            offset: line.offset(),
-            stride: literal,
-            named_stride: named.map(|name| name.to_string()),
-            chunk,
-            part: self.p.part_key(rest),
-        })
-    }
-
     fn cell(&mut self, key: (PlaceKey, Own), ty: Ty) -> usize {
         let same = |cell: &Cell| cell.key.0 == key.0 && cell.key.1.is_same_lane(&key.1);
         self.memory.cells.iter().position(same).unwrap_or_else(|| {
@@ -288,7 +267,10 @@ impl Lowering<'_> {
     fn store(&mut self, place: &Place, value: Id, at: &dyn ToTokens) -> Result<()> {
         let own = self.own_element(place);
         if own.is_none() && self.in_inner_loop() {
-            if !self.request_unrolling() {
+            if self.line_of(place).is_some() {
+                let key = self.p.key(place);
+                self.facts.columns.insert(key);
+            } else if !self.request_unrolling() {
                 self.request_picking(place);
             }
             return refuse(
@@ -310,6 +292,7 @@ impl Lowering<'_> {
             return Ok(());
         };
         let (key, line) = (self.p.key(place), self.p.polynomial(self.moving_index(place)).unwrap_or_default());
+        self.expect_apart(&own, &line);
         if matches!(address.index, Index::Each(_)) {
             self.expect_exact(&line, self.lanes);
         }

@@ -17,6 +17,7 @@ mod loops;
 mod memory;
 mod method;
 mod outer;
+mod own;
 mod pattern;
 mod reduction;
 mod unseen;
@@ -95,6 +96,8 @@ struct Facts {
     unrolled: HashSet<usize>,
     /// Slices in whose elements or chunks an inner loop stores at an index that is not a constant.
     picked: HashSet<PlaceKey>,
+    /// Slices with a run-time stride whose elements have to be the iterations' own, since a scatter would not do.
+    columns: HashSet<PlaceKey>,
     forms: HashMap<unseen::Origin, unseen::Form>,
     outer: OuterFacts,
 }
@@ -178,6 +181,7 @@ fn to_fixed_point(
         let outcome = lower(&mut l);
         if outcome.is_ok() {
             l.check_unused_reads();
+            l.find_columns();
             l.facts.outer = l.found.clone();
         }
         if l.facts == facts && outcome.is_ok() {

@@ -121,7 +121,13 @@ impl Lowering<'_> {
 
     /// Notes that a place has a field, or with `None`, elements.
     pub(super) fn note_parts(&mut self, place: &Place, member: Option<&Member>) {
-        let clue = if matches!(member, Some(Member::Named(_))) { Clue::Struct } else { Clue::Indexed };
+        let key = self.p.key(place);
+        let clue = match member {
+            Some(Member::Named(_)) => Clue::Struct,
+            // It may be a tuple struct, which can only be copied.
+            Some(Member::Unnamed(_)) if !self.facts.outer.written.contains_key(&key) => Clue::List(ROOM),
+            _ => Clue::Indexed,
+        };
         self.unseen.of_origins.entry(place_origin(place)).or_default().push(clue);
     }
 
