@@ -59,10 +59,12 @@ impl Emitter<'_> {
             let (Projection::Field(member), owner) = place.path.split_last()? else { return None };
             let (owner, boxed) = (typed_like(&place.prefix(owner.len())), hidden("owner", 0));
             // The closure is the macro's own, whose edition captures by field.
+            // It is in a tuple so that rustc does not offer to call it.
             let span = proc_macro2::Span::mixed_site().located_at(place.span());
             let mention = quote_spanned!(place.span()=> (*#boxed).#member);
             Some(quote_spanned! {span=>
-                __vdsl::fields::owner(&#owner).pointee().pointee().has_field(|#boxed| move || { let _ = #mention; });
+                __vdsl::fields::owner(&#owner).pointee().pointee()
+                    .has_field(|#boxed| (move || { let _ = #mention; },));
             })
         });
         let checks: TokenStream = checks.collect();
