@@ -106,7 +106,11 @@ twins! {
         }
     }
 
-    fn sort_out(particles: &[Particle], moving: &mut Vec<Particle>, stopped: &mut [Particle]) -> (Particle, (f32, usize)) {
+    fn sort_out(
+        particles: &[Particle],
+        moving: &mut Vec<Particle>,
+        stopped: &mut [Particle],
+    ) -> (Particle, (f32, usize)) {
         let (mut count, mut last, mut fastest) = (0, Particle::default(), (0.0, 0));
         for (i, particle) in lanes(particles.iter().enumerate()) {
             if particle.velocity > 0.0 {

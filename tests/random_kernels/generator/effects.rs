@@ -137,7 +137,9 @@ impl Generator {
             2 if !method => format!("{place} = {place} {kind} {term};"),
             2 if kind == "+" => format!("{place} -= {term};"),
             2 if kind == "+" && ty.is_integer() => format!("{place} = {place}.wrapping_add({term});"),
-            3 if kind == "+" && ty.is_float() => format!("{place} = {term}.mul_add({}, {place});", convert("2u8", U8, ty)),
+            3 if kind == "+" && ty.is_float() => {
+                format!("{place} = {term}.mul_add({}, {place});", convert("2u8", U8, ty))
+            },
         }
     }
 

@@ -19,7 +19,9 @@ impl Generator {
             8 if !locals.is_empty() => self.pick(&locals),
             6 if index.is_some() => format!("{}[{}]", self.input(&element, 1), index.unwrap()),
             2 if self.in_kernel() => self.indexed("&", &element, 0),
-            1 if self.in_kernel() => self.parameter("uniform", "", element.clone(), format!("inputs.value::<{element}>()")),
+            1 if self.in_kernel() => {
+                self.parameter("uniform", "", element.clone(), format!("inputs.value::<{element}>()"))
+            },
             1 => format!("[{}; CHANNELS]", self.expr(ty, 1)),
             1 => format!("[{}, {}, {}]", self.expr(ty, 1), self.operand(ty, 0), self.operand(ty, 0)),
             3 if depth > 0 => {
