@@ -24,7 +24,12 @@ const EXPECTED: &[(&str, [&str; 4])] = &[
     ("unfused", ["mulps", "vmulps ymm, !vfmadd", "vmulps zmm, !vfmadd, vmov ) {%k", "fmul .4s, !fmla|fmadd"]),
     ("dot_i16", ["pmaddwd", "vpmaddwd ymm", "vpmaddwd zmm", "smull|smlal"]),
     ("small_table", ["pshufb", "vpshufb ymm", "vpshufb zmm", "tbl"]),
-    ("green", ["pshufb", "vpshufb ymm", "vpshufb zmm", "tbl|ld3"]),
+    ("green", ["pshufb", "vpshufb ymm", "vpshufb zmm", "ld3"]),
+    ("gray", ["pmaddubsw, !pmullw", "vpmaddubsw ymm, !vpmullw", "vpmaddubsw zmm, !vpmullw", "ld3, umlal"]),
+    ("find", ["pcmpeqb, pmovmskb", "vpcmpeqb ymm, tzcnt", "vpcmpeqb zmm, kortest, !vpmovm2b", "cmeq .16b, umaxp"]),
+    ("halvings", ["psubd, !blendv", "vpsubd ymm, !vblendv, !vpackssdw", "vpsubd zmm", "sub .4s, !bsl|bit|bif"]),
+    ("remainder", ["cvttpd2dq", "vcvttpd2dq ymm", "vcvttpd2dq zmm", "fdiv .2d"]),
+    ("histogram", ["!movdq", "!vmov", "!vmov", "!ldp q"]),
 ];
 
 fn check(triple: &str, targets: &[Target]) {

@@ -28,6 +28,11 @@ pub use number::{Element, Float, Int};
 pub use simd::{Mask, Simd, aliases};
 pub use target::{ParseTargetError, Target};
 
+/// Tells LLVM that the calling path is rare.
+#[cold]
+#[inline]
+fn cold() {}
+
 /// What the `vkernel` macro expands to. It changes from release to release.
 #[doc(hidden)]
 pub mod __private {

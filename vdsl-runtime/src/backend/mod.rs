@@ -97,6 +97,8 @@ pub trait Backend: sealed::Sealed + Copy + 'static {
     const MASK_REGISTERS: bool = false;
     /// Whether `mul_add_byte_pairs` is one instruction.
     const BYTE_PAIRS: bool = false;
+    /// Whether it has `load_field`.
+    const DEINTERLEAVES: bool = false;
     /// Whether registers are only arrays, so that moving lanes one by one is as good as any shuffle.
     const PORTABLE: bool = false;
 
@@ -177,7 +179,8 @@ pub trait Backend: sealed::Sealed + Copy + 'static {
         /// In each `i16` lane, the sum of the products of the two `u8` lanes of `a` and the two `i8` lanes of
         /// `weights`. The sum must fit.
         fn mul_add_byte_pairs(self, a: Self::Reg, weights: Self::Reg) -> Self::Reg {
-            let even = self.mul::<i16>(self.and(a, self.splat(0xFFu16)), self.shr::<i16>(self.shl::<i16>(weights, 8), 8));
+            let even =
+                self.mul::<i16>(self.and(a, self.splat(0xFFu16)), self.shr::<i16>(self.shl::<i16>(weights, 8), 8));
             self.add::<i16>(even, self.mul::<i16>(self.shr::<u16>(a, 8), self.shr::<i16>(weights, 8)))
         }
 
@@ -294,6 +297,14 @@ pub trait Backend: sealed::Sealed + Copy + 'static {
         unsafe fn store_where<T: Lane>(self, a: Self::Reg, target: *mut T, mask: Self::Reg) {
             // SAFETY: the caller's promise.
             unsafe { partial::store_blended(self, a, target, mask) }
+        }
+
+        /// Loads lane `field` of each of a register's worth of records, which have `stride` lanes: 2, 3 or 4.
+        ///
+        /// # Safety
+        /// `stride` registers of initialised lanes must be readable at `records`.
+        unsafe fn load_field<T: Lane>(self, _records: *const u8, _stride: usize, _field: usize) -> Self::Reg {
+            unreachable!("only a back end that deinterleaves loads fields")
         }
 
         /// Loads 4- or 8-byte lane `k` from `base[indices[k]]`, where the CPU has an instruction that is worth using.

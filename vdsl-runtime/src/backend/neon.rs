@@ -16,7 +16,8 @@ type Reg = uint8x16_t;
 /// Calls an intrinsic. Operands and the result are reinterpreted to fit.
 macro_rules! call {
     ($intrinsic:path, $($arg:expr),*) => {
-        // SAFETY: the token proves NEON, and operands and results are plain bytes.
+        // SAFETY: the token proves NEON, and operands and results are plain bytes. Pointers come from `unsafe fn`s,
+        // whose callers vouch for them.
         unsafe { reinterpret($intrinsic($(reinterpret($arg)),*)) }
     };
 }
@@ -63,6 +64,7 @@ impl Backend for Neon {
     type Block = Self;
 
     const REGISTERS: usize = 32;
+    const DEINTERLEAVES: bool = true;
 
     inlined! {
         fn half(self) -> Self {
@@ -475,6 +477,24 @@ impl Backend for Neon {
             self.shuffle_blocks(a, self.add::<u32>(first_bytes, self.splat(0x0302_0100u32)))
         }
 
+        unsafe fn load_field<T: Lane>(self, records: *const u8, stride: usize, field: usize) -> Reg {
+            let fields: [Reg; 4] = match (T::BYTES, stride) {
+                (1, 2) => call!(vld2q_u8, records),
+                (1, 3) => call!(vld3q_u8, records),
+                (1, _) => call!(vld4q_u8, records),
+                (2, 2) => call!(vld2q_u16, records),
+                (2, 3) => call!(vld3q_u16, records),
+                (2, _) => call!(vld4q_u16, records),
+                (4, 2) => call!(vld2q_u32, records),
+                (4, 3) => call!(vld3q_u32, records),
+                (4, _) => call!(vld4q_u32, records),
+                (_, 2) => call!(vld2q_u64, records),
+                (_, 3) => call!(vld3q_u64, records),
+                _ => call!(vld4q_u64, records),
+            };
+            fields[field]
+        }
+
         unsafe fn load_opaque(self, source: *const u8) -> Reg {
             let block;
             // SAFETY: the caller vouches for the 16 bytes.
@@ -490,14 +510,14 @@ impl Backend for Neon {
         fn freeze(self, bytes: MaybeUninit<Reg>) -> Reg {
             let frozen;
             // SAFETY: there is no instruction.
-            unsafe { asm!("/* {0} */", inout(vreg) bytes => frozen, options(pure, nomem, nostack, preserves_flags)) };
+            unsafe { asm!("/* {0:v} */", inout(vreg) bytes => frozen, options(pure, nomem, nostack, preserves_flags)) };
             frozen
         }
 
         fn thaw(self, bytes: Reg) -> MaybeUninit<Reg> {
             let thawed;
             // SAFETY: there is no instruction.
-            unsafe { asm!("/* {0} */", inout(vreg) bytes => thawed, options(pure, nomem, nostack, preserves_flags)) };
+            unsafe { asm!("/* {0:v} */", inout(vreg) bytes => thawed, options(pure, nomem, nostack, preserves_flags)) };
             thawed
         }
     }

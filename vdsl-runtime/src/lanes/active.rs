@@ -22,6 +22,12 @@ pub trait Active<B: Backend, const N: usize>: Copy {
         self.bits().count_ones() as usize
     }
 
+    /// As `count`, for a rare path, with which the usual one should share no work.
+    #[inline(always)]
+    fn count_apart(self) -> usize {
+        self.count()
+    }
+
     inlined! {
         fn and<T: Lane>(self, mask: Mask<B, T, N>) -> Mask<B, T, N> {
             if Self::ALL { mask } else { self.mask::<T>() & mask }
@@ -33,11 +39,7 @@ pub trait Active<B: Backend, const N: usize>: Copy {
 
         /// Adds one to these lanes of integers.
         fn increment<T: Lane>(self, value: Vector<B, T, N>) -> Vector<B, T, N> {
-            if const { Self::ALL || B::MASK_REGISTERS } {
-                self.select(value + value.like_raw(1), value)
-            } else {
-                value - self.mask::<T>().to_vector()
-            }
+            value - self.mask::<T>().to_vector()
         }
 
         /// Zeroes the other lanes.
@@ -107,6 +109,10 @@ impl<B: Backend, M: Lane, const N: usize> Active<B, N> for Mask<B, M, N> {
 
         fn count(self) -> usize {
             Mask::count(self)
+        }
+
+        fn count_apart(self) -> usize {
+            self.pinned().count()
         }
     }
 }

@@ -1,8 +1,9 @@
 //! Compress to a `Vec` or at a cursor, and expand from a cursor.
 
 use super::active::Active;
-use super::step::{RunKind, Step, cold};
+use super::step::{RunKind, Step};
 use crate::backend::Backend;
+use crate::cold;
 use crate::lane::Lane;
 use crate::vector::{Mask, Unaligned, Vector, fold};
 
@@ -23,7 +24,7 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
                 return Some(());
             }
             let room = len.saturating_sub(cursor);
-            if lanes.count() <= room {
+            if lanes.count_apart() <= room {
                 return Some(());
             }
             let mut bits = lanes.bits();

@@ -4,9 +4,10 @@
 use super::active::Active;
 use super::indexed::Indices;
 use super::sequence::Extent;
-use super::step::{MAX_FIXED_STEPS, RunKind, Step, cold};
+use super::step::{MAX_FIXED_STEPS, RunKind, Step};
 use super::witness::Type;
 use crate::backend::Backend;
+use crate::cold;
 use crate::lane::Lane;
 use crate::vector::Vector;
 
@@ -106,7 +107,9 @@ impl<R: Slice<Item = E>, E: Lane> Contiguous<R> {
             step: &Step<B, N, Kind>,
             preloaded: &Preloaded<B, E, N>,
         ) -> Vector<B, T, N> {
-            if Kind::REPEATS && let Some(steps) = &preloaded.0 {
+            if Kind::REPEATS
+                && let Some(steps) = &preloaded.0
+            {
                 return steps[step.steps_left().unwrap_or(0) % MAX_FIXED_STEPS].retype();
             }
             self.load(step)

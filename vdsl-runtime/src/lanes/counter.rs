@@ -1,8 +1,9 @@
 //! Values that follow the iteration number, computed in lanes that are no wider than their use needs.
 
 use super::active::Active;
-use super::step::{RunKind, Step, cold};
+use super::step::{RunKind, Step};
 use crate::backend::Backend;
+use crate::cold;
 use crate::lane::Lane;
 use crate::vector::{Mask, Vector};
 

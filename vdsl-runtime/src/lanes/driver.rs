@@ -1,8 +1,9 @@
 //! Takes a loop through the runs of its plan, and hands what is left to its scalar form.
 
 use super::shape::{Plan, Shape, traits::*};
-use super::step::{Careful, Overlapping, Repeating, RunKind, Step, Whole, cold};
+use super::step::{Careful, Overlapping, Repeating, RunKind, Step, Whole};
 use crate::backend::Backend;
+use crate::cold;
 use crate::target::dispatch::{OnBackend, Token};
 use std::marker::PhantomData;
 
@@ -91,7 +92,8 @@ impl<L: Body> OnBackend for Loop<L> {
             loop {
                 while count - done > longest_tail {
                     let (from, exact) = (done, (count - done).is_multiple_of(whole_lanes));
-                    done = Runs::<B, L>::WHOLE(b, &mut body, from, if exact { count } else { count - least_tail }, None);
+                    done =
+                        Runs::<B, L>::WHOLE(b, &mut body, from, if exact { count } else { count - least_tail }, None);
                     if done == count {
                         return done;
                     } else if const { !L::SHAPE.has(EDGES | PAUSES) } || done == from {
@@ -99,7 +101,8 @@ impl<L: Body> OnBackend for Loop<L> {
                     }
                 }
                 // After a whole step that stopped, this also gets closer to the lane that leaves.
-                if const { Runs::<B, L>::PLAN.reaches_back } && !(has_edges && count - done > longest_tail + least_tail) {
+                if const { Runs::<B, L>::PLAN.reaches_back } && !(has_edges && count - done > longest_tail + least_tail)
+                {
                     loop {
                         let mut end = count;
                         if count - done > Runs::<B, L>::ROUND {
@@ -161,7 +164,7 @@ impl<const TARGETS: u8> Token<TARGETS> {
             if ALWAYS_STEPS {
                 *started += 1;
                 assert!(
-                    *started <= if matches!(self.0, crate::Target::Avx512) { 1 } else { 16 },
+                    *started <= 16,
                     "bug in vdsl: the vector steps gave up far from any iteration that leaves the loop"
                 );
             }

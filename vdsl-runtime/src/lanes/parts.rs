@@ -1,7 +1,7 @@
 //! Strided accesses to a part of each element: a field of a struct or a tuple, or a lane of an array.
 //!
-//! The rest of an element may be padding, pointers or atomics, so its bytes reach a register only through the back end's
-//! opaque moves.
+//! The rest of an element may be padding, pointers or atomics, so its bytes reach a register only through the back
+//! end's opaque moves.
 
 use super::active::Active;
 use super::records::{Records, index};
@@ -35,7 +35,10 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
     inlined! {
         pub fn snapshot<B: Backend, Kind: RunKind>(&self, step: &Step<B, N, Kind>) -> Snapshot<E, N> {
             let mut snapshot = Snapshot { bytes: MaybeUninit::uninit(), taken: false };
-            if Self::SMALL && let Ok(records) = self.all() && let Some(elements) = records.as_flattened().first_chunk() {
+            if Self::SMALL
+                && let Ok(records) = self.all()
+                && let Some(elements) = records.as_flattened().first_chunk()
+            {
                 if const { (N * size_of::<E>()).is_multiple_of(B::BYTES) } {
                     copy_opaquely(step.backend, elements, &mut snapshot.bytes);
                 } else {
@@ -104,9 +107,14 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
                     |k| (&raw const records[k][0], (part.get)(&records[k][0], inner).map(std::ptr::from_ref)),
                 );
                 if let Some(field) = field {
-                    let source = if are_arrays(records, &part.get, inner) { records.as_ptr().cast() } else { bytes.as_ptr() };
                     // SAFETY: the records are lanes throughout, or else the snapshot is taken.
-                    return Some(unsafe { Vector::<B, P, N>::load_field(b, source, field) }.retype());
+                    let lanes = unsafe {
+                        match are_arrays(records, &part.get, inner) {
+                            true => Vector::<B, P, N>::load_field_in_memory(b, records, field),
+                            false => Vector::load_field(b, bytes.as_ptr(), field),
+                        }
+                    };
+                    return Some(lanes.retype());
                 }
             }
             let (mut lanes, mut missing) = ([P::default(); N], 0u64);

@@ -110,7 +110,7 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
                 }
                 // SAFETY: the records are lanes throughout, and `load_field` checks the offset against its table.
                 Ok(records) if const { Vector::<B, E, N>::shuffles::<[E; S]>() } => unsafe {
-                    Vector::load_field(b, records, offset.min(S.saturating_sub(1)))
+                    Vector::load_field_in_memory(b, records, offset.min(S.saturating_sub(1)))
                 },
                 Ok(records) if !Kind::CAREFUL => {
                     let mut lanes = [E::default(); N];
@@ -136,7 +136,9 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
         where
             E: Lane,
         {
-            if const { !Kind::CAREFUL && !BACK && S <= 4 && N * E::BYTES * S >= 16 && N * U::BYTES >= 16 }
+            if const { !Kind::CAREFUL && !BACK && S <= 4 }
+                && const { !(B::DEINTERLEAVES && Vector::<B, E, N>::shuffles::<[E; S]>()) }
+                && const { N * E::BYTES * S >= 16 && N * U::BYTES >= 16 }
                 && const { !E::FLOAT && U::BYTES > E::BYTES && U::KIND != crate::lane::kind::F64 }
                 && let Ok(records) = self.all()
             {
@@ -181,7 +183,9 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S
             _: Type<T>,
             stores: impl FnOnce(&mut Records<&mut [E], N, S, BACK>),
         ) {
-            if const { Kind::CAREFUL || size_of::<[E; S]>() == T::BYTES || BACK || !Vector::<B, T, N>::shuffles::<[E; S]>() } {
+            if const { Kind::CAREFUL || BACK || size_of::<[E; S]>() == T::BYTES }
+                || const { !Vector::<B, T, N>::shuffles::<[E; S]>() }
+            {
                 stores(&mut self);
             } else if let Ok(records) = self.all() {
                 let mut copy = MaybeUninit::<[[E; S]; N]>::uninit();
@@ -225,7 +229,9 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S
                     }
                 } else if const { Vector::<B, E, N>::shuffles::<[E; S]>() } {
                     // SAFETY: the records are lanes throughout, and the offset is inside one.
-                    unsafe { lanes.store_field(records, offset, if A::ALL { None } else { Some(active.mask()) }, false) }
+                    unsafe {
+                        lanes.store_field(records, offset, if A::ALL { None } else { Some(active.mask()) }, false)
+                    }
                 } else {
                     let (lanes, bits) = (lanes.to_array(), active.bits());
                     each_lane!(k => if A::ALL || bits >> (k % 64) & 1 == 1 { records[k][offset] = lanes[k] });
@@ -245,7 +251,6 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S
                 );
             }
         }
-
     }
 }
 

@@ -169,12 +169,7 @@ impl<B: Backend, F: Fold, T: Lane, U: Terms<T>, const N: usize> Accumulator<B, F
         }
 
         /// Keeps what a finished step made of `begin`'s lanes.
-        pub fn commit<S: Lane, Kind: RunKind>(
-            &mut self,
-            step: &Step<B, N, Kind>,
-            total: &mut Total<F, S>,
-            now: &Self,
-        ) {
+        pub fn commit<S: Lane, Kind: RunKind>(&mut self, step: &Step<B, N, Kind>, total: &mut Total<F, S>, now: &Self) {
             if const { U::ACCUMULATE && Self::ROTATES } {
                 now.lanes().retype().store(total.partials_at(step.iteration()));
             } else if U::ACCUMULATE {

@@ -1,8 +1,9 @@
 //! Accesses whose index is the iteration divided by a constant: `x[i / K]`, and one bit of `bits[i / 8]`.
 
 use super::active::Active;
-use super::step::{RunKind, Step, cold};
+use super::step::{RunKind, Step};
 use crate::backend::{Backend, reinterpret};
+use crate::cold;
 use crate::lane::Lane;
 use crate::vector::{Mask, Unaligned, Vector};
 

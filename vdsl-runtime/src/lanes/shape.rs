@@ -29,27 +29,29 @@ pub struct Shape {
     /// The cost of the accesses that go one lane at a time, in the operations that it takes to make up for them.
     lanewise: usize,
     hint: usize,
-    traits: u8,
+    traits: u16,
 }
 
 /// What a body does, as far as that limits the kinds of run that suit it.
 pub mod traits {
     /// It has an operation that takes many instructions, or an inner loop.
-    pub const COSTLY: u8 = 1;
+    pub const COSTLY: u16 = 1;
     /// A step that is not careful may stop at the edge of a slice, though no lane leaves the loop.
-    pub const EDGES: u8 = 2;
+    pub const EDGES: u16 = 2;
     /// A whole run may end early, to empty a narrow counter.
-    pub const PAUSES: u8 = 4;
+    pub const PAUSES: u16 = 4;
     /// It has an effect other than a reduction.
-    pub const EFFECTS: u8 = 8;
+    pub const EFFECTS: u16 = 8;
     /// Running an iteration twice would change a result.
-    pub const ACCUMULATES: u8 = 16;
+    pub const ACCUMULATES: u16 = 16;
     /// It loads what it stores, so a repeating run has to load first, and start at an iteration that is not done.
-    pub const IN_PLACE: u8 = 32;
+    pub const IN_PLACE: u16 = 32;
     /// It has a condition that differs between lanes, which the scalar form may mispredict.
-    pub const DIVERGES: u8 = 64;
+    pub const DIVERGES: u16 = 64;
     /// It keeps the latest or the best value, which takes a step many instructions to find.
-    pub const PICKS: u8 = 128;
+    pub const PICKS: u16 = 128;
+    /// It uses a part of each record, which a load or store with an explicit length cannot do.
+    pub const INTERLEAVED: u16 = 256;
 }
 
 /// The runs that a loop has on one target. Each is a copy of the body.
@@ -118,8 +120,11 @@ impl Shape {
     /// Adds an access to one `T` in each `stride` of `E`s, which costs `lanewise` if they are too far apart to shuffle.
     pub const fn with_stride<E, T>(self, stride: usize, lanewise: usize) -> Shape {
         match size_of::<E>().saturating_mul(stride) {
-            bytes if bytes <= MAX_STRIDE * size_of::<T>() => self.and(Shape { widest_record: bytes, ..Shape::EMPTY }),
-            _ => self.with_work(0, lanewise),
+            bytes if bytes == size_of::<T>() => self,
+            bytes if bytes <= MAX_STRIDE * size_of::<T>() => {
+                self.and(Shape { widest_record: bytes, traits: INTERLEAVED, ..Shape::EMPTY })
+            }
+            _ => self.with_work(0, lanewise).with_traits(INTERLEAVED),
         }
     }
 
@@ -150,12 +155,12 @@ impl Shape {
         Shape { hint, ..self }
     }
 
-    pub const fn with_traits(self, traits: u8) -> Shape {
+    pub const fn with_traits(self, traits: u16) -> Shape {
         Shape { traits: self.traits | traits, ..self }
     }
 
     /// Whether it has any of these traits.
-    pub(super) const fn has(self, traits: u8) -> bool {
+    pub(super) const fn has(self, traits: u16) -> bool {
         self.traits & traits != 0
     }
 
@@ -204,7 +209,7 @@ impl Shape {
     /// The lanes of the other steps: about one register for each value. Without mask registers, fewer lanes let a
     /// shorter loop overlap.
     const fn partial_lanes<B: Backend>(self) -> usize {
-        let (whole, most) = (self.whole_lanes::<B>(), if B::MASK_REGISTERS { 64 } else { 16 });
+        let (whole, most) = (self.whole_lanes::<B>(), if self.masks_tail::<B>() { 64 } else { 16 });
         // In an inner loop that waits for its own results, a second register is free.
         let registers = if self.carried != 0 && !B::MASK_REGISTERS { 2 } else { 1 };
         min(min(max(registers * B::BYTES / self.widest, whole / 4), whole), most)
@@ -218,7 +223,7 @@ impl Shape {
         // The lanes of a float reduction have their own partial results, and cannot move. A third copy of the body is
         // not worth building for a large one, or for SSE4.2, which is rarely the best target.
         let worth_a_copy = !needs_care || self.operations <= 32 && (B::BYTES > 16 || B::REGISTERS >= 32);
-        let reaches_back = !B::MASK_REGISTERS && self.partials == 0 && worth_a_copy;
+        let reaches_back = !self.masks_tail::<B>() && self.partials == 0 && worth_a_copy;
         let brief = cheap && self.is_light();
         let repeats = reaches_back && !self.has(ACCUMULATES) && (brief || !self.has(IN_PLACE));
         let fixed = brief && (repeats || reaches_back && !self.has(EFFECTS));
@@ -241,6 +246,11 @@ impl Shape {
                 (false, _) => Some(1),
             },
         }
+    }
+
+    /// Whether a step with an explicit length costs little more than a whole one.
+    const fn masks_tail<B: Backend>(self) -> bool {
+        B::MASK_REGISTERS && !self.has(INTERLEAVED)
     }
 
     const fn is_light(self) -> bool {

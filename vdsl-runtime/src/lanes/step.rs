@@ -2,6 +2,7 @@
 
 use super::active::{Active, Leading};
 use crate::backend::Backend;
+use crate::cold;
 use crate::lane::Lane;
 use crate::vector::Vector;
 use std::marker::PhantomData;
@@ -34,8 +35,8 @@ macro_rules! run_kinds {
 run_kinds! {
     /// Every step has all its lanes, and starts where the one before it ended.
     Whole WHOLE;
-    /// The last step reaches back over finished iterations, whose lanes are inactive. Without mask registers, that
-    /// beats a partial load or store, whose length is a mispredicted branch.
+    /// The last step reaches back over finished iterations, whose lanes are inactive. That beats a partial load or
+    /// store with no mask register, whose length is a mispredicted branch.
     Overlapping;
     /// As `Overlapping`, but the finished iterations run again, for a body in which that changes nothing.
     Repeating REPEATS;
@@ -124,7 +125,9 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
 
         pub fn advance(&mut self) {
             self.next = self.next.wrapping_add(self.lanes().len);
-            if Self::REACHES_BACK && let Some(steps) = &mut self.steps_left {
+            if Self::REACHES_BACK
+                && let Some(steps) = &mut self.steps_left
+            {
                 *steps = steps.wrapping_sub(1);
             }
         }
@@ -207,8 +210,3 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
         }
     }
 }
-
-/// Tells LLVM that the calling path is rare.
-#[cold]
-#[inline]
-pub(super) fn cold() {}

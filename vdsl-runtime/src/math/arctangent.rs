@@ -18,7 +18,7 @@ pub fn atan2<L: Lanes>(y: Real<L>, x: Real<L>) -> Real<L> {
     let sum = rise + run;
     let moderate = sum.less(HALF_OF_OVERFLOW.of::<L>());
     if !(moderate & sum.greater(0.0)).all() {
-        super::rarely();
+        crate::cold();
         // Move to a point in the same direction whose coordinates can be added and divided.
         let (endless_rise, endless_run) = (rise.equal(f64::INFINITY), run.equal(f64::INFINITY));
         let factor = x.splat(0.25).unless(moderate, 1.0).only(!(endless_rise | endless_run));

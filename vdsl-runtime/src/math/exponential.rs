@@ -78,7 +78,7 @@ pub fn extend_range<L: Lanes>(wrapped: Real<L>, x: Real<L>, normal_range: f64) -
     if magnitude.at_most(normal_range).all() {
         return wrapped;
     }
-    super::rarely();
+    crate::cold();
     // Take a factor out of the exponent field and multiply it back in, which rounds to a subnormal or overflows
     // as it should, and leaves a normal result as it was.
     let step = const { two_to(if L::IS_SINGLE { 64 } else { 512 }) };

@@ -48,7 +48,7 @@ pub fn decompose<L: Lanes>(x: Real<L>) -> (Real<L>, Real<L>) {
     if (not_tiny & below_infinity).all() {
         return decompose_normal(x);
     }
-    super::rarely();
+    crate::cold();
     let (k, f) = decompose_normal(x * x.splat(Real::<L>::INTEGERS).unless(not_tiny, 1.0));
     let k = k - x.splat(Real::<L>::FRACTION_BITS as f64).only(!not_tiny);
     (x.unless(below_infinity, k).unless(x.less(0.0), f64::NAN).unless(x.equal(0.0), f64::NEG_INFINITY), f)

@@ -19,8 +19,3 @@ mod vector;
 
 pub use elemental::*;
 pub use functions::*;
-
-/// Marks the enclosing branch as seldom taken.
-#[cold]
-#[inline(always)]
-fn rarely() {}

@@ -16,7 +16,7 @@ pub fn powf<L: Lanes>(x: Real<L>, y: Real<L>) -> Real<L> {
     if (x.greater(0.0) & (base + y.abs()).less(f64::INFINITY)).all() {
         return power;
     }
-    super::rarely();
+    crate::cold();
     special_cases(x, y, power)
 }
 

@@ -41,7 +41,7 @@ fn patch_huge<L: Lanes>(result: Real<L>, x: Real<L>, fix: fn(f64) -> Option<f64>
     if !x.abs().greater(huge_angle::THRESHOLD).any() {
         return result;
     }
-    super::rarely();
+    crate::cold();
     Real(result.0.patch(x.0, fix))
 }
 

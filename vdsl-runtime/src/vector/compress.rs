@@ -21,6 +21,11 @@ pub(super) const fn group<C: Backend, T: Lane>() -> usize {
     if T::BYTES <= 2 { 8 } else { C::BYTES / T::BYTES }
 }
 
+/// The bytes for which to pick the registers that compress `lanes` lanes.
+pub(super) const fn group_bytes<T: Lane>(lanes: usize) -> usize {
+    if T::BYTES <= 2 { 16 } else { lanes * T::BYTES }
+}
+
 impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
     inlined! {
         /// Writes the chosen lanes to `target`, then rubbish, and returns how many were chosen.
@@ -31,7 +36,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             let mask = mask.0;
             // SAFETY: the caller's promise.
             unsafe {
-                fitted!(self.backend, if T::BYTES <= 2 { 16 } else { N * T::BYTES }, |b| {
+                fitted!(self.backend, group_bytes::<T>(N), |b| {
                     self.valid().compress_on(b, Mask(mask), target)
                 })
             }
@@ -78,7 +83,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             let bits = bits & Mask::<B, T, N>::ALL_BITS;
             // SAFETY: either way, `N` lanes and 64 more bytes are readable.
             unsafe {
-                fitted!(backend, if T::BYTES <= 2 { 16 } else { N * T::BYTES }, |b| {
+                fitted!(backend, group_bytes::<T>(N), |b| {
                     Self::expand_on(backend, b, source, bits)
                 })
             }

@@ -173,7 +173,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             registerwise!(T, (b, x = self; raw: u64) => b.add::<u64>(x, b.splat(raw)))
         }
 
-        /// The sum of the bytes read as lanes of the wider type `W`. `N` is a power of two.
+        /// The wrapping sum of the bytes read as lanes of the integer `W`, to which the padding adds nothing.
         pub(crate) fn sum_as<W: Lane>(self) -> W {
             fitted!(self.backend, N * T::BYTES, |b| self.sum_as_on::<_, W>(b))
         }
@@ -181,7 +181,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         fn sum_as_on<C: Backend, W: Lane>(self, b: C) -> W {
             let mut sum = self.register::<C>(0);
             unrolled!(r < (N * T::BYTES).div_ceil(C::BYTES) - 1 => sum = b.add::<W>(sum, self.register::<C>(r + 1)));
-            fold_register::<Sum, C, W>(b, sum, (N * T::BYTES).min(C::BYTES))
+            fold_register::<Sum, C, W>(b, sum, (N * T::BYTES).next_power_of_two().min(C::BYTES))
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Contiguous loads and stores, whole or with an explicit length. None touches a byte outside its slice.
 
-use super::{Mask, Vector, assemble};
+use super::{Draft, Mask, Vector, assemble};
 use crate::backend::Backend;
 use crate::lane::Lane;
 
@@ -11,7 +11,9 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         }
 
         pub fn store(self, target: &mut [T; N]) {
-            fitted!(self.backend, N * T::BYTES, |b| self.valid().store_on(b, target));
+            // SAFETY: a draft has the array's layout, and the lanes are made valid for `T`.
+            let draft = unsafe { &mut *(target as *mut [T; N] as *mut Draft<B, T, N>) };
+            fitted!(self.backend, N * T::BYTES, |b| self.valid().store_on(b, draft));
         }
 
         fn view(_proof: B, source: &[T; N]) -> &Self {
@@ -24,9 +26,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             assemble!(self.backend, C, T, |r| self.register::<C>(r))
         }
 
-        fn store_on<C: Backend>(self, _: C, target: &mut [T; N]) {
-            // SAFETY: a draft has the array's layout, and the caller made the lanes valid for `T`.
-            let draft = unsafe { &mut *(target as *mut [T; N] as *mut super::Draft<B, T, N>) };
+        pub(super) fn store_on<C: Backend>(self, _: C, draft: &mut Draft<B, T, N>) {
             unrolled!(r < (N * T::BYTES).div_ceil(C::BYTES) => draft.set::<C>(r, self.register::<C>(r)));
         }
 

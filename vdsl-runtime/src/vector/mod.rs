@@ -67,6 +67,7 @@ mod mask;
 mod memory;
 mod pack;
 mod reduce;
+mod reverse;
 pub(crate) mod shuffle;
 mod strided;
 pub(crate) mod weighted;

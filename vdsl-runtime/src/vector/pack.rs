@@ -3,7 +3,7 @@
 //! The back end packs one *group* of lanes at a time. Each group is then rotated to where the one before it ended
 //! and blended in. That costs the square of the registers, so long vectors go through memory instead.
 
-use super::compress::{Padded, group};
+use super::compress::{Padded, group, group_bytes};
 use super::{Draft, Mask, Vector, assemble};
 use crate::backend::{Backend, derived::bytes, reinterpret};
 use crate::lane::Lane;
@@ -41,8 +41,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         /// The chosen lanes first, and anything after them.
         pub(crate) fn compress(self, mask: Mask<B, T, N>) -> Self {
             if const { in_registers::<B, T>(N) } {
-                fitted!(self.backend, if T::BYTES <= 2 { 16 } else { N * T::BYTES }, |b| self
-                    .pack_on(b, mask.to_bits()))
+                fitted!(self.backend, group_bytes::<T>(N), |b| self.pack_on(b, mask.to_bits()))
             } else {
                 let mut packed = MaybeUninit::<Padded<T::Unsigned, N>>::zeroed();
                 // SAFETY: the buffer has the room, and takes any bits.
@@ -72,8 +71,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         /// The first lanes in the chosen places, and anything in the rest.
         pub(crate) fn expand(self, mask: Mask<B, T, N>) -> Self {
             if const { in_registers::<B, T>(N) } {
-                fitted!(self.backend, if T::BYTES <= 2 { 16 } else { N * T::BYTES }, |b| self
-                    .spread_on(b, mask.to_bits()))
+                fitted!(self.backend, group_bytes::<T>(N), |b| self.spread_on(b, mask.to_bits()))
             } else {
                 Self::expand_load(self.backend, &self.to_array(), mask.to_bits())
             }
@@ -114,12 +112,8 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                 // Each group is stored as a whole register, so the last may spill over what follows.
                 // SAFETY: the slice has the room, and the spill is undone with the valid lanes that were there.
                 unsafe {
-                    fitted!(self.backend, if T::BYTES <= 2 { 16 } else { N * T::BYTES }, |b| self.store_groups(
-                        b,
-                        mask,
-                        target.as_mut_ptr(),
-                        count
-                    ))
+                    let target = target.as_mut_ptr();
+                    fitted!(self.backend, group_bytes::<T>(N), |b| self.store_groups(b, mask, target, count))
                 }
             } else {
                 self.compress_store(mask, target);
@@ -134,7 +128,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             let scratch = scratch.as_mut_ptr().cast::<u8>();
             // SAFETY: a draft has the array's layout, and may be uninitialised.
             let draft = unsafe { &mut *lanes.as_mut_ptr().cast::<Draft<B, T, N>>() };
-            fitted!(self.backend, N * T::BYTES, |b| self.valid().copy_into(b, draft));
+            fitted!(self.backend, N * T::BYTES, |b| self.valid().store_on(b, draft));
             macro_rules! pieces {
                 ($($size:literal)*) => {$(
                     if const { T::BYTES <= $size && $size <= N * T::BYTES } {
@@ -150,10 +144,6 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             }
             assert!(const { N * T::BYTES < 128 });
             pieces!(64 32 16 8 4 2 1);
-        }
-
-        fn copy_into<C: Backend>(self, _: C, draft: &mut Draft<B, T, N>) {
-            unrolled!(r < (N * T::BYTES).div_ceil(C::BYTES) => draft.set::<C>(r, self.register::<C>(r)));
         }
 
         unsafe fn store_groups<C: Backend>(self, _: C, mask: Mask<B, T, N>, target: *mut T, count: usize) {

@@ -58,23 +58,12 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             }
         }
 
-        /// The wrapping sum of integer lanes, to which the padding adds nothing.
-        fn total(self) -> T {
-            fitted!(self.backend, N * T::BYTES, |b| self.total_on(b))
-        }
-
-        fn total_on<C: Backend>(self, b: C) -> T {
-            let mut sum = self.register::<C>(0);
-            unrolled!(r < (N * T::BYTES).div_ceil(C::BYTES) - 1 => sum = b.add::<T>(sum, self.register::<C>(r + 1)));
-            fold_register::<Sum, C, T>(b, sum, (N * T::BYTES).next_power_of_two().min(C::BYTES))
-        }
-
         /// The sum of integer lanes, as the bits of a 64-bit integer with their signedness.
         pub(crate) fn sum_wide(self) -> u64 {
             match T::BYTES {
                 1 => self.sad(self.like_raw(T::RAW_MIN)).wrapping_add(T::RAW_MIN.wrapping_mul(N as u64)),
-                2 => self.cast::<i32>().total() as u64,
-                _ => self.cast::<u64>().total(),
+                2 => self.cast::<i32>().sum_as::<i32>() as u64,
+                _ => self.cast::<u64>().sum_as::<u64>(),
             }
         }
 

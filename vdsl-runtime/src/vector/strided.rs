@@ -119,6 +119,25 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
     }
 
     inlined! {
+        /// As `load_field`, for records that LLVM cannot keep in registers.
+        ///
+        /// # Safety
+        /// As for `load_field`.
+        pub(crate) unsafe fn load_field_in_memory<Record>(backend: B, records: &[Record; N], field: usize) -> Self {
+            let (stride, first) = (Patterns::<T, Record>::STRIDE, records.as_ptr().cast::<u8>());
+            if const { B::DEINTERLEAVES && Patterns::<T, Record>::STRIDE > 1 }
+                && const { (N * T::BYTES).is_multiple_of(B::BYTES) }
+            {
+                // SAFETY: register `r`'s records are `stride` registers long, and inside the array.
+                assemble!(backend, B, T, |r| unsafe {
+                    backend.load_field::<T>(first.add(r * stride * B::BYTES), stride, field)
+                })
+            } else {
+                // SAFETY: the caller's promise.
+                unsafe { Self::load_field(backend, records, field) }
+            }
+        }
+
         /// Loads the `field`th lane of each record.
         ///
         /// # Safety
@@ -128,7 +147,12 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             unsafe { fitted!(backend, N * T::BYTES, |b| Self::load_field_on(backend, b, records, field)) }
         }
 
-        unsafe fn load_field_on<C: Backend, Record>(backend: B, b: C, records: *const [Record; N], field: usize) -> Self {
+        unsafe fn load_field_on<C: Backend, Record>(
+            backend: B,
+            b: C,
+            records: *const [Record; N],
+            field: usize,
+        ) -> Self {
             let (stride, patterns) = (Patterns::<T, Record>::STRIDE, &Patterns::<T, Record>::EXTRACT[field]);
             assemble!(backend, C, T, |r| {
                 let mut lanes = b.zero();
@@ -221,30 +245,6 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                     store_blocks::<C>(if opaque { b.thaw(new) } else { MaybeUninit::new(new) }, first, stride)
                 }
             }));
-        }
-
-        /// The lanes in the opposite order. They fill whole blocks, or there is a power of two of them.
-        pub fn reversed(self) -> Self {
-            fitted!(self.backend, N * T::BYTES, |b| self.reversed_on(b))
-        }
-
-        fn reversed_on<C: Backend>(self, b: C) -> Self {
-            if const { N * T::BYTES <= 16 } {
-                let pattern = b.constant(bytes!(|k| if k < N * T::BYTES {
-                    (N - 1 - k / T::BYTES) * T::BYTES + k % T::BYTES
-                } else {
-                    128
-                }));
-                return assemble!(self.backend, C, T, |r| b.shuffle_blocks(self.register::<C>(r), pattern));
-            }
-            assert!(const { N * T::BYTES <= 16 || (N * T::BYTES).is_multiple_of(C::BYTES) });
-            let within_blocks = b.constant(bytes!(|k| (k % 16) ^ (16 - T::BYTES)));
-            let blocks =
-                b.xor(Vector::<B, u32, 16>::iota(self.backend).register::<C>(0), b.splat((C::BYTES / 4 - 4) as u32));
-            assemble!(self.backend, C, T, |r| {
-                let register = b.shuffle_blocks(self.register::<C>(N * T::BYTES / C::BYTES - 1 - r), within_blocks);
-                if const { C::BYTES > 16 } { b.permute_words(register, blocks) } else { register }
-            })
         }
     }
 }

@@ -73,3 +73,51 @@ pub fn green(pixels: &[[u8; 3]], out: &mut [u8]) {
         out[i] = pixels[i][1];
     }
 }
+
+#[vkernel]
+#[unsafe(no_mangle)]
+pub fn gray(rgb: &[u8], out: &mut [u8]) {
+    for (p, gray) in lanes(rgb.chunks_exact(3).zip(out.iter_mut())) {
+        *gray = ((77 * p[0] as u16 + 150 * p[1] as u16 + 29 * p[2] as u16) >> 8) as u8;
+    }
+}
+
+#[vkernel]
+#[unsafe(no_mangle)]
+pub fn find(text: &[u8], byte: u8) -> usize {
+    for i in lanes(0..text.len()) {
+        if text[i] == byte {
+            return i;
+        }
+    }
+    text.len()
+}
+
+#[vkernel]
+#[unsafe(no_mangle)]
+pub fn halvings(xs: &[f32; 256], out: &mut [u32; 256]) {
+    for i in lanes(0..256) {
+        let (mut x, mut count) = (xs[i], 0);
+        while x > 1.0 {
+            x *= 0.5;
+            count += 1;
+        }
+        out[i] = count;
+    }
+}
+
+#[vkernel]
+#[unsafe(no_mangle)]
+pub fn remainder(xs: &mut [i32], divisors: &[i32]) {
+    for i in lanes(0..xs.len()) {
+        xs[i] %= divisors[i];
+    }
+}
+
+#[vkernel]
+#[unsafe(no_mangle)]
+pub fn histogram(keys: &[u8], counts: &mut [u32; 256]) {
+    for &key in lanes(keys) {
+        counts[key as usize] += 1;
+    }
+}

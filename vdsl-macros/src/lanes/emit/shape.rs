@@ -99,7 +99,7 @@ impl Emitter<'_> {
                 tally.extras.extend(quote!(.with_stride::<#element, #ty>(#stride, #cost)));
                 let mut path = address.part.iter().flat_map(|(part, _)| &self.p.parts[*part].path);
                 if cost > 1 && path.any(|step| matches!(step, Projection::Field(_))) {
-                    // Each such store rewrites the whole struct, which takes about as long as storing wide lanes singly.
+                    // Rewriting the whole struct takes about as long as storing wide lanes one by one.
                     tally.extras.extend(quote!(.with_work(0, (::core::mem::size_of::<#ty>() >= 4) as usize)));
                 }
             }
