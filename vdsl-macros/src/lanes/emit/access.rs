@@ -84,7 +84,7 @@ impl Emitter<'_> {
     }
 
     /// For a leaf of each lane's element: the test of whether the elements are lanes after all, and the leaf's number.
-    fn leaf(&self, address: &Address) -> Option<(TokenStream, usize)> {
+    pub(super) fn leaf(&self, address: &Address) -> Option<(TokenStream, usize)> {
         let (part, _) = address.part.as_ref().filter(|_| !matches!(address.index, Index::Uniform(_)))?;
         let (slice, k) = self.p.parts[*part].as_leaf()?;
         let element = hidden("E", slice);

@@ -60,13 +60,19 @@ impl Emitter<'_> {
         address.part.is_some() || !matches!(stride, Stride::Literal(1..=4) | Stride::Backwards)
     }
 
-    /// An access counts as one operation, and as two if it takes shuffles.
-    fn weight(&self, address: &Address) -> usize {
-        let is_plain = match address.index {
-            Index::Window(window, _) => matches!(self.p.windows[window].stride, Stride::Literal(1)),
-            _ => true,
-        };
-        if is_plain && address.part.is_none() { 1 } else { 2 }
+    /// Whether the address is surely inside an element. One whose type the macro cannot see is most often a lane.
+    fn is_part(&self, address: &Address) -> bool {
+        address.part.is_some() && self.leaf(address).is_none()
+    }
+
+    /// About how many operations an access takes.
+    fn weight(&self, address: &Address, is_load: bool) -> usize {
+        match address.index {
+            _ if matches!(self.leaf(address), Some((_, 1..))) => 0,
+            Index::Each(_) if is_load => 12,
+            Index::Window(window, _) if !matches!(self.p.windows[window].stride, Stride::Literal(1)) => 2,
+            _ => 1 + self.is_part(address) as usize,
+        }
     }
 
     /// Counts what vectors gain on, and what they lose on.
@@ -85,10 +91,11 @@ impl Emitter<'_> {
             _ => return,
         };
         match (&address.index, address.source) {
+            _ if matches!(self.leaf(address), Some((_, 1..))) => {}
             // The scalar form steps a pointer where vectors multiply 64-bit lanes.
             (Index::Each(index), _) if self.p.is_linear(*index, 4) => tally.lanewise += cost + 3,
             // A gather keeps up with the scalar form.
-            (Index::Each(_), _) if cost > 1 || address.part.is_some() => tally.lanewise += cost,
+            (Index::Each(_), _) if cost > 1 || self.is_part(address) => tally.lanewise += cost,
             (Index::Window(window, _), Source::Slice(slice)) if !self.usage.windows[*window].contiguous => {
                 let stride = match self.p.windows[*window].stride {
                     Stride::Literal(stride) => quote!(#stride),
@@ -119,8 +126,7 @@ impl Emitter<'_> {
                         tally.extras.extend(quote!(.and(<#callee as __vdsl::Elemental>::SHAPE)));
                     }
                     Op::Method(name) if MATH.contains(name) => count(ty, 4),
-                    Op::Load(Address { index: Index::Each(_), .. }) => count(ty, 12),
-                    Op::Load(address) => count(ty, self.weight(address)),
+                    Op::Load(address) => count(ty, self.weight(address, true)),
                     _ => count(ty, 1),
                 }
                 tally.costly |= match op {
@@ -140,7 +146,7 @@ impl Emitter<'_> {
             }
             Stmt::Check(address, _) => tally.bitmasks |= self.uses_bitmasks(address),
             Stmt::Effect(Effect::Store(address, value), _) => {
-                count(self.p.ty(*value), self.weight(address));
+                count(self.p.ty(*value), self.weight(address, false));
                 tally.bitmasks |= self.uses_bitmasks(address);
             }
             Stmt::Effect(Effect::Push(_, leaves) | Effect::Latest(_, leaves), _) => {
