@@ -6,9 +6,10 @@ use crate::lanes;
 use crate::nesting;
 use crate::options::Options;
 use crate::vectors;
+use crate::walk::{NodeMut, WalkMut};
 use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
-use syn::visit_mut::{self, VisitMut};
+use syn::visit_mut::VisitMut;
 use syn::{AttrStyle, Error, FnArg, Ident, ItemFn, Pat, PatType, Result, ReturnType, Signature, Type, parse_quote};
 
 pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
@@ -116,25 +117,22 @@ fn arguments(signature: &Signature) -> Vec<Ident> {
             _ => None,
         })
         .collect();
-    if named.len() > MAX_ARGUMENTS {
-        named.sort_by_key(|&(_, is_reference)| !is_reference);
+    while named.len() > MAX_ARGUMENTS {
+        named.remove(named.iter().rposition(|(_, is_reference)| !is_reference).unwrap_or(MAX_ARGUMENTS));
     }
-    named.into_iter().take(MAX_ARGUMENTS).map(|(name, _)| name).collect()
+    named.into_iter().map(|(name, _)| name).collect()
 }
 
 /// The return type as a closure may state it.
 fn closure_output(signature: &Signature) -> TokenStream {
-    struct InferOpaque;
-    impl VisitMut for InferOpaque {
-        fn visit_type_mut(&mut self, ty: &mut Type) {
-            match ty {
-                Type::ImplTrait(_) => *ty = parse_quote!(_),
-                _ => visit_mut::visit_type_mut(self, ty),
-            }
-        }
-    }
     let mut output = signature.output.clone();
-    InferOpaque.visit_return_type_mut(&mut output);
+    WalkMut(&mut |node| {
+        if let NodeMut::Type(ty @ Type::ImplTrait(_)) = node {
+            *ty = parse_quote!(_);
+        }
+        true
+    })
+    .visit_return_type_mut(&mut output);
     if matches!(output, ReturnType::Default) { quote!(-> ()) } else { output.into_token_stream() }
 }
 

@@ -11,6 +11,7 @@ mod nesting;
 mod options;
 mod syntax;
 mod vectors;
+mod walk;
 
 use proc_macro::TokenStream;
 

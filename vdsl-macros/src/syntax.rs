@@ -153,3 +153,10 @@ pub fn quoted(code: impl ToTokens) -> String {
     }
     text
 }
+
+/// Adds to a short list that stands for a set, and keeps its order.
+pub fn push_new<T: PartialEq>(list: &mut Vec<T>, item: T) {
+    if !list.contains(&item) {
+        list.push(item);
+    }
+}

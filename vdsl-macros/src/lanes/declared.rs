@@ -1,9 +1,10 @@
 //! What the kernel's own text says about the variables outside a lane loop.
 
 use crate::syntax::{hygienic_name, unwrapped};
+use crate::walk::{Node, Walk};
 use quote::ToTokens;
 use std::collections::HashMap;
-use syn::visit::{self, Visit};
+use syn::visit::Visit;
 use syn::{
     Expr, GenericArgument, Ident, Item, ItemFn, Local, Pat, PatIdent, PatType, PathArguments, RangeLimits, Type,
     parse_quote,
@@ -20,8 +21,7 @@ impl Declared {
     pub fn of(function: &ItemFn) -> Self {
         let type_parameters = function.sig.generics.type_params().map(|ty| ty.ident.clone()).collect();
         let mut declared = Self { type_parameters, ..Self::default() };
-        declared.visit_signature(&function.sig);
-        declared.visit_block(&function.block);
+        Walk(&mut |node| declared.declare(node)).visit_item_fn(function);
         declared
     }
 
@@ -65,42 +65,39 @@ impl Declared {
     pub fn bind(&mut self, name: &Ident, ty: Option<Type>) {
         self.variables.entry(hygienic_name(name)).and_modify(|known| *known = None).or_insert(ty);
     }
-}
 
-impl Visit<'_> for Declared {
-    fn visit_pat_type(&mut self, typed: &PatType) {
-        match &*typed.pat {
-            Pat::Ident(simple) => self.bind(&simple.ident, Some((*typed.ty).clone())),
-            pattern => self.visit_pat(pattern),
-        }
-    }
-
-    fn visit_local(&mut self, local: &Local) {
-        let (Pat::Ident(PatIdent { ident, subpat: None, .. }), Some(init)) = (&local.pat, &local.init) else {
-            return visit::visit_local(self, local);
-        };
-        self.visit_local_init(init);
-        match self.sliced(&init.expr) {
-            // Of `let x = &x[..n]`, both variables have those elements.
-            Some((source, slice)) if hygienic_name(source) == hygienic_name(ident) => {
-                self.variables.insert(hygienic_name(ident), Some(slice));
+    /// Binds what a node declares. Returns whether more is to be found inside it.
+    fn declare(&mut self, node: Node) -> bool {
+        match node {
+            Node::Typed(PatType { pat, ty, .. }) => {
+                let Pat::Ident(simple) = &**pat else { return true };
+                self.bind(&simple.ident, Some((**ty).clone()));
             }
-            sliced => self.bind(ident, sliced.map(|(_, slice)| slice).or_else(|| evident_type(&init.expr))),
+            Node::Local(Local { pat: Pat::Ident(PatIdent { ident, subpat: None, .. }), init: Some(init), .. }) => {
+                Walk(&mut |node| self.declare(node)).visit_local_init(init);
+                match self.sliced(&init.expr) {
+                    // Of `let x = &x[..n]`, both variables have those elements.
+                    Some((source, slice)) if hygienic_name(source) == hygienic_name(ident) => {
+                        self.variables.insert(hygienic_name(ident), Some(slice));
+                    }
+                    sliced => self.bind(ident, sliced.map(|(_, slice)| slice).or_else(|| evident_type(&init.expr))),
+                }
+            }
+            Node::Binding(pattern) => {
+                self.bind(&pattern.ident, None);
+                return true;
+            }
+            // A plain function hides an elemental one of its name, though not the type through which lanes call that.
+            Node::Item(Item::Fn(function)) => {
+                if !function.attrs.iter().any(|attribute| attribute.to_token_stream().to_string().contains("elemental"))
+                {
+                    self.bind(&function.sig.ident, None);
+                }
+            }
+            Node::Item(_) => {}
+            Node::Local(_) | Node::Expr(_) => return true,
         }
-    }
-
-    fn visit_pat_ident(&mut self, pattern: &PatIdent) {
-        self.bind(&pattern.ident, None);
-        visit::visit_pat_ident(self, pattern);
-    }
-
-    /// A plain function hides an elemental one of its name, though not the type through which lanes call that.
-    fn visit_item(&mut self, item: &Item) {
-        if let Item::Fn(function) = item
-            && !function.attrs.iter().any(|attribute| attribute.to_token_stream().to_string().contains("elemental"))
-        {
-            self.bind(&function.sig.ident, None);
-        }
+        false
     }
 }
 

@@ -1,59 +1,58 @@
 //! Rewrites the standard macros that a lane loop may use, and one idiom, as syntax that the later passes can see into.
 
 use crate::syntax::{conjuncts, quoted, same_expr, unwrapped};
+use crate::walk::{NodeMut, WalkMut};
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::parse::ParseStream;
 use syn::spanned::Spanned;
-use syn::visit_mut::{self, VisitMut};
-use syn::{Attribute, Block, Error, Expr, ExprIf, ExprMacro, Ident, Item, Macro, Pat, Result, Stmt, Token};
+use syn::visit_mut::VisitMut;
+use syn::{Block, Error, Expr, ExprIf, ExprMacro, Ident, Macro, Pat, Result, Stmt, Token};
 
 pub fn desugar(body: &mut Block) -> Result<()> {
-    let mut pass = Desugar(Ok(()));
-    pass.visit_block_mut(body);
-    pass.0
+    let mut outcome = Ok(());
+    WalkMut(&mut |node| {
+        let is_item = matches!(node, NodeMut::Item(_));
+        if let Err(error) = rewrite(node) {
+            outcome = Err(error);
+        }
+        !is_item
+    })
+    .visit_block_mut(body);
+    outcome
 }
 
 pub fn macro_name(mac: &Macro) -> String {
     mac.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default()
 }
 
-struct Desugar(Result<()>);
-
-impl VisitMut for Desugar {
-    fn visit_stmt_mut(&mut self, statement: &mut Stmt) {
-        if let Stmt::Macro(call) = statement {
-            let expr = ExprMacro { attrs: call.attrs.clone(), mac: call.mac.clone() };
-            *statement = Stmt::Expr(Expr::Macro(expr), call.semi_token);
-        }
-        visit_mut::visit_stmt_mut(self, statement);
-    }
-
-    fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        if let Expr::Macro(call) = expr
-            && call.attrs.is_empty()
-        {
-            match expand(&call.mac).and_then(|tokens| tokens.map(syn::parse2).transpose()) {
-                Ok(Some(expanded)) => *expr = expanded,
-                Ok(None) => {}
-                Err(error) => self.0 = Err(error),
+fn rewrite(node: NodeMut) -> Result<()> {
+    match node {
+        NodeMut::Stmt(statement) => {
+            if let Stmt::Macro(call) = statement {
+                let expr = ExprMacro { attrs: call.attrs.clone(), mac: call.mac.clone() };
+                *statement = Stmt::Expr(Expr::Macro(expr), call.semi_token);
             }
         }
-        if let Expr::If(branch) = expr {
-            split_compared_tuples(branch);
+        NodeMut::Expr(expr) => {
+            if let Expr::Macro(call) = expr
+                && call.attrs.is_empty()
+                && let Some(tokens) = expand(&call.mac)?
+            {
+                *expr = syn::parse2(tokens)?;
+            }
+            if let Expr::If(branch) = expr {
+                split_compared_tuples(branch);
+            }
         }
-        visit_mut::visit_expr_mut(self, expr);
-    }
-
-    fn visit_attribute_mut(&mut self, attribute: &mut Attribute) {
-        if attribute.path().is_ident("cfg") || attribute.path().is_ident("cfg_attr") {
+        NodeMut::Attribute(attribute) if attribute.path().is_ident("cfg") || attribute.path().is_ident("cfg_attr") => {
             let message = "a lane loop cannot hold `#[cfg]`, because the macro cannot tell whether it applies; write \
                 `if cfg!(..)`";
-            self.0 = Err(Error::new_spanned(attribute, message));
+            return Err(Error::new_spanned(attribute, message));
         }
+        _ => {}
     }
-
-    fn visit_item_mut(&mut self, _: &mut Item) {}
+    Ok(())
 }
 
 /// In `if e < best.0 { best = (e, i); }`, assigns to `(best.0, best.1)`, which shows it to be an arg-min.

@@ -54,9 +54,8 @@ pub fn expand(cx: &Context, declared: &Declared, node: &mut ExprForLoop, detache
         true => quote!(if #token.resumes(#done, #iteration) { #from = #iteration; continue #resume; }),
         false => quote!(#token.scalar_iteration(&mut #started);),
     };
-    let addresses =
-        marks.reductions.values().flat_map(|update| &update.reductions[1..]).collect::<std::collections::BTreeSet<_>>();
-    let addresses = addresses.into_iter().map(|&k| {
+    let is_later_copy = |k: &usize| marks.reductions.values().any(|update| update.reductions[1..].contains(k));
+    let addresses = (0..program.reductions.len()).filter(is_later_copy).map(|k| {
         let (address, value) = (
             hidden("address", k),
             with_place(&program.reductions[k].place, false, |place| quote!((&raw const #place).addr())),

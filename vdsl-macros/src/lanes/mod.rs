@@ -15,16 +15,17 @@ mod lower;
 
 use crate::context::Context;
 use crate::syntax::lanes_call;
+use crate::walk::{NodeMut, WalkMut};
 use declared::Declared;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Error, Expr, Item, ItemFn, Result};
+use syn::{Error, Expr, Item, ItemFn, ItemMacro, Result};
 
 /// Replaces each lane loop in a kernel's body.
 pub fn lower(cx: &Context, function: &mut ItemFn) -> Result<()> {
     let mut finder = Finder { cx, declared: Declared::of(function), in_closure: false, outcome: Ok(()) };
-    finder.visit_block_mut(&mut function.block);
+    WalkMut(&mut |node| finder.find(node)).visit_block_mut(&mut function.block);
     finder.outcome
 }
 
@@ -42,10 +43,19 @@ impl Finder<'_> {
             Err(first) => first.combine(error),
         }
     }
-}
 
-impl VisitMut for Finder<'_> {
-    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+    /// Returns whether to look inside the node.
+    fn find(&mut self, node: NodeMut) -> bool {
+        match node {
+            NodeMut::Expr(expr) => return self.expr(expr),
+            NodeMut::Macro(mac) | NodeMut::Item(Item::Macro(ItemMacro { mac, .. })) => self.check_macro(mac),
+            NodeMut::Item(_) => {}
+            _ => return true,
+        }
+        false
+    }
+
+    fn expr(&mut self, expr: &mut Expr) -> bool {
         match expr {
             Expr::ForLoop(node) if lanes_call(&node.expr).is_some() => {
                 match lane_loop::expand(self.cx, &self.declared, node, self.in_closure) {
@@ -60,14 +70,15 @@ impl VisitMut for Finder<'_> {
             }
             Expr::Closure(_) | Expr::Async(_) => {
                 let outer = std::mem::replace(&mut self.in_closure, true);
-                visit_mut::visit_expr_mut(self, expr);
+                visit_mut::visit_expr_mut(&mut WalkMut(&mut |node| self.find(node)), expr);
                 self.in_closure = outer;
             }
-            _ => visit_mut::visit_expr_mut(self, expr),
+            _ => return true,
         }
+        false
     }
 
-    fn visit_macro_mut(&mut self, mac: &mut syn::Macro) {
+    fn check_macro(&mut self, mac: &syn::Macro) {
         if let Some(span) = lane_loop_in(mac.tokens.clone()) {
             self.fail(Error::new(
                 span,
@@ -76,14 +87,6 @@ impl VisitMut for Finder<'_> {
         }
     }
 
-    fn visit_item_mut(&mut self, item: &mut Item) {
-        if let Item::Macro(definition) = item {
-            self.visit_macro_mut(&mut definition.mac);
-        }
-    }
-}
-
-impl Finder<'_> {
     fn is_own_function(&self, call: &syn::ExprCall) -> bool {
         let Expr::Path(function) = &*call.func else { return false };
         function.path.get_ident().is_some_and(|name| self.declared.contains(name))

@@ -6,7 +6,9 @@ use super::template::{Template, attributes};
 use super::types::{self, Ty};
 use super::{Pass, WORTH_SKIPPING};
 use crate::syntax::lanes_call;
+use crate::walk::{NodeMut, WalkMut};
 use quote::quote_spanned;
+use syn::visit_mut::VisitMut;
 use syn::{Block, Expr, ExprIndex, ExprMatch, Item, Lit, Local, Pat, Stmt, parse_quote};
 
 impl Pass<'_> {
@@ -88,13 +90,13 @@ impl Pass<'_> {
             .iter_mut()
             .for_each(|variable| (variable.declared_at, variable.open_width) = (Some(site), true));
         if masked {
-            struct MakeMutable;
-            impl syn::visit_mut::VisitMut for MakeMutable {
-                fn visit_pat_ident_mut(&mut self, named: &mut syn::PatIdent) {
+            WalkMut(&mut |node| {
+                if let NodeMut::Binding(named) = node {
                     named.mutability = Some(Default::default());
                 }
-            }
-            syn::visit_mut::VisitMut::visit_pat_mut(&mut MakeMutable, &mut local.pat);
+                true
+            })
+            .visit_pat_mut(&mut local.pat);
             let expr = parse_quote!(::core::default::Default::default());
             local.init = Some(syn::LocalInit { eq_token: Default::default(), expr, diverge: None });
             local.attrs.push(parse_quote!(#[allow(unused_assignments, unused_mut)]));

@@ -20,7 +20,7 @@ use crate::context::Context;
 use flow::Frame;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::fmt::Display;
 use syn::{Block, Error, Result, ReturnType, Signature, parse_quote};
 use types::{Ty, Variables};
@@ -67,7 +67,7 @@ struct Pass<'a> {
     in_unknown_macro: bool,
     tally: Tally,
     /// The swizzles that probes name, and whether each has no lane twice.
-    probed_names: BTreeMap<String, bool>,
+    probed_names: Vec<(String, bool)>,
     needs_imports: bool,
     errors: Vec<Error>,
 }
@@ -115,7 +115,7 @@ impl<'a> Pass<'a> {
             in_closure: false,
             in_unknown_macro: false,
             tally: Tally::default(),
-            probed_names: BTreeMap::new(),
+            probed_names: Vec::new(),
             needs_imports: false,
             errors: Vec::new(),
         }
@@ -192,7 +192,7 @@ impl<'a> Pass<'a> {
                 };
             }
         });
-        let names = self.probed_names.iter().map(|(name, &distinct)| swizzle::define_name(&runtime, name, distinct));
+        let names = self.probed_names.iter().map(|(name, distinct)| swizzle::define_name(&runtime, name, *distinct));
         parse_quote!({ #imports #(#names)* })
     }
 }

@@ -4,11 +4,13 @@ use super::Pass;
 use super::expr::is_place;
 use super::template::{Template, at};
 use super::types::Ty;
+use crate::syntax::push_new;
 use crate::syntax::unwrapped;
+use crate::walk::{Node, Walk};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use std::collections::HashSet;
-use syn::visit::{self, Visit};
+use syn::visit::Visit;
 use syn::{Block, Expr, ExprField, Member};
 
 /// How an expression is used, which decides how boldly a field in it may be taken for a swizzle.
@@ -124,30 +126,28 @@ pub fn place_name(expr: &Expr) -> Option<String> {
 
 /// The places that the body uses as it would no vector: with a field that is a word, or one that is a collection.
 pub fn known_structs(body: &Block) -> HashSet<String> {
-    struct Finder(HashSet<String>);
-    impl Visit<'_> for Finder {
-        fn visit_expr_field(&mut self, field: &ExprField) {
-            let name = if let Member::Named(name) = &field.member { name.to_string() } else { String::new() };
-            if Swizzle::parse(&name).is_none_or(|swizzle| likeness(&name, &swizzle) == Likeness::Word) {
-                self.0.extend(place_name(&field.base));
+    const OF_COLLECTIONS: &str =
+        "push push_str pop insert remove extend extend_from_slice clear iter iter_mut into_iter is_empty";
+    let mut structs = HashSet::new();
+    Walk(&mut |node| {
+        match node {
+            Node::Expr(Expr::Field(field)) => {
+                let name = if let Member::Named(name) = &field.member { name.to_string() } else { String::new() };
+                if Swizzle::parse(&name).is_none_or(|swizzle| likeness(&name, &swizzle) == Likeness::Word) {
+                    structs.extend(place_name(&field.base));
+                }
             }
-            visit::visit_expr_field(self, field);
-        }
-
-        fn visit_expr_method_call(&mut self, call: &syn::ExprMethodCall) {
-            const OF_COLLECTIONS: &str =
-                "push push_str pop insert remove extend extend_from_slice clear iter iter_mut into_iter is_empty";
-            if let Expr::Field(field) = unwrapped(&call.receiver)
-                && OF_COLLECTIONS.split(' ').any(|name| call.method == name)
-            {
-                self.0.extend(place_name(&field.base));
+            Node::Expr(Expr::MethodCall(call)) if OF_COLLECTIONS.split(' ').any(|name| call.method == name) => {
+                if let Expr::Field(field) = unwrapped(&call.receiver) {
+                    structs.extend(place_name(&field.base));
+                }
             }
-            visit::visit_expr_method_call(self, call);
+            _ => {}
         }
-    }
-    let mut finder = Finder(HashSet::new());
-    finder.visit_block(body);
-    finder.0
+        true
+    })
+    .visit_block(body);
+    structs
 }
 
 /// The types that give a probe's result a field of this name.
@@ -273,7 +273,7 @@ impl Pass<'_> {
             let span = at(name.span());
             self.probe_token();
             let (marker, name) = (swizzle.marker(&self.runtime(span), span), name_marker(&text));
-            self.probed_names.insert(text, swizzle.repetition().is_none());
+            push_new(&mut self.probed_names, (text, swizzle.repetition().is_none()));
             let name = crate::syntax::respan(quote!(#name), span);
             quote_spanned!(span=> #marker, #name)
         })

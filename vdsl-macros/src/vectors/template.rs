@@ -1,8 +1,9 @@
 //! Builds expressions around the user's without parsing those again, which would be slow and deeply recursive.
 
+use crate::walk::{NodeMut, WalkMut};
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::format_ident;
-use syn::visit_mut::{self, VisitMut};
+use syn::visit_mut::VisitMut;
 use syn::{Attribute, Block, Expr, ExprBlock, ExprTuple};
 
 #[derive(Default)]
@@ -50,7 +51,15 @@ impl Template {
             let error = error.into_compile_error();
             syn::parse_quote!({ #error })
         });
-        self.visit_expr_mut(&mut expr);
+        WalkMut(&mut |node| {
+            let NodeMut::Expr(expr) = node else { return true };
+            let Expr::Path(path) = expr else { return true };
+            let hole = self.holes.iter_mut().find(|(name, _)| path.path.is_ident(name));
+            let Some(filling) = hole.and_then(|(_, hole)| hole.take()) else { return true };
+            *expr = filling;
+            false
+        })
+        .visit_expr_mut(&mut expr);
         expr
     }
 }
@@ -73,19 +82,6 @@ fn relocated(tokens: TokenStream, place: Span) -> TokenStream {
         token
     });
     moved.collect()
-}
-
-impl VisitMut for Template {
-    fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        if let Expr::Path(path) = expr
-            && let Some(filling) =
-                self.holes.iter_mut().find(|(name, _)| path.path.is_ident(name)).and_then(|(_, hole)| hole.take())
-        {
-            *expr = filling;
-        } else {
-            visit_mut::visit_expr_mut(self, expr);
-        }
-    }
 }
 
 /// Moves the expression out, and leaves `()`.

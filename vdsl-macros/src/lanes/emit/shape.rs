@@ -8,11 +8,11 @@ use crate::lanes::ir::*;
 use crate::lanes::lower::MATH;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use std::collections::BTreeMap;
 
 #[derive(Default)]
 struct Tally {
-    operations: BTreeMap<Ty, usize>,
+    /// By the number of their type.
+    operations: Vec<usize>,
     bitmasks: bool,
     costly: bool,
     diverges: bool,
@@ -23,11 +23,11 @@ struct Tally {
 
 impl Emitter<'_> {
     pub(super) fn shape(&self, hint: usize) -> TokenStream {
-        let mut tally = Tally::default();
+        let mut tally = Tally { operations: vec![0; self.p.types.count()], ..Tally::default() };
         self.p.walk(&self.p.block, &mut |statement| self.tally(statement, &mut tally));
         self.p.walk(&self.p.block, &mut |statement| self.weigh_against_scalar(statement, &mut tally));
-        let operations = tally.operations.iter().map(|(&ty, count)| {
-            let ty = self.ty(ty);
+        let operations = tally.operations.iter().enumerate().filter(|&(_, &count)| count != 0).map(|(ty, count)| {
+            let ty = self.ty(Ty(ty));
             quote!(.with(#count, ::core::mem::size_of::<#ty>()))
         });
         let (reduced, extras) = (self.p.reductions.iter().map(|reduction| self.ty(reduction.ty)), tally.extras);
@@ -115,7 +115,7 @@ impl Emitter<'_> {
     }
 
     fn tally(&self, statement: &Stmt, tally: &mut Tally) {
-        let mut count = |ty: Ty, weight: usize| *tally.operations.entry(self.p.types.root(ty)).or_default() += weight;
+        let mut count = |ty: Ty, weight: usize| tally.operations[self.p.types.root(ty).0] += weight;
         match statement {
             Stmt::Let(id) if self.live.nodes[id.0] && self.p.varies(*id) => {
                 let (op, ty) = (&self.p[*id].op, self.p[*id].repr.mask.unwrap_or(self.p.ty(*id)));

@@ -21,7 +21,14 @@ pub struct Polynomial {
 
 impl Polynomial {
     fn term(factors: Vec<Id>, coefficient: i64) -> Self {
-        Self::default().plus(&Self { terms: [(factors, coefficient)].into(), casts: Vec::new() }, 1)
+        Self::default().plus(&Self::sum(&mut std::iter::once((factors, coefficient))), 1)
+    }
+
+    /// The terms' factors must all differ.
+    fn sum(terms: &mut dyn Iterator<Item = (Vec<Id>, i64)>) -> Self {
+        let mut sum = Self::default();
+        sum.terms.extend(terms);
+        sum
     }
 
     /// `self + scale * other`.
@@ -32,7 +39,7 @@ impl Polynomial {
         }
         self.terms.retain(|_, coefficient| *coefficient != 0);
         self.casts.extend(&other.casts);
-        self.casts.sort();
+        self.casts.sort_unstable();
         self.casts.dedup();
         self
     }
@@ -42,7 +49,7 @@ impl Polynomial {
         for (a, x) in &self.terms {
             for (b, y) in &other.terms {
                 let mut factors = [a.as_slice(), b].concat();
-                factors.sort();
+                factors.sort_unstable();
                 product = product.plus(&Self::term(factors, *x), *y);
             }
         }
@@ -57,16 +64,13 @@ impl Polynomial {
     /// What the value grows by from one iteration to the next.
     pub fn stride(&self) -> Self {
         let moving = self.terms.iter().filter(|(factors, _)| factors.last() == Some(&ITERATION));
-        Self {
-            terms: moving.map(|(factors, c)| (factors[..factors.len() - 1].to_vec(), *c)).collect(),
-            casts: Vec::new(),
-        }
+        Self::sum(&mut moving.map(|(factors, c)| (factors[..factors.len() - 1].to_vec(), *c)))
     }
 
     /// The value in iteration 0.
     pub fn base(&self) -> Self {
         let fixed = self.terms.iter().filter(|(factors, _)| !factors.contains(&ITERATION));
-        Self { terms: fixed.map(|(factors, c)| (factors.clone(), *c)).collect(), casts: Vec::new() }
+        Self::sum(&mut fixed.map(|(factors, c)| (factors.clone(), *c)))
     }
 
     pub fn offset(&self) -> i64 {

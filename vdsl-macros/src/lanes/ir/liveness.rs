@@ -119,9 +119,12 @@ impl Program {
             }
             _ => {}
         });
-        let mut changes: Vec<(usize, isize)> = spans.values().flat_map(|&(from, to)| [(from, 1), (to, -1)]).collect();
-        changes.sort_unstable();
-        let (_, peak) = changes.iter().fold((0, 0), |(now, peak), (_, change)| (now + change, peak.max(now + change)));
+        let mut changes = vec![0isize; time + 2];
+        for &(from, to) in spans.values() {
+            changes[from] += 1;
+            changes[to.min(time + 1)] -= 1;
+        }
+        let (_, peak) = changes.iter().fold((0, 0), |(now, peak), change| (now + change, peak.max(now + change)));
         diverges.then_some((carried.len(), peak as usize))
     }
 }

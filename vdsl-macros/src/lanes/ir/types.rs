@@ -62,6 +62,10 @@ impl Types {
         Ty(self.parents.len() - 1)
     }
 
+    pub fn count(&self) -> usize {
+        self.parents.len()
+    }
+
     pub fn root(&self, mut ty: Ty) -> Ty {
         while self.parents[ty.0] != ty {
             ty = self.parents[ty.0];

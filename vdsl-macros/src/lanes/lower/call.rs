@@ -7,9 +7,9 @@ use super::{Lowering, STEP_START, refuse, site};
 use crate::lanes::ir::place::{Place, Root};
 use crate::lanes::ir::types::Ty;
 use crate::lanes::ir::*;
+use crate::syntax::push_new;
 use crate::syntax::unwrapped;
 use quote::{ToTokens, quote};
-use std::collections::BTreeSet;
 use std::rc::Rc;
 use syn::spanned::Spanned;
 use syn::{Block, Expr, ExprArray, ExprCall, ExprTuple, FnArg, Ident, Result, ReturnType, Signature, Type};
@@ -61,7 +61,7 @@ impl Lowering<'_> {
     }
 
     fn elemental_call(&mut self, path: &syn::Path, call: &ExprCall) -> Result<Value> {
-        let (mut prepared, mut arguments, mut indices) = (Vec::new(), Vec::new(), BTreeSet::new());
+        let (mut prepared, mut arguments, mut indices) = (Vec::new(), Vec::new(), Vec::new());
         for argument in &call.args {
             if matches!(unwrapped(argument), Expr::Reference(constant) if is_literal_data(&constant.expr)) {
                 self.marks.verbatim.insert(site(argument));
@@ -83,7 +83,7 @@ impl Lowering<'_> {
             }
         }
         let function = self.like(Like::Expr(site(&*call.func)));
-        let callee = Callee { path: path.clone(), arguments: prepared, function, indices: Vec::from_iter(indices) };
+        let callee = Callee { path: path.clone(), arguments: prepared, function, indices };
         let late = if self.p.prepares_late(&callee) { &callee.indices[..] } else { &[] };
         let (op, args) = (Op::Call(self.p.callees.len(), Tree::List(arguments)), [&[self.lanes], late].concat());
         self.p.callees.push(callee);
@@ -98,7 +98,7 @@ impl Lowering<'_> {
     }
 
     /// An argument that all lanes share, which `prepare` takes as it is. Adds the values that it needs to `indices`.
-    fn given(&mut self, value: &Value, argument: &Expr, indices: &mut BTreeSet<Id>) -> Result<Option<Prepared>> {
+    fn given(&mut self, value: &Value, argument: &Expr, indices: &mut Vec<Id>) -> Result<Option<Prepared>> {
         let (place, bounds) = match value {
             Value::Read(place, _) => (place, Vec::new()),
             Value::Ref(inner) => match &**inner {
@@ -118,7 +118,7 @@ impl Lowering<'_> {
             _ => Given::Borrowed(argument.span()),
         };
         self.note_whole_read(place);
-        indices.extend(needed);
+        needed.into_iter().for_each(|index| push_new(indices, index));
         Ok(Some(Prepared::Given(place.clone(), given, self.like(Like::Expr(site(argument))))))
     }
 

@@ -4,6 +4,7 @@ use super::value::Value;
 use super::{Lowering, site};
 use crate::lanes::desugar::macro_name;
 use crate::syntax::unwrapped;
+use crate::walk::{Node, Walk};
 use syn::visit::{self, Visit};
 use syn::{Block, Expr, Lifetime, Stmt};
 
@@ -38,7 +39,7 @@ impl Lowering<'_> {
 
     /// Lowers an expression that leaves the loop, if this is one.
     pub(super) fn try_exit(&mut self, expr: &Expr) -> Option<Value> {
-        if !self.leaves(expr) || self.jumps_within(|finder| finder.visit_expr(expr)) {
+        if !self.leaves(expr) || self.jumps_within(|walk| walk.visit_expr(expr)) {
             return None;
         }
         self.marks.leaving_exprs.insert(site(expr));
@@ -54,7 +55,7 @@ impl Lowering<'_> {
             && matches!(block.stmts.last(), Some(Stmt::Expr(last, _)) if matches!(unwrapped(last), Expr::Try(_)));
         let end = certain.or(possible.then(|| block.stmts.len() - 1))?;
         let last_jump =
-            block.stmts[..=end].iter().rposition(|statement| self.jumps_within(|finder| finder.visit_stmt(statement)));
+            block.stmts[..=end].iter().rposition(|statement| self.jumps_within(|walk| walk.visit_stmt(statement)));
         let start = last_jump.map_or(0, |position| position + 1);
         if start > end {
             return None;
@@ -71,9 +72,9 @@ impl Lowering<'_> {
     }
 
     /// Whether some code jumps to a frame that is around it, and inside the lane loop.
-    fn jumps_within(&self, walk: impl FnOnce(&mut JumpFinder)) -> bool {
+    fn jumps_within(&self, walk: impl FnOnce(&mut Walk)) -> bool {
         let mut finder = JumpFinder { lowering: self, loops: 0, labels: Vec::new(), found: false };
-        walk(&mut finder);
+        walk(&mut Walk(&mut |node| finder.find(node)));
         finder.found
     }
 }
@@ -90,16 +91,16 @@ impl JumpFinder<'_, '_> {
         let own = label.map_or(self.loops > 0, |label| self.labels.contains(label));
         self.found |= !own && self.lowering.jump_target(label, is_break).is_some();
     }
-}
 
-impl Visit<'_> for JumpFinder<'_, '_> {
-    fn visit_expr(&mut self, expr: &Expr) {
+    /// Goes through an expression itself, to know when it has left a loop.
+    fn find(&mut self, node: Node) -> bool {
+        let Node::Expr(expr) = node else { return !matches!(node, Node::Item(_)) };
         let (loops, labels) = (self.loops, self.labels.len());
         match expr {
             Expr::Break(jump) => self.jump(jump.label.as_ref(), true),
             Expr::Continue(jump) => self.jump(jump.label.as_ref(), false),
             Expr::Return(_) => self.found |= self.lowering.function.is_some(),
-            Expr::Closure(_) | Expr::Async(_) => return,
+            Expr::Closure(_) | Expr::Async(_) => return false,
             Expr::Block(block) => self.labels.extend(block.label.iter().map(|label| label.name.clone())),
             Expr::Loop(syn::ExprLoop { label, .. })
             | Expr::While(syn::ExprWhile { label, .. })
@@ -109,10 +110,9 @@ impl Visit<'_> for JumpFinder<'_, '_> {
             }
             _ => {}
         }
-        visit::visit_expr(self, expr);
+        visit::visit_expr(&mut Walk(&mut |node| self.find(node)), expr);
         self.loops = loops;
         self.labels.truncate(labels);
+        false
     }
-
-    fn visit_item(&mut self, _: &syn::Item) {}
 }

@@ -10,8 +10,9 @@ use super::{Lowering, refuse, site};
 use crate::lanes::ir::place::Place;
 use crate::lanes::ir::*;
 use crate::syntax::{conjuncts, mentions, same_expr, unwrapped};
+use crate::walk::{Node, Walk};
 use quote::ToTokens;
-use syn::visit::{self, Visit};
+use syn::visit::Visit;
 use syn::{BinOp, Block, Expr, ExprIf, Result, Stmt};
 
 struct Comparison<'e> {
@@ -156,34 +157,29 @@ const ONLY_PAYLOADS: &str = "whether an iteration improves on the best depends o
 
 /// What runs only when the comparison holds may do nothing but compute values and assign them.
 fn check_payloads(later_conditions: &[&Expr], block: &Block, candidate: &Expr) -> Result<()> {
-    struct Effects<'a>(Result<()>, &'a Expr);
-    impl Visit<'_> for Effects<'_> {
-        fn visit_expr(&mut self, expr: &Expr) {
-            match expr {
-                Expr::Binary(binary) if super::operator(&binary.op).is_none_or(|(_, assigns)| !assigns) => {
-                    visit::visit_expr(self, expr)
-                }
-                Expr::MethodCall(call) if call.method != "push" => visit::visit_expr(self, expr),
-                Expr::Assign(_)
+    let mut outcome = Ok(());
+    let mut effects = Walk(&mut |node| {
+        match node {
+            Node::Expr(Expr::Binary(binary)) if super::operator(&binary.op).is_none_or(|(_, assigns)| !assigns) => {
+                return true;
+            }
+            Node::Expr(Expr::MethodCall(call)) if call.method != "push" => return true,
+            Node::Expr(
+                expr @ (Expr::Assign(_)
                 | Expr::Binary(_)
                 | Expr::MethodCall(_)
                 | Expr::Break(_)
                 | Expr::Continue(_)
                 | Expr::Return(_)
-                | Expr::Try(_) => {
-                    self.0 = refuse(expr, ONLY_PAYLOADS);
-                }
-                _ => visit::visit_expr(self, expr),
+                | Expr::Try(_)),
+            ) => outcome = refuse(expr, ONLY_PAYLOADS),
+            Node::Binding(name) if mentions(candidate, &name.ident) => {
+                outcome = refuse(name, "this hides a name in the compared value; call it something else");
             }
+            _ => return true,
         }
-
-        fn visit_pat_ident(&mut self, name: &syn::PatIdent) {
-            if mentions(self.1, &name.ident) {
-                self.0 = refuse(name, "this hides a name in the compared value; call it something else");
-            }
-        }
-    }
-    let mut effects = Effects(Ok(()), candidate);
+        false
+    });
     later_conditions.iter().for_each(|condition| effects.visit_expr(condition));
     for statement in &block.stmts {
         match statement {
@@ -192,5 +188,5 @@ fn check_payloads(later_conditions: &[&Expr], block: &Block, candidate: &Expr) -
             _ => return refuse(statement, ONLY_PAYLOADS),
         }
     }
-    effects.0
+    outcome
 }

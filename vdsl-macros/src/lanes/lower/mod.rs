@@ -32,7 +32,7 @@ use super::ir::{Effect, Id, Op, Program, Stmt};
 use frames::{Frame, FrameKind};
 use proc_macro2::Span;
 use quote::ToTokens;
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use syn::{Block, Error, Expr, Ident, Label, Pat, Result, Signature};
 use value::Value;
 
@@ -84,7 +84,7 @@ pub struct Lowered {
 #[derive(Clone, Default, PartialEq)]
 struct Facts {
     /// The variables that each inner loop assigns.
-    carried: HashMap<usize, BTreeSet<variable::Key>>,
+    carried: HashMap<usize, HashSet<variable::Key>>,
     /// Variables whose slot for a frame must be a vector.
     varying: HashSet<(variable::Key, usize)>,
     /// Set once a long chain of variables has made too many lowerings necessary.

@@ -7,6 +7,7 @@ use crate::lanes::ir::place::Place;
 use crate::lanes::ir::types::Ty;
 use crate::lanes::ir::{Compare, Id, Input};
 use crate::syntax::primitive_name;
+use crate::walk::{Node, Walk};
 use quote::{ToTokens, quote};
 use syn::punctuated::Punctuated;
 use syn::visit::Visit;
@@ -261,15 +262,14 @@ impl Lowering<'_> {
     fn match_outside(&mut self, pattern: &Pat, place: Place) -> Result<Id> {
         self.note_whole_read(&place);
         self.check_invariant(&place);
-        struct Names(Vec<syn::Ident>);
-        impl Visit<'_> for Names {
-            fn visit_pat_ident(&mut self, name: &PatIdent) {
-                self.0.extend((!is_constant(name)).then(|| name.ident.clone()));
-                syn::visit::visit_pat_ident(self, name);
+        let mut names = Vec::new();
+        Walk(&mut |node| {
+            if let Node::Binding(name) = node {
+                names.extend((!is_constant(name)).then(|| name.ident.clone()));
             }
-        }
-        let mut names = Names(Vec::new());
-        names.visit_pat(pattern);
+            true
+        })
+        .visit_pat(pattern);
         let mut input = |result, otherwise, ty| {
             let name = (site(pattern), quote!(#result).to_string(), self.p.key(&place));
             let arms = quote!({
@@ -279,14 +279,13 @@ impl Lowering<'_> {
             self.p.input(Input::Around(quote!(match), place.clone(), arms), name, ty)
         };
         let bound: Vec<Id> = names
-            .0
             .iter()
             .map(|name| {
                 input(quote!(__vdsl::plain::value(&#name).0), quote!(::core::default::Default::default()), None)
             })
             .collect();
         let matches = input(quote!(true), quote!(false), Some(Ty::BOOL));
-        names.0.iter().zip(bound).for_each(|(name, value)| self.declare(name, Value::Leaf(value)));
+        names.iter().zip(bound).for_each(|(name, value)| self.declare(name, Value::Leaf(value)));
         Ok(matches)
     }
 }

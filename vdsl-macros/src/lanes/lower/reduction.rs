@@ -8,8 +8,9 @@ use super::{Lowering, refuse, site};
 use crate::lanes::ir::place::Place;
 use crate::lanes::ir::*;
 use crate::syntax::{mentions, same_expr, unwrapped};
-use syn::visit::{self, Visit};
-use syn::{Expr, ExprIndex, ExprPath, Ident, Result};
+use crate::walk::{Node, Walk};
+use syn::visit::Visit;
+use syn::{Expr, Result};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum TermKind {
@@ -64,34 +65,37 @@ fn extend<'e>((fold, mut terms): Terms<'e>, op: Binary, term: (TermKind, Vec<&'e
 
 /// Whether `value` assigns to a variable that `place` names. Its two mentions could then differ.
 fn changes_part_of(place: &Expr, value: &Expr) -> bool {
-    #[derive(Default)]
-    struct Names(Vec<Ident>);
-    impl Visit<'_> for Names {
-        fn visit_expr_path(&mut self, path: &ExprPath) {
-            self.0.extend(path.path.get_ident().cloned());
-        }
-
-        fn visit_expr_index(&mut self, index: &ExprIndex) {
-            self.visit_expr(&index.expr);
-        }
-    }
-    struct Assigned(Names);
-    impl Visit<'_> for Assigned {
-        fn visit_expr(&mut self, expr: &Expr) {
-            match expr {
-                Expr::Assign(assign) => self.0.visit_expr(&assign.left),
-                Expr::Binary(binary) if matches!(operator(&binary.op), Some((_, true))) => {
-                    self.0.visit_expr(&binary.left)
-                }
-                Expr::Reference(reference) if reference.mutability.is_some() => self.0.visit_expr(&reference.expr),
-                _ => {}
+    let mut changes = false;
+    Walk(&mut |node| {
+        changes |= match node {
+            Node::Expr(Expr::Assign(assign)) => shares_a_root(&assign.left, place),
+            Node::Expr(Expr::Binary(binary)) if matches!(operator(&binary.op), Some((_, true))) => {
+                shares_a_root(&binary.left, place)
             }
-            visit::visit_expr(self, expr);
+            Node::Expr(Expr::Reference(reference)) if reference.mutability.is_some() => {
+                shares_a_root(&reference.expr, place)
+            }
+            _ => false,
+        };
+        true
+    })
+    .visit_expr(value);
+    changes
+}
+
+/// Whether `place` mentions a variable that is in `target`, outside its indices.
+fn shares_a_root(target: &Expr, place: &Expr) -> bool {
+    let mut shares = false;
+    Walk(&mut |node| {
+        match node {
+            Node::Expr(Expr::Path(path)) => shares |= path.path.get_ident().is_some_and(|name| mentions(place, name)),
+            Node::Expr(Expr::Index(index)) => shares |= shares_a_root(&index.expr, place),
+            _ => return true,
         }
-    }
-    let mut assigned = Assigned(Names::default());
-    assigned.visit_expr(value);
-    assigned.0.0.iter().any(|name| mentions(place, name))
+        false
+    })
+    .visit_expr(target);
+    shares
 }
 
 impl Lowering<'_> {

@@ -12,7 +12,7 @@ use crate::lanes::ir::types::Ty;
 use crate::lanes::ir::{Compare, Op};
 use crate::syntax::{integer_literal, primitive_name};
 use quote::ToTokens;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use syn::{Member, Type};
 
 /// How many leaves are held of a value that could be anything, and of an array whose length is a named constant.
@@ -205,9 +205,9 @@ impl Lowering<'_> {
             of_types.extend(node.args.iter().map(|&arg| self.p.ty(arg)).chain([node.repr.ty]).map(|ty| (ty, clue)));
         }
         of_types.extend(self.p.reductions.iter().map(|reduction| (reduction.ty, Clue::Lane)));
-        let mut clues: BTreeMap<Ty, Vec<Clue>> = BTreeMap::new();
+        let mut clues: HashMap<Ty, Vec<Clue>> = HashMap::new();
         of_types.into_iter().for_each(|(ty, clue)| clues.entry(types.root(ty)).or_default().push(clue));
-        let forms: BTreeMap<Ty, Option<Form>> = clues.iter().map(|(&ty, clues)| (ty, form_for(clues))).collect();
+        let forms: HashMap<Ty, Option<Form>> = clues.iter().map(|(&ty, clues)| (ty, form_for(clues))).collect();
         for (origin, ty) in moved.iter().filter(|(_, ty)| types.primitive(*ty).is_none()) {
             if let Some(form) = forms.get(&types.root(*ty)).cloned().unwrap_or_else(|| form_for(&[])) {
                 self.request_form(origin, form);
