@@ -229,7 +229,8 @@ impl Shape {
         let fixed = brief && (repeats || reaches_back && !self.has(EFFECTS));
         let steps = min(64 / partial_lanes, MAX_FIXED_STEPS);
         Plan {
-            shortest: if cheap && self.has(PICKS) { 48 } else { 0 },
+            // These gain too little in each step to earn back a tail.
+            shortest: if !self.has(COSTLY) && (cheap && self.has(PICKS) || self.lanewise != 0) { 72 } else { 0 },
             whole_lanes,
             partial_lanes,
             // In a short loop, one mispredicted exit instead of two is worth more than wide steps.

@@ -82,7 +82,7 @@ impl Emitter<'_> {
                 Op::Load(address) => (address, self.p.ty(*id), 1),
                 Op::Compare(_) | Op::Test(_) | Op::CastBelow | Op::Bits(_) => return tally.diverges = true,
                 Op::ToMask if self.p[*id].args[0] != Program::LANES => return tally.diverges = true,
-                Op::Lanes | Op::Get(_) | Op::Splat | Op::ToMask | Op::Retype => return,
+                Op::Lanes | Op::Get(_) | Op::Splat | Op::ToMask | Op::Retype | Op::Select => return,
                 _ => return tally.arithmetic += 1,
             },
             Stmt::Effect(Effect::Store(address, value) | Effect::Update { address, operand: value, .. }, _) => {
