@@ -6,7 +6,7 @@ use crate::{Generator, Parameter, Place, Scope, choose};
 /// The source of the module that tests the kernel of this seed.
 pub fn module(seed: u64) -> String {
     let mut generator = Generator { random: fastrand::Rng::with_seed(seed), ..Generator::default() };
-    generator.fuel = generator.pick(&[6, 12, 25, 40]);
+    generator.fuel = generator.pick(&[1, 2, 6, 12, 25, 40]);
     generator.palette = (0..generator.random.u8(1..4)).map(|_| Type(generator.pick(&NUMBERS))).collect();
     generator.beyond_plain_rust = generator.palette.iter().any(|ty| ty.is_float()) && generator.chance(30);
     generator.may_leave = generator.chance(35);
@@ -43,9 +43,11 @@ fn tuple(items: Vec<String>) -> String {
 impl Generator {
     fn functions(&mut self) -> String {
         let header = if self.chance(70) { self.range() } else { self.iterators() };
-        let count = self.random.usize(1..6);
+        // A light body gets other kinds of run than a large one.
+        let (count, observed) =
+            if self.fuel <= 2 { (self.random.usize(1..3), 0) } else { (self.random.usize(1..6), 2) };
         let mut body = self.statements(count, 3);
-        for Place { text, ty, .. } in self.scope.locals.clone().into_iter().rev().take(2) {
+        for Place { text, ty, .. } in self.scope.locals.clone().into_iter().rev().take(observed) {
             body += &(self.observe(&text, ty) + "\n");
         }
         let mut lane_loop = format!("'lanes: for {header} {{\n{body}}}");
