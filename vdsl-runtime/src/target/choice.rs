@@ -1,15 +1,57 @@
 //! Which target the process and each thread use. Only a supported target is ever stored.
 
+use super::dispatch::targets::{AVX2, AVX512, NEON, SSE42};
 use super::{Target, names};
 use std::cell::Cell;
 use std::io::Write;
+use std::num::NonZeroU8;
 use std::sync::OnceLock;
+
+/// A target, as its bit and those of the targets below it. Tests of bits stay branches, where a `match` on the target
+/// would become a slower jump through a table.
+#[derive(Clone, Copy)]
+pub struct Usable(NonZeroU8);
+
+impl Usable {
+    /// Stands for scalar, so that no set is zero.
+    const LEAST: NonZeroU8 = NonZeroU8::new(0x80).unwrap();
+
+    #[inline(always)]
+    fn up_to(target: Target) -> Self {
+        let bits = match target {
+            Target::Scalar => 0,
+            Target::Sse42 => SSE42,
+            Target::Avx2 => SSE42 | AVX2,
+            Target::Avx512 => SSE42 | AVX2 | AVX512,
+            Target::Neon => NEON,
+        };
+        Self(Self::LEAST | bits)
+    }
+
+    /// Whether any of these targets is usable.
+    #[inline(always)]
+    pub fn has(self, targets: u8) -> bool {
+        self.0.get() & targets != 0
+    }
+
+    /// The best of `targets` that is usable.
+    #[inline(always)]
+    pub fn best_of(self, targets: u8) -> Target {
+        match targets {
+            _ if self.has(targets & AVX512) => Target::Avx512,
+            _ if self.has(targets & AVX2) => Target::Avx2,
+            _ if self.has(targets & SSE42) => Target::Sse42,
+            _ if self.has(targets & NEON) => Target::Neon,
+            _ => Target::Scalar,
+        }
+    }
+}
 
 static PROCESS: OnceLock<Target> = OnceLock::new();
 
 thread_local! {
     /// `None` until the thread first asks, so that dispatch needs this one load.
-    static THREAD: Cell<Option<Target>> = const { Cell::new(None) };
+    static THREAD: Cell<Option<Usable>> = const { Cell::new(None) };
 }
 
 /// Makes the choice when the program or library is loaded. It shares a module with `PROCESS`, and so an object file:
@@ -55,38 +97,38 @@ fn choose() -> Target {
 
 /// This thread's target, unless it has never asked.
 #[inline(always)]
-pub fn cached() -> Option<Target> {
+pub fn cached() -> Option<Usable> {
     THREAD.get()
 }
 
 #[inline]
-pub fn current() -> Target {
+pub fn current() -> Usable {
     cached().unwrap_or_else(adopt_process_choice)
 }
 
 #[cold]
-fn adopt_process_choice() -> Target {
-    let target = *PROCESS.get_or_init(choose);
-    THREAD.set(Some(target));
-    target
+fn adopt_process_choice() -> Usable {
+    let usable = Usable::up_to(*PROCESS.get_or_init(choose));
+    THREAD.set(Some(usable));
+    usable
 }
 
 /// # Safety
 /// The CPU must support `target`.
 #[inline(always)]
 pub unsafe fn set(target: Target) {
-    THREAD.with(|slot| slot.set(Some(target)));
+    THREAD.with(|slot| slot.set(Some(Usable::up_to(target))));
 }
 
 /// Gives this thread another target until it is dropped.
-pub struct Override(Option<Target>);
+pub struct Override(Option<Usable>);
 
 impl Override {
     /// # Safety
     /// The CPU must support `target`.
     #[inline]
     pub unsafe fn new(target: Target) -> Self {
-        Self(THREAD.replace(Some(target)))
+        Self(THREAD.replace(Some(Usable::up_to(target))))
     }
 }
 

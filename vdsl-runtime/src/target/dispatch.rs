@@ -1,6 +1,7 @@
 //! From a kernel's shim to its body, compiled for the current target.
 
-use super::{Target, choice, features};
+use super::choice::{self, Usable};
+use super::{Target, features};
 use crate::backend::Backend;
 #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
 use crate::backend::neon::Neon;
@@ -80,18 +81,6 @@ impl<const TARGETS: u8> Token<TARGETS> {
             unsafe { choice::set(self.0) }
         }
     }
-
-    /// The best target of the set that is not above `current`.
-    #[inline(always)]
-    fn best_within(current: Target) -> Target {
-        match current {
-            Target::Avx512 if Self::AVX512 => Target::Avx512,
-            Target::Avx512 | Target::Avx2 if Self::AVX2 => Target::Avx2,
-            Target::Avx512 | Target::Avx2 | Target::Sse42 if Self::SSE42 => Target::Sse42,
-            Target::Neon if Self::NEON => Target::Neon,
-            _ => Target::Scalar,
-        }
-    }
 }
 
 /// Runs `body`, which must be `#[inline(always)]`, compiled for the best of `TARGETS` that this thread may use.
@@ -113,7 +102,7 @@ pub fn dispatch_with<const TARGETS: u8, A, B, C, D, E, F, R>(
 ) -> R {
     match choice::cached() {
         // SAFETY: the CPU has the thread's target.
-        Some(current) => unsafe { enter(current, (a, b, c, d, e, f), body) },
+        Some(usable) => unsafe { enter(usable, (a, b, c, d, e, f), body) },
         None => opaquely(a, b, c, d, e, f, body, first_dispatch),
     }
 }
@@ -151,28 +140,32 @@ fn first_dispatch<const TARGETS: u8, A, B, C, D, E, F, R>(
 }
 
 /// # Safety
-/// The CPU must have the `current` target.
+/// The CPU must have the `usable` targets.
 #[inline(always)]
 unsafe fn enter<const TARGETS: u8, A, B, C, D, E, F, R>(
-    current: Target,
+    usable: Usable,
     (a, b, c, d, e, f): (A, B, C, D, E, F),
     body: impl FnOnce(Token<TARGETS>, A, B, C, D, E, F) -> R,
 ) -> R {
-    let target = Token::<TARGETS>::best_within(current);
-    // SAFETY: a target's features include those of the targets below it.
+    // SAFETY: the caller's promise.
     unsafe {
         // Kernels that this one calls stay on its target, even when that is below the thread's.
-        let _restore = if const { TARGETS == targets::ALL } { None } else { Some(choice::Override::new(target)) };
-        match target {
+        let _restore =
+            if const { TARGETS == targets::ALL } { None } else { Some(choice::Override::new(usable.best_of(TARGETS))) };
+        match () {
             #[cfg(target_arch = "x86_64")]
-            Target::Avx512 if Token::<TARGETS>::AVX512 => features::avx512::enter(a, b, c, d, e, f, body),
+            () if Token::<TARGETS>::AVX512 && usable.has(targets::AVX512) => {
+                features::avx512::enter(a, b, c, d, e, f, body)
+            }
             #[cfg(target_arch = "x86_64")]
-            Target::Avx2 if Token::<TARGETS>::AVX2 => features::avx2::enter(a, b, c, d, e, f, body),
+            () if Token::<TARGETS>::AVX2 && usable.has(targets::AVX2) => features::avx2::enter(a, b, c, d, e, f, body),
             #[cfg(target_arch = "x86_64")]
-            Target::Sse42 if Token::<TARGETS>::SSE42 => features::sse42::enter(a, b, c, d, e, f, body),
+            () if Token::<TARGETS>::SSE42 && usable.has(targets::SSE42) => {
+                features::sse42::enter(a, b, c, d, e, f, body)
+            }
             #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
-            Target::Neon if Token::<TARGETS>::NEON => features::neon::enter(a, b, c, d, e, f, body),
-            _ => features::scalar::enter(a, b, c, d, e, f, body),
+            () if Token::<TARGETS>::NEON && usable.has(targets::NEON) => features::neon::enter(a, b, c, d, e, f, body),
+            () => features::scalar::enter(a, b, c, d, e, f, body),
         }
     }
 }

@@ -41,7 +41,7 @@ impl Target {
     /// The target that kernels use on this thread. Inside a kernel, the one whose code is running.
     #[inline]
     pub fn current() -> Target {
-        choice::current()
+        choice::current().best_of(dispatch::targets::ALL)
     }
 
     /// The targets that this CPU runs, best first. The last is always [`Target::Scalar`].
