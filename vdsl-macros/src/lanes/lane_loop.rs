@@ -72,7 +72,7 @@ pub fn expand(cx: &Context, declared: &Declared, node: &mut ExprForLoop, detache
         let (results, form, write_back, variable) =
             (emitter.results(), emitter.vector_form(hint), emitter.write_back(&groups), hidden("form", 0));
         let run = on_target(quote!(__vdsl::run(#token, #variable, #from, #count)));
-        quote!(if #token.is_scalar() { #from } else {
+        quote!(if #token.is_scalar() { __vdsl::align_next_loop(); #from } else {
             #results
             let #variable = #form;
             let #done = #run;

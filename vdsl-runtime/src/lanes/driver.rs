@@ -150,8 +150,19 @@ pub fn run<const TARGETS: u8, L: Body>(token: Token<TARGETS>, body: L, done: usi
     if const { TAKES_STEPS && (ALWAYS_STEPS || !L::SHAPE.is_serial()) } {
         token.on_backend(Loop { body, done, count })
     } else {
+        align_next_loop();
         done
     }
+}
+
+/// Starts a cache line, so that a small loop which follows lies in one. Across two, it takes up to twice as long.
+#[inline(always)]
+pub fn align_next_loop() {
+    #[cfg(all(optimized, not(miri), target_arch = "x86_64"))]
+    // SAFETY: the padding is no-ops.
+    unsafe {
+        std::arch::asm!(".p2align 6", options(nomem, nostack, preserves_flags))
+    };
 }
 
 impl<const TARGETS: u8> Token<TARGETS> {
