@@ -247,6 +247,19 @@ inlined! {
         }
     }
 
+    /// Truncates floats from -2^63 to 2^64 to integers, which wrap. The reverse of `to_float`: two sums hold the two
+    /// halves in their low bits.
+    pub fn f64_to_long<B: Backend>(b: B, a: B::Reg) -> B::Reg {
+        let ones = (3u64 << 51) as f64;
+        // The high half starts at what cancels the exponent of the low half's sum.
+        let cancel = ((ones.to_bits() >> 32) as u32).wrapping_neg();
+        let units = f64::from_bits(((3u128 << 83) as f64).to_bits() + cancel as u64);
+        let whole = b.round::<f64, { rounding::TRUNC }>(a);
+        let high = b.add::<f64>(whole, b.splat(units));
+        let low = b.sub::<f64>(whole, b.sub::<f64>(high, b.splat(units + ones)));
+        b.add::<u64>(b.shl::<u64>(high, 32), low)
+    }
+
     /// See [`Backend::to_int_in_range`]. In the sum, the low bits of the significand count in ones.
     pub fn f64_to_int_in_range<B: Backend>(b: B, a: B::Reg) -> B::Reg {
         let offset = b.splat((3u64 << 51) as f64);

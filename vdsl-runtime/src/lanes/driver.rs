@@ -122,7 +122,13 @@ impl<L: Body> OnBackend for Loop<L> {
                 if const { Runs::<B, L>::PLAN.reaches_back } {
                     cold();
                 }
-                let end = if has_edges { done + whole_lanes.min(count - done) } else { count };
+                // Whole steps go on at a multiple of their lanes, which keeps the slices' alignment.
+                let past_edge = if Runs::<B, L>::PLAN.reaches_back && count - done <= longest_tail {
+                    Runs::<B, L>::PLAN.partial_lanes
+                } else {
+                    whole_lanes
+                };
+                let end = if has_edges { done + past_edge.min(count - done) } else { count };
                 done = Runs::<B, L>::CAREFUL(b, &mut body, done, end, None);
                 if !has_edges || done < end || done == count {
                     return done;

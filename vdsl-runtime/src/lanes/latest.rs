@@ -4,8 +4,8 @@ use super::active::Active;
 use super::step::{RunKind, Step};
 use crate::backend::Backend;
 use crate::lane::Lane;
+use crate::vector::Vector;
 use crate::vector::fold::Fold;
-use crate::vector::{Mask, Vector};
 
 /// The last assignment that the steps made at one place in the loop.
 pub struct Latest<V> {
@@ -37,15 +37,15 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
         }
 
         /// The one lane of `candidates`, which hold no NaN, with the `F`-most value: the first such, or the `LAST`.
+        /// It counts from 1, and is 0 if there is none.
         pub fn winner<F: Fold, T: Lane, const LAST: bool>(
             &self,
             values: Vector<B, T, N>,
             candidates: impl Active<B, N>,
-        ) -> Mask<B, T, N> {
+        ) -> usize {
             let best = candidates.select(values, Vector::splat(self.backend, F::identity())).fold::<F>();
             let ties = candidates.and(values.simd_eq(Vector::splat(self.backend, best))).to_bits();
-            let bit = if LAST { ties & (1 << 63 >> (ties.leading_zeros() % 64)) } else { ties & ties.wrapping_neg() };
-            Mask::from_bits(self.backend, bit)
+            (if LAST { u64::BITS - ties.leading_zeros() } else { (ties.trailing_zeros() + 1) % 65 }) as usize
         }
     }
 }

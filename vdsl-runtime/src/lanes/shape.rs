@@ -3,7 +3,7 @@
 use super::reduce::partials;
 use super::step::MAX_FIXED_STEPS;
 use crate::backend::Backend;
-use crate::lane::Lane;
+use crate::lane::{Lane, kind::*};
 use crate::vector::MAX_STRIDE;
 use traits::*;
 
@@ -28,6 +28,8 @@ pub struct Shape {
     arithmetic: usize,
     /// The cost of the accesses that go one lane at a time, in the operations that it takes to make up for them.
     lanewise: usize,
+    /// The further instructions that operations on 64-bit integers take, where the target has none of its own for them.
+    emulated: usize,
     hint: usize,
     traits: u16,
 }
@@ -86,6 +88,7 @@ impl Shape {
         live: 0,
         arithmetic: 0,
         lanewise: 0,
+        emulated: 0,
         hint: 0,
         traits: 0,
     };
@@ -108,6 +111,7 @@ impl Shape {
             live: max(self.live, other.live),
             arithmetic: self.arithmetic + other.arithmetic,
             lanewise: self.lanewise + other.lanewise,
+            emulated: self.emulated + other.emulated,
             hint: self.hint,
             traits: self.traits | other.traits,
         }
@@ -115,6 +119,21 @@ impl Shape {
 
     pub const fn with_work(self, arithmetic: usize, lanewise: usize) -> Shape {
         self.and(Shape { arithmetic, lanewise, ..Shape::EMPTY })
+    }
+
+    /// Adds what `count` multiplications of `T` cost beyond one instruction each.
+    pub const fn with_products<T: Lane>(self, count: usize) -> Shape {
+        self.and(Shape { emulated: if T::BYTES == 8 && !T::FLOAT { 6 * count } else { 0 }, ..Shape::EMPTY })
+    }
+
+    /// As `with_products`, for one cast.
+    pub const fn with_cast<T: Lane, U: Lane>(self) -> Shape {
+        let emulated = match (T::KIND, U::KIND) {
+            (U64 | I64, F64) => 4,
+            (U64 | I64, F32) | (F32 | F64, U64 | I64) => 12,
+            _ => 0,
+        };
+        self.and(Shape { emulated, ..Shape::EMPTY })
     }
 
     /// Adds an access to one `T` in each `stride` of `E`s, which costs `lanewise` if they are too far apart to shuffle.
@@ -224,7 +243,7 @@ impl Shape {
         // not worth building for a large one, or for SSE4.2, which is rarely the best target.
         let worth_a_copy = !needs_care || self.operations <= 32 && (B::BYTES > 16 || B::REGISTERS >= 32);
         let reaches_back = !self.masks_tail::<B>() && self.partials == 0 && worth_a_copy;
-        let brief = cheap && self.is_light();
+        let brief = cheap && self.is_light() && self.operations + self.emulated <= 14;
         let repeats = reaches_back && !self.has(ACCUMULATES) && (brief || !self.has(IN_PLACE));
         let fixed = brief && (repeats || reaches_back && !self.has(EFFECTS));
         let steps = min(64 / partial_lanes, MAX_FIXED_STEPS);

@@ -101,10 +101,10 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
 
         /// Through `f64`. Where that would round too, the bits that it drops are first gathered into one sticky bit.
         fn long_to_f32(self) -> Vector<B, f32, N> {
-            let low = self.like_raw(0x7FF);
-            let sticky = (self | ((self & low) + low)) & !low;
-            let exact = self.abs().logical_shr_by(53).simd_eq(Self::zero(self.backend));
-            exact.select(self, sticky).word_to_float::<f64>().resize::<f32, false>()
+            let biased = if T::SIGNED { self + self.like_raw(1 << 52) } else { self };
+            let exact = biased.logical_shr_by(53).simd_eq(Self::zero(self.backend));
+            let low = (!exact).keep(self.like_raw(0x7FF));
+            ((self | ((self & low) + low)) & !low).word_to_float::<f64>().resize::<f32, false>()
         }
 
         fn to_int<U: Lane>(self) -> Vector<B, U, N> {
@@ -122,7 +122,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             }
         }
 
-        /// From floats that `U`, which is narrower, can hold, or that are one more than its greatest value and wrap.
+        /// From floats that `U` and a 32-bit integer can hold, or that are one more than the greatest and wrap.
         pub(super) fn to_int_in_range<U: Lane>(self) -> Vector<B, U, N> {
             self.truncated_to::<U, false>()
         }

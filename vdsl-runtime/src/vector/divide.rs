@@ -3,6 +3,7 @@
 
 use super::{Mask, Vector};
 use crate::backend::Backend;
+use crate::cold;
 use crate::lane::Lane;
 use std::ops;
 
@@ -17,6 +18,8 @@ impl<B: Backend, T: Lane, const N: usize> ops::Div for Vector<B, T, N> {
             self.cast::<f32>().divide_floats(other.cast()).to_int_in_range()
         } else if const { T::BYTES == 4 } {
             self.cast::<f64>().divide_floats(other.cast()).to_int_in_range()
+        } else if const { Self::ESTIMATES } {
+            self.divide_longs(other)
         } else {
             self.zip_lanes(other, T::lane_div)
         }
@@ -27,7 +30,9 @@ impl<B: Backend, T: Lane, const N: usize> ops::Rem for Vector<B, T, N> {
     type Output = Self;
     #[cfg_attr(optimized, inline(always))]
     fn rem(self, other: Self) -> Self {
-        if const { T::FLOAT || T::BYTES == 8 } {
+        if const { T::FLOAT && !B::PORTABLE } {
+            self.float_remainder(other)
+        } else if const { T::FLOAT || T::BYTES == 8 && !Self::ESTIMATES } {
             self.zip_lanes(other, T::lane_rem)
         } else {
             self - self / other * other
@@ -72,7 +77,47 @@ impl<T: Lane> Divisor<T> {
 }
 
 impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
+    /// Whether 64-bit division goes through floats. With two lanes to a register, the scalar instruction is as fast.
+    const ESTIMATES: bool = B::BYTES >= 32 && N >= 4;
+
     inlined! {
+        /// Each estimate of a quotient is low by at most 2^-49 of it, plus the fraction. So the second leaves less than
+        /// twice the divisor.
+        fn divide_longs(self, other: Self) -> Self {
+            let (dividend, divisor) = (self.abs().retype::<u64>(), other.abs().retype::<u64>());
+            let reciprocal = Vector::splat(self.backend, 1.0 - 4.0 * f64::EPSILON).divide_floats(divisor.cast());
+            let first = (dividend.cast::<f64>() * reciprocal).cast::<u64>();
+            let rest = dividend - first * divisor;
+            let second = (rest.cast::<f64>() * reciprocal).to_int_in_range::<u64>();
+            let one_more = divisor.simd_le(rest - second * divisor).to_vector();
+            (first + second - one_more).retype::<T>().with_sign_of(self ^ other)
+        }
+
+        /// Negates the lanes in which `sign` is a negative integer.
+        fn with_sign_of(self, sign: Self) -> Self {
+            if const { !T::SIGNED } {
+                return self;
+            }
+            let negative = sign.is_sign_negative().to_vector();
+            (self ^ negative) - negative
+        }
+
+        /// While floats hold every whole number up to the quotient, it is right or one too large, and one fused
+        /// operation gives what it leaves exactly.
+        fn float_remainder(self, other: Self) -> Self {
+            let (dividend, divisor, zero) = (self.abs(), other.abs(), Self::zero(self.backend));
+            let quotient = dividend.divide_floats(divisor).trunc();
+            let limit = self.like((1u64 << if T::BYTES == 4 { f32::MANTISSA_DIGITS } else { f64::MANTISSA_DIGITS }) as f64);
+            if (limit.simd_le(quotient) & divisor.simd_ne(zero)).any() {
+                cold();
+                return self.zip_lanes(other, T::lane_rem);
+            }
+            let rest = (-quotient).mul_add(divisor, dividend);
+            let rest = rest + rest.simd_lt(zero).keep(divisor);
+            // The divisor may be infinite.
+            dividend.simd_lt(divisor).select(self, rest.copysign(self))
+        }
+
         fn divide_floats(self, other: Self) -> Self {
             registerwise!(T, (b, x = self, y = other) => b.div::<T>(x, y))
         }
@@ -102,13 +147,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                     scaled = (dividend - scaled).shr_by(1) + scaled;
                 }
             }
-            let quotient = scaled.shr_by(divisor.shift).retype::<T>();
-            if T::SIGNED {
-                let negative = (self ^ Self::splat(self.backend, divisor.value)).is_sign_negative().to_vector();
-                (quotient ^ negative) - negative
-            } else {
-                quotient
-            }
+            scaled.shr_by(divisor.shift).retype::<T>().with_sign_of(self ^ Self::splat(self.backend, divisor.value))
         }
 
         pub fn rem_by(self, divisor: Divisor<T>) -> Self {

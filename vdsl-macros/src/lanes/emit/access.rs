@@ -322,7 +322,8 @@ impl Emitter<'_> {
             }
             Effect::Latest(record, leaves) => {
                 let (record, values) = (hidden("record", *record), leaves.iter().map(|&leaf| name(leaf)));
-                quote!(if let ::core::option::Option::Some(__lane) = __step.last(#lanes) {
+                let lane = if self.p.varies(active) { quote!(__step.last(#lanes)) } else { quote!(#lanes.checked_sub(1)) };
+                quote!(if let ::core::option::Option::Some(__lane) = #lane {
                     #record.stamp = __step.iteration() + __lane + 1;
                     #record.value = (#(#values.pick(__lane),)*);
                 })

@@ -13,6 +13,8 @@ use quote::{ToTokens, quote};
 struct Tally {
     /// By the number of their type.
     operations: Vec<usize>,
+    /// The multiplications among them.
+    products: Vec<usize>,
     bitmasks: bool,
     costly: bool,
     diverges: bool,
@@ -23,12 +25,14 @@ struct Tally {
 
 impl Emitter<'_> {
     pub(super) fn shape(&self, hint: usize) -> TokenStream {
-        let mut tally = Tally { operations: vec![0; self.p.types.count()], ..Tally::default() };
+        let mut tally = Tally::default();
+        (tally.operations, tally.products) = (vec![0; self.p.types.count()], vec![0; self.p.types.count()]);
         self.p.walk(&self.p.block, &mut |statement| self.tally(statement, &mut tally));
         self.p.walk(&self.p.block, &mut |statement| self.weigh_against_scalar(statement, &mut tally));
         let operations = tally.operations.iter().enumerate().filter(|&(_, &count)| count != 0).map(|(ty, count)| {
-            let ty = self.ty(Ty(ty));
-            quote!(.with(#count, ::core::mem::size_of::<#ty>()))
+            let (products, ty) = (tally.products[ty], self.ty(Ty(ty)));
+            let products = (products != 0).then(|| quote!(.with_products::<#ty>(#products)));
+            quote!(.with(#count, ::core::mem::size_of::<#ty>()) #products)
         });
         let (reduced, extras) = (self.p.reductions.iter().map(|reduction| self.ty(reduction.ty)), tally.extras);
         let bitmasks = tally.bitmasks.then(|| quote!(.with_bitmasks()));
@@ -129,6 +133,15 @@ impl Emitter<'_> {
                     Op::Load(address) => count(ty, self.weight(address, true)),
                     _ => count(ty, 1),
                 }
+                match op {
+                    Op::Binary(Binary::Mul) => tally.products[self.p.types.root(ty).0] += 1,
+                    Op::Binary(Binary::Div | Binary::Rem) => tally.products[self.p.types.root(ty).0] += 3,
+                    Op::Cast => {
+                        let (from, to) = (self.ty(self.p.ty(self.p[*id].args[0])), self.ty(ty));
+                        tally.extras.extend(quote!(.with_cast::<#from, #to>()));
+                    }
+                    _ => {}
+                }
                 tally.costly |= match op {
                     Op::Method(name) => MATH.contains(name),
                     Op::Binary(Binary::Div | Binary::Rem) => self.p.as_integer(self.p[*id].args[1]).is_none(),
@@ -136,7 +149,7 @@ impl Emitter<'_> {
                 };
                 tally.bitmasks |= match op {
                     Op::Load(address) => self.uses_bitmasks(address),
-                    _ => matches!(op, Op::Winner { .. } | Op::RampBelow { .. }),
+                    _ => matches!(op, Op::RampBelow { .. }),
                 };
             }
             Stmt::Loop(body) => {

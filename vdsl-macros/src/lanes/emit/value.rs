@@ -133,6 +133,10 @@ impl Emitter<'_> {
                 let state = hidden("state", *state);
                 quote!(**#state)
             }
+            Op::Winner { fold, last } => {
+                let fold = fold_type(*fold);
+                quote!(__step.winner::<#fold, _, #last>(#(#args),*))
+            }
             Op::Best(record) => {
                 let record = hidden("record", *record);
                 quote!(#record.value.0)
@@ -215,10 +219,6 @@ impl Emitter<'_> {
             Op::Scan(op) => {
                 let fold = fold_type(*op);
                 quote!(#first.scan::<#fold>())
-            }
-            Op::Winner { fold, last } => {
-                let fold = fold_type(*fold);
-                quote!(__step.winner::<#fold, _, #last>(#first, #second))
             }
             Op::Returned(path) => quote!(#first.get_or(#path, __vdsl::Vector::zero(__b))),
             Op::Argument(path) => quote!(__arguments.get_or(#path, __vdsl::Vector::splat(__b, #first))),

@@ -148,7 +148,8 @@ pub enum Op {
     CountLanes,
     /// The best value so far of an arg-min or arg-max, which its record holds.
     Best(usize),
-    /// Of a value and the lanes that are candidates, the one lane that an arg-min or arg-max ends with.
+    /// Of a value and the lanes that are candidates, the one lane that an arg-min or arg-max ends with, counting
+    /// from 1.
     Winner {
         fold: Binary,
         last: bool,

@@ -8,6 +8,7 @@ use super::outer::Kind;
 use super::value::Value;
 use super::{Lowering, refuse, site};
 use crate::lanes::ir::place::Place;
+use crate::lanes::ir::types::Ty;
 use crate::lanes::ir::*;
 use crate::syntax::{conjuncts, mentions, same_expr, unwrapped};
 use crate::walk::{Node, Walk};
@@ -130,7 +131,7 @@ impl Lowering<'_> {
 
     fn payloads(&mut self, block: &Block, comparison: &Comparison, record: usize, candidate: Id) -> Result<()> {
         let winner = Op::Winner { fold: comparison.fold, last: comparison.last };
-        let winner = self.p.place_mask(winner, vec![candidate, self.lanes], self.p.ty(candidate));
+        let winner = self.p.place(winner, vec![candidate, self.lanes], Ty::USIZE, Rate::Uniform);
         self.defer_record(record, &[candidate], winner);
         for statement in &block.stmts {
             if let Stmt::Local(local) = statement {

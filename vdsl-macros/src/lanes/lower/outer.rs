@@ -40,8 +40,13 @@ struct Running {
     after: Slot,
     /// The lanes in which it was used as a cursor.
     cursor_lanes: Option<Id>,
-    /// Set once the addition is lowered: for a `+= 1`, its lanes as they can be named at the end of the step.
-    added: Option<Option<Id>>,
+    added: Option<Added>,
+}
+
+/// What a step adds to a cursor or a running total, as it can be named at the end of the step.
+enum Added {
+    OneIn { lanes: Id },
+    Total(Binary, Id),
 }
 
 #[derive(Default)]
@@ -80,7 +85,7 @@ impl Lowering<'_> {
         )
     }
 
-    /// `lanes` are those whose value counts.
+    /// `lanes` are those whose value counts, or an arg-min's winner.
     pub(super) fn assign_latest(&mut self, place: Place, value: Value, lanes: Id, at: &dyn ToTokens) -> Result<()> {
         self.refuse_in_inner_loop("these assignments", at)?;
         self.note_assignment(&place, Kind::Latest);
@@ -207,24 +212,27 @@ impl Lowering<'_> {
         let sums = self.p.place(Op::Scan(op), vec![terms], self.p.ty(before), Rate::Varying);
         let totals = self.p.binary(op, before, sums);
         self.p.set(after, totals);
-        self.outer.running[state].added = Some(increment.then(|| self.stash(self.lanes)));
+        self.outer.running[state].added = Some(if increment {
+            Added::OneIn { lanes: self.stash(self.lanes) }
+        } else {
+            // Not the last of the totals, or each step would wait for a trip through a vector and back.
+            let total = self.p.place(Op::LastLane, vec![sums], self.p.ty(before), Rate::Uniform);
+            Added::Total(op, self.stash(total))
+        });
         Ok(())
     }
 
     pub(super) fn commit_states(&mut self) {
         for (state, running) in std::mem::take(&mut self.outer.running).into_iter().enumerate() {
             let ty = self.p.ty(running.before);
-            let next = match running.added.flatten() {
-                Some(lanes) => {
+            let next = match running.added {
+                Some(Added::OneIn { lanes }) => {
                     let count = self.p.place(Op::CountLanes, vec![lanes], Ty::USIZE, Rate::Uniform);
                     let count = self.p.cast(count, ty);
                     self.p.binary(Binary::Add, running.before, count)
                 }
-                None => {
-                    let totals = self.p.get(running.after);
-                    let totals = self.p.vector(totals);
-                    self.p.place(Op::LastLane, vec![totals], ty, Rate::Uniform)
-                }
+                Some(Added::Total(op, total)) => self.p.binary(op, running.before, total),
+                None => running.before,
             };
             self.effects.push((Effect::SetState(state, next), Program::LANES));
         }

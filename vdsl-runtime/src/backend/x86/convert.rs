@@ -130,7 +130,15 @@ macro_rules! primitives {
                         narrow!([_mm_cvtpd_epu64, _mm256_cvtpd_epu64](self.round::<f64, { rounding::TRUNC }>(a)))
                     }
                     // Only AVX-512 converts to 64-bit integers.
-                    _ => portable::build(self, |k| T::lane_from_f64(portable::lane(&a, k))),
+                    I64 => {
+                        let limit = (1u64 << 63) as f64;
+                        let clamped = self.min::<f64>(self.max::<f64>(a, self.splat(-limit)), self.splat(limit));
+                        self.saturate_converted::<f64>(a, derived::f64_to_long(self, clamped))
+                    }
+                    _ => {
+                        let a = self.max::<f64>(a, self.zero());
+                        self.or(derived::f64_to_long(self, a), self.le::<f64>(self.splat((1u128 << 64) as f64), a))
+                    }
                 }
             }
 
