@@ -53,6 +53,41 @@ twins! {
         }
     }
 
+    fn line_sums(image: &[i16], first: usize, stride: isize, taps: usize, out: &mut [i16]) {
+        for i in lanes(0..out.len()) {
+            let mut sum = 0;
+            for tap in 0..taps {
+                sum += image[first + i * stride as usize + tap];
+            }
+            out[i] = sum;
+        }
+    }
+
+    fn sparse_column(image: &[u8], wanted: &[u8], width: usize, out: &mut [u8]) {
+        for i in lanes(0..out.len()) {
+            if wanted[i] > 99 {
+                out[i] = image[(i - 2) * width];
+            }
+        }
+    }
+
+    fn clamped_blur(x: &[u8], radius: i32, out: &mut [u8]) {
+        let last = out.len() as i32 - 1;
+        for i in lanes(0..=last) {
+            let mut sum = x[(i as usize).saturating_sub(1)];
+            for offset in -radius..=radius {
+                sum += x[(i + offset).clamp(0, last) as usize];
+            }
+            out[i as usize] = sum;
+        }
+    }
+
+    fn ring(x: &[u8], head: usize, period: usize, out: &mut [u8]) {
+        for i in lanes(0..out.len()) {
+            out[i] = x[(head + i) % period] ^ x[(i as u8 + 200).max(3) as usize];
+        }
+    }
+
     fn multiply(matrix: &[Vec<i32>], weights: &[i32], out: &mut [i32]) {
         for column in lanes(0..out.len()) {
             out[column] = 0;
@@ -70,6 +105,36 @@ fn structs_arrays_scatters_and_rows() {
         same!(k => { let mut corners = vec![[0; 2]; n]; (filled(n, |out| k::rotate(&points, out, &mut corners)), corners) });
         same!(k => { let mut hashes = [0; 8]; (filled(8, |latest| k::group(&bytes(n, 2), latest, &mut hashes)), hashes) });
         same!(k => filled(n, |out| k::multiply(&[ints(n, 3), ints(n + 1, 4)], &[3, -7], out)));
+    }
+}
+
+#[test]
+fn run_time_strides() {
+    let mut memory = Guarded::new(8192);
+    for (n, edge) in lengths().flat_map(|n| [(n, Edge::Start), (n, Edge::End)]) {
+        let image = memory.place(&data(3 * n, 1, |bits| bits as i16), edge);
+        // The last stride comes back in bounds at every other lane.
+        for (first, stride) in [(0, 3), (1, 3), (5, 0), (3 * n - 3, -3), (3 * n - 3, -4), (0, isize::MIN)] {
+            same!(k => filled(n, |out| k::line_sums(image, first, stride, 3, out)));
+        }
+        for skipped in [1, 2] {
+            let wanted: Vec<u8> = (0..n).map(|i| if i < skipped { 0 } else { (i * 77 + 50) as u8 }).collect();
+            same!(k => filled(n, |out| k::sparse_column(&bytes(5 * n.saturating_sub(2), 2), &wanted, 5, out)));
+        }
+    }
+}
+
+#[test]
+fn clamped_and_wrapped_indices() {
+    let mut memory = Guarded::new(4096);
+    for (n, edge) in lengths().flat_map(|n| [(n, Edge::Start), (n, Edge::End)]) {
+        let x = memory.place(&bytes(n, 1), edge);
+        same!(k => filled(n, |out| k::clamped_blur(x, 2, out)));
+        same!(k => filled(n + 1, |out| k::clamped_blur(x, 0, out)));
+        let x = memory.place(&bytes(300, 2), edge);
+        for (head, period) in [(290, 300), (290, 301), (usize::MAX - 20, 77), (0, 5)] {
+            same!(k => filled(n, |out| k::ring(x, head, period, out)));
+        }
     }
 }
 

@@ -20,6 +20,8 @@ table! {
         // Rust leaves open which zero wins, and some platforms let a signalling NaN through.
         a.min(b) => if a < b || b.is_nan() { a } else { b };
         a.max(b) => if a > b || b.is_nan() { a } else { b };
+        a.min_with_splat(Vector::splat(a.backend(), case.shared)) => a.lane_min(case.shared);
+        a.max_with_splat(Vector::splat(a.backend(), case.shared)) => a.lane_max(case.shared);
         a.clamp(a.like(-0.0), a.like(255.0)) => a.clamp(-0.0, 255.0);
 
         a.floor() => a.floor();
@@ -43,6 +45,15 @@ table! {
         a.is_finite() => ones(a.is_finite());
         a.is_infinite() => ones(a.is_infinite());
         a.is_sign_negative() => ones(a.is_sign_negative());
+    }
+}
+
+// Only registers with no huge quotient take remainders in vectors. These are on and beside whole multiples.
+table! {
+    lanewise remainders for [f32(8 19), f64(4 7)] |a, b, c, case, memory| {
+        (b * a.cast::<i16>().cast()) % b => (b * (a as i16) as T) % b;
+        (b * a.fract() * a.like(1e7)) % b => (b * a.fract() * 1e7) % b;
+        a.fract() % a.like(0.1) => a.fract() % 0.1;
     }
 }
 

@@ -56,6 +56,16 @@ table! {
     }
 }
 
+// Only registers with no larger operand divide through floats.
+table! {
+    lanewise small_longs for [u64(1 4 16), i64(3 8)] |a, b, c, case, memory| {
+        a.shr_by(12) / (b.shr_by(12) | b.like_raw(1)) => (a >> 12) / (b >> 12 | 1);
+        a.shr_by(12) % (b.shr_by(40) | b.like_raw(1)) => (a >> 12) % (b >> 40 | 1);
+        (a.shr_by(40) * b.shr_by(40) - a.like_raw(1)) / b.shr_by(40).max(b.like_raw(1))
+            => ((a >> 40) * (b >> 40) - 1) / (b >> 40).max(1);
+    }
+}
+
 fn nonzero<T: Lane>(value: T) -> T {
     if value == T::default() { T::from_raw(1) } else { value }
 }

@@ -87,6 +87,7 @@ pub fn expand(cx: &Context, declared: &Declared, node: &mut ExprForLoop, detache
         #flush_macro
         let mut #started = 0usize;
         if #done < #count {
+
             #(#attributes)*
             #label #for_token #pattern in #rest {
                 #begin_iteration

@@ -77,16 +77,16 @@ inlined! {
     }
 
     pub fn min<B: Backend, T: Lane>(b: B, x: B::Reg, y: B::Reg) -> B::Reg {
-        unless_nan::<B, T>(b, b.select::<T>(b.lt::<T>(x, y), x, y), x, y)
+        if T::FLOAT { unless_nan::<B, T>(b, b.lesser::<T>(x, y), x, y) } else { b.select::<T>(b.lt::<T>(x, y), x, y) }
     }
 
     pub fn max<B: Backend, T: Lane>(b: B, x: B::Reg, y: B::Reg) -> B::Reg {
-        unless_nan::<B, T>(b, b.select::<T>(b.lt::<T>(y, x), x, y), x, y)
+        if T::FLOAT { unless_nan::<B, T>(b, b.greater::<T>(x, y), x, y) } else { b.select::<T>(b.lt::<T>(y, x), x, y) }
     }
 
-    /// `result`, or `x` where `y` is NaN. The test folds away when `y` is a constant.
-    pub fn unless_nan<B: Backend, T: Lane>(b: B, result: B::Reg, x: B::Reg, y: B::Reg) -> B::Reg {
-        if T::FLOAT { b.select::<T>(b.eq::<T>(y, y), result, x) } else { result }
+    /// `result`, or `x` where `y` is NaN.
+    fn unless_nan<B: Backend, T: Lane>(b: B, result: B::Reg, x: B::Reg, y: B::Reg) -> B::Reg {
+        b.select::<T>(b.eq::<T>(y, y), result, x)
     }
 
     pub fn abs<B: Backend, T: Lane>(b: B, a: B::Reg) -> B::Reg {

@@ -184,6 +184,16 @@ pub trait Backend: sealed::Sealed + Copy + 'static {
             self.add::<i16>(even, self.mul::<i16>(self.shr::<u16>(a, 8), self.shr::<i16>(weights, 8)))
         }
 
+        /// `a` where it is less than `b`, and else `b`. Floats only.
+        fn lesser<T: Lane>(self, a: Self::Reg, b: Self::Reg) -> Self::Reg {
+            self.select::<T>(self.lt::<T>(a, b), a, b)
+        }
+
+        /// `a` where it is greater than `b`, and else `b`. Floats only.
+        fn greater<T: Lane>(self, a: Self::Reg, b: Self::Reg) -> Self::Reg {
+            self.select::<T>(self.lt::<T>(b, a), a, b)
+        }
+
         /// As `shuffle_blocks`, with zero for every index from 16 up.
         fn lookup_blocks(self, a: Self::Reg, indices: Self::Reg) -> Self::Reg {
             self.shuffle_blocks(a, indices)

@@ -16,11 +16,7 @@ pub trait Active<B: Backend, const N: usize>: Copy {
     /// Only for `N` up to 64.
     fn bits(self) -> u64;
     fn any(self) -> bool;
-
-    #[inline(always)]
-    fn count(self) -> usize {
-        self.bits().count_ones() as usize
-    }
+    fn count(self) -> usize;
 
     /// As `count`, for a rare path, with which the usual one should share no work.
     #[inline(always)]

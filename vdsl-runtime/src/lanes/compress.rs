@@ -5,12 +5,12 @@ use super::step::{RunKind, Step};
 use crate::backend::Backend;
 use crate::cold;
 use crate::lane::Lane;
-use crate::vector::{Mask, Unaligned, Vector, fold};
+use crate::vector::{Mask, Unaligned, Vector, chosen_lanes, fold};
 
 /// Whether `N` elements and a register after them fit from `cursor` on. LLVM merges the tests of one step.
 #[inline(always)]
-fn is_far_from_end<B: Backend, const N: usize>(len: usize, cursor: usize) -> bool {
-    cursor < len.saturating_sub(N + B::BYTES) || {
+fn is_far_from_end<B: Backend, E, const N: usize>(slice: &[E], cursor: usize) -> bool {
+    cursor < slice.len().saturating_sub(N + B::BYTES / size_of::<E>().max(1)) || {
         cold();
         false
     }
@@ -19,11 +19,11 @@ fn is_far_from_end<B: Backend, const N: usize>(len: usize, cursor: usize) -> boo
 impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
     inlined! {
         /// Gives up the step unless there is an element from `cursor` on for each of the lanes.
-        pub fn check_room(&mut self, len: usize, cursor: usize, lanes: impl Active<B, N>) -> Option<()> {
-            if is_far_from_end::<B, N>(len, cursor) {
+        pub fn check_room<E>(&mut self, slice: &[E], cursor: usize, lanes: impl Active<B, N>) -> Option<()> {
+            if is_far_from_end::<B, E, N>(slice, cursor) {
                 return Some(());
             }
-            let room = len.saturating_sub(cursor);
+            let room = slice.len().saturating_sub(cursor);
             if lanes.count_apart() <= room {
                 return Some(());
             }
@@ -40,18 +40,18 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
             cursor: usize,
             lanes: impl Active<B, N>,
         ) -> Option<Vector<B, T, N>> {
-            let Some(()) = self.check_room(source.len(), cursor, lanes) else { return None };
+            let Some(()) = self.check_room(source, cursor, lanes) else { return None };
             Some(Vector::expand_load(self.backend, &source[cursor.min(source.len())..], lanes.bits()).retype())
         }
 
         /// Calls `visit` with the number of each of these lanes, in order.
         pub fn for_each(&self, lanes: impl Active<B, N>, visit: impl FnMut(usize)) {
-            numbers::<N>(lanes.bits()).for_each(visit);
+            chosen_lanes::<N>(lanes.bits()).for_each(visit);
         }
 
         /// Pushes what `build` makes of the number of each of these lanes.
         pub fn push_each<E>(&self, vec: &mut Vec<E>, lanes: impl Active<B, N>, build: impl Fn(usize) -> E) {
-            vec.extend(numbers::<N>(lanes.bits()).map(build));
+            vec.extend(chosen_lanes::<N>(lanes.bits()).map(build));
         }
 
         /// The value of a cursor in each lane, before that lane advances it.
@@ -69,7 +69,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             // Beyond 64 lanes, `count` would be less than what `compress_to` writes.
             assert!(const { N <= 64 });
             let (lanes, count) = (self.retype::<E>(), mask.count());
-            if is_far_from_end::<B, N>(target.len(), cursor)
+            if is_far_from_end::<B, E, N>(target, cursor)
                 || target.len().saturating_sub(cursor) >= count + B::BYTES / E::BYTES
             {
                 // Whole-register stores spill rubbish over the next register's worth, which is then put back.
@@ -104,24 +104,14 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
     }
 }
 
-/// The lanes that `bits` chooses. The iterator's length is exact, so a `Vec` tests its capacity once.
-#[inline(always)]
-fn numbers<const N: usize>(mut bits: u64) -> impl Iterator<Item = usize> {
-    (0..bits.count_ones()).map(move |_| {
-        let lane = bits.trailing_zeros() as usize % N;
-        bits &= bits - 1;
-        lane
-    })
-}
-
 /// For the last few elements before the end of a slice.
 #[inline(never)]
 fn store_each<T: Lane, const N: usize>(target: &mut [T], lanes: &[T; N], bits: u64) {
-    target.iter_mut().zip(numbers::<N>(bits)).for_each(|(element, k)| *element = lanes[k]);
+    target.iter_mut().zip(chosen_lanes::<N>(bits)).for_each(|(element, k)| *element = lanes[k]);
 }
 
 /// For the last few elements before the end of a `Vec`'s capacity.
 #[inline(never)]
 fn push_chosen<T: Lane, const N: usize>(vec: &mut Vec<T>, lanes: &[T; N], bits: u64) {
-    vec.extend(numbers::<N>(bits).map(|k| lanes[k]));
+    vec.extend(chosen_lanes::<N>(bits).map(|k| lanes[k]));
 }

@@ -5,13 +5,18 @@ use super::step::{RunKind, Step};
 use crate::backend::Backend;
 use crate::cold;
 use crate::lane::Lane;
-use crate::vector::{Mask, Vector};
+use crate::vector::{Mask, Vector, chosen_lanes};
 
 impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
     inlined! {
         /// `start` plus each lane's iteration number.
         pub fn counter<T: Lane>(&self, start: T) -> Vector<B, T, N> {
             Vector::splat(self.backend, start.lane_add(self.iteration().lane_cast())) + Vector::iota(self.backend)
+        }
+
+        /// One lane of `counter(start)`.
+        pub fn counter_in<T: Lane>(&self, lane: usize, start: T) -> T {
+            start.lane_add(self.iteration().wrapping_add(lane).lane_cast())
         }
 
         /// `first`, `first + stride` and so on.
@@ -54,13 +59,11 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
             if exact(first) & exact(first.wrapping_add(stride.wrapping_mul(N - 1))) {
                 return Some(());
             }
-            let mut bits = if Kind::CAREFUL { active.bits() } else { return self.stop_at(0) };
-            while bits != 0 {
-                let lane = bits.trailing_zeros() as usize;
+            let bits = if Kind::CAREFUL { active.bits() } else { return self.stop_at(0) };
+            for lane in chosen_lanes::<N>(bits) {
                 if !exact(first.wrapping_add(stride.wrapping_mul(lane))) {
                     return self.stop_at(lane);
                 }
-                bits &= bits - 1;
             }
             Some(())
         }

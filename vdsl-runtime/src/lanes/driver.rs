@@ -153,12 +153,15 @@ const ALWAYS_STEPS: bool = cfg!(all(debug_assertions, feature = "test-steps"));
 /// the iteration with which the scalar form goes on. `done` is a multiple of 32.
 #[cfg_attr(optimized, inline(always))]
 pub fn run<const TARGETS: u8, L: Body>(token: Token<TARGETS>, body: L, done: usize, count: usize) -> usize {
-    if const { TAKES_STEPS && (ALWAYS_STEPS || !L::SHAPE.is_serial()) } {
+    let done = if const { TAKES_STEPS && (ALWAYS_STEPS || !L::SHAPE.is_serial()) } {
         token.on_backend(Loop { body, done, count })
     } else {
-        align_next_loop();
         done
+    };
+    if const { L::SHAPE.is_serial() || !L::SHAPE.earns_back_a_tail() } {
+        align_next_loop();
     }
+    done
 }
 
 /// Starts a cache line, so that a small loop which follows lies in one. Across two, it takes up to twice as long.

@@ -6,7 +6,7 @@ use super::step::{RunKind, Step};
 use super::witness::Type;
 use crate::backend::Backend;
 use crate::lane::Lane;
-use crate::vector::{Mask, Vector};
+use crate::vector::{Mask, Vector, chosen_lanes};
 
 /// An index for each lane, in the narrow type that it had before `as usize`.
 #[derive(Clone, Copy)]
@@ -129,16 +129,14 @@ impl<B: Backend, I: Lane, const N: usize> Indices<B, I, N> {
         ) where
             GetMut: for<'e> Fn(&'e mut E, &[usize]) -> Option<&'e mut P>,
         {
-            let (indices, lanes, mut bits) =
+            let (indices, lanes, bits) =
                 (self.0.to_array(), lanes.to_array(), active.bits() & Mask::<B, I, N>::ALL_BITS);
-            while bits != 0 {
-                let k = bits.trailing_zeros() as usize % N;
+            for k in chosen_lanes::<N>(bits) {
                 if let Some(element) = element_mut(target, indices[k].lane_cast())
                     && let Some(lane) = (part.get_mut)(element, &of_lane(&inner, k))
                 {
                     *lane = combined(*lane, lanes[k], &combine);
                 }
-                bits &= bits - 1;
             }
         }
     }

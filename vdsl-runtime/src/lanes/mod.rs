@@ -38,6 +38,7 @@ mod repeated;
 mod sequence;
 mod shape;
 mod step;
+mod stepped;
 pub mod uniform;
 mod whole;
 mod witness;

@@ -54,6 +54,8 @@ pub mod traits {
     pub const PICKS: u16 = 128;
     /// It uses a part of each record, which a load or store with an explicit length cannot do.
     pub const INTERLEAVED: u16 = 256;
+    /// It has an operation that gains little in vectors.
+    pub const MARGINAL: u16 = 512;
 }
 
 /// The runs that a loop has on one target. Each is a copy of the body.
@@ -124,6 +126,11 @@ impl Shape {
     /// Adds what `count` multiplications of `T` cost beyond one instruction each.
     pub const fn with_products<T: Lane>(self, count: usize) -> Shape {
         self.and(Shape { emulated: if T::BYTES == 8 && !T::FLOAT { 6 * count } else { 0 }, ..Shape::EMPTY })
+    }
+
+    /// Adds a scan, or a division by a variable.
+    pub const fn with_slow_longs<T: Lane>(self) -> Shape {
+        self.with_traits(if T::BYTES == 8 && !T::FLOAT { MARGINAL } else { 0 })
     }
 
     /// As `with_products`, for one cast.
@@ -243,13 +250,12 @@ impl Shape {
         // not worth building for a large one, or for SSE4.2, which is rarely the best target.
         let worth_a_copy = !needs_care || self.operations <= 32 && (B::BYTES > 16 || B::REGISTERS >= 32);
         let reaches_back = !self.masks_tail::<B>() && self.partials == 0 && worth_a_copy;
-        let brief = cheap && self.is_light() && self.operations + self.emulated <= 14;
+        let brief = cheap && self.is_light();
         let repeats = reaches_back && !self.has(ACCUMULATES) && (brief || !self.has(IN_PLACE));
         let fixed = brief && (repeats || reaches_back && !self.has(EFFECTS));
         let steps = min(64 / partial_lanes, MAX_FIXED_STEPS);
         Plan {
-            // These gain too little in each step to earn back a tail.
-            shortest: if !self.has(COSTLY) && (cheap && self.has(PICKS) || self.lanewise != 0) { 72 } else { 0 },
+            shortest: if self.earns_back_a_tail() { 0 } else { 72 },
             whole_lanes,
             partial_lanes,
             // In a short loop, one mispredicted exit instead of two is worth more than wide steps.
@@ -268,13 +274,23 @@ impl Shape {
         }
     }
 
+    /// Whether steps gain enough to pay off in a short loop.
+    pub(super) const fn earns_back_a_tail(self) -> bool {
+        let small = self.operations <= 24;
+        match self.has(COSTLY) {
+            _ if small && self.has(MARGINAL) && self.carried == 0 => false,
+            true => true,
+            false => self.lanewise == 0 && !(small && self.has(PICKS)),
+        }
+    }
+
     /// Whether a step with an explicit length costs little more than a whole one.
     const fn masks_tail<B: Backend>(self) -> bool {
         B::MASK_REGISTERS && !self.has(INTERLEAVED)
     }
 
     const fn is_light(self) -> bool {
-        self.operations <= 12 && self.carried == 0
+        self.operations <= 12 && self.operations + self.emulated <= 14 && self.carried == 0
     }
 }
 

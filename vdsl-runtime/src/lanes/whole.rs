@@ -228,12 +228,7 @@ pub fn zero_like<A: IsWhole<W>, W: Whole>(_: Type<A>) -> W {
 /// The number of leaves, of which the vector form has `ROOM`.
 #[inline(always)]
 pub fn leaf_count<const ROOM: usize, W: Whole>(_: Type<W>) -> usize {
-    const {
-        assert!(
-            W::LEN <= ROOM,
-            "this array is too long for a lane loop that cannot see its length; write its type with a literal length"
-        );
-    }
+    const { expect_room(W::LEN, ROOM) };
     W::LEN
 }
 
@@ -257,10 +252,12 @@ pub fn array_length<A: Array + ?Sized>(_: Type<A>) -> usize {
 
 #[inline(always)]
 pub fn at_most<const ROOM: usize, A: Array + ?Sized>(_: Type<A>) {
-    const {
-        assert!(
-            A::LEN <= ROOM,
-            "this array is too long for a lane loop that cannot see its length; write its type with a literal length"
-        );
-    }
+    const { expect_room(A::LEN, ROOM) };
+}
+
+const fn expect_room(len: usize, room: usize) {
+    assert!(
+        len <= room,
+        "this array is too long for a lane loop that cannot see its length; write its type with a literal length"
+    );
 }

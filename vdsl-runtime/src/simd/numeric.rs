@@ -21,9 +21,11 @@ operations! {
         /// let v = f32x4::from_array([-4.0, 0.25, f32::NAN, 9.0]);
         /// assert_eq!(v.min(4.0).abs().sqrt().to_array(), [2.0, 0.5, 2.0, 2.0]);
         /// ```
-        fn min(v, other: impl Operand<T, N>) -> Simd<T, N> => v.min(other.spread(b));
+        fn min[O: Operand<T, N>](v, other: O) -> Simd<T, N>
+            => if const { O::UNIFORM } { v.min_with_splat(other.spread(b)) } else { v.min(other.spread(b)) };
         /// The greater of each pair of lanes. A NaN is ignored, and of two zeros the result is `other`'s.
-        fn max(v, other: impl Operand<T, N>) -> Simd<T, N> => v.max(other.spread(b));
+        fn max[O: Operand<T, N>](v, other: O) -> Simd<T, N>
+            => if const { O::UNIFORM } { v.max_with_splat(other.spread(b)) } else { v.max(other.spread(b)) };
         /// The magnitudes. The least signed integer stays as it is.
         fn abs(v) -> Simd<T, N> => v.abs();
         /// The signs, as the primitive's `signum` gives them.

@@ -8,6 +8,7 @@ use crate::backend::neon::Neon;
 use crate::backend::portable::Portable;
 #[cfg(target_arch = "x86_64")]
 use crate::backend::x86::{Avx2, Avx512, Sse42};
+use targets::*;
 
 /// The bits of the set of targets that a kernel is built for. Scalar is in every set.
 pub mod targets {
@@ -40,17 +41,12 @@ pub trait OnBackend {
     }
 }
 
-impl Token<{ targets::SCALAR }> {
+impl Token<SCALAR> {
     /// The token that needs no proof.
     pub const PORTABLE: Self = Token(Target::Scalar);
 }
 
 impl<const TARGETS: u8> Token<TARGETS> {
-    const SSE42: bool = TARGETS & targets::SSE42 != 0;
-    const AVX2: bool = TARGETS & targets::AVX2 != 0;
-    const AVX512: bool = TARGETS & targets::AVX512 != 0;
-    const NEON: bool = TARGETS & targets::NEON != 0;
-
     inlined! {
         pub fn is_scalar(self) -> bool {
             matches!(self.0, Target::Scalar)
@@ -62,13 +58,13 @@ impl<const TARGETS: u8> Token<TARGETS> {
             unsafe {
                 match self.0 {
                     #[cfg(target_arch = "x86_64")]
-                    Target::Avx512 if Self::AVX512 => work.run(Avx512::assume()),
+                    Target::Avx512 if const { TARGETS & AVX512 != 0 } => work.run(Avx512::assume()),
                     #[cfg(target_arch = "x86_64")]
-                    Target::Avx2 if Self::AVX2 => work.run(Avx2::assume()),
+                    Target::Avx2 if const { TARGETS & AVX2 != 0 } => work.run(Avx2::assume()),
                     #[cfg(target_arch = "x86_64")]
-                    Target::Sse42 if Self::SSE42 => work.run(Sse42::assume()),
+                    Target::Sse42 if const { TARGETS & SSE42 != 0 } => work.run(Sse42::assume()),
                     #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
-                    Target::Neon if Self::NEON => work.run(Neon::assume()),
+                    Target::Neon if const { TARGETS & NEON != 0 } => work.run(Neon::assume()),
                     _ => work.run_scalar(),
                 }
             }
@@ -151,20 +147,18 @@ unsafe fn enter<const TARGETS: u8, A, B, C, D, E, F, R>(
     unsafe {
         // Kernels that this one calls stay on its target, even when that is below the thread's.
         let _restore =
-            if const { TARGETS == targets::ALL } { None } else { Some(choice::Override::new(usable.best_of(TARGETS))) };
+            if const { TARGETS == ALL } { None } else { Some(choice::Override::new(usable.best_of(TARGETS))) };
         match () {
             #[cfg(target_arch = "x86_64")]
-            () if Token::<TARGETS>::AVX512 && usable.has(targets::AVX512) => {
+            () if const { TARGETS & AVX512 != 0 } && usable.has(AVX512) => {
                 features::avx512::enter(a, b, c, d, e, f, body)
             }
             #[cfg(target_arch = "x86_64")]
-            () if Token::<TARGETS>::AVX2 && usable.has(targets::AVX2) => features::avx2::enter(a, b, c, d, e, f, body),
+            () if const { TARGETS & AVX2 != 0 } && usable.has(AVX2) => features::avx2::enter(a, b, c, d, e, f, body),
             #[cfg(target_arch = "x86_64")]
-            () if Token::<TARGETS>::SSE42 && usable.has(targets::SSE42) => {
-                features::sse42::enter(a, b, c, d, e, f, body)
-            }
+            () if const { TARGETS & SSE42 != 0 } && usable.has(SSE42) => features::sse42::enter(a, b, c, d, e, f, body),
             #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
-            () if Token::<TARGETS>::NEON && usable.has(targets::NEON) => features::neon::enter(a, b, c, d, e, f, body),
+            () if const { TARGETS & NEON != 0 } && usable.has(NEON) => features::neon::enter(a, b, c, d, e, f, body),
             () => features::scalar::enter(a, b, c, d, e, f, body),
         }
     }

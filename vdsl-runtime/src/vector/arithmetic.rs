@@ -62,6 +62,8 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
     primitives! {
         min(other);
         max(other);
+        lesser(other);
+        greater(other);
         abs();
         saturating_add(other);
         saturating_sub(other);
@@ -93,12 +95,21 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
 
         /// The caller rules out bounds that are NaN or in the wrong order. A NaN lane stays NaN.
         pub fn clamp(self, low: Self, high: Self) -> Self {
-            if T::FLOAT {
-                let raised = self.simd_lt(low).select(low, self);
-                high.simd_lt(raised).select(high, raised)
-            } else {
-                self.max(low).min(high)
-            }
+            if T::FLOAT { high.lesser(low.greater(self)) } else { self.max(low).min(high) }
+        }
+
+        /// `min` with a bound that is the same in all lanes. LLVM folds this test for NaN, and not one of a register.
+        pub fn min_with_splat(self, bound: Self) -> Self {
+            if const { !T::FLOAT } { self.min(bound) } else if bound.starts_with_nan() { self } else { self.lesser(bound) }
+        }
+
+        /// As `min_with_splat`.
+        pub fn max_with_splat(self, bound: Self) -> Self {
+            if const { !T::FLOAT } { self.max(bound) } else if bound.starts_with_nan() { self } else { self.greater(bound) }
+        }
+
+        fn starts_with_nan(self) -> bool {
+            self.lane(0).lane_cast::<f64>().is_nan()
         }
 
         pub fn signum(self) -> Self {

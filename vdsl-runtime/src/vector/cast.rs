@@ -101,6 +101,12 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
 
         /// Through `f64`. Where that would round too, the bits that it drops are first gathered into one sticky bit.
         fn long_to_f32(self) -> Vector<B, f32, N> {
+            // Before AVX-512, that takes x86 longer than its scalar instruction for signed lanes.
+            if const { cfg!(target_arch = "x86_64") && T::SIGNED && !B::MASK_REGISTERS } {
+                let mut floats = [0.0; N];
+                looped!(k < N => floats[k] = self.lane(k).lane_cast());
+                return Vector::load(self.backend, &floats);
+            }
             let biased = if T::SIGNED { self + self.like_raw(1 << 52) } else { self };
             let exact = biased.logical_shr_by(53).simd_eq(Self::zero(self.backend));
             let low = (!exact).keep(self.like_raw(0x7FF));
@@ -110,11 +116,11 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         fn to_int<U: Lane>(self) -> Vector<B, U, N> {
             if const { U::BYTES < T::BYTES } {
                 let (low, high) = (self.like(U::RAW_MIN as i64 as f64), self.like(U::RAW_MAX as f64));
-                // `max` takes NaN to the lower bound, which is right when that is zero. Elsewhere than on x86, LLVM may
+                // `greater` takes NaN to the lower bound, which is right when that is zero. Elsewhere than on x86, LLVM may
                 // turn it into an instruction that lets a signalling NaN through.
                 let zero_nan = U::SIGNED || !cfg!(target_arch = "x86_64");
                 let ordered = if zero_nan { self.simd_eq(self).keep(self) } else { self };
-                ordered.max(low).min(high).truncated_to::<U, true>()
+                ordered.greater(low).lesser(high).truncated_to::<U, true>()
             } else if const { U::BYTES == T::BYTES } {
                 self.retype::<U>().saturated()
             } else {

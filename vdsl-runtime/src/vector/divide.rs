@@ -18,7 +18,7 @@ impl<B: Backend, T: Lane, const N: usize> ops::Div for Vector<B, T, N> {
             self.cast::<f32>().divide_floats(other.cast()).to_int_in_range()
         } else if const { T::BYTES == 4 } {
             self.cast::<f64>().divide_floats(other.cast()).to_int_in_range()
-        } else if const { Self::ESTIMATES } {
+        } else if const { !B::PORTABLE } {
             self.divide_longs(other)
         } else {
             self.zip_lanes(other, T::lane_div)
@@ -32,7 +32,7 @@ impl<B: Backend, T: Lane, const N: usize> ops::Rem for Vector<B, T, N> {
     fn rem(self, other: Self) -> Self {
         if const { T::FLOAT && !B::PORTABLE } {
             self.float_remainder(other)
-        } else if const { T::FLOAT || T::BYTES == 8 && !Self::ESTIMATES } {
+        } else if const { T::FLOAT || T::BYTES == 8 && B::PORTABLE } {
             self.zip_lanes(other, T::lane_rem)
         } else {
             self - self / other * other
@@ -77,20 +77,18 @@ impl<T: Lane> Divisor<T> {
 }
 
 impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
-    /// Whether 64-bit division goes through floats. With two lanes to a register, the scalar instruction is as fast.
-    const ESTIMATES: bool = B::BYTES >= 32 && N >= 4;
-
     inlined! {
-        /// Each estimate of a quotient is low by at most 2^-49 of it, plus the fraction. So the second leaves less than
-        /// twice the divisor.
+        /// Through `f64` if it holds the operands, as it does on most data. Estimating a larger quotient in vectors
+        /// is slower than the scalar instruction.
         fn divide_longs(self, other: Self) -> Self {
-            let (dividend, divisor) = (self.abs().retype::<u64>(), other.abs().retype::<u64>());
-            let reciprocal = Vector::splat(self.backend, 1.0 - 4.0 * f64::EPSILON).divide_floats(divisor.cast());
-            let first = (dividend.cast::<f64>() * reciprocal).cast::<u64>();
-            let rest = dividend - first * divisor;
-            let second = (rest.cast::<f64>() * reciprocal).to_int_in_range::<u64>();
-            let one_more = divisor.simd_le(rest - second * divisor).to_vector();
-            (first + second - one_more).retype::<T>().with_sign_of(self ^ other)
+            let (dividend, divisor) = (self.abs(), other.abs());
+            if !(dividend | divisor).logical_shr_by(52).simd_eq(Self::zero(self.backend)).all() {
+                return self.zip_lanes(other, T::lane_div);
+            }
+            // In this float the low bits of the significand count in ones.
+            let ones = Vector::splat(self.backend, (1u64 << 52) as f64);
+            let quotient = ((dividend.retype() | ones) - ones).divide_floats((divisor.retype() | ones) - ones);
+            ((quotient.trunc() + ones) ^ ones).retype::<T>().with_sign_of(self ^ other)
         }
 
         /// Negates the lanes in which `sign` is a negative integer.

@@ -1,6 +1,6 @@
 //! Gathers, scatters and table lookups. An index is any integer, and means `index as usize`.
 
-use super::{Mask, Vector, assemble};
+use super::{Mask, Vector, assemble, chosen_lanes};
 use crate::backend::{Backend, derived::bytes};
 use crate::lane::Lane;
 
@@ -97,7 +97,7 @@ impl<B: Backend, I: Lane, const N: usize> InBounds<B, I, N> {
         }
 
         /// Calls `visit` with the element and the number of each lane that `bits` chooses, lowest first.
-        pub fn for_each<E>(self, target: &mut [E], mut bits: u64, mut visit: impl FnMut(&mut E, usize)) {
+        pub fn for_each<E>(self, target: &mut [E], bits: u64, mut visit: impl FnMut(&mut E, usize)) {
             let (target, mut indices) = (&mut target[..self.len], [I::default(); N]);
             let indices = in_memory(self.indices, &mut indices);
             // SAFETY: each index is below the length.
@@ -105,9 +105,8 @@ impl<B: Backend, I: Lane, const N: usize> InBounds<B, I, N> {
             if bits == Mask::<B, I, N>::ALL_BITS {
                 looped!(k < N => visit_lane(k));
             } else {
-                while bits != 0 {
-                    visit_lane(bits.trailing_zeros() as usize % N);
-                    bits &= bits - 1;
+                for k in chosen_lanes::<N>(bits) {
+                    visit_lane(k);
                 }
             }
         }

@@ -179,3 +179,13 @@ impl<B: Backend, T: Lane, const N: usize> Mask<B, T, N> {
         }
     }
 }
+
+/// The numbers of the lanes that `bits` chooses, in order. The length is exact, so a `Vec` tests its capacity once.
+#[inline(always)]
+pub(crate) fn chosen_lanes<const N: usize>(mut bits: u64) -> impl Iterator<Item = usize> {
+    (0..bits.count_ones()).map(move |_| {
+        let lane = bits.trailing_zeros() as usize % N;
+        bits &= bits - 1;
+        lane
+    })
+}

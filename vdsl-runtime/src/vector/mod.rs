@@ -75,6 +75,7 @@ pub(crate) mod weighted;
 pub use divide::Divisor;
 pub(crate) use indexed::InBounds;
 pub use mask::Mask;
+pub(crate) use mask::chosen_lanes;
 pub(crate) use strided::MAX_STRIDE;
 
 use crate::backend::Backend;

@@ -42,8 +42,9 @@ enum Reach {
     Records(TokenStream, usize),
     Indices(TokenStream),
     Packed(Ident, Ident),
-    /// Only for loads.
+    /// This and the next are only for loads.
     Repeated(Ident, usize),
+    Stepped(Ident, Ident),
 }
 
 impl Emitter<'_> {
@@ -67,6 +68,7 @@ impl Emitter<'_> {
                 Reach::Indices(quote!(__vdsl::Indices::new(#index, #lanes)))
             }
             Index::Repeated(first, divisor) => Reach::Repeated(name(*first), *divisor),
+            Index::Stepped(first, stride) => Reach::Stepped(name(*first), name(*stride)),
             Index::Packed(position, lanes) => Reach::Packed(name(*position), name(*lanes)),
         }
     }
@@ -143,6 +145,7 @@ impl Emitter<'_> {
             (Reach::Repeated(first, divisor), _) => {
                 quote!(__step.load_repeated::<_, _, #divisor>(#slice, #first, #lanes))
             }
+            (Reach::Stepped(first, stride), _) => quote!(__step.load_stepped(#slice, #first, #stride, #lanes)),
             (Reach::Packed(position, lanes), _) => quote!(__step.expand(#slice, #position, #lanes)),
         };
         let loaded = match (self.leaf(address), self.reach(address, &lanes, false)) {
@@ -155,6 +158,16 @@ impl Emitter<'_> {
             (Some((is_lane, _)), Reach::Indices(indices)) => {
                 let (table, extent) = (quote!(__vdsl::Whole::lanes(#slice)), extent(address.source));
                 quote!(if #is_lane { #indices.gather(__step, #table, #extent, #lanes) } else { #loaded })
+            }
+            _ => loaded,
+        };
+        let loaded = match address {
+            &Address { index: Index::Each(index), part: None, .. } if self.p.follows_counter(index, 0) => {
+                let index = name(index);
+                quote!(match __step.load_consecutive(#slice, #index) {
+                    ::core::option::Option::None => #loaded,
+                    __found => __found,
+                })
             }
             _ => loaded,
         };
@@ -213,8 +226,8 @@ impl Emitter<'_> {
             (Reach::Indices(indices), Some((part, inner))) => {
                 quote!(#indices.check_part(__step, #slice, #part, #inner, #lanes))
             }
-            (Reach::Repeated(..), _) => unsupported(),
-            (Reach::Packed(position, lanes), _) => quote!(__step.check_room((#slice).len(), #position, #lanes)),
+            (Reach::Repeated(..) | Reach::Stepped(..), _) => unsupported(),
+            (Reach::Packed(position, lanes), _) => quote!(__step.check_room(#slice, #position, #lanes)),
         };
         self.or_stop(quote!(()), check)
     }
@@ -278,7 +291,7 @@ impl Emitter<'_> {
                     (Reach::Indices(indices), Some((part, inner))) => {
                         quote!(#indices.update_part(#slice, #part, #inner, #value, #lanes, |_: #ty, new| new);)
                     }
-                    (Reach::One(_) | Reach::Repeated(..), _) => unsupported(),
+                    (Reach::One(_) | Reach::Repeated(..) | Reach::Stepped(..), _) => unsupported(),
                     (Reach::Packed(position, _), _) => {
                         let mask = self.as_mask(active, *id);
                         quote!(#value.compress_at(#slice, #position, #mask);)
@@ -321,11 +334,16 @@ impl Emitter<'_> {
                 })
             }
             Effect::Latest(record, leaves) => {
-                let (record, values) = (hidden("record", *record), leaves.iter().map(|&leaf| name(leaf)));
-                let lane = if self.p.varies(active) { quote!(__step.last(#lanes)) } else { quote!(#lanes.checked_sub(1)) };
+                let record = hidden("record", *record);
+                let values = leaves.iter().map(|&leaf| match (name(leaf), self.p.varies(leaf)) {
+                    (vector, true) => quote!(#vector.pick(__lane)),
+                    (start, false) => quote!(__step.counter_in(__lane, #start)),
+                });
+                let lane =
+                    if self.p.varies(active) { quote!(__step.last(#lanes)) } else { quote!(#lanes.checked_sub(1)) };
                 quote!(if let ::core::option::Option::Some(__lane) = #lane {
                     #record.stamp = __step.iteration() + __lane + 1;
-                    #record.value = (#(#values.pick(__lane),)*);
+                    #record.value = (#(#values,)*);
                 })
             }
             Effect::SetState(state, value) => {

@@ -13,8 +13,6 @@ use quote::{ToTokens, quote};
 struct Tally {
     /// By the number of their type.
     operations: Vec<usize>,
-    /// The multiplications among them.
-    products: Vec<usize>,
     bitmasks: bool,
     costly: bool,
     diverges: bool,
@@ -25,14 +23,12 @@ struct Tally {
 
 impl Emitter<'_> {
     pub(super) fn shape(&self, hint: usize) -> TokenStream {
-        let mut tally = Tally::default();
-        (tally.operations, tally.products) = (vec![0; self.p.types.count()], vec![0; self.p.types.count()]);
+        let mut tally = Tally { operations: vec![0; self.p.types.count()], ..Tally::default() };
         self.p.walk(&self.p.block, &mut |statement| self.tally(statement, &mut tally));
         self.p.walk(&self.p.block, &mut |statement| self.weigh_against_scalar(statement, &mut tally));
         let operations = tally.operations.iter().enumerate().filter(|&(_, &count)| count != 0).map(|(ty, count)| {
-            let (products, ty) = (tally.products[ty], self.ty(Ty(ty)));
-            let products = (products != 0).then(|| quote!(.with_products::<#ty>(#products)));
-            quote!(.with(#count, ::core::mem::size_of::<#ty>()) #products)
+            let ty = self.ty(Ty(ty));
+            quote!(.with(#count, ::core::mem::size_of::<#ty>()))
         });
         let (reduced, extras) = (self.p.reductions.iter().map(|reduction| self.ty(reduction.ty)), tally.extras);
         let bitmasks = tally.bitmasks.then(|| quote!(.with_bitmasks()));
@@ -57,7 +53,7 @@ impl Emitter<'_> {
     fn uses_bitmasks(&self, address: &Address) -> bool {
         let stride = match &address.index {
             Index::Uniform(_) => return false,
-            Index::Each(_) | Index::Packed(..) | Index::Repeated(..) => return true,
+            Index::Each(_) | Index::Packed(..) | Index::Repeated(..) | Index::Stepped(..) => return true,
             Index::Window(window, _) => &self.p.windows[*window].stride,
             Index::Strided(_, stride, _) => stride,
         };
@@ -73,7 +69,7 @@ impl Emitter<'_> {
     fn weight(&self, address: &Address, is_load: bool) -> usize {
         match address.index {
             _ if matches!(self.leaf(address), Some((_, 1..))) => 0,
-            Index::Each(_) if is_load => 12,
+            Index::Each(_) | Index::Stepped(..) if is_load => 12,
             Index::Window(window, _) if !matches!(self.p.windows[window].stride, Stride::Literal(1)) => 2,
             _ => 1 + self.is_part(address) as usize,
         }
@@ -98,6 +94,7 @@ impl Emitter<'_> {
             _ if matches!(self.leaf(address), Some((_, 1..))) => {}
             // The scalar form steps a pointer where vectors multiply 64-bit lanes.
             (Index::Each(index), _) if self.p.is_linear(*index, 4) => tally.lanewise += cost + 3,
+            (Index::Stepped(..), _) => tally.lanewise += cost + 1,
             // A gather keeps up with the scalar form.
             (Index::Each(_), _) if cost > 1 || self.is_part(address) => tally.lanewise += cost,
             (Index::Window(window, _), Source::Slice(slice)) if !self.usage.windows[*window].contiguous => {
@@ -118,6 +115,24 @@ impl Emitter<'_> {
         }
     }
 
+    /// Notes an operation that is slow if its lanes turn out to be 64-bit integers.
+    fn tally_emulation(&self, id: Id, tally: &mut Tally) {
+        let (node, ty) = (&self.p[id], self.ty(self.p.ty(id)));
+        tally.extras.extend(match node.op {
+            Op::Binary(Binary::Mul) => quote!(.with_products::<#ty>(1)),
+            Op::Binary(Binary::Div | Binary::Rem) if self.p.as_integer(node.args[1]).is_none() => {
+                quote!(.with_products::<#ty>(3).with_slow_longs::<#ty>())
+            }
+            Op::Binary(Binary::Div | Binary::Rem) => quote!(.with_products::<#ty>(3)),
+            Op::Scan(_) => quote!(.with_slow_longs::<#ty>()),
+            Op::Cast => {
+                let from = self.ty(self.p.ty(node.args[0]));
+                quote!(.with_cast::<#from, #ty>())
+            }
+            _ => return,
+        });
+    }
+
     fn tally(&self, statement: &Stmt, tally: &mut Tally) {
         let mut count = |ty: Ty, weight: usize| tally.operations[self.p.types.root(ty).0] += weight;
         match statement {
@@ -133,15 +148,7 @@ impl Emitter<'_> {
                     Op::Load(address) => count(ty, self.weight(address, true)),
                     _ => count(ty, 1),
                 }
-                match op {
-                    Op::Binary(Binary::Mul) => tally.products[self.p.types.root(ty).0] += 1,
-                    Op::Binary(Binary::Div | Binary::Rem) => tally.products[self.p.types.root(ty).0] += 3,
-                    Op::Cast => {
-                        let (from, to) = (self.ty(self.p.ty(self.p[*id].args[0])), self.ty(ty));
-                        tally.extras.extend(quote!(.with_cast::<#from, #to>()));
-                    }
-                    _ => {}
-                }
+                self.tally_emulation(*id, tally);
                 tally.costly |= match op {
                     Op::Method(name) => MATH.contains(name),
                     Op::Binary(Binary::Div | Binary::Rem) => self.p.as_integer(self.p[*id].args[1]).is_none(),
@@ -163,7 +170,7 @@ impl Emitter<'_> {
                 tally.bitmasks |= self.uses_bitmasks(address);
             }
             Stmt::Effect(Effect::Push(_, leaves) | Effect::Latest(_, leaves), _) => {
-                leaves.iter().for_each(|&leaf| count(self.p.ty(leaf), 1));
+                leaves.iter().for_each(|&leaf| count(self.p.ty(leaf), self.p.varies(leaf) as usize));
                 tally.bitmasks = true;
             }
             Stmt::Effect(..) => tally.bitmasks = true,

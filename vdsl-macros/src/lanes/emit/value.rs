@@ -189,6 +189,8 @@ impl Emitter<'_> {
             Op::Binary(Binary::And) if is(0, |op| matches!(op, Op::Lanes)) => quote!(#first.and(#second)),
             Op::Binary(Binary::Div) if is(1, |op| matches!(op, Op::Divisor)) => quote!(#first.div_by(#second)),
             Op::Binary(Binary::Rem) if is(1, |op| matches!(op, Op::Divisor)) => quote!(#first.rem_by(#second)),
+            Op::Binary(Binary::Min) if is(1, |op| matches!(op, Op::Splat)) => quote!(#first.min_with_splat(#second)),
+            Op::Binary(Binary::Max) if is(1, |op| matches!(op, Op::Splat)) => quote!(#first.max_with_splat(#second)),
             Op::Binary(op) if !matches!(op, Binary::Shl | Binary::Shr) => match binary_names(*op) {
                 (_, Some(symbol)) => quote!(#first #symbol #second),
                 (method, None) => quote!(#first.#method(#second)),

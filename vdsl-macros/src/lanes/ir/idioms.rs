@@ -79,6 +79,26 @@ impl Program {
         }
     }
 
+    /// Whether an index mostly grows by one from lane to lane: it is the counter, moved, clamped or wrapped round.
+    pub fn follows_counter(&self, id: Id, depth: usize) -> bool {
+        let follows = |arg: Id| depth < 8 && self.follows_counter(arg, depth + 1);
+        let is_shared = |arg: Id| matches!(self[arg].op, Op::Splat | Op::Divisor);
+        match (&self[id].op, &self[id].args[..]) {
+            (Op::Counter | Op::Ramp(1), _) => true,
+            (Op::Binary(Binary::Rem | Binary::And), &[_, period]) if matches!(self.as_integer(period), Some(..127)) => {
+                false
+            }
+            (Op::Binary(Binary::Add | Binary::Min | Binary::Max), &[a, b]) if is_shared(a) => follows(b),
+            (
+                Op::Binary(Binary::Add | Binary::Sub | Binary::Min | Binary::Max | Binary::Rem | Binary::And),
+                &[a, b],
+            ) => is_shared(b) && follows(a),
+            (Op::Cast | Op::Method("clamp" | "saturating_add" | "saturating_sub" | "abs"), &[a, ..]) => follows(a),
+            (Op::Select, &[_, a, b]) => follows(a) || follows(b),
+            _ => false,
+        }
+    }
+
     fn operands(&self, id: Id, wanted: Binary) -> Option<(Id, Id)> {
         match (&self[id].op, &self[id].args[..]) {
             (Op::Binary(op), &[a, b]) if *op == wanted => Some((a, b)),

@@ -17,7 +17,7 @@ impl Address {
         match self.index {
             Index::Uniform(id) | Index::Strided(id, ..) | Index::Each(id) | Index::Repeated(id, _) => ids.push(id),
             Index::Window(window, _) => ids.push(program.windows[window].start),
-            Index::Packed(position, lanes) => ids.extend([position, lanes]),
+            Index::Packed(a, b) | Index::Stepped(a, b) => ids.extend([a, b]),
         }
         ids.extend(self.part.iter().flat_map(|(_, inner)| inner));
     }

@@ -216,6 +216,8 @@ pub enum Index {
     Packed(Id, Id),
     /// Lane `k` has element `(first + k) / divisor`.
     Repeated(Id, usize),
+    /// The first lane's index, and a stride that is known only at run time.
+    Stepped(Id, Id),
 }
 
 #[derive(Clone)]
@@ -278,6 +280,7 @@ pub enum Effect {
         undoable: bool,
     },
     Push(usize, Vec<Id>),
+    /// Assigns a record. A value that does not vary is the start of a counter, which then needs no vector.
     Latest(usize, Vec<Id>),
     SetState(usize, Id),
     /// Stores a built value, by number. The first value is the index, and the rest are its leaves.

@@ -72,8 +72,10 @@ impl Lowering<'_> {
             } else if cursor {
                 Index::Packed(self.p[index].args[0], lanes)
             } else {
-                let repeated = (purpose == Use::Load && part.is_none()).then(|| self.repeated(index)).flatten();
+                let loads_lanes = purpose == Use::Load && part.is_none();
+                let repeated = loads_lanes.then(|| self.repeated(index)).flatten();
                 let regular = repeated.or_else(|| (!scattered).then(|| self.strided(source, &key, index, lanes))?);
+                let regular = regular.or_else(|| loads_lanes.then(|| self.stepped(index))?);
                 regular.unwrap_or_else(|| Index::Each(self.before_cast(index)))
             };
             let whole = matches!(rest, [] | [Projection::Leaf(_)]);
@@ -118,6 +120,11 @@ impl Lowering<'_> {
         let first = self.p.evaluate(&line);
         self.p.dividends.insert(first, line);
         Some(Index::Repeated(first, divisor))
+    }
+
+    fn stepped(&mut self, index: Id) -> Option<Index> {
+        let line = self.p.polynomial(index).filter(|line| line.casts.is_empty())?;
+        Some(Index::Stepped(self.p.evaluate(&line), self.p.evaluate(&line.stride())))
     }
 
     fn element_type(&mut self, owner: Owner) -> Ty {
@@ -208,6 +215,10 @@ impl Lowering<'_> {
             Index::Repeated(..) => return "contiguous load, with each element repeated".into(),
             Index::Packed(..) => return if store { "compress" } else { "expand" }.into(),
             Index::Each(_) if store || address.part.is_some() => return format!("{indexed}, one lane at a time"),
+            Index::Stepped(..) => return "gather with a run-time stride, one lane at a time".into(),
+            Index::Each(index) if self.p.follows_counter(*index, 0) => {
+                return "contiguous load where the indices turn out to be consecutive, and else a gather".into();
+            }
             Index::Each(_) => return "gather, or an in-register lookup if this is an array of up to 64 bytes".into(),
             Index::Window(window, _) => &self.p.windows[*window].stride,
             Index::Strided(_, stride, _) => stride,

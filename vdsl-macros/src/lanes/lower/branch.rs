@@ -156,9 +156,9 @@ impl<'a> Lowering<'a> {
             cost += match statement {
                 Stmt::Let(id) => match &self.p[*id].op {
                     Op::Get(_) | Op::Splat | Op::ToMask => 0,
-                    Op::Call(..) | Op::Winner { .. } | Op::Load(Address { index: Index::Each(_), .. }) => {
-                        WORTH_SKIPPING
-                    }
+                    Op::Call(..)
+                    | Op::Winner { .. }
+                    | Op::Load(Address { index: Index::Each(_) | Index::Stepped(..), .. }) => WORTH_SKIPPING,
                     Op::Method(name) if super::method::MATH.contains(name) => WORTH_SKIPPING,
                     Op::Binary(Binary::Div | Binary::Rem) | Op::Method("sqrt") => WORTH_SKIPPING / 3,
                     _ => 1,

@@ -100,7 +100,11 @@ impl Lowering<'_> {
     }
 
     pub(super) fn defer_record(&mut self, record: usize, leaves: &[Id], lanes: Id) {
-        let (leaves, lanes) = (leaves.iter().map(|&leaf| self.stash_vector(leaf)).collect(), self.stash(lanes));
+        let leaves = leaves.iter().map(|&leaf| match self.p[leaf].op {
+            Op::Counter => self.stash(self.p[leaf].args[0]),
+            _ => self.stash_vector(leaf),
+        });
+        let (leaves, lanes) = (leaves.collect(), self.stash(lanes));
         self.effects.push((Effect::Latest(record, leaves), lanes));
     }
 

@@ -46,9 +46,7 @@ macro_rules! primitives {
             }
 
             fn min<T: Lane>(self, a: R, b: R) -> R {
-                let result = match T::KIND {
-                    F32 => sized!([_mm_min_ps, _mm256_min_ps, _mm512_min_ps](a, b)),
-                    F64 => sized!([_mm_min_pd, _mm256_min_pd, _mm512_min_pd](a, b)),
+                match T::KIND {
                     U8 => sized!([_mm_min_epu8, _mm256_min_epu8, _mm512_min_epu8](a, b)),
                     I8 => sized!([_mm_min_epi8, _mm256_min_epi8, _mm512_min_epi8](a, b)),
                     U16 => sized!([_mm_min_epu16, _mm256_min_epu16, _mm512_min_epu16](a, b)),
@@ -58,15 +56,11 @@ macro_rules! primitives {
                     U64 if Self::V4 => sized!([_mm_min_epu64, _mm256_min_epu64, _mm512_min_epu64](a, b)),
                     I64 if Self::V4 => sized!([_mm_min_epi64, _mm256_min_epi64, _mm512_min_epi64](a, b)),
                     _ => derived::min::<Self, T>(self, a, b),
-                };
-                // x86 gives the second operand when either is NaN.
-                derived::unless_nan::<Self, T>(self, result, a, b)
+                }
             }
 
             fn max<T: Lane>(self, a: R, b: R) -> R {
-                let result = match T::KIND {
-                    F32 => sized!([_mm_max_ps, _mm256_max_ps, _mm512_max_ps](a, b)),
-                    F64 => sized!([_mm_max_pd, _mm256_max_pd, _mm512_max_pd](a, b)),
+                match T::KIND {
                     U8 => sized!([_mm_max_epu8, _mm256_max_epu8, _mm512_max_epu8](a, b)),
                     I8 => sized!([_mm_max_epi8, _mm256_max_epi8, _mm512_max_epi8](a, b)),
                     U16 => sized!([_mm_max_epu16, _mm256_max_epu16, _mm512_max_epu16](a, b)),
@@ -76,9 +70,21 @@ macro_rules! primitives {
                     U64 if Self::V4 => sized!([_mm_max_epu64, _mm256_max_epu64, _mm512_max_epu64](a, b)),
                     I64 if Self::V4 => sized!([_mm_max_epi64, _mm256_max_epi64, _mm512_max_epi64](a, b)),
                     _ => derived::max::<Self, T>(self, a, b),
-                };
-                // x86 gives the second operand when either is NaN.
-                derived::unless_nan::<Self, T>(self, result, a, b)
+                }
+            }
+
+            fn lesser<T: Lane>(self, a: R, b: R) -> R {
+                match T::KIND {
+                    F32 => sized!([_mm_min_ps, _mm256_min_ps, _mm512_min_ps](a, b)),
+                    _ => sized!([_mm_min_pd, _mm256_min_pd, _mm512_min_pd](a, b)),
+                }
+            }
+
+            fn greater<T: Lane>(self, a: R, b: R) -> R {
+                match T::KIND {
+                    F32 => sized!([_mm_max_ps, _mm256_max_ps, _mm512_max_ps](a, b)),
+                    _ => sized!([_mm_max_pd, _mm256_max_pd, _mm512_max_pd](a, b)),
+                }
             }
 
             fn abs<T: Lane>(self, a: R) -> R {

@@ -112,7 +112,7 @@ macro_rules! primitives {
                     I32 => self.saturate_converted::<f32>(a, self.to_int_in_range::<f32>(a)),
                     I64 if Self::V4 => self.saturate_converted::<f64>(a, self.to_int_in_range::<f64>(a)),
                     U32 => {
-                        let a = self.max::<f32>(a, self.zero());
+                        let a = self.greater::<f32>(a, self.zero());
                         if Self::V4 {
                             return sized!([_mm_cvttps_epu32, _mm256_cvttps_epu32, _mm512_cvttps_epu32](a));
                         }
@@ -122,7 +122,7 @@ macro_rules! primitives {
                         self.or(self.or(small, self.and(large, self.shr::<i32>(small, 31))), too_large)
                     }
                     U64 if Self::V4 => {
-                        let a = self.max::<f64>(a, self.zero());
+                        let a = self.greater::<f64>(a, self.zero());
                         // Not `vcvttpd2uqq`: Bochs gets it wrong from 2^63 up, so it could not be tested there.
                         if Self::ZMM {
                             return call!(_mm512_cvt_roundpd_epu64<{ _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC }>, a);
@@ -132,11 +132,11 @@ macro_rules! primitives {
                     // Only AVX-512 converts to 64-bit integers.
                     I64 => {
                         let limit = (1u64 << 63) as f64;
-                        let clamped = self.min::<f64>(self.max::<f64>(a, self.splat(-limit)), self.splat(limit));
+                        let clamped = self.lesser::<f64>(self.greater::<f64>(a, self.splat(-limit)), self.splat(limit));
                         self.saturate_converted::<f64>(a, derived::f64_to_long(self, clamped))
                     }
                     _ => {
-                        let a = self.max::<f64>(a, self.zero());
+                        let a = self.greater::<f64>(a, self.zero());
                         self.or(derived::f64_to_long(self, a), self.le::<f64>(self.splat((1u128 << 64) as f64), a))
                     }
                 }
