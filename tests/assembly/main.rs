@@ -27,8 +27,20 @@ const EXPECTED: &[(&str, [&str; 4])] = &[
     ("green", ["pshufb", "vpshufb ymm", "vpshufb zmm", "ld3"]),
     ("gray", ["pmaddubsw, !pmullw", "vpmaddubsw ymm, !vpmullw", "vpmaddubsw zmm, !vpmullw", "ld3, umlal"]),
     ("find", ["pcmpeqb, pmovmskb", "vpcmpeqb ymm, tzcnt", "vpcmpeqb zmm, kortest, !vpmovm2b", "cmeq .16b, umaxp"]),
-    ("halvings", ["psubd, !blendv", "vpsubd ymm, !vblendv, !vpackssdw", "vpsubd zmm", "sub .4s, !bsl|bit|bif"]),
+    (
+        "halvings",
+        [
+            "psubd, !blendv",
+            "vpsubd ymm, !vblendv, !vpackssdw",
+            "vpsubd zmm, kortest, !vpmovd2m",
+            "sub .4s, !bsl|bit|bif",
+        ],
+    ),
     ("remainder", ["cvttpd2dq", "vcvttpd2dq ymm", "vcvttpd2dq zmm", "fdiv .2d"]),
+    ("add_alpha", ["pshufb", "vpshufb ymm", "vpshufb zmm", "ld3, st4, !tbl"]),
+    ("interleave", ["unpcklps|punpckldq", "vunpcklps|vpunpckldq ymm", "vunpcklps|vperm zmm", "st2, !tbl"]),
+    ("relu", ["maxps, !blendv", "vmaxps ymm, !vblendv", "vmaxps zmm, !vcmp", "fcmgt|fmax .4s"]),
+    ("to_long", ["roundpd, !cvttsd2si", "vroundpd ymm, !vcvttsd2si", "vcvttpd2qq zmm", "fcvtzs .2d"]),
     ("histogram", ["!movdq", "!vmov", "!vmov", "!ldp q"]),
 ];
 

@@ -42,5 +42,5 @@ pub mod __private {
     pub use crate::lanes::*;
     pub use crate::simd::expansion as simd;
     pub use crate::target::dispatch::{OnBackend, Token, dispatch, dispatch_with, targets};
-    pub use crate::vector::{Divisor, Mask, Vector, fold};
+    pub use crate::vector::{Carried, Divisor, Mask, Vector, fold};
 }

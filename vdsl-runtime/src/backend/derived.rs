@@ -9,7 +9,7 @@ use crate::lane::{Lane, kind::*};
 /// For each set of eight lanes, a byte for each lane of the result: the lane that it comes from.
 /// They are constants so that a kernel reaches them directly, and not through its crate's table of imports.
 pub const COMPRESS: &[u64; 256] = &permutations(true);
-pub const EXPAND: &[u64; 256] = &permutations(false);
+const EXPAND: &[u64; 256] = &permutations(false);
 
 const fn permutations(compress: bool) -> [u64; 256] {
     let mut table = [0; 256];
@@ -24,6 +24,19 @@ const fn permutations(compress: bool) -> [u64; 256] {
             lane += 1;
         }
         bits += 1;
+    }
+    table
+}
+
+/// For each set of the lanes in one block, which are at most four, the whole shuffle.
+const fn block_shuffles(lane_bytes: usize, permutations: &[u64; 256]) -> [[u8; 16]; 16] {
+    let mut table = [[0; 16]; 16];
+    let mut k = 0;
+    while k < 16 * 16 {
+        let (bits, byte) = (k / 16, k % 16);
+        let lane = (permutations[bits] >> (8 * (byte / lane_bytes))) as u8 as usize;
+        table[bits][byte] = (lane * lane_bytes + byte % lane_bytes) as u8 % 16;
+        k += 1;
     }
     table
 }
@@ -44,7 +57,14 @@ macro_rules! bytes {
 pub(crate) use bytes;
 
 inlined! {
-    pub fn permute_by_table<B: Backend, T: Lane>(b: B, a: B::Reg, table: &[u64; 256], bits: u64) -> B::Reg {
+    /// Compresses, or else expands.
+    pub fn permute_by_table<B: Backend, T: Lane, const COMPRESSES: bool>(b: B, a: B::Reg, bits: u64) -> B::Reg {
+        if const { B::BYTES == 16 && T::BYTES >= 4 } {
+            let table = const { &block_shuffles(T::BYTES.next_multiple_of(4), if COMPRESSES { COMPRESS } else { EXPAND }) };
+            // SAFETY: registers are plain bytes.
+            return b.shuffle_blocks(a, unsafe { reinterpret(table[bits as usize % 16]) });
+        }
+        let table = if COMPRESSES { COMPRESS } else { EXPAND };
         // SAFETY: registers are plain bytes.
         let lanes: B::Reg = unsafe { reinterpret(table[bits as u8 as usize]) };
         if const { B::BYTES > 16 && T::BYTES == 4 } {

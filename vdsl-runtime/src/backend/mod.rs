@@ -97,8 +97,8 @@ pub trait Backend: sealed::Sealed + Copy + 'static {
     const MASK_REGISTERS: bool = false;
     /// Whether `mul_add_byte_pairs` is one instruction.
     const BYTE_PAIRS: bool = false;
-    /// Whether it has `load_field`.
-    const DEINTERLEAVES: bool = false;
+    /// Whether it has `load_field` and `store_fields`. Its registers are then one block.
+    const INTERLEAVES: bool = false;
     /// Whether registers are only arrays, so that moving lanes one by one is as good as any shuffle.
     const PORTABLE: bool = false;
 
@@ -274,12 +274,12 @@ pub trait Backend: sealed::Sealed + Copy + 'static {
         /// Moves the lanes that `bits` chooses to the front, and leaves anything in the rest. Lanes of 1 or 2 bytes
         /// go at most eight at a time, in a register of one block.
         fn compress<T: Lane>(self, a: Self::Reg, bits: u64) -> Self::Reg {
-            derived::permute_by_table::<Self, T>(self, a, derived::COMPRESS, bits)
+            derived::permute_by_table::<Self, T, true>(self, a, bits)
         }
 
         /// The inverse of `compress`, with the same limits. It leaves anything in the lanes that are not chosen.
         fn expand<T: Lane>(self, a: Self::Reg, bits: u64) -> Self::Reg {
-            derived::permute_by_table::<Self, T>(self, a, derived::EXPAND, bits)
+            derived::permute_by_table::<Self, T, false>(self, a, bits)
         }
 
         /// Loads `count` lanes, at most a register's, and zeroes the rest.
@@ -314,7 +314,15 @@ pub trait Backend: sealed::Sealed + Copy + 'static {
         /// # Safety
         /// `stride` registers of initialised lanes must be readable at `records`.
         unsafe fn load_field<T: Lane>(self, _records: *const u8, _stride: usize, _field: usize) -> Self::Reg {
-            unreachable!("only a back end that deinterleaves loads fields")
+            unreachable!("only a back end that interleaves loads fields")
+        }
+
+        /// The inverse of `load_field`, for the first `stride` fields at once.
+        ///
+        /// # Safety
+        /// `stride` registers must be writable at `records`, and the lanes must be valid there.
+        unsafe fn store_fields<T: Lane>(self, _records: *mut u8, _stride: usize, _fields: [Self::Reg; 4]) {
+            unreachable!("only a back end that interleaves stores fields")
         }
 
         /// Loads 4- or 8-byte lane `k` from `base[indices[k]]`, where the CPU has an instruction that is worth using.

@@ -64,7 +64,7 @@ impl Backend for Neon {
     type Block = Self;
 
     const REGISTERS: usize = 32;
-    const DEINTERLEAVES: bool = true;
+    const INTERLEAVES: bool = true;
 
     inlined! {
         fn half(self) -> Self {
@@ -493,6 +493,23 @@ impl Backend for Neon {
                 _ => call!(vld4q_u64, records),
             };
             fields[field]
+        }
+
+        unsafe fn store_fields<T: Lane>(self, records: *mut u8, stride: usize, fields: [Reg; 4]) {
+            match (T::BYTES, stride) {
+                (1, 2) => call!(vst2q_u8, records, fields),
+                (1, 3) => call!(vst3q_u8, records, fields),
+                (1, _) => call!(vst4q_u8, records, fields),
+                (2, 2) => call!(vst2q_u16, records, fields),
+                (2, 3) => call!(vst3q_u16, records, fields),
+                (2, _) => call!(vst4q_u16, records, fields),
+                (4, 2) => call!(vst2q_u32, records, fields),
+                (4, 3) => call!(vst3q_u32, records, fields),
+                (4, _) => call!(vst4q_u32, records, fields),
+                (_, 2) => call!(vst2q_u64, records, fields),
+                (_, 3) => call!(vst3q_u64, records, fields),
+                _ => call!(vst4q_u64, records, fields),
+            }
         }
 
         unsafe fn load_opaque(self, source: *const u8) -> Reg {

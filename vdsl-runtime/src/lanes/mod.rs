@@ -26,6 +26,7 @@ mod compress;
 mod contiguous;
 mod counter;
 mod driver;
+mod edit;
 pub mod fields;
 mod indexed;
 mod latest;

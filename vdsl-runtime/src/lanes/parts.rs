@@ -4,6 +4,7 @@
 //! end's opaque moves.
 
 use super::active::Active;
+use super::edit::Stored;
 use super::records::{Records, index};
 use super::sequence::{Part, element, element_mut};
 use super::step::{RunKind, Step};
@@ -131,7 +132,7 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
 impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S, BACK> {
     inlined! {
         /// As `store`, for a part of the element.
-        pub fn store_part<B: Backend, P: Lane, T: Lane, Get, GetMut, A: Active<B, N>, Kind: RunKind>(
+        pub(super) fn store_part<B: Backend, P: Lane, T: Lane, Get, GetMut, A: Active<B, N>, Kind: RunKind>(
             &mut self,
             _: &Step<B, N, Kind>,
             offset: usize,
@@ -139,7 +140,8 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S
             inner: &[usize],
             lanes: Vector<B, T, N>,
             active: A,
-        ) where
+        ) -> Stored
+        where
             Get: for<'e> Fn(&'e E, &[usize]) -> Option<&'e P>,
             GetMut: for<'e> Fn(&'e mut E, &[usize]) -> Option<&'e mut P>,
         {
@@ -161,7 +163,8 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S
                     let mask = if A::ALL { None } else { Some(active.mask()) };
                     let opaque = !are_arrays(records, &part.get, inner);
                     // SAFETY: an exclusive `P` was just seen at that place in every record.
-                    return unsafe { lanes.store_field(records, field, mask, opaque) };
+                    unsafe { lanes.store_field(records, field, mask, opaque) };
+                    return if A::ALL && !opaque { Stored::Field(field) } else { Stored::Otherwise };
                 }
             }
             let (lanes, bits) = (lanes.to_array(), active.bits());
@@ -172,12 +175,13 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S
                         element_mut(self.slice, index::<S, BACK>(self.start, k).wrapping_add(offset))
                     }
                     // `check_part` let the step go on, so no lane is active.
-                    _ => return,
+                    _ => return Stored::Otherwise,
                 };
                 if let Some(element) = element && let Some(lane) = (part.get_mut)(element, inner) {
                     *lane = lanes[k];
                 }
             });
+            Stored::Otherwise
         }
     }
 }

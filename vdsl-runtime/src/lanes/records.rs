@@ -2,16 +2,14 @@
 
 use super::active::Active;
 use super::contiguous::{Slice, store_first};
+use super::edit::Stored;
 use super::sequence::{element, element_mut};
 use super::step::{RunKind, Step};
 use super::whole::Whole;
-use super::witness::Type;
 use crate::backend::Backend;
 use crate::lane::Lane;
+use crate::vector::Vector;
 use crate::vector::weighted::Paired;
-use crate::vector::{Unaligned, Vector};
-use std::marker::PhantomData;
-use std::mem::MaybeUninit;
 
 /// A stride of `S` elements, or with `BACK`, of minus one.
 #[derive(Clone, Copy)]
@@ -22,7 +20,7 @@ pub struct Records<R, const N: usize, const S: usize, const BACK: bool> {
     pub(super) slice: R,
     pub(super) start: usize,
     /// Whether all of them are in bounds.
-    whole: bool,
+    pub(super) whole: bool,
 }
 
 /// Stands for `None` beside a reference. LLVM forgets that the reference is not null, and would test that in every
@@ -137,7 +135,7 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
             E: Lane,
         {
             if const { !Kind::CAREFUL && !BACK && S <= 4 }
-                && const { !(B::DEINTERLEAVES && Vector::<B, E, N>::shuffles::<[E; S]>()) }
+                && const { !(B::INTERLEAVES && Vector::<B, E, N>::shuffles::<[E; S]>()) }
                 && const { N * E::BYTES * S >= 16 && N * U::BYTES >= 16 }
                 && const { !E::FLOAT && U::BYTES > E::BYTES && U::KIND != crate::lane::kind::F64 }
                 && let Ok(records) = self.all()
@@ -175,46 +173,20 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S
             if self.whole { Ok(unsafe { &mut *self.slice.as_mut_ptr().add(lowest).cast() }) } else { Err(0) }
         }
 
-        /// Makes several stores, of lanes like `T`. Where each would rewrite the records, they go to a copy that LLVM
-        /// keeps in registers, which is then stored once.
-        pub fn edit<B: Backend, T: Lane, Kind: RunKind>(
-            mut self,
-            _: &Step<B, N, Kind>,
-            _: Type<T>,
-            stores: impl FnOnce(&mut Records<&mut [E], N, S, BACK>),
-        ) {
-            if const { Kind::CAREFUL || BACK || size_of::<[E; S]>() == T::BYTES }
-                || const { !Vector::<B, T, N>::shuffles::<[E; S]>() }
-            {
-                stores(&mut self);
-            } else if let Ok(records) = self.all() {
-                let mut copy = MaybeUninit::<[[E; S]; N]>::uninit();
-                // SAFETY: the records are moved to the copy, and back at the end or when a panic drops `moved`.
-                // Nothing can reach the originals in between.
-                unsafe {
-                    copy_by_registers::<B, _>(records, copy.as_mut_ptr());
-                    let moved = MovedOut::<B, _> { home: records, copy: copy.as_mut_ptr(), backend: PhantomData };
-                    stores(&mut Records { slice: (*moved.copy).as_flattened_mut(), start: 0, whole: true });
-                    // Drop glue might not be inlined.
-                    copy_by_registers::<B, _>(moved.copy, moved.home);
-                    std::mem::forget(moved);
-                }
-            }
-        }
-
         /// Stores to element `offset` of each active lane's record, which `check` found to be in bounds.
-        pub fn store<B: Backend, T: Lane, A: Active<B, N>, Kind: RunKind>(
+        pub(super) fn store<B: Backend, T: Lane, A: Active<B, N>, Kind: RunKind>(
             &mut self,
             step: &Step<B, N, Kind>,
             offset: usize,
             lanes: Vector<B, T, N>,
             active: A,
-        ) where
+        ) -> Stored
+        where
             E: Lane,
         {
             let lanes = lanes.retype::<E>();
             if offset >= S {
-                return;
+                return Stored::Otherwise;
             }
             if let Ok(records) = self.all() {
                 if const { S == 1 } {
@@ -232,6 +204,7 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S
                     unsafe {
                         lanes.store_field(records, offset, if A::ALL { None } else { Some(active.mask()) }, false)
                     }
+                    return if A::ALL { Stored::Field(offset) } else { Stored::Otherwise };
                 } else {
                     let (lanes, bits) = (lanes.to_array(), active.bits());
                     each_lane!(k => if A::ALL || bits >> (k % 64) & 1 == 1 { records[k][offset] = lanes[k] });
@@ -250,6 +223,7 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S
                     active.bits(),
                 );
             }
+            Stored::Otherwise
         }
     }
 }
@@ -264,39 +238,8 @@ impl<'a, E: Whole, const N: usize, const S: usize, const BACK: bool> Records<&'a
 
 impl<E: Whole, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S, BACK> {
     #[inline(always)]
-    pub fn lanes_mut(&mut self) -> Records<&mut [E::A], N, S, BACK> {
+    pub(super) fn lanes_mut(&mut self) -> Records<&mut [E::A], N, S, BACK> {
         Records { slice: E::lanes_mut(self.slice), start: self.start, whole: self.whole && E::IS_LANE }
-    }
-}
-
-struct MovedOut<B: Backend, T> {
-    home: *mut T,
-    copy: *mut T,
-    backend: PhantomData<B>,
-}
-
-impl<B: Backend, T> Drop for MovedOut<B, T> {
-    #[inline(always)]
-    fn drop(&mut self) {
-        // SAFETY: `edit` made this of two live places that nothing else uses.
-        unsafe { copy_by_registers::<B, T>(self.copy, self.home) }
-    }
-}
-
-/// LLVM cuts a plain copy wherever its source was written, which would halve the width of the stores.
-///
-/// # Safety
-/// As for `std::ptr::copy_nonoverlapping` of one value.
-#[cfg_attr(optimized, inline(always))]
-unsafe fn copy_by_registers<B: Backend, T>(source: *const T, target: *mut T) {
-    // SAFETY: the caller's promise. The registers are inside the value, and hold any bytes.
-    unsafe {
-        if const { size_of::<T>().is_multiple_of(B::BYTES) } {
-            let (source, target) = (source as *const Unaligned<MaybeUninit<B::Reg>>, target as *mut Unaligned<_>);
-            unrolled!(r < size_of::<T>() / B::BYTES => (*target.add(r)).0 = (*source.add(r)).0);
-        } else {
-            std::ptr::copy_nonoverlapping(source, target, 1);
-        }
     }
 }
 

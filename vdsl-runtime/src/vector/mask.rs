@@ -117,6 +117,11 @@ impl<B: Backend, T: Lane, const N: usize> Mask<B, T, N> {
         }
 
         fn any_on<C: Backend>(self, b: C) -> bool {
+            if const { C::MASK_REGISTERS } {
+                let mut bits = 0;
+                unrolled!(r < (N * T::BYTES).div_ceil(C::BYTES) => bits |= b.to_bits::<T>(self.0.register::<C>(r)));
+                return bits != 0;
+            }
             let mut merged = self.0.register::<C>(0);
             unrolled!(r < (N * T::BYTES).div_ceil(C::BYTES) - 1 => merged = b.or(merged, self.0.register::<C>(r + 1)));
             b.any::<T>(merged)
@@ -176,6 +181,35 @@ impl<B: Backend, T: Lane, const N: usize> Mask<B, T, N> {
         /// See [`Backend::pin_mask`].
         pub fn pinned(self) -> Self {
             Mask(registerwise!(T, (b, mask = self.0) => b.pin_mask(mask)))
+        }
+    }
+}
+
+/// A mask on its way round a loop. LLVM keeps it in mask registers only if it goes as each register's bits.
+#[derive(Clone, Copy)]
+pub struct Carried<B, T: Lane, const N: usize> {
+    mask: Mask<B, T, N>,
+    bits: [u64; 8],
+}
+
+impl<B: Backend, T: Lane, const N: usize> Carried<B, T, N> {
+    const AS_BITS: bool = B::MASK_REGISTERS && (N * T::BYTES).is_multiple_of(B::BYTES) && N * T::BYTES <= 8 * B::BYTES;
+
+    inlined! {
+        pub fn new(mask: Mask<B, T, N>) -> Self {
+            let mut bits = [0; 8];
+            if const { Self::AS_BITS } {
+                unrolled!(r < N * T::BYTES / B::BYTES => bits[r] = mask.0.backend.to_bits::<T>(mask.0.register::<B>(r)));
+            }
+            Self { mask, bits }
+        }
+
+        pub fn get(self) -> Mask<B, T, N> {
+            if const { !Self::AS_BITS } {
+                return self.mask;
+            }
+            let b = self.mask.0.backend;
+            Mask(assemble!(b, B, T, |r| b.from_bits::<T>(self.bits[r])))
         }
     }
 }

@@ -74,8 +74,8 @@ pub(crate) mod weighted;
 
 pub use divide::Divisor;
 pub(crate) use indexed::InBounds;
-pub use mask::Mask;
 pub(crate) use mask::chosen_lanes;
+pub use mask::{Carried, Mask};
 pub(crate) use strided::MAX_STRIDE;
 
 use crate::backend::Backend;

@@ -125,7 +125,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         /// As for `load_field`.
         pub(crate) unsafe fn load_field_in_memory<Record>(backend: B, records: &[Record; N], field: usize) -> Self {
             let (stride, first) = (Patterns::<T, Record>::STRIDE, records.as_ptr().cast::<u8>());
-            if const { B::DEINTERLEAVES && Patterns::<T, Record>::STRIDE > 1 }
+            if const { B::INTERLEAVES && Patterns::<T, Record>::STRIDE > 1 }
                 && const { (N * T::BYTES).is_multiple_of(B::BYTES) }
             {
                 // SAFETY: register `r`'s records are `stride` registers long, and inside the array.

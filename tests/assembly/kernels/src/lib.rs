@@ -121,3 +121,37 @@ pub fn histogram(keys: &[u8], counts: &mut [u32; 256]) {
         counts[key as usize] += 1;
     }
 }
+
+#[vkernel]
+#[unsafe(no_mangle)]
+pub fn add_alpha(rgb: &[[u8; 3]], rgba: &mut [[u8; 4]]) {
+    for i in lanes(0..rgb.len()) {
+        let [r, g, b] = rgb[i];
+        rgba[i] = [r, g, b, 255];
+    }
+}
+
+#[vkernel]
+#[unsafe(no_mangle)]
+pub fn interleave(left: &[f32], right: &[f32], out: &mut [f32]) {
+    for i in lanes(0..left.len()) {
+        out[2 * i] = left[i];
+        out[2 * i + 1] = right[i];
+    }
+}
+
+#[vkernel]
+#[unsafe(no_mangle)]
+pub fn relu(xs: &mut [f32; 256]) {
+    for i in lanes(0..256) {
+        xs[i] = xs[i].max(0.0);
+    }
+}
+
+#[vkernel]
+#[unsafe(no_mangle)]
+pub fn to_long(xs: &[f64; 256], out: &mut [i64; 256]) {
+    for i in lanes(0..256) {
+        out[i] = xs[i] as i64;
+    }
+}

@@ -283,8 +283,7 @@ impl Emitter<'_> {
                     (Reach::Records(_, offset), Some((part, inner))) => {
                         let store = quote!(__records.store_part(__step, #offset, #part, #inner, #value, #lanes););
                         let Some((is_lane, k)) = self.leaf(address) else { return store };
-                        let whole =
-                            (k == 0).then(|| quote!(__records.lanes_mut().store(__step, #offset, #value, #lanes);));
+                        let whole = (k == 0).then(|| quote!(__records.store_whole(__step, #offset, #value, #lanes);));
                         quote!(if #is_lane { #whole } else { #store })
                     }
                     (Reach::Indices(indices), None) => quote!(#indices.scatter(#slice, #value, #lanes);),

@@ -32,7 +32,10 @@ impl Emitter<'_> {
                 (Rate::Varying, None) => quote!(__vdsl::Vector::zero(__b)),
                 _ => quote!(::core::default::Default::default()),
             };
-            quote!(let mut #slot: #ty = #zero;)
+            match p.loop_masks.contains(&Slot(k)) {
+                true => quote!(let #slot: #ty = #zero; let mut #slot = __vdsl::Carried::new(#slot);),
+                false => quote!(let mut #slot: #ty = #zero;),
+            }
         });
         let (setup, body) = (quote!(let __b = __step.backend; #(#invariants)* #(#hoisted)*), self.statements(&p.block));
         let imports = quote!(
@@ -180,8 +183,12 @@ impl Emitter<'_> {
             Stmt::Set(slot, value) if self.live.slots[slot.0] => {
                 let resized =
                     self.p.slots[slot.0].mask.is_some_and(|width| self.ty(width) != self.ty(self.p.width(*value)));
-                let (slot, value, resize) = (hidden("slot", slot.0), name(*value), resized.then(|| quote!(.resize())));
-                quote!(#slot = #value #resize;)
+                let (variable, value, resize) =
+                    (hidden("slot", slot.0), name(*value), resized.then(|| quote!(.resize())));
+                match self.p.loop_masks.contains(slot) {
+                    true => quote!(#variable = __vdsl::Carried::new(#value #resize);),
+                    false => quote!(#variable = #value #resize;),
+                }
             }
             Stmt::Let(_) | Stmt::Set(..) => quote!(),
             Stmt::Hole(hole) => self.statements(&self.p.holes[*hole]),

@@ -183,6 +183,10 @@ impl Emitter<'_> {
         match &node.op {
             Op::Counter => quote!(__step.counter(#first)),
             Op::Ramp(stride) => quote!(__step.ramp_as(#first, #stride)),
+            Op::Get(slot) if self.p.loop_masks.contains(slot) => {
+                let slot = hidden("slot", slot.0);
+                quote!(#slot.get())
+            }
             Op::Get(slot) => quote::ToTokens::into_token_stream(hidden("slot", slot.0)),
             Op::Neg => quote!(-#first),
             Op::Not => quote!(!#first),

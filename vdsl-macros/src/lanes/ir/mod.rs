@@ -421,6 +421,8 @@ pub struct Program {
     pub types: Types,
     pub nodes: Vec<Node>,
     pub slots: Vec<Repr>,
+    /// The slots that hold the lanes which are still in an inner loop.
+    pub loop_masks: Vec<Slot>,
     /// Invariant values, in order.
     pub prelude: Vec<Id>,
     /// Vectors that every step of a run shares.

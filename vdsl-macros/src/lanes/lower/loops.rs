@@ -48,6 +48,7 @@ impl<'a> Lowering<'a> {
         }
         self.carry_variables(lanes_leave);
         let staying = self.p.slot(Ty::BOOL, true);
+        self.p.loop_masks.push(staying);
         let start = self.p.hole();
 
         let outer = std::mem::take(&mut self.p.block);

@@ -168,7 +168,7 @@ impl<R: Register, const LEVEL: u8> Backend for X86<R, LEVEL> {
                         a, bits, a
                     ))
                 }
-                _ => derived::permute_by_table::<Self, T>(self, a, derived::COMPRESS, bits),
+                _ => derived::permute_by_table::<Self, T, true>(self, a, bits),
             }
         }
 
@@ -180,7 +180,7 @@ impl<R: Register, const LEVEL: u8> Backend for X86<R, LEVEL> {
                 8 if Self::V4 => {
                     sized!([_mm_mask_expand_epi64, _mm256_mask_expand_epi64, _mm512_mask_expand_epi64](a, bits, a))
                 }
-                _ => derived::permute_by_table::<Self, T>(self, a, derived::EXPAND, bits),
+                _ => derived::permute_by_table::<Self, T, false>(self, a, bits),
             }
         }
     }

@@ -1,0 +1,175 @@
+//! A step's stores to one window of records, which are made together.
+
+use super::active::Active;
+use super::records::Records;
+use super::sequence::Part;
+use super::step::{RunKind, Step};
+use super::whole::Whole;
+use super::witness::Type;
+use crate::backend::Backend;
+use crate::lane::Lane;
+use crate::vector::{MAX_STRIDE, Unaligned, Vector};
+use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+
+/// What a store did.
+pub(super) enum Stored {
+    /// It replaced this lane of every record, and the records are such lanes throughout.
+    Field(usize),
+    Otherwise,
+}
+
+/// Records that are being stored to, in lanes like `T`.
+pub struct Edit<'a, B, T: Lane, E, const N: usize, const S: usize, const BACK: bool> {
+    records: Records<&'a mut [E], N, S, BACK>,
+    /// For a back end that interleaves as it stores: each field, while every store has replaced one.
+    fields: Option<[Option<Vector<B, T::Unsigned, N>>; MAX_STRIDE]>,
+}
+
+impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S, BACK> {
+    inlined! {
+        /// Makes several stores. Where each would rewrite the records, they go to a copy that LLVM keeps in registers,
+        /// which is then stored once.
+        pub fn edit<B: Backend, T: Lane, Kind: RunKind>(
+            mut self,
+            _: &Step<B, N, Kind>,
+            _: Type<T>,
+            stores: impl FnOnce(&mut Edit<B, T, E, N, S, BACK>),
+        ) {
+            if const { Kind::CAREFUL || BACK || size_of::<[E; S]>() == T::BYTES }
+                || const { !Vector::<B, T, N>::shuffles::<[E; S]>() }
+            {
+                stores(&mut Edit { records: self, fields: None });
+            } else if let Ok(records) = self.all() {
+                let mut copy = MaybeUninit::<[[E; S]; N]>::uninit();
+                // SAFETY: the records are moved to the copy, and back at the end or when a panic drops `moved`.
+                // Nothing can reach the originals in between. Whole fields are the same bytes as the copy.
+                unsafe {
+                    copy_by_registers::<B, _>(records, copy.as_mut_ptr());
+                    let moved = MovedOut::<B, _> { home: records, copy: copy.as_mut_ptr(), backend: PhantomData };
+                    let records = Records { slice: (*moved.copy).as_flattened_mut(), start: 0, whole: true };
+                    let mut edit = Edit { records, fields: B::INTERLEAVES.then_some([None; MAX_STRIDE]) };
+                    stores(&mut edit);
+                    if const { !B::INTERLEAVES } || !edit.store_fields(moved.home) {
+                        // Drop glue might not be inlined.
+                        copy_by_registers::<B, _>(moved.copy, moved.home);
+                    }
+                    std::mem::forget(moved);
+                }
+            }
+        }
+    }
+}
+
+impl<B: Backend, T: Lane, E, const N: usize, const S: usize, const BACK: bool> Edit<'_, B, T, E, N, S, BACK> {
+    inlined! {
+        /// See [`Records::store`].
+        pub fn store<U: Lane, Kind: RunKind>(
+            &mut self,
+            step: &Step<B, N, Kind>,
+            offset: usize,
+            lanes: Vector<B, U, N>,
+            active: impl Active<B, N>,
+        ) where
+            E: Lane,
+        {
+            let stored = self.records.store(step, offset, lanes, active);
+            self.note::<E, U>(stored, lanes);
+        }
+
+        /// As `store`, for elements that turn out to be lanes.
+        pub fn store_whole<U: Lane, Kind: RunKind>(
+            &mut self,
+            step: &Step<B, N, Kind>,
+            offset: usize,
+            lanes: Vector<B, U, N>,
+            active: impl Active<B, N>,
+        ) where
+            E: Whole,
+        {
+            let stored = self.records.lanes_mut().store(step, offset, lanes, active);
+            self.note::<E::A, U>(stored, lanes);
+        }
+
+        /// See [`Records::store_part`].
+        pub fn store_part<P: Lane, U: Lane, Get, GetMut, Kind: RunKind>(
+            &mut self,
+            step: &Step<B, N, Kind>,
+            offset: usize,
+            part: &Part<E, P, Get, GetMut>,
+            inner: &[usize],
+            lanes: Vector<B, U, N>,
+            active: impl Active<B, N>,
+        ) where
+            Get: for<'e> Fn(&'e E, &[usize]) -> Option<&'e P>,
+            GetMut: for<'e> Fn(&'e mut E, &[usize]) -> Option<&'e mut P>,
+        {
+            let stored = self.records.store_part(step, offset, part, inner, lanes, active);
+            self.note::<P, U>(stored, lanes);
+        }
+
+        /// Keeps lanes that were stored as `P`s.
+        fn note<P: Lane, U: Lane>(&mut self, stored: Stored, lanes: Vector<B, U, N>) {
+            if const { B::INTERLEAVES && P::BYTES == T::BYTES }
+                && let (Some(fields), Stored::Field(field)) = (&mut self.fields, stored)
+            {
+                fields[field] = Some(lanes.retype::<P>().valid().retype());
+            } else {
+                self.fields = None;
+            }
+        }
+
+        /// Stores the records from their fields, if all were replaced. LLVM then drops the work on the copy.
+        ///
+        /// # Safety
+        /// `home` must be writable, and `shuffles` must hold for the records.
+        unsafe fn store_fields(&self, home: *mut [[E; S]; N]) -> bool {
+            let (stride, Some(given @ [Some(first), ..])) = (size_of::<[E; S]>() / T::BYTES, self.fields) else {
+                return false;
+            };
+            let (b, mut fields) = (first.backend(), [first; MAX_STRIDE]);
+            looped!(k < size_of::<[E; S]>() / T::BYTES => match given[k] {
+                Some(field) => fields[k] = field,
+                None => return false,
+            });
+            unrolled!(r < N * T::BYTES / B::BYTES => {
+                let [w, x, y, z] = &fields;
+                let registers = [w.register::<B>(r), x.register::<B>(r), y.register::<B>(r), z.register::<B>(r)];
+                // SAFETY: register `r`'s records are `stride` registers long, and inside the array.
+                unsafe { b.store_fields::<T>(home.cast::<u8>().add(r * stride * B::BYTES), stride, registers) }
+            });
+            true
+        }
+    }
+}
+
+struct MovedOut<B: Backend, T> {
+    home: *mut T,
+    copy: *mut T,
+    backend: PhantomData<B>,
+}
+
+impl<B: Backend, T> Drop for MovedOut<B, T> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        // SAFETY: `edit` made this of two live places that nothing else uses.
+        unsafe { copy_by_registers::<B, T>(self.copy, self.home) }
+    }
+}
+
+/// LLVM cuts a plain copy wherever its source was written, which would halve the width of the stores.
+///
+/// # Safety
+/// As for `std::ptr::copy_nonoverlapping` of one value.
+#[cfg_attr(optimized, inline(always))]
+unsafe fn copy_by_registers<B: Backend, T>(source: *const T, target: *mut T) {
+    // SAFETY: the caller's promise. The registers are inside the value, and hold any bytes.
+    unsafe {
+        if const { size_of::<T>().is_multiple_of(B::BYTES) } {
+            let (source, target) = (source as *const Unaligned<MaybeUninit<B::Reg>>, target as *mut Unaligned<_>);
+            unrolled!(r < size_of::<T>() / B::BYTES => (*target.add(r)).0 = (*source.add(r)).0);
+        } else {
+            std::ptr::copy_nonoverlapping(source, target, 1);
+        }
+    }
+}
