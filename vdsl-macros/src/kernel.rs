@@ -1,12 +1,13 @@
 //! The shell of a kernel: its signature as written, around a body that is dispatched to the current target.
 
+use crate::collections::CollectVec;
 use crate::context::{Context, MAX_ARGUMENTS};
 use crate::fragments;
 use crate::lanes;
 use crate::nesting;
 use crate::options::Options;
 use crate::vectors;
-use crate::walk::{NodeMut, WalkMut};
+use crate::walk::{Node, Walk};
 use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use syn::visit_mut::VisitMut;
@@ -108,7 +109,7 @@ fn rebind_parameters(signature: &mut Signature) -> TokenStream {
 
 /// The parameters to pass rather than capture. Where there are too many, references gain the most.
 fn arguments(signature: &Signature) -> Vec<Ident> {
-    let mut named: Vec<_> = (signature.inputs.iter())
+    let mut named = (signature.inputs.iter())
         .filter_map(|input| match input {
             FnArg::Typed(PatType { attrs, pat, ty, .. }) if attrs.is_empty() => match &**pat {
                 Pat::Ident(name) => Some((name.ident.clone(), matches!(**ty, Type::Reference(_)))),
@@ -116,18 +117,18 @@ fn arguments(signature: &Signature) -> Vec<Ident> {
             },
             _ => None,
         })
-        .collect();
+        .collect_vec();
     while named.len() > MAX_ARGUMENTS {
         named.remove(named.iter().rposition(|(_, is_reference)| !is_reference).unwrap_or(MAX_ARGUMENTS));
     }
-    named.into_iter().map(|(name, _)| name).collect()
+    named.into_iter().map(|(name, _)| name).collect_vec()
 }
 
 /// The return type as a closure may state it.
 fn closure_output(signature: &Signature) -> TokenStream {
     let mut output = signature.output.clone();
-    WalkMut(&mut |node| {
-        if let NodeMut::Type(ty @ Type::ImplTrait(_)) = node {
+    Walk(&mut |node| {
+        if let Node::Type(ty @ Type::ImplTrait(_)) = node {
             *ty = parse_quote!(_);
         }
         true
@@ -139,7 +140,7 @@ fn closure_output(signature: &Signature) -> TokenStream {
 /// The error, with the item's signature so that its callers and the IDE go on working.
 fn with_stub(error: Error, item: TokenStream) -> TokenStream {
     let error = error.into_compile_error();
-    let mut header: Vec<TokenTree> = item.clone().into_iter().collect();
+    let mut header: Vec<TokenTree> = item.clone().into_iter().collect_vec();
     header.pop();
     match syn::parse2::<ItemFn>(quote!(#(#header)* {})) {
         // Inside the body, the error also stands for a value of the return type, whatever that is.

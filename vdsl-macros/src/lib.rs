@@ -3,6 +3,7 @@
 //! This crate knows syntax and no instruction set. It decides which values vary between lanes, and leaves their
 //! types to rustc.
 
+mod collections;
 mod context;
 mod fragments;
 mod kernel;

@@ -1,5 +1,6 @@
 //! The arguments of `#[vkernel(..)]`.
 
+use crate::collections::CollectVec;
 use proc_macro2::TokenStream;
 use syn::meta::ParseNestedMeta;
 use syn::parse::Parser;
@@ -77,6 +78,6 @@ fn parse_targets(meta: &ParseNestedMeta) -> Result<Vec<Ident>> {
             unknown.span(),
             format!("unknown target `{unknown}`; the targets are {}", TARGETS.join(", ")),
         )),
-        None => Ok(names.into_iter().collect()),
+        None => Ok(names.into_iter().collect_vec()),
     }
 }

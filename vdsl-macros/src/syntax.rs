@@ -2,6 +2,7 @@
 
 use proc_macro2::{Delimiter, Spacing, Span, TokenStream, TokenTree};
 use quote::ToTokens;
+use std::fmt::Display;
 use syn::ext::IdentExt;
 use syn::{BinOp, Expr, ExprCall, ExprPath, Ident, Lit, Type};
 
@@ -112,13 +113,13 @@ pub fn mentions(expr: &Expr, name: &Ident) -> bool {
 }
 
 /// Code as text, spaced as rustfmt would. A token stream's own text has `a [i]` for `a[i]`.
-pub fn quoted(code: impl ToTokens) -> String {
+pub fn quoted(code: &dyn ToTokens) -> String {
     let (mut text, mut after_operand, mut space) = (String::new(), false, false);
-    let mut tokens = code.into_token_stream().into_iter().peekable();
+    let mut tokens = code.to_token_stream().into_iter().peekable();
     while let Some(token) = tokens.next() {
         let (word, space_before, space_after, operand) = match token {
             TokenTree::Group(group) => {
-                let inner = quoted(group.stream());
+                let inner = quoted(&group.stream());
                 match group.delimiter() {
                     Delimiter::Parenthesis => (format!("({inner})"), !after_operand, true, true),
                     Delimiter::Bracket => (format!("[{inner}]"), !after_operand, true, true),
@@ -159,4 +160,9 @@ pub fn push_new<T: PartialEq>(list: &mut Vec<T>, item: T) {
     if !list.contains(&item) {
         list.push(item);
     }
+}
+
+/// `Error::new_spanned`, compiled once.
+pub fn error_at(tokens: &dyn ToTokens, message: &dyn Display) -> syn::Error {
+    syn::Error::new_spanned(tokens, message)
 }

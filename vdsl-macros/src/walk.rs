@@ -1,25 +1,20 @@
 //! Goes through a syntax tree with a closure. Each impl of syn's visitors compiles hundreds of functions, which every
-//! user waits for, so the passes share these two.
+//! user waits for, so the passes share this one. Those that only read go through a clone.
 //!
 //! The closure sees each node before what is inside it, and returns whether to go inside.
 
-use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Attribute, Expr, Item, Local, Macro, PatIdent, PatType, Stmt, Type};
+use syn::{Attribute, Expr, GenericArgument, Item, Local, Macro, Pat, PatIdent, PatType, Stmt, Type};
 
 pub enum Node<'a> {
-    Expr(&'a Expr),
-    Local(&'a Local),
-    Binding(&'a PatIdent),
-    Typed(&'a PatType),
-    Item(&'a Item),
-}
-
-pub enum NodeMut<'a> {
     Expr(&'a mut Expr),
     Stmt(&'a mut Stmt),
+    Local(&'a mut Local),
+    Pattern(&'a mut Pat),
     Binding(&'a mut PatIdent),
+    Typed(&'a mut PatType),
     Type(&'a mut Type),
+    GenericArgument(#[expect(dead_code, reason = "it is only ever skipped")] &'a mut GenericArgument),
     Attribute(&'a mut Attribute),
     Macro(&'a mut Macro),
     Item(&'a mut Item),
@@ -27,36 +22,28 @@ pub enum NodeMut<'a> {
 
 pub struct Walk<'f>(pub &'f mut dyn FnMut(Node) -> bool);
 
-pub struct WalkMut<'f>(pub &'f mut dyn FnMut(NodeMut) -> bool);
-
 macro_rules! show {
-    ($module:ident: $($method:ident($Reference:ty) as $Node:path;)*) => {$(
-        fn $method(&mut self, node: $Reference) {
-            if self.0($Node(node)) {
-                $module::$method(self, node);
+    ($($method:ident($Type:ty) as $Node:ident;)*) => {$(
+        fn $method(&mut self, node: &mut $Type) {
+            if self.0(Node::$Node(node)) {
+                visit_mut::$method(self, node);
             }
         }
     )*};
 }
 
-impl Visit<'_> for Walk<'_> {
-    show! { visit:
-        visit_expr(&Expr) as Node::Expr;
-        visit_local(&Local) as Node::Local;
-        visit_pat_ident(&PatIdent) as Node::Binding;
-        visit_pat_type(&PatType) as Node::Typed;
-        visit_item(&Item) as Node::Item;
-    }
-}
-
-impl VisitMut for WalkMut<'_> {
-    show! { visit_mut:
-        visit_expr_mut(&mut Expr) as NodeMut::Expr;
-        visit_stmt_mut(&mut Stmt) as NodeMut::Stmt;
-        visit_pat_ident_mut(&mut PatIdent) as NodeMut::Binding;
-        visit_type_mut(&mut Type) as NodeMut::Type;
-        visit_attribute_mut(&mut Attribute) as NodeMut::Attribute;
-        visit_macro_mut(&mut Macro) as NodeMut::Macro;
-        visit_item_mut(&mut Item) as NodeMut::Item;
+impl VisitMut for Walk<'_> {
+    show! {
+        visit_expr_mut(Expr) as Expr;
+        visit_stmt_mut(Stmt) as Stmt;
+        visit_local_mut(Local) as Local;
+        visit_pat_mut(Pat) as Pattern;
+        visit_pat_ident_mut(PatIdent) as Binding;
+        visit_pat_type_mut(PatType) as Typed;
+        visit_type_mut(Type) as Type;
+        visit_generic_argument_mut(GenericArgument) as GenericArgument;
+        visit_attribute_mut(Attribute) as Attribute;
+        visit_macro_mut(Macro) as Macro;
+        visit_item_mut(Item) as Item;
     }
 }

@@ -1,10 +1,10 @@
 //! What the kernel's own text says about the variables outside a lane loop.
 
+use crate::collections::{CollectVec, Map};
 use crate::syntax::{hygienic_name, unwrapped};
 use crate::walk::{Node, Walk};
 use quote::ToTokens;
-use std::collections::HashMap;
-use syn::visit::Visit;
+use syn::visit_mut::VisitMut;
 use syn::{
     Expr, GenericArgument, Ident, Item, ItemFn, Local, Pat, PatIdent, PatType, PathArguments, RangeLimits, Type,
     parse_quote,
@@ -13,15 +13,15 @@ use syn::{
 /// Every variable of the kernel, with its type where that is written and the name is bound only once.
 #[derive(Clone, Default)]
 pub struct Declared {
-    variables: HashMap<String, Option<Type>>,
+    variables: Map<String, Option<Type>>,
     type_parameters: Vec<Ident>,
 }
 
 impl Declared {
     pub fn of(function: &ItemFn) -> Self {
-        let type_parameters = function.sig.generics.type_params().map(|ty| ty.ident.clone()).collect();
+        let type_parameters = function.sig.generics.type_params().map(|ty| ty.ident.clone()).collect_vec();
         let mut declared = Self { type_parameters, ..Self::default() };
-        Walk(&mut |node| declared.declare(node)).visit_item_fn(function);
+        Walk(&mut |node| declared.declare(node)).visit_item_fn_mut(&mut function.clone());
         declared
     }
 
@@ -63,7 +63,9 @@ impl Declared {
     }
 
     pub fn bind(&mut self, name: &Ident, ty: Option<Type>) {
-        self.variables.entry(hygienic_name(name)).and_modify(|known| *known = None).or_insert(ty);
+        let name = hygienic_name(name);
+        let is_first = !self.variables.contains_key(&name);
+        self.variables.insert(name, if is_first { ty } else { None });
     }
 
     /// Binds what a node declares. Returns whether more is to be found inside it.
@@ -74,7 +76,7 @@ impl Declared {
                 self.bind(&simple.ident, Some((**ty).clone()));
             }
             Node::Local(Local { pat: Pat::Ident(PatIdent { ident, subpat: None, .. }), init: Some(init), .. }) => {
-                Walk(&mut |node| self.declare(node)).visit_local_init(init);
+                Walk(&mut |node| self.declare(node)).visit_local_init_mut(init);
                 match self.sliced(&init.expr) {
                     // Of `let x = &x[..n]`, both variables have those elements.
                     Some((source, slice)) if hygienic_name(source) == hygienic_name(ident) => {
@@ -95,7 +97,7 @@ impl Declared {
                 }
             }
             Node::Item(_) => {}
-            Node::Local(_) | Node::Expr(_) => return true,
+            _ => return true,
         }
         false
     }

@@ -1,7 +1,7 @@
 //! Rewrites the standard macros that a lane loop may use, and one idiom, as syntax that the later passes can see into.
 
 use crate::syntax::{conjuncts, quoted, same_expr, unwrapped};
-use crate::walk::{NodeMut, WalkMut};
+use crate::walk::{Node, Walk};
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::parse::ParseStream;
@@ -11,8 +11,8 @@ use syn::{Block, Error, Expr, ExprIf, ExprMacro, Ident, Macro, Pat, Result, Stmt
 
 pub fn desugar(body: &mut Block) -> Result<()> {
     let mut outcome = Ok(());
-    WalkMut(&mut |node| {
-        let is_item = matches!(node, NodeMut::Item(_));
+    Walk(&mut |node| {
+        let is_item = matches!(node, Node::Item(_));
         if let Err(error) = rewrite(node) {
             outcome = Err(error);
         }
@@ -26,15 +26,15 @@ pub fn macro_name(mac: &Macro) -> String {
     mac.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default()
 }
 
-fn rewrite(node: NodeMut) -> Result<()> {
+fn rewrite(node: Node) -> Result<()> {
     match node {
-        NodeMut::Stmt(statement) => {
+        Node::Stmt(statement) => {
             if let Stmt::Macro(call) = statement {
                 let expr = ExprMacro { attrs: call.attrs.clone(), mac: call.mac.clone() };
                 *statement = Stmt::Expr(Expr::Macro(expr), call.semi_token);
             }
         }
-        NodeMut::Expr(expr) => {
+        Node::Expr(expr) => {
             if let Expr::Macro(call) = expr
                 && call.attrs.is_empty()
                 && let Some(tokens) = expand(&call.mac)?
@@ -45,7 +45,7 @@ fn rewrite(node: NodeMut) -> Result<()> {
                 split_compared_tuples(branch);
             }
         }
-        NodeMut::Attribute(attribute) if attribute.path().is_ident("cfg") || attribute.path().is_ident("cfg_attr") => {
+        Node::Attribute(attribute) if attribute.path().is_ident("cfg") || attribute.path().is_ident("cfg_attr") => {
             let message = "a lane loop cannot hold `#[cfg]`, because the macro cannot tell whether it applies; write \
                 `if cfg!(..)`";
             return Err(Error::new_spanned(attribute, message));
@@ -57,15 +57,17 @@ fn rewrite(node: NodeMut) -> Result<()> {
 
 /// In `if e < best.0 { best = (e, i); }`, assigns to `(best.0, best.1)`, which shows it to be an arg-min.
 fn split_compared_tuples(branch: &mut ExprIf) {
-    let comparisons = conjuncts(&branch.cond).into_iter().filter_map(|condition| match unwrapped(condition) {
-        Expr::Binary(binary) => Some([&*binary.left, &*binary.right]),
-        _ => None,
-    });
-    let compared: Vec<&Expr> = comparisons
-        .flatten()
-        .filter_map(|side| if let Expr::Field(field) = unwrapped(side) { Some(&*field.base) } else { None })
-        .filter(|owner| is_named_place(owner))
-        .collect();
+    let mut compared = Vec::new();
+    for condition in conjuncts(&branch.cond) {
+        let Expr::Binary(binary) = unwrapped(condition) else { continue };
+        for side in [&binary.left, &binary.right] {
+            if let Expr::Field(field) = unwrapped(side)
+                && is_named_place(&field.base)
+            {
+                compared.push(&*field.base);
+            }
+        }
+    }
     for statement in &mut branch.then_branch.stmts {
         if let Stmt::Expr(Expr::Assign(assign), _) = statement
             && let Expr::Tuple(values) = &*assign.right

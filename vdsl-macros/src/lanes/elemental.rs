@@ -4,6 +4,7 @@ use super::declared::Declared;
 use super::emit::{Emitter, hidden, scalar_form};
 use super::ir::types::Ty;
 use super::lower::{self, Lowered, is_reference};
+use crate::collections::CollectVec;
 use crate::context::Context;
 use crate::kernel::with_body;
 use crate::syntax::primitive_name;
@@ -18,7 +19,7 @@ pub fn expand(cx: &Context, mut function: ItemFn) -> Result<TokenStream> {
     function.block.stmts = statements;
     super::desugar::desugar(&mut function.block)?;
     let (declared, names): (_, Vec<Ident>) =
-        (Declared::of(&function), (0..parameters.len()).map(|k| hidden("argument", k)).collect());
+        (Declared::of(&function), (0..parameters.len()).map(|k| hidden("argument", k)).collect_vec());
 
     // Marks are by address, so each copy of the body is lowered for itself.
     let rewrite = |body: &mut Block, witnesses: bool| -> Result<Lowered> {
@@ -105,5 +106,5 @@ fn parameters(function: &ItemFn) -> Result<Vec<PatType>> {
             _ => Ok(parameter.clone()),
         },
     });
-    checked.collect()
+    checked.try_collect_vec()
 }

@@ -5,6 +5,7 @@ use super::emit::{self, Emitter, hidden, scalar_form, with_place};
 use super::header::{Header, done};
 use super::ir::Program;
 use super::lower::{self, Lowered};
+use crate::collections::CollectVec;
 use crate::context::Context;
 use crate::syntax::lanes_call;
 use proc_macro2::{Ident, Span, TokenStream};
@@ -31,7 +32,7 @@ pub fn expand(cx: &Context, declared: &Declared, node: &mut ExprForLoop, detache
     let mut emitter = Emitter::new(program, false);
     let flush = emitter.for_each_total(|total, place| on_target(quote!(#total.flush(#token, #place))));
     // A macro, because its names are those of where it is defined, whatever the body has declared since.
-    let leaves = !flush.is_empty() && (!marks.leaving_exprs.is_empty() || !marks.leaving_stmts.is_empty());
+    let leaves = !flush.is_empty() && marks.leaving_exprs.len() + marks.leaving_stmts.len() > 0;
     let flush_macro = leaves.then(|| {
         quote!(
             macro_rules! __vdsl_flush { () => { #flush } }
@@ -54,11 +55,12 @@ pub fn expand(cx: &Context, declared: &Declared, node: &mut ExprForLoop, detache
         true => quote!(if #token.resumes(#done, #iteration) { #from = #iteration; continue #resume; }),
         false => quote!(#token.scalar_iteration(&mut #started);),
     };
-    let is_later_copy = |k: &usize| marks.reductions.values().any(|update| update.reductions[1..].contains(k));
+    let is_later_copy =
+        |k: &usize| marks.reductions.entries().iter().any(|(_, update)| update.reductions[1..].contains(k));
     let addresses = (0..program.reductions.len()).filter(is_later_copy).map(|k| {
         let (address, value) = (
             hidden("address", k),
-            with_place(&program.reductions[k].place, false, |place| quote!((&raw const #place).addr())),
+            with_place(&program.reductions[k].place, false, &|place| quote!((&raw const #place).addr())),
         );
         quote!(let #address = #value;)
     });
@@ -116,9 +118,9 @@ pub fn expand(cx: &Context, declared: &Declared, node: &mut ExprForLoop, detache
 
 /// For each record, the first one of the same variable.
 fn record_groups(program: &mut Program) -> Vec<usize> {
-    let places: Vec<_> = program.records.iter().map(|record| record.place.clone()).collect();
-    let keys: Vec<_> = places.iter().map(|place| program.key(place)).collect();
-    keys.iter().enumerate().map(|(k, key)| keys.iter().position(|other| other == key).unwrap_or(k)).collect()
+    let places = program.records.iter().map(|record| record.place.clone()).collect_vec();
+    let keys = places.iter().map(|place| program.key(place)).collect_vec();
+    keys.iter().enumerate().map(|(k, key)| keys.iter().position(|other| other == key).unwrap_or(k)).collect_vec()
 }
 
 /// Tokens as an expression, without the cost of parsing them.

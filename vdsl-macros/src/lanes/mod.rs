@@ -13,9 +13,10 @@ mod iteration;
 mod lane_loop;
 mod lower;
 
+use crate::collections::CollectVec;
 use crate::context::Context;
 use crate::syntax::lanes_call;
-use crate::walk::{NodeMut, WalkMut};
+use crate::walk::{Node, Walk};
 use declared::Declared;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
@@ -25,7 +26,7 @@ use syn::{Error, Expr, Item, ItemFn, ItemMacro, Result};
 /// Replaces each lane loop in a kernel's body.
 pub fn lower(cx: &Context, function: &mut ItemFn) -> Result<()> {
     let mut finder = Finder { cx, declared: Declared::of(function), in_closure: false, outcome: Ok(()) };
-    WalkMut(&mut |node| finder.find(node)).visit_block_mut(&mut function.block);
+    Walk(&mut |node| finder.find(node)).visit_block_mut(&mut function.block);
     finder.outcome
 }
 
@@ -45,11 +46,11 @@ impl Finder<'_> {
     }
 
     /// Returns whether to look inside the node.
-    fn find(&mut self, node: NodeMut) -> bool {
+    fn find(&mut self, node: Node) -> bool {
         match node {
-            NodeMut::Expr(expr) => return self.expr(expr),
-            NodeMut::Macro(mac) | NodeMut::Item(Item::Macro(ItemMacro { mac, .. })) => self.check_macro(mac),
-            NodeMut::Item(_) => {}
+            Node::Expr(expr) => return self.expr(expr),
+            Node::Macro(mac) | Node::Item(Item::Macro(ItemMacro { mac, .. })) => self.check_macro(mac),
+            Node::Item(_) => {}
             _ => return true,
         }
         false
@@ -70,7 +71,7 @@ impl Finder<'_> {
             }
             Expr::Closure(_) | Expr::Async(_) => {
                 let outer = std::mem::replace(&mut self.in_closure, true);
-                visit_mut::visit_expr_mut(&mut WalkMut(&mut |node| self.find(node)), expr);
+                visit_mut::visit_expr_mut(&mut Walk(&mut |node| self.find(node)), expr);
                 self.in_closure = outer;
             }
             _ => return true,
@@ -96,7 +97,7 @@ impl Finder<'_> {
 /// Where tokens have `in lanes(..)`.
 fn lane_loop_in(tokens: TokenStream) -> Option<Span> {
     use proc_macro2::TokenTree::{Group, Ident};
-    let tokens: Vec<_> = tokens.into_iter().collect();
+    let tokens = tokens.into_iter().collect_vec();
     tokens.iter().enumerate().find_map(|(k, token)| match (token, &tokens[k + 1..]) {
         (Ident(keyword), [Ident(name), Group(_), ..]) if keyword == "in" && name == "lanes" => Some(name.span()),
         (Group(group), _) => lane_loop_in(group.stream()),
@@ -106,7 +107,7 @@ fn lane_loop_in(tokens: TokenStream) -> Option<Span> {
 
 /// Warnings that say how each access and outer variable is run. Deprecation is the one kind that a macro can raise.
 fn explain(cx: &Context, notes: &[(Span, String)]) -> TokenStream {
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = crate::collections::Set::default();
     let notes = notes.iter().filter(|(span, text)| cx.options.explain && seen.insert((format!("{span:?}"), text)));
     let warnings = notes.map(|(span, text)| {
         let name = Ident::new("vdsl_explain", *span);

@@ -5,8 +5,9 @@ use super::swizzle::Use;
 use super::template::{Template, attributes};
 use super::types::{self, Ty};
 use super::{Pass, WORTH_SKIPPING};
+use crate::collections::CollectVec;
 use crate::syntax::lanes_call;
-use crate::walk::{NodeMut, WalkMut};
+use crate::walk::{Node, Walk};
 use quote::quote_spanned;
 use syn::visit_mut::VisitMut;
 use syn::{Block, Expr, ExprIndex, ExprMatch, Item, Lit, Local, Pat, Stmt, parse_quote};
@@ -90,8 +91,8 @@ impl Pass<'_> {
             .iter_mut()
             .for_each(|variable| (variable.declared_at, variable.open_width) = (Some(site), true));
         if masked {
-            WalkMut(&mut |node| {
-                if let NodeMut::Binding(named) = node {
+            Walk(&mut |node| {
+                if let Node::Binding(named) = node {
                     named.mutability = Some(Default::default());
                 }
                 true
@@ -191,7 +192,7 @@ impl Pass<'_> {
                 }
                 Ty::written(&cast.ty)
             }
-            Expr::Tuple(tuple) => Ty::Tuple(tuple.elems.iter_mut().map(|element| self.expr(element)).collect()),
+            Expr::Tuple(tuple) => Ty::Tuple(tuple.elems.iter_mut().map(|element| self.expr(element)).collect_vec()),
             Expr::Array(array) => {
                 Ty::sequence(array.elems.iter_mut().fold(Ty::Unknown, |ty, element| ty.or(self.expr(element))))
             }

@@ -186,7 +186,8 @@ impl Pass<'_> {
                     false => self.condition(&mut header.cond),
                 };
                 if ty == Ty::Mask {
-                    self.masked_sites.extend([site, test_site]);
+                    self.masked_sites.insert(site);
+                    self.masked_sites.insert(test_site);
                     (test, costly_test) =
                         (Some(template.take(&mut header.cond)), self.tally.cost - before > WORTH_SKIPPING);
                 }

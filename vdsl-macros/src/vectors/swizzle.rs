@@ -4,13 +4,13 @@ use super::Pass;
 use super::expr::is_place;
 use super::template::{Template, at};
 use super::types::Ty;
+use crate::collections::Set;
 use crate::syntax::push_new;
 use crate::syntax::unwrapped;
 use crate::walk::{Node, Walk};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
-use std::collections::HashSet;
-use syn::visit::Visit;
+use syn::visit_mut::VisitMut;
 use syn::{Block, Expr, ExprField, Member};
 
 /// How an expression is used, which decides how boldly a field in it may be taken for a swizzle.
@@ -125,28 +125,33 @@ pub fn place_name(expr: &Expr) -> Option<String> {
 }
 
 /// The places that the body uses as it would no vector: with a field that is a word, or one that is a collection.
-pub fn known_structs(body: &Block) -> HashSet<String> {
+pub fn known_structs(body: &Block) -> Set<String> {
     const OF_COLLECTIONS: &str =
         "push push_str pop insert remove extend extend_from_slice clear iter iter_mut into_iter is_empty";
-    let mut structs = HashSet::new();
+    let mut structs = Set::default();
     Walk(&mut |node| {
-        match node {
+        let field = match node {
             Node::Expr(Expr::Field(field)) => {
                 let name = if let Member::Named(name) = &field.member { name.to_string() } else { String::new() };
-                if Swizzle::parse(&name).is_none_or(|swizzle| likeness(&name, &swizzle) == Likeness::Word) {
-                    structs.extend(place_name(&field.base));
-                }
+                Swizzle::parse(&name)
+                    .is_none_or(|swizzle| likeness(&name, &swizzle) == Likeness::Word)
+                    .then_some(&*field)
             }
             Node::Expr(Expr::MethodCall(call)) if OF_COLLECTIONS.split(' ').any(|name| call.method == name) => {
                 if let Expr::Field(field) = unwrapped(&call.receiver) {
-                    structs.extend(place_name(&field.base));
+                    Some(field)
+                } else {
+                    None
                 }
             }
-            _ => {}
+            _ => None,
+        };
+        if let Some(owner) = field.and_then(|field| place_name(&field.base)) {
+            structs.insert(owner);
         }
         true
     })
-    .visit_block(body);
+    .visit_block_mut(&mut body.clone());
     structs
 }
 

@@ -1,6 +1,6 @@
 //! Builds expressions around the user's without parsing those again, which would be slow and deeply recursive.
 
-use crate::walk::{NodeMut, WalkMut};
+use crate::walk::{Node, Walk};
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::format_ident;
 use syn::visit_mut::VisitMut;
@@ -51,8 +51,8 @@ impl Template {
             let error = error.into_compile_error();
             syn::parse_quote!({ #error })
         });
-        WalkMut(&mut |node| {
-            let NodeMut::Expr(expr) = node else { return true };
+        Walk(&mut |node| {
+            let Node::Expr(expr) = node else { return true };
             let Expr::Path(path) = expr else { return true };
             let hole = self.holes.iter_mut().find(|(name, _)| path.path.is_ident(name));
             let Some(filling) = hole.and_then(|(_, hole)| hole.take()) else { return true };

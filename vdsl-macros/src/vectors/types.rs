@@ -1,5 +1,6 @@
 //! What the macro knows of types: only what is written in the kernel, and what follows from that.
 
+use crate::collections::CollectVec;
 use syn::{
     Expr, FnArg, GenericArgument, Member, Pat, PatIdent, Path, PathArguments, PathSegment, ReceiverKind, Signature,
     Type,
@@ -59,7 +60,7 @@ impl Ty {
             (Ty::Unknown, other) => other,
             (Ty::Sequence(a), Ty::Sequence(b)) => Ty::sequence(a.or(*b)),
             (Ty::Tuple(a), Ty::Tuple(b)) if a.len() == b.len() => {
-                Ty::Tuple(a.into_iter().zip(b).map(|(a, b)| a.or(b)).collect())
+                Ty::Tuple(a.into_iter().zip(b).map(|(a, b)| a.or(b)).collect_vec())
             }
             (known, _) => known,
         }
@@ -75,7 +76,7 @@ impl Ty {
             Type::Group(inner) => Ty::written(&inner.elem),
             Type::Array(array) => Ty::sequence(Ty::written(&array.elem)),
             Type::Slice(slice) => Ty::sequence(Ty::written(&slice.elem)),
-            Type::Tuple(tuple) => Ty::Tuple(tuple.elems.iter().map(Ty::written).collect()),
+            Type::Tuple(tuple) => Ty::Tuple(tuple.elems.iter().map(Ty::written).collect_vec()),
             Type::Infer(_) => Ty::Unknown,
             Type::Path(named) if named.qself.is_none() => Ty::named(&named.path),
             _ => Ty::Other { shared: false },
@@ -102,12 +103,11 @@ impl Ty {
     }
 }
 
-fn arguments(segment: &PathSegment) -> impl Iterator<Item = &GenericArgument> {
-    let arguments = match &segment.arguments {
-        PathArguments::AngleBracketed(bracketed) => Some(&bracketed.args),
-        _ => None,
-    };
-    arguments.into_iter().flatten()
+fn arguments(segment: &PathSegment) -> std::vec::IntoIter<&GenericArgument> {
+    match &segment.arguments {
+        PathArguments::AngleBracketed(bracketed) => bracketed.args.iter().collect_vec().into_iter(),
+        _ => Vec::new().into_iter(),
+    }
 }
 
 const LANE_TYPES: [&str; 12] = ["u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "isize", "f32", "f64"];

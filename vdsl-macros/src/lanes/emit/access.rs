@@ -2,6 +2,7 @@
 
 use super::value::binary_names;
 use super::{Emitter, hidden, name, unsupported};
+use crate::collections::CollectVec;
 use crate::lanes::ir::*;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
@@ -258,7 +259,7 @@ impl Emitter<'_> {
             return self.effect(effect, active);
         };
         let group: Vec<_> = match address.index {
-            Index::Window(window, _) => self.p.stores_to(window).collect(),
+            Index::Window(window, _) => self.p.stores_to(window).collect_vec(),
             _ => vec![(effect, active)],
         };
         if group.first().is_some_and(|&(first, _)| !std::ptr::eq(first, effect)) {
@@ -314,7 +315,7 @@ impl Emitter<'_> {
                 let (vec, build, values) =
                     (hidden("vec", *number), hidden("build", *number), leaves.iter().map(|&leaf| name(leaf)));
                 if self.p.vecs[*number].1.is_some() {
-                    let arrays: Vec<_> = (0..leaves.len()).map(leaf_name).collect();
+                    let arrays = (0..leaves.len()).map(leaf_name).collect_vec();
                     return quote!({
                         #(let #arrays = #values.to_array();)*
                         __step.push_each(#vec, #lanes, |__lane| #build(#(#arrays[__lane]),*));
@@ -326,7 +327,7 @@ impl Emitter<'_> {
             Effect::Copy(number, values) => {
                 let (slice, build) = (hidden("slice", self.p.copies[*number].0), hidden("copy", *number));
                 let (index, leaves) = (name(values[0]), values[1..].iter().map(|&leaf| name(leaf)));
-                let arrays: Vec<_> = (1..values.len()).map(leaf_name).collect();
+                let arrays = (1..values.len()).map(leaf_name).collect_vec();
                 quote!({
                     let (__indices, #(#arrays,)*) = (#index.to_array(), #(#leaves.to_array(),)*);
                     __step.for_each(#lanes, |__lane| #slice[__indices[__lane]] = #build(#(#arrays[__lane]),*));

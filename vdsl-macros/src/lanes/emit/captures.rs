@@ -2,6 +2,7 @@
 
 use super::place::{items, unchecked_place, walk, with_place};
 use super::{Captures, Emitter, fold_type, hidden, name};
+use crate::collections::CollectVec;
 use crate::lanes::ir::place::{Place, Root};
 use crate::lanes::ir::types::Anchor;
 use crate::lanes::ir::*;
@@ -48,13 +49,13 @@ impl Emitter<'_> {
     fn borrow_slices(&self) -> TokenStream {
         let borrow = |slice: usize, place: &Place| {
             let written = self.p.slices[slice].written;
-            with_place(place, written, |tokens| items(&tokens, written, place.span()))
+            with_place(place, written, &|tokens| items(&tokens, written, place.span()))
         };
         let (mut code, mut alone) = (TokenStream::new(), vec![true; self.p.slices.len()]);
         for RowGroup { owner, rows } in &self.p.row_groups {
-            let names: Vec<_> = (0..rows.len()).map(|k| hidden("row", k)).collect();
+            let names = (0..rows.len()).map(|k| hidden("row", k)).collect_vec();
             let indices = rows.iter().map(|slices| name(self.p.slices[slices[0]].place.indices()[0]));
-            let elements = with_place(owner, true, |tokens| items(&tokens, true, owner.span()));
+            let elements = with_place(owner, true, &|tokens| items(&tokens, true, owner.span()));
             code.extend(quote!(let [#(#names),*] = __vdsl::apart(#elements, [#(#indices),*]);));
             for (row, slices) in names.iter().zip(rows) {
                 let root = Root { tokens: quote!((*#row)), name: String::new(), constant: false, written_type: None };
@@ -87,7 +88,7 @@ impl Emitter<'_> {
         }
         let (variable, parameter) = (hidden("extent", k), hidden("X", k));
         let extent =
-            with_place(&slice.place, false, |place| quote_spanned!(slice.place.span()=> __vdsl::extent(&#place)));
+            with_place(&slice.place, false, &|place| quote_spanned!(slice.place.span()=> __vdsl::extent(&#place)));
         captures.generics.push(quote!(#parameter: __vdsl::Extent));
         captures.add(variable.clone(), &variable, quote!(__vdsl::Type<#parameter>));
         quote!(let #variable = #extent;)

@@ -77,7 +77,7 @@ pub fn unchecked_place(place: &Place, index: &mut dyn FnMut(Id) -> TokenStream) 
 }
 
 /// `with(place)`, or its type's default if an index is out of bounds.
-pub fn with_place(place: &Place, mutable: bool, with: impl FnOnce(TokenStream) -> TokenStream) -> TokenStream {
+pub fn with_place(place: &Place, mutable: bool, with: &dyn Fn(TokenStream) -> TokenStream) -> TokenStream {
     let label = syn::Lifetime::new("'__place", Span::mixed_site());
     let missing = quote!(break #label ::core::default::Default::default());
     let (statements, tokens) = walk(

@@ -17,21 +17,23 @@ impl Emitter<'_> {
     pub(super) fn input(&self, input: &Input) -> TokenStream {
         match input {
             Input::Value(place) => match place.path.split_last() {
-                Some((&Projection::Leaf(k), whole)) => with_place(&place.prefix(whole.len()), false, |tokens| {
+                Some((&Projection::Leaf(k), whole)) => with_place(&place.prefix(whole.len()), false, &|tokens| {
                     let leaf = leaf_tokens(&tokens, k, false, place.span());
                     quote!(#leaf.copied().unwrap_or_default())
                 }),
-                _ => with_place(place, false, |tokens| quote_spanned!(place.span()=> __vdsl::plain::value(&#tokens).0)),
+                _ => {
+                    with_place(place, false, &|tokens| quote_spanned!(place.span()=> __vdsl::plain::value(&#tokens).0))
+                }
             },
             Input::Missing(place) => {
-                let present = with_place(place, false, |_| quote!(true));
+                let present = with_place(place, false, &|_| quote!(true));
                 quote!(__vdsl::uniform::not::<bool>(#present))
             }
-            Input::Length(place) => with_place(place, false, |tokens| {
+            Input::Length(place) => with_place(place, false, &|tokens| {
                 let slice = items(&tokens, false, place.span());
                 quote!(__vdsl::length(#slice))
             }),
-            Input::Around(before, place, after) => with_place(place, false, |tokens| quote!((#before #tokens #after))),
+            Input::Around(before, place, after) => with_place(place, false, &|tokens| quote!((#before #tokens #after))),
             Input::Code(code) => code.clone(),
         }
     }
@@ -84,8 +86,13 @@ impl Emitter<'_> {
             .chain(p.reductions.iter().map(|reduction| &reduction.place))
             .chain(p.records.iter().map(|record| &record.place));
         let mut needed = self.live.nodes.clone();
-        let early = p.callees.iter().filter(|callee| !p.prepares_late(callee)).flat_map(|callee| &callee.indices);
-        places.flat_map(Place::indices).chain(roots.iter().chain(early).copied()).for_each(|id| needed[id.0] = true);
+        for place in places {
+            place.indices().iter().for_each(|id| needed[id.0] = true);
+        }
+        for callee in p.callees.iter().filter(|callee| !p.prepares_late(callee)) {
+            callee.indices.iter().for_each(|id| needed[id.0] = true);
+        }
+        roots.iter().for_each(|id| needed[id.0] = true);
         for &id in p.prelude.iter().rev() {
             needed[id.0] |= matches!(p[id].op, Op::Input(_));
             if needed[id.0] {
@@ -124,14 +131,14 @@ impl Emitter<'_> {
         let mut code = TokenStream::new();
         for (k, (place, _)) in self.p.states.iter().enumerate() {
             let state = hidden("state", k);
-            let store = with_place(place, true, |place| quote!(#place = #state));
+            let store = with_place(place, true, &|place| quote!(#place = #state));
             code.extend(quote!(let () = #store;));
         }
         for (k, (record, &group)) in self.p.records.iter().zip(groups).enumerate() {
             let (found, applied, value) = (hidden("record", k), hidden("applied", group), &record.value.tokens);
             let (leaves, store) = (
                 (0..record.value.leaves.len()).map(leaf_name),
-                with_place(&record.place, true, |place| quote!(#place = #value)),
+                with_place(&record.place, true, &|place| quote!(#place = #value)),
             );
             code.extend((k == group).then(|| quote!(let mut #applied = 0;)));
             code.extend(
@@ -153,7 +160,7 @@ impl Emitter<'_> {
     /// `call` takes a total and a `&mut` of its variable.
     pub fn for_each_total(&self, call: impl Fn(Ident, TokenStream) -> TokenStream) -> TokenStream {
         let calls = self.p.reductions.iter().enumerate().map(|(k, Reduction { place, .. })| {
-            with_place(place, true, |tokens| call(hidden("total", k), quote_spanned!(place.span()=> &mut #tokens)))
+            with_place(place, true, &|tokens| call(hidden("total", k), quote_spanned!(place.span()=> &mut #tokens)))
         });
         quote!(#(let () = #calls;)*)
     }

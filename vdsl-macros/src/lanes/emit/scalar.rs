@@ -1,13 +1,13 @@
 //! The scalar form: the user's code, with the operations whose meaning a lane loop changes replaced by calls.
 
 use super::hidden;
+use crate::collections::{CollectVec, Map};
 use crate::lanes::ir::types::{Anchor, Ty};
 use crate::lanes::ir::{Binary, Like, Program};
 use crate::lanes::lower::{Marks, MethodCall, ScalarMethod, TermKind, operator, site};
 use crate::syntax::unwrapped;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
-use std::collections::HashMap;
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, ExprCall, FieldValue, Pat, Stmt, UnOp, parse_quote, parse_quote_spanned};
@@ -15,25 +15,28 @@ use syn::{Block, Expr, ExprCall, FieldValue, Pat, Stmt, UnOp, parse_quote, parse
 /// Rewrites the body in place. `flush` goes before code that leaves the loop. Without `witnesses`, the result needs
 /// nothing from the prelude.
 pub fn scalar_form(body: &mut Block, program: &Program, marks: &Marks, witnesses: bool, flush: Option<Stmt>) {
-    let mut anchors: HashMap<usize, Vec<Ty>> = HashMap::new();
-    let likes = program.likes.iter().enumerate().filter(|_| witnesses);
-    let likes =
-        likes.filter_map(|(k, like)| if let Like::Expr(site) = like { Some((*site, k)) } else { None }).collect();
-    for (ty, anchor) in program.types.inferred().filter(|_| witnesses) {
-        if let Anchor::Expr(site) = anchor {
-            anchors.entry(site).or_default().push(ty);
+    let mut anchors: Map<usize, Vec<Ty>> = Map::default();
+    let mut likes = Map::default();
+    for (k, like) in program.likes.iter().enumerate() {
+        if let (Like::Expr(site), true) = (like, witnesses) {
+            likes.insert(*site, k);
         }
     }
-    Rewriter { marks, anchors, likes, flush, kept: HashMap::new(), in_push: false }.visit_block_mut(body);
+    for (ty, anchor) in program.types.inferred().filter(|_| witnesses) {
+        if let Anchor::Expr(site) = anchor {
+            anchors.get_or_insert(site, Vec::new()).push(ty);
+        }
+    }
+    Rewriter { marks, anchors, likes, flush, kept: Map::default(), in_push: false }.visit_block_mut(body);
 }
 
 struct Rewriter<'a> {
     marks: &'a Marks,
-    anchors: HashMap<usize, Vec<Ty>>,
-    likes: HashMap<usize, usize>,
+    anchors: Map<usize, Vec<Ty>>,
+    likes: Map<usize, usize>,
     flush: Option<Stmt>,
     /// The parts of reductions, by site, once they are rewritten.
-    kept: HashMap<usize, Option<Expr>>,
+    kept: Map<usize, Option<Expr>>,
     in_push: bool,
 }
 
@@ -106,11 +109,11 @@ fn first_span(expr: &Expr) -> Span {
 
 /// `match (values) { (names) => body }`, which evaluates the values before the body borrows their variable.
 fn with_values(values: Vec<Expr>, body: impl FnOnce(&[Ident]) -> TokenStream) -> Expr {
-    let names: Vec<_> = values
+    let names = values
         .iter()
         .enumerate()
         .map(|(k, value)| Ident::new(&format!("__operand{k}"), Span::mixed_site().located_at(first_span(value))))
-        .collect();
+        .collect_vec();
     let body = body(&names);
     let mut result: syn::ExprMatch = parse_quote!(match () { (#(#names,)*) => #body });
     let mut elems: syn::punctuated::Punctuated<_, _> = values.into_iter().map(bare).collect();
@@ -134,9 +137,14 @@ impl Rewriter<'_> {
     fn reduction(&mut self, key: usize, span: Span) -> Option<Expr> {
         let update = self.marks.reductions.get(&key)?;
         let place = self.kept.remove(&update.place)??;
-        let operands = update.terms.iter().flat_map(|(_, sites)| sites).map(|site| self.kept.remove(site)?.map(value));
+        let mut operands = Vec::new();
+        for (_, sites) in &update.terms {
+            for site in sites {
+                operands.push(value(self.kept.remove(site)??));
+            }
+        }
         let (variable, iteration) = (hidden("variable", 0), hidden("iteration", 0));
-        Some(with_values(operands.collect::<Option<_>>()?, |names| {
+        Some(with_values(operands, |names| {
             let apply = |reduction: usize| {
                 let (total, mut names) = (hidden("total", reduction), names.iter());
                 let calls = update.terms.iter().map(|(kind, sites)| {
@@ -145,7 +153,7 @@ impl Rewriter<'_> {
                         TermKind::Subtract => Ident::new("subtract", span),
                         TermKind::Fused => Ident::new("mul_add", span),
                     };
-                    let operands = names.by_ref().take(sites.len()).collect::<Vec<_>>();
+                    let operands = names.by_ref().take(sites.len()).collect_vec();
                     quote!(#total.#method(#variable, #iteration, #(#operands),*);)
                 });
                 calls.collect::<TokenStream>()
@@ -168,13 +176,12 @@ impl Rewriter<'_> {
             }
             Expr::MethodCall(call) => (
                 call.method.clone(),
-                [take(&mut call.receiver)].into_iter().chain(std::mem::take(&mut call.args)).collect(),
+                [take(&mut call.receiver)].into_iter().chain(std::mem::take(&mut call.args)).collect_vec(),
             ),
             Expr::Call(call) if !matches!(how, ScalarMethod::Checked(_)) => match unwrapped(&call.func) {
-                Expr::Path(path) => (
-                    path.path.segments.last()?.ident.clone(),
-                    std::mem::take(&mut call.args).into_iter().collect::<Vec<_>>(),
-                ),
+                Expr::Path(path) => {
+                    (path.path.segments.last()?.ident.clone(), std::mem::take(&mut call.args).into_iter().collect_vec())
+                }
                 _ => return None,
             },
             // `T::name(a)` names the type, so the check goes on its argument.
@@ -255,9 +262,10 @@ impl VisitMut for Rewriter<'_> {
             return;
         }
         if let Some(update) = self.marks.reductions.get(&key) {
-            self.kept.extend(
-                update.terms.iter().flat_map(|(_, sites)| sites).chain([&update.place]).map(|&site| (site, None)),
-            );
+            self.kept.insert(update.place, None);
+            for (_, sites) in &update.terms {
+                sites.iter().for_each(|&site| self.kept.insert(site, None));
+            }
         }
         if !self.marks.verbatim.contains(&key) {
             let outer = self.in_push;

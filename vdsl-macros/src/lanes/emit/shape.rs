@@ -105,8 +105,8 @@ impl Emitter<'_> {
                 };
                 let (element, ty) = (hidden("E", slice), self.ty(ty));
                 tally.extras.extend(quote!(.with_stride::<#element, #ty>(#stride, #cost)));
-                let mut path = address.part.iter().flat_map(|(part, _)| &self.p.parts[*part].path);
-                if cost > 1 && path.any(|step| matches!(step, Projection::Field(_))) {
+                let path = address.part.as_ref().map_or(&[][..], |(part, _)| &self.p.parts[*part].path);
+                if cost > 1 && path.iter().any(|step| matches!(step, Projection::Field(_))) {
                     // Rewriting the whole struct takes about as long as storing wide lanes one by one.
                     tally.extras.extend(quote!(.with_work(0, (::core::mem::size_of::<#ty>() >= 4) as usize)));
                 }

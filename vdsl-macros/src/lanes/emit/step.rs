@@ -3,6 +3,7 @@
 use super::access::source;
 use super::value::tree;
 use super::{Emitter, fold_type, hidden, name};
+use crate::collections::CollectVec;
 use crate::lanes::ir::*;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
@@ -231,7 +232,7 @@ fn reduce(wide: Ident, term: &Term, lanes: Ident) -> TokenStream {
         Term::AbsDiff(sum, a, b) => (Some(sum), quote!(add_abs_diff), vec![a, b]),
         Term::Product(sum, a, b) => (Some(sum), quote!(add), vec![a, b]),
     };
-    let operands: Vec<_> = operands.into_iter().map(name).collect();
+    let operands = operands.into_iter().map(name).collect_vec();
     match narrow.map(|sum| hidden("narrow_now", sum)) {
         None => quote!(#wide.#method(#(#operands,)* #lanes);),
         Some(narrow) if operands.is_empty() => quote!(#narrow = #narrow.#method(#lanes);),

@@ -1,6 +1,7 @@
 //! The expression for each operation.
 
 use super::{Emitter, fold_type, hidden, name};
+use crate::collections::CollectVec;
 use crate::lanes::ir::types::Anchor;
 use crate::lanes::ir::*;
 use proc_macro2::{Ident, TokenStream};
@@ -90,7 +91,7 @@ impl Emitter<'_> {
     pub(super) fn uniform(&self, id: Id) -> TokenStream {
         let node = &self.p[id];
         let (args, witness): (Vec<_>, _) =
-            (node.args.iter().map(|&arg| name(arg)).collect(), self.witness(node.repr.ty));
+            (node.args.iter().map(|&arg| name(arg)).collect_vec(), self.witness(node.repr.ty));
         let first = args.first();
         let function = |name: &str| {
             let name = format_ident!("{name}");
@@ -147,7 +148,7 @@ impl Emitter<'_> {
                 let args = args.iter().enumerate().map(|(k, arg)| {
                     if counted && k > 0 { quote!(#arg) } else { quote!(__vdsl::uniform::one_lane(#arg)) }
                 });
-                let value = self.method(node, &args.collect::<Vec<_>>());
+                let value = self.method(node, &args.collect_vec());
                 if matches!(op, Op::Test(_)) { quote!(#value.any()) } else { quote!(#value.lane(0)) }
             }
         }
@@ -177,7 +178,7 @@ impl Emitter<'_> {
 
     fn vector(&self, node: &Node) -> TokenStream {
         let args: Vec<TokenStream> =
-            node.args.iter().map(|&arg| quote::ToTokens::into_token_stream(name(arg))).collect();
+            node.args.iter().map(|&arg| quote::ToTokens::into_token_stream(name(arg))).collect_vec();
         let (first, second, third) = (args.first(), args.get(1), args.get(2));
         let is = |k: usize, test: fn(&Op) -> bool| test(&self.p[node.args[k]].op);
         match &node.op {

@@ -2,6 +2,7 @@
 
 use super::types::{Anchor, Ty};
 use super::*;
+use crate::collections::CollectVec;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 pub fn hash_of(value: impl Hash) -> u64 {
@@ -84,8 +85,10 @@ impl Program {
         let shift = matches!(op, Op::Binary(Binary::Shl | Binary::Shr));
         let typed =
             matches!(op, Op::Binary(_)) && args.iter().take(if shift { 1 } else { 2 }).any(|&arg| !self[arg].literal);
-        let hashes: Vec<u64> =
-            args.iter().map(|&arg| self.as_integer(arg).filter(|_| typed).map_or(self[arg].hash, hash_of)).collect();
+        let hashes: Vec<u64> = args
+            .iter()
+            .map(|&arg| self.as_integer(arg).filter(|_| typed).map_or(self[arg].hash, hash_of))
+            .collect_vec();
         let literal = !typed && args.iter().any(|&arg| self[arg].literal) && !matches!(op, Op::Cast);
         self.invariant(op, args, ty, hash_of((name, hashes)), literal)
     }
@@ -130,12 +133,13 @@ impl Program {
         }
         // A mask's width depends on its use, so each is made anew.
         let key = hash_of((std::mem::discriminant(&op), scalar, repr.mask));
-        if !self.shared.contains_key(&key) {
-            let id = self.create(op, vec![scalar], repr);
-            self.hoisted.push(id);
-            self.shared.insert(key, id);
+        if let Some(&known) = self.shared.get(&key) {
+            return known;
         }
-        self.shared[&key]
+        let id = self.create(op, vec![scalar], repr);
+        self.hoisted.push(id);
+        self.shared.insert(key, id);
+        id
     }
 
     pub fn vector(&mut self, id: Id) -> Id {
@@ -208,7 +212,7 @@ impl Program {
     /// The values as vectors if any of them varies.
     fn alike(&mut self, ids: &[Id]) -> Vec<Id> {
         let varying = ids.iter().any(|&id| self.varies(id));
-        ids.iter().map(|&id| if varying { self.vector(id) } else { id }).collect()
+        ids.iter().map(|&id| if varying { self.vector(id) } else { id }).collect_vec()
     }
 
     /// Never panics: see the runtime's `lane_div`.
@@ -378,7 +382,7 @@ impl Program {
     }
 
     /// Calls `visit` for each statement, nested ones too.
-    pub fn walk<'a>(&'a self, statements: &'a [Stmt], visit: &mut impl FnMut(&'a Stmt)) {
+    pub fn walk<'a>(&'a self, statements: &'a [Stmt], visit: &mut dyn FnMut(&'a Stmt)) {
         for statement in statements {
             match statement {
                 Stmt::Hole(hole) => {

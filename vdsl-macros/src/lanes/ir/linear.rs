@@ -3,7 +3,7 @@
 use super::build::hash_of;
 use super::types::Ty;
 use super::{Binary, Id, Op, Program, Rate};
-use std::collections::BTreeMap;
+use crate::collections::Map;
 
 /// Stands for the iteration number in a product.
 const ITERATION: Id = Id(usize::MAX);
@@ -14,43 +14,48 @@ const MAX_DEGREE: usize = 4;
 /// describes modulo the range of that value's type, provided that its `casts` lose nothing.
 #[derive(Clone, Default, PartialEq)]
 pub struct Polynomial {
-    terms: BTreeMap<Vec<Id>, i64>,
+    terms: Map<Vec<Id>, i64>,
     /// Values that were cast to another type on the way, and might have wrapped before that.
     pub casts: Vec<Id>,
 }
 
 impl Polynomial {
     fn term(factors: Vec<Id>, coefficient: i64) -> Self {
-        Self::default().plus(&Self::sum(&mut std::iter::once((factors, coefficient))), 1)
+        let mut term = Self::default();
+        term.add(factors, coefficient);
+        term
     }
 
-    /// The terms' factors must all differ.
-    fn sum(terms: &mut dyn Iterator<Item = (Vec<Id>, i64)>) -> Self {
-        let mut sum = Self::default();
-        sum.terms.extend(terms);
-        sum
+    fn add(&mut self, factors: Vec<Id>, coefficient: i64) {
+        let sum = self.terms.remove(&factors).unwrap_or(0).wrapping_add(coefficient);
+        if sum != 0 {
+            self.terms.insert(factors, sum);
+        }
     }
 
     /// `self + scale * other`.
     fn plus(mut self, other: &Self, scale: i64) -> Self {
-        for (factors, coefficient) in &other.terms {
-            let sum = self.terms.entry(factors.clone()).or_default();
-            *sum = sum.wrapping_add(coefficient.wrapping_mul(scale));
+        for (factors, coefficient) in other.terms.entries() {
+            self.add(factors.clone(), coefficient.wrapping_mul(scale));
         }
-        self.terms.retain(|_, coefficient| *coefficient != 0);
-        self.casts.extend(&other.casts);
-        self.casts.sort_unstable();
-        self.casts.dedup();
+        for cast in &other.casts {
+            if let Err(position) = self.casts.binary_search(cast) {
+                self.casts.insert(position, *cast);
+            }
+        }
         self
     }
 
     fn times(&self, other: &Self) -> Self {
         let mut product = Self::default().plus(self, 0).plus(other, 0);
-        for (a, x) in &self.terms {
-            for (b, y) in &other.terms {
-                let mut factors = [a.as_slice(), b].concat();
-                factors.sort_unstable();
-                product = product.plus(&Self::term(factors, *x), *y);
+        for (a, x) in self.terms.entries() {
+            for (b, y) in other.terms.entries() {
+                let mut factors = a.clone();
+                for factor in b {
+                    let (Ok(position) | Err(position)) = factors.binary_search(factor);
+                    factors.insert(position, *factor);
+                }
+                product.add(factors, x.wrapping_mul(*y));
             }
         }
         product
@@ -58,19 +63,30 @@ impl Polynomial {
 
     fn is_simple(&self) -> bool {
         let linear = |factors: &Vec<Id>| factors.iter().filter(|&&factor| factor == ITERATION).count() <= 1;
-        self.terms.len() <= MAX_TERMS && self.terms.keys().all(|factors| factors.len() <= MAX_DEGREE && linear(factors))
+        let terms = self.terms.entries();
+        terms.len() <= MAX_TERMS && terms.iter().all(|(factors, _)| factors.len() <= MAX_DEGREE && linear(factors))
     }
 
     /// What the value grows by from one iteration to the next.
     pub fn stride(&self) -> Self {
-        let moving = self.terms.iter().filter(|(factors, _)| factors.last() == Some(&ITERATION));
-        Self::sum(&mut moving.map(|(factors, c)| (factors[..factors.len() - 1].to_vec(), *c)))
+        let mut stride = Self::default();
+        for (factors, coefficient) in self.terms.entries() {
+            if let [rest @ .., ITERATION] = &factors[..] {
+                stride.add(rest.to_vec(), *coefficient);
+            }
+        }
+        stride
     }
 
     /// The value in iteration 0.
     pub fn base(&self) -> Self {
-        let fixed = self.terms.iter().filter(|(factors, _)| !factors.contains(&ITERATION));
-        Self::sum(&mut fixed.map(|(factors, c)| (factors.clone(), *c)))
+        let mut base = Self::default();
+        for (factors, coefficient) in self.terms.entries() {
+            if !factors.contains(&ITERATION) {
+                base.add(factors.clone(), *coefficient);
+            }
+        }
+        base
     }
 
     pub fn offset(&self) -> i64 {
@@ -82,25 +98,26 @@ impl Polynomial {
     }
 
     pub fn as_constant(&self) -> Option<i64> {
-        self.terms.keys().all(Vec::is_empty).then(|| self.offset())
+        self.terms.entries().iter().all(|(factors, _)| factors.is_empty()).then(|| self.offset())
     }
 
     /// The one value that this is.
     pub fn as_value(&self) -> Option<Id> {
-        match self.terms.iter().next() {
-            Some((factors, 1)) if self.terms.len() == 1 && factors.len() == 1 => Some(factors[0]),
+        match self.terms.entries() {
+            [(factors, 1)] if factors.len() == 1 => Some(factors[0]),
             _ => None,
         }
     }
 
     pub fn is_invariant(&self, program: &Program) -> bool {
-        self.terms.keys().flatten().all(|&factor| factor == ITERATION || program.rate(factor) == Rate::Invariant)
+        let is_invariant = |&factor: &Id| factor == ITERATION || program.rate(factor) == Rate::Invariant;
+        self.terms.entries().iter().all(|(factors, _)| factors.iter().all(is_invariant))
     }
 
     pub fn hash(&self, program: &Program) -> u64 {
         let factor = |&factor: &Id| if factor == ITERATION { 1 } else { program[factor].hash };
         let product = |factors: &Vec<Id>| factors.iter().map(factor).fold(0, u64::wrapping_add);
-        self.terms.iter().map(|(factors, c)| hash_of((product(factors), c))).fold(0, u64::wrapping_add)
+        self.terms.entries().iter().map(|(factors, c)| hash_of((product(factors), c))).fold(0, u64::wrapping_add)
     }
 }
 
@@ -112,14 +129,14 @@ impl Program {
             let earlier = Id(earlier);
             let whole = (self.rate(earlier) != Rate::Varying).then(|| Polynomial::term(vec![earlier], 1));
             let polynomial = self.expand(earlier).filter(Polynomial::is_simple).or(whole);
-            self.polynomials.insert(earlier, polynomial);
+            self.polynomials.push(polynomial);
         }
-        self.polynomials[&id].clone()
+        self.polynomials[id.0].clone()
     }
 
     fn expand(&self, id: Id) -> Option<Polynomial> {
         let node = &self[id];
-        let arg = |k: usize| self.polynomials[&node.args[k]].clone();
+        let arg = |k: usize| self.polynomials[node.args[k].0].clone();
         Some(match node.op {
             Op::Integer(value) => Polynomial::term(Vec::new(), value as i64),
             Op::Counter => Polynomial::term(vec![ITERATION], 1).plus(&self.exact(node.args[0]), 1),
@@ -150,7 +167,7 @@ impl Program {
     }
 
     fn expand_cast(&self, source: Id) -> Option<Polynomial> {
-        let (mut polynomial, node) = (self.polynomials[&source].clone()?, &self[source]);
+        let (mut polynomial, node) = (self.polynomials[source.0].clone()?, &self[source]);
         match (&node.op, self.types.bytes(node.repr.ty)) {
             (Op::Integer(_) | Op::Counter, _) => {}
             _ if node.repr.rate != Rate::Varying => return None,
@@ -172,7 +189,8 @@ impl Program {
     /// Computes a polynomial as a `usize`, for the first lane of the step.
     pub fn evaluate(&mut self, polynomial: &Polynomial) -> Id {
         let mut sum = self.integer(polynomial.offset() as i128, Ty::USIZE);
-        for (factors, &coefficient) in polynomial.terms.iter().filter(|(factors, _)| !factors.is_empty()) {
+        for &(ref factors, coefficient) in polynomial.terms.entries().iter().filter(|(factors, _)| !factors.is_empty())
+        {
             let mut product = self.integer(coefficient as i128, Ty::USIZE);
             for &factor in factors {
                 let factor = if factor == ITERATION { self.iteration() } else { self.cast(factor, Ty::USIZE) };

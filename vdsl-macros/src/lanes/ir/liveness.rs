@@ -2,7 +2,7 @@
 //! a mask for every branch, a vector for every index. Leaving them out is what makes those free.
 
 use super::*;
-use std::collections::HashSet;
+use crate::collections::{CollectVec, Set};
 
 pub struct Live {
     pub nodes: Vec<bool>,
@@ -19,7 +19,9 @@ impl Address {
             Index::Window(window, _) => ids.push(program.windows[window].start),
             Index::Packed(a, b) | Index::Stepped(a, b) => ids.extend([a, b]),
         }
-        ids.extend(self.part.iter().flat_map(|(_, inner)| inner));
+        if let Some((_, inner)) = &self.part {
+            ids.extend(inner);
+        }
     }
 }
 
@@ -71,7 +73,7 @@ impl Program {
     /// Invariant values count as live where the step uses them, and their own operands do not.
     pub fn liveness(&self) -> Live {
         let mut live = Live { nodes: vec![false; self.nodes.len()], slots: vec![false; self.slots.len()] };
-        let mut pending: Vec<Id> = self.windows.iter().map(|window| window.start).collect();
+        let mut pending: Vec<Id> = self.windows.iter().map(|window| window.start).collect_vec();
         let mut assigned = vec![Vec::new(); self.slots.len()];
         self.result.iter().for_each(|result| result.uses(&mut pending));
         self.walk(&self.block, &mut |statement| match statement {
@@ -101,26 +103,30 @@ impl Program {
     /// For an inner loop that lanes leave at different times: how many vectors it carries round, and about how many
     /// of its own are live at once.
     pub fn pressure(&self, body: &[Stmt], live: &Live) -> Option<(usize, usize)> {
-        let (mut carried, mut diverges, mut time) = (HashSet::new(), false, 0);
+        let (mut carried, mut diverges, mut time) = (Set::default(), false, 0);
         // From when to when each vector is live. A slot's old value is from the start, and its new one to the end.
-        let mut spans: HashMap<Id, (usize, usize)> = HashMap::new();
+        let mut spans: Map<Id, (usize, usize)> = Map::default();
         self.walk(body, &mut |statement| match *statement {
             Stmt::Let(id) if live.nodes[id.0] && self.varies(id) => {
                 time += 1;
                 for arg in &self[id].args {
-                    spans.entry(*arg).and_modify(|span| span.1 = span.1.max(time));
+                    if let Some(span) = spans.get_mut(arg) {
+                        span.1 = span.1.max(time);
+                    }
                 }
                 spans.insert(id, (if matches!(self[id].op, Op::Get(_)) { 0 } else { time }, time));
             }
             Stmt::Set(slot, value) if live.slots[slot.0] && self.slots[slot.0].rate == Rate::Varying => {
                 diverges |= matches!(self[value].op, Op::Pin);
-                carried.insert(slot);
-                spans.entry(value).and_modify(|span| span.1 = usize::MAX);
+                carried.insert(slot.0);
+                if let Some(span) = spans.get_mut(&value) {
+                    span.1 = usize::MAX;
+                }
             }
             _ => {}
         });
         let mut changes = vec![0isize; time + 2];
-        for &(from, to) in spans.values() {
+        for &(_, (from, to)) in spans.entries() {
             changes[from] += 1;
             changes[to.min(time + 1)] -= 1;
         }

@@ -8,9 +8,9 @@ pub mod place;
 pub mod types;
 pub mod usage;
 
+use crate::collections::Map;
 use place::Place;
 use proc_macro2::{Span, TokenStream};
-use std::collections::HashMap;
 use types::{Ty, Types};
 
 /// A value, which is assigned once.
@@ -458,10 +458,11 @@ pub struct Program {
     pub assertions: Vec<TokenStream>,
 
     /// The `i` of each `x[i / K]`, by its value in the first lane.
-    pub dividends: HashMap<Id, linear::Polynomial>,
+    pub dividends: Map<Id, linear::Polynomial>,
 
-    shared: HashMap<u64, Id>,
-    polynomials: HashMap<Id, Option<linear::Polynomial>>,
+    shared: Map<u64, Id>,
+    /// By value, as far as they have been asked for.
+    polynomials: Vec<Option<linear::Polynomial>>,
 }
 
 impl Program {

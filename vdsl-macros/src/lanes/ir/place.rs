@@ -1,6 +1,7 @@
 //! Places outside the loop, and when two of them can overlap.
 
 use super::{Id, Program, Rate};
+use crate::collections::CollectVec;
 use proc_macro2::{Span, TokenStream};
 use std::rc::Rc;
 use syn::{Member, Type};
@@ -47,14 +48,14 @@ impl Place {
 }
 
 pub fn indices(path: &[Projection]) -> Vec<Id> {
-    path.iter().filter_map(|step| if let Projection::Index(index) = step { Some(*index) } else { None }).collect()
+    path.iter().filter_map(|step| if let Projection::Index(index) = step { Some(*index) } else { None }).collect_vec()
 }
 
 /// What identifies the invariant part of a place, from one lowering of the loop to the next.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct PlaceKey(Vec<Segment>);
 
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Segment {
     Name(String),
     /// The hash of an index less its constant, and that constant.
@@ -113,7 +114,7 @@ impl Program {
             Projection::Field(Member::Unnamed(position)) => Projection::Leaf(position.index as usize),
             other => other.clone(),
         });
-        self.path_key(&steps.collect::<Vec<_>>())
+        self.path_key(&steps.collect_vec())
     }
 
     fn path_key(&mut self, path: &[Projection]) -> PlaceKey {
@@ -127,6 +128,6 @@ impl Program {
                 None => Segment::Index(index.0 as u64, 0),
             }),
         });
-        PlaceKey(segments.collect())
+        PlaceKey(segments.collect_vec())
     }
 }

@@ -1,6 +1,7 @@
 //! Which values must have the same type, and where rustc can be asked what it is.
 
 use super::Id;
+use crate::collections::CollectVec;
 
 /// A type variable.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
@@ -48,7 +49,7 @@ pub struct Types {
 impl Default for Types {
     fn default() -> Self {
         Self {
-            parents: (0..PRIMITIVES.len()).map(Ty).collect(),
+            parents: (0..PRIMITIVES.len()).map(Ty).collect_vec(),
             anchors: PRIMITIVES.map(Anchor::Primitive).into(),
             conflict: false,
         }

@@ -1,6 +1,7 @@
 //! How a step uses memory and what can stop it, which decides the kinds of run that it can be part of.
 
 use super::*;
+use crate::collections::CollectVec;
 
 #[derive(Default)]
 pub struct Usage {
@@ -85,7 +86,7 @@ impl Program {
                 && self.slices[window.slice].lanes.is_some(),
             ..WindowUsage::default()
         });
-        let (mut usage, mut stops) = (Usage { windows: windows.collect(), ..Usage::default() }, 0);
+        let (mut usage, mut stops) = (Usage { windows: windows.collect_vec(), ..Usage::default() }, 0);
         self.walk(&self.block, &mut |statement| match statement {
             Stmt::Let(id) => match &self[*id].op {
                 Op::Load(address) | Op::Row(address) => {

@@ -1,19 +1,19 @@
 //! From a place with an index that changes to the way it is reached: uniform, strided, packed or lane by lane.
 
 use super::Lowering;
+use crate::collections::{CollectVec, Map};
 use crate::lanes::ir::linear::Polynomial;
 use crate::lanes::ir::place::{Place, PlaceKey, Projection, indices};
 use crate::lanes::ir::types::{Anchor, Ty};
 use crate::lanes::ir::*;
 use proc_macro2::TokenStream;
-use std::collections::HashMap;
 
 /// What has been set up for earlier accesses.
 #[derive(Default)]
 pub struct Addresses {
-    pub slices: HashMap<PlaceKey, usize>,
+    pub slices: Map<PlaceKey, usize>,
     /// By slice and by the hashes of stride and start.
-    windows: HashMap<(usize, u64, u64), usize>,
+    windows: Map<(usize, u64, u64), usize>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -30,7 +30,7 @@ impl Lowering<'_> {
     pub(super) fn address(&mut self, place: &Place, purpose: Use, lanes: Id) -> (Address, Ty) {
         let mut position = self.p.first_dynamic(&place.path).unwrap_or_default();
         let (key, span) = (self.p.key(place), place.span());
-        let slice = *self.memory.addresses.slices.entry(key.clone()).or_insert_with(|| {
+        let slice = *self.memory.addresses.slices.get_or_insert_with(key.clone(), &mut || {
             self.p.slices.push(Slice { place: place.prefix(position), written: false, lanes: None, table: false });
             self.p.slices.len() - 1
         });
@@ -62,7 +62,7 @@ impl Lowering<'_> {
                     (Some(add_part(self, owner, rest, Holds::Lane(ty))), ty)
                 }
             };
-            let own_indices = part.iter().flat_map(|(_, inner)| inner).any(|&inner| self.p.varies(inner));
+            let own_indices = matches!(&part, Some((_, inner)) if inner.iter().any(|&inner| self.p.varies(inner)));
             let scattered = self.facts.outer.written.get(&key) == Some(&None);
             let cursor = matches!(self.p[index].op, Op::Cursor) && part.is_none() && self.p[index].args[1] == lanes;
             let index = if own_indices || purpose == Use::Store && !self.p.varies(index) {
@@ -112,7 +112,7 @@ impl Lowering<'_> {
             let slices = group.rows.concat();
             slices.len() > 1 && slices.iter().any(|&slice| self.p.slices[slice].written)
         };
-        self.p.row_groups = groups.into_iter().map(|(.., group)| group).filter(shared).collect();
+        self.p.row_groups = groups.into_iter().map(|(.., group)| group).filter(shared).collect_vec();
     }
 
     fn repeated(&mut self, index: Id) -> Option<Index> {
@@ -186,8 +186,8 @@ impl Lowering<'_> {
         };
         let base = line.base().with_offset(first);
         let (identity, start) = ((slice, step.hash(&self.p), base.hash(&self.p)), self.p.evaluate(&base));
-        let window = *self.memory.addresses.windows.entry(identity).or_insert_with(|| {
-            self.p.windows.push(Window { slice, stride, start, always: false });
+        let window = *self.memory.addresses.windows.get_or_insert_with(identity, &mut || {
+            self.p.windows.push(Window { slice, stride: stride.clone(), start, always: false });
             self.p.windows.len() - 1
         });
         self.p.windows[window].always |= self.memory.unconditional;

@@ -3,6 +3,7 @@
 use super::unseen::{Clue, is_variant};
 use super::value::{Constructor, Value, extended};
 use super::{Lowering, refuse};
+use crate::collections::CollectVec;
 use crate::lanes::ir::place::Projection;
 use crate::lanes::ir::types::Ty;
 use crate::lanes::ir::{Built, Id, Tree, leaf_name};
@@ -42,7 +43,7 @@ impl Lowering<'_> {
                     Constructor::Record(record) => Constructor::Record(record.without_rest()),
                     other => other,
                 };
-                (constructor, fields.iter().map(|(member, _)| member.clone()).collect::<Vec<_>>())
+                (constructor, fields.iter().map(|(member, _)| member.clone()).collect_vec())
             }
             _ => {
                 let mut leaf =
@@ -92,7 +93,7 @@ impl Lowering<'_> {
         };
         let Value::Group(constructor, fields) = value else { return Ok(value) };
         let fields = fields.into_iter().map(|(member, field)| Ok((member, self.settled(field, at)?)));
-        Ok(Value::Group(constructor, fields.collect::<Result<_>>()?))
+        Ok(Value::Group(constructor, fields.try_collect_vec()?))
     }
 
     /// What a value or a reference holds, in elements where it is known to have them.
@@ -106,7 +107,7 @@ impl Lowering<'_> {
     pub(super) fn take_apart(&mut self, value: Value, at: &dyn ToTokens) -> Result<(Built, Vec<Id>)> {
         let mut leaves = Vec::new();
         let tokens = self.constructors(value, at, &mut leaves)?;
-        Ok((Built { tokens, leaves: leaves.iter().map(|&leaf| self.p.ty(leaf)).collect() }, leaves))
+        Ok((Built { tokens, leaves: leaves.iter().map(|&leaf| self.p.ty(leaf)).collect_vec() }, leaves))
     }
 
     fn constructors(&mut self, value: Value, at: &dyn ToTokens, leaves: &mut Vec<Id>) -> Result<TokenStream> {
@@ -123,8 +124,7 @@ impl Lowering<'_> {
         Ok(match self.contents(value, at)? {
             Value::Group(constructor, fields) => {
                 let (members, fields): (Vec<_>, Vec<_>) = fields.into_iter().unzip();
-                let fields =
-                    fields.into_iter().map(|field| self.constructors(field, at, leaves)).collect::<Result<Vec<_>>>()?;
+                let fields = fields.into_iter().map(|field| self.constructors(field, at, leaves)).try_collect_vec()?;
                 match constructor {
                     Constructor::Tuple => quote!((#(#fields,)*)),
                     Constructor::Array => quote!([#(#fields),*]),
@@ -150,7 +150,7 @@ impl Lowering<'_> {
                 );
             }
             Value::Group(_, fields) => {
-                Tree::List(fields.into_iter().map(|(_, field)| self.tree(field, at)).collect::<Result<_>>()?)
+                Tree::List(fields.into_iter().map(|(_, field)| self.tree(field, at)).try_collect_vec()?)
             }
             other => {
                 let leaf = self.leaf(other, at)?;

@@ -3,6 +3,7 @@
 use super::frames::FrameKind;
 use super::value::Value;
 use super::{Lowering, site};
+use crate::collections::CollectVec;
 use crate::lanes::ir::{Binary, Id, Op, Rate, Stmt};
 use crate::syntax::{conjuncts, unwrapped};
 use quote::ToTokens;
@@ -69,10 +70,10 @@ impl<'a> Lowering<'a> {
         }
 
         let mut after = Vec::new();
-        let results: Vec<_> = pairs
+        let results = pairs
             .iter()
             .map(|&(a, b)| (self.export(&mut first, a, &mut after), self.export(&mut second, b, &mut after)))
-            .collect();
+            .collect_vec();
         let exits = (first.jumped || second.jumped)
             .then(|| [&mut first, &mut second].map(|arm| self.export_exit(arm, varying, &mut after)));
         let dead = first.exit.is_none() && second.exit.is_none();
@@ -264,7 +265,7 @@ impl<'a> Lowering<'a> {
             pattern => (pattern, None),
         };
         let mut condition = self.test_pattern(pattern, value.clone())?;
-        for conjunct in guard.into_iter().flat_map(conjuncts) {
+        for conjunct in guard.map_or(Vec::new(), conjuncts) {
             condition = self.and_then(condition, conjunct, &mut |l| l.conjunct(conjunct))?;
         }
         let bound = self.names.split_off(names);

@@ -4,6 +4,7 @@ use super::frames::FrameKind;
 use super::method::{MethodCall, refuse_call};
 use super::value::{BundleSource, Bundled, Constructor, Value};
 use super::{Lowering, STEP_START, refuse, site};
+use crate::collections::CollectVec;
 use crate::lanes::ir::place::{Place, Root};
 use crate::lanes::ir::types::Ty;
 use crate::lanes::ir::*;
@@ -20,7 +21,7 @@ const UNSHARED: &str = "a reference that an elemental function takes is to data 
 impl Lowering<'_> {
     pub(super) fn call(&mut self, call: &ExprCall, at: &Expr) -> Result<Value> {
         let Expr::Path(function) = unwrapped(&call.func) else { return refuse_call(&call.func) };
-        let names: Vec<String> = function.path.segments.iter().map(|segment| segment.ident.to_string()).collect();
+        let names: Vec<String> = function.path.segments.iter().map(|segment| segment.ident.to_string()).collect_vec();
         let name = names.last().map_or("", String::as_str);
         if function.path.get_ident().is_some_and(|name| self.declared.contains(name)) {
             return refuse_call(&call.func);

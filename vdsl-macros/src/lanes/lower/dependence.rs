@@ -2,6 +2,7 @@
 
 use super::own::Own;
 use super::{Lowering, refuse};
+use crate::collections::CollectVec;
 use crate::lanes::ir::place::{Place, PlaceKey};
 use crate::syntax::quoted;
 use proc_macro2::TokenStream;
@@ -45,7 +46,8 @@ impl Lowering<'_> {
         if matches!(kind, Kind::Write { .. })
             || offset.is_some() && matches!(self.facts.outer.written.get(&key), Some(Some(_)))
         {
-            self.found.written.entry(key.clone()).and_modify(|least| *least = (*least).min(offset)).or_insert(offset);
+            let least = self.found.written.get_or_insert(key.clone(), offset);
+            *least = (*least).min(offset);
         }
         let absent_if = self.memory.absent_if.clone();
         let rest = self.p.first_dynamic(&place.path).map(|position| &place.path[position + 1..]);
@@ -84,7 +86,7 @@ impl Lowering<'_> {
         for (k, write) in accesses.iter().enumerate().filter(|(_, access)| matches!(access.kind, Kind::Write { .. })) {
             let others = accesses.iter().enumerate().filter(|&(j, other)| j != k && other.kind != Kind::Length);
             let others: Vec<&Access> =
-                others.map(|(_, other)| other).filter(|other| other.key.may_overlap(&write.key)).collect();
+                others.map(|(_, other)| other).filter(|other| other.key.may_overlap(&write.key)).collect_vec();
             for other in &others {
                 check_pair(write, other)?;
             }
@@ -97,7 +99,9 @@ impl Lowering<'_> {
                 .memory
                 .addresses
                 .slices
-                .keys()
+                .entries()
+                .iter()
+                .map(|(key, _)| key)
                 .filter(borrowed)
                 .find_map(|key| accesses.iter().find(|access| access.key == *key))
             {

@@ -5,7 +5,7 @@ use super::{Lowering, site};
 use crate::lanes::desugar::macro_name;
 use crate::syntax::unwrapped;
 use crate::walk::{Node, Walk};
-use syn::visit::{self, Visit};
+use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, Lifetime, Stmt};
 
 impl Lowering<'_> {
@@ -39,7 +39,7 @@ impl Lowering<'_> {
 
     /// Lowers an expression that leaves the loop, if this is one.
     pub(super) fn try_exit(&mut self, expr: &Expr) -> Option<Value> {
-        if !self.leaves(expr) || self.jumps_within(|walk| walk.visit_expr(expr)) {
+        if !self.leaves(expr) || self.jumps_within(|walk| walk.visit_expr_mut(&mut expr.clone())) {
             return None;
         }
         self.marks.leaving_exprs.insert(site(expr));
@@ -54,8 +54,9 @@ impl Lowering<'_> {
         let possible = self.is_conditional()
             && matches!(block.stmts.last(), Some(Stmt::Expr(last, _)) if matches!(unwrapped(last), Expr::Try(_)));
         let end = certain.or(possible.then(|| block.stmts.len() - 1))?;
-        let last_jump =
-            block.stmts[..=end].iter().rposition(|statement| self.jumps_within(|walk| walk.visit_stmt(statement)));
+        let last_jump = block.stmts[..=end]
+            .iter()
+            .rposition(|statement| self.jumps_within(|walk| walk.visit_stmt_mut(&mut statement.clone())));
         let start = last_jump.map_or(0, |position| position + 1);
         if start > end {
             return None;
@@ -110,7 +111,7 @@ impl JumpFinder<'_, '_> {
             }
             _ => {}
         }
-        visit::visit_expr(&mut Walk(&mut |node| self.find(node)), expr);
+        visit_mut::visit_expr_mut(&mut Walk(&mut |node| self.find(node)), expr);
         self.loops = loops;
         self.labels.truncate(labels);
         false

@@ -4,6 +4,7 @@ use super::frames::FrameKind;
 use super::unseen::is_variant;
 use super::value::{Constructor, MAX_ARRAY, Value};
 use super::{Lowering, refuse, site};
+use crate::collections::CollectVec;
 use crate::lanes::desugar::macro_name;
 use crate::lanes::ir::place::{Place, Projection, Root};
 use crate::lanes::ir::types::{Anchor, Ty};
@@ -53,7 +54,8 @@ impl Lowering<'_> {
     pub(super) fn local(&mut self, local: &Local) -> Result<()> {
         let Some(init) = &local.init else {
             let pattern = if let syn::Pat::Type(typed) = &local.pat { &*typed.pat } else { &local.pat };
-            let names = if let syn::Pat::Tuple(tuple) = pattern { tuple.elems.iter().collect() } else { vec![pattern] };
+            let names =
+                if let syn::Pat::Tuple(tuple) = pattern { tuple.elems.iter().collect_vec() } else { vec![pattern] };
             for name in names {
                 let unset = self.unset(site(name), self.frames.len() - 1);
                 self.bind(name, unset)?;
@@ -153,7 +155,7 @@ impl Lowering<'_> {
             },
             Expr::Struct(literal) => {
                 let fields = literal.fields.iter().map(|field| Ok((field.member.clone(), self.eval(&field.expr)?)));
-                let fields = fields.collect::<Result<_>>()?;
+                let fields = fields.try_collect_vec()?;
                 match literal.dot2_token {
                     Some(_) => self.struct_update(literal, fields),
                     None => Ok(Value::Group(Constructor::Named(literal.path.clone()), fields)),
@@ -211,7 +213,7 @@ impl Lowering<'_> {
         constructor: Constructor,
         items: impl IntoIterator<Item = &'e Expr>,
     ) -> Result<Value> {
-        Ok(Value::list(constructor, items.into_iter().map(|item| self.eval(item)).collect::<Result<Vec<_>>>()?))
+        Ok(Value::list(constructor, items.into_iter().map(|item| self.eval(item)).try_collect_vec()?))
     }
 
     pub(super) fn labelled(&mut self, label: Option<&syn::Lifetime>, block: &Block) -> Result<Value> {

@@ -7,13 +7,14 @@ use super::frames::FrameKind;
 use super::outer::Kind;
 use super::value::Value;
 use super::{Lowering, refuse, site};
+use crate::collections::CollectVec;
 use crate::lanes::ir::place::Place;
 use crate::lanes::ir::types::Ty;
 use crate::lanes::ir::*;
 use crate::syntax::{conjuncts, mentions, same_expr, unwrapped};
 use crate::walk::{Node, Walk};
 use quote::ToTokens;
-use syn::visit::Visit;
+use syn::visit_mut::VisitMut;
 use syn::{BinOp, Block, Expr, ExprIf, Result, Stmt};
 
 struct Comparison<'e> {
@@ -29,7 +30,7 @@ fn assignments(statement: &Stmt) -> Vec<(&Expr, &Expr)> {
     let Stmt::Expr(Expr::Assign(assign), _) = statement else { return Vec::new() };
     match (unwrapped(&assign.left), unwrapped(&assign.right)) {
         (Expr::Tuple(left), Expr::Tuple(right)) if left.elems.len() == right.elems.len() => {
-            left.elems.iter().zip(&right.elems).collect()
+            left.elems.iter().zip(&right.elems).collect_vec()
         }
         _ => vec![(&assign.left, &assign.right)],
     }
@@ -48,11 +49,9 @@ fn comparison<'e>(condition: &'e Expr, block: &Block) -> Option<Comparison<'e>> 
         Comparison { best: less, candidate: greater, fold: Binary::Max, last },
     ];
     readings.into_iter().find(|reading| {
-        block
-            .stmts
-            .iter()
-            .flat_map(assignments)
-            .any(|(left, right)| same_expr(left, reading.best) && same_expr(right, reading.candidate))
+        let keeps =
+            |&(left, right): &(&Expr, &Expr)| same_expr(left, reading.best) && same_expr(right, reading.candidate);
+        block.stmts.iter().any(|statement| assignments(statement).iter().any(keeps))
     })
 }
 
@@ -181,11 +180,11 @@ fn check_payloads(later_conditions: &[&Expr], block: &Block, candidate: &Expr) -
         }
         false
     });
-    later_conditions.iter().for_each(|condition| effects.visit_expr(condition));
+    later_conditions.iter().for_each(|&condition| effects.visit_expr_mut(&mut condition.clone()));
     for statement in &block.stmts {
         match statement {
-            Stmt::Local(local) => effects.visit_local(local),
-            Stmt::Expr(Expr::Assign(assign), _) => effects.visit_expr(&assign.right),
+            Stmt::Local(local) => effects.visit_local_mut(&mut local.clone()),
+            Stmt::Expr(Expr::Assign(assign), _) => effects.visit_expr_mut(&mut assign.right.clone()),
             _ => return refuse(statement, ONLY_PAYLOADS),
         }
     }

@@ -2,6 +2,7 @@
 
 use super::Lowering;
 use super::value::Value;
+use crate::collections::CollectVec;
 use crate::lanes::ir::types::Ty;
 use crate::lanes::ir::{Id, Op, Slot};
 use quote::ToTokens;
@@ -107,7 +108,7 @@ impl Lowering<'_> {
             },
             Value::Group(constructor, fields) => Value::Group(
                 constructor,
-                fields.into_iter().map(|(member, field)| (member, self.result_value(field))).collect(),
+                fields.into_iter().map(|(member, field)| (member, self.result_value(field))).collect_vec(),
             ),
             other => other,
         }

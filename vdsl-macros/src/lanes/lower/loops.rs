@@ -4,6 +4,7 @@ use super::frames::FrameKind;
 use super::iterate::Items;
 use super::value::Value;
 use super::{Lowering, site};
+use crate::collections::CollectVec;
 use crate::lanes::ir::types::Ty;
 use crate::lanes::ir::{Binary, Compare, Id, Op, Stmt};
 use crate::lanes::iteration::Iteration;
@@ -95,7 +96,9 @@ impl<'a> Lowering<'a> {
     /// Ends the current loop for the lanes in which the condition fails.
     fn stay_while(&mut self, condition: Id) {
         if self.p.varies(condition) {
-            self.facts.targeted.extend(self.frames.last().map(|frame| frame.site));
+            if let Some(frame) = self.frames.last() {
+                self.facts.targeted.insert(frame.site);
+            }
             self.lanes = self.p.and(self.lanes, condition);
         } else {
             self.p.block.push(Stmt::BreakUnless(condition));
@@ -160,7 +163,9 @@ impl<'a> Lowering<'a> {
             let item = l.item(&items, current, &node.expr)?;
             if unrollable {
                 l.counters.insert(current, key);
-                l.counters.extend(if let Value::Leaf(item) = item { Some((item, key)) } else { None });
+                if let Value::Leaf(item) = item {
+                    l.counters.insert(item, key);
+                }
             }
             l.bind(&node.pat, item)
         };
@@ -271,9 +276,13 @@ impl<'a> Lowering<'a> {
     /// Asks for the inner loops around this point to be unrolled in the next lowering. Gives whether there are any,
     /// and they all can be.
     pub(super) fn request_unrolling(&mut self) -> bool {
-        let loops: Vec<_> = self.frames.iter().filter(|frame| frame.is_loop()).collect();
+        let loops = self.frames.iter().filter(|frame| frame.is_loop()).collect_vec();
         let possible = loops.iter().all(|frame| frame.unrollable);
-        self.facts.unrolled.extend(loops.iter().filter(|_| possible).map(|frame| frame.site));
+        if possible {
+            for frame in &loops {
+                self.facts.unrolled.insert(frame.site);
+            }
+        }
         possible && !loops.is_empty()
     }
 }

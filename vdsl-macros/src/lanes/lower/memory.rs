@@ -9,13 +9,13 @@ use super::own::Own;
 use super::unseen::Clue;
 use super::value::{Constructor, Value, extended};
 use super::{Lowering, refuse, site};
+use crate::collections::Set;
 use crate::lanes::ir::linear::Polynomial;
 use crate::lanes::ir::place::{Place, PlaceKey, Projection, indices};
 use crate::lanes::ir::types::Ty;
 use crate::lanes::ir::*;
 use proc_macro2::TokenStream;
 use quote::ToTokens;
-use std::collections::HashSet;
 use syn::{Expr, Member, Result, Type};
 
 const SHARED: &str = "this is behind a `&` reference, so it cannot be written; declare it as `&mut`";
@@ -27,9 +27,9 @@ pub struct Memory {
     reads: Vec<Read>,
     cells: Vec<Cell>,
     /// Indices into the lane loop's own chunks, which no other iteration has.
-    pub within_chunks: HashSet<Id>,
+    pub within_chunks: Set<Id>,
     /// Indices into a short chunk or element, where a select among its constant indices could stand for them.
-    pub pickable: HashSet<Id>,
+    pub pickable: Set<Id>,
     /// The iterations of each unrolled loop around this point.
     pub unrolled: Vec<usize>,
     /// Constant conditions under which this copy of an unrolled body does not exist.
@@ -101,7 +101,7 @@ impl Lowering<'_> {
     pub(super) fn index_read(&mut self, place: Place, read: usize, index: Id, at: &dyn ToTokens) -> Result<Value> {
         let key = self.p.key(&place);
         self.note_parts(&place, None);
-        let written = self.facts.outer.written.keys().any(|written| written.may_overlap(&key));
+        let written = self.facts.outer.written.entries().iter().any(|(written, _)| written.may_overlap(&key));
         let copied_element = self.p.first_dynamic(&place.path).is_some() && self.p.rate(index) == Rate::Invariant;
         if copied_element
             && (written
@@ -357,7 +357,11 @@ impl Lowering<'_> {
             Index::Strided(start, stride, offset) => Index::Strided(self.stash(start), stride, offset),
             other => other,
         };
-        address.part.iter_mut().flat_map(|(_, inner)| inner).for_each(|inner| *inner = self.stash(*inner));
+        if let Some((_, indices)) = &mut address.part {
+            for index in indices {
+                *index = self.stash(*index);
+            }
+        }
         address
     }
 

@@ -2,6 +2,7 @@
 
 use super::value::{Constructor, Value};
 use super::{Lowering, refuse, site};
+use crate::collections::CollectVec;
 use crate::lanes::ir::types::{Anchor, Ty};
 use crate::lanes::ir::{Binary, Compare, Id, Op};
 use crate::syntax::unwrapped;
@@ -62,10 +63,8 @@ const METHODS: &[(Scalar, usize, &str)] = &[
 ];
 
 fn look_up(call: &MethodCall) -> Option<(Scalar, &'static str)> {
-    let fitting = METHODS.iter().filter(|(_, operands, _)| *operands == call.operands.len());
-    fitting
-        .flat_map(|(scalar, _, names)| names.split(' ').map(|name| (*scalar, name)))
-        .find(|(_, name)| call.name == name)
+    let mut fitting = METHODS.iter().filter(|(_, operands, _)| *operands == call.operands.len());
+    fitting.find_map(|(scalar, _, names)| Some((*scalar, names.split(' ').find(|name| call.name == name)?)))
 }
 
 /// The operator that a method is another name for.
@@ -95,7 +94,7 @@ impl<'e> MethodCall<'e> {
             Expr::MethodCall(call) => {
                 return Some(Self {
                     name: &call.method,
-                    operands: [&*call.receiver].into_iter().chain(&call.args).collect(),
+                    operands: [&*call.receiver].into_iter().chain(&call.args).collect_vec(),
                     owner: None,
                 });
             }
@@ -103,7 +102,7 @@ impl<'e> MethodCall<'e> {
             _ => return None,
         };
         let Expr::Path(function) = unwrapped(&call.func) else { return None };
-        let segments: Vec<_> = function.path.segments.iter().collect();
+        let segments = function.path.segments.iter().collect_vec();
         let owner = match (&function.qself, &segments[..]) {
             (Some(qself), [_]) => qself.ty.to_token_stream(),
             (None, [ty, _])
@@ -114,7 +113,7 @@ impl<'e> MethodCall<'e> {
             }
             _ => return None,
         };
-        Some(Self { name: &segments.last()?.ident, operands: call.args.iter().collect(), owner: Some(owner) })
+        Some(Self { name: &segments.last()?.ident, operands: call.args.iter().collect_vec(), owner: Some(owner) })
     }
 }
 
@@ -149,13 +148,15 @@ impl Lowering<'_> {
     }
 
     pub(super) fn mark_method(&mut self, call: &MethodCall, at: &Expr) {
-        self.marks.methods.extend(look_up(call).map(|(scalar, _)| (site(at), scalar)));
+        if let Some((scalar, _)) = look_up(call) {
+            self.marks.methods.insert(site(at), scalar);
+        }
     }
 
     pub(super) fn primitive_method(&mut self, call: &MethodCall, at: &Expr) -> Result<Value> {
         let (_, name) = look_up(call).ok_or_else(|| unknown(call.name))?;
         self.mark_method(call, at);
-        let operands = call.operands.iter().map(|operand| self.scalar(operand)).collect::<Result<Vec<_>>>()?;
+        let operands = call.operands.iter().map(|operand| self.scalar(operand)).try_collect_vec()?;
         self.apply(name, &operands, at)
     }
 

@@ -29,10 +29,11 @@ use super::declared::Declared;
 use super::ir::place::PlaceKey;
 use super::ir::types::Ty;
 use super::ir::{Effect, Id, Op, Program, Stmt};
+use crate::collections::{Map, Set};
+use crate::syntax::error_at;
 use frames::{Frame, FrameKind};
 use proc_macro2::Span;
 use quote::ToTokens;
-use std::collections::{HashMap, HashSet};
 use syn::{Block, Error, Expr, Ident, Label, Pat, Result, Signature};
 use value::Value;
 
@@ -45,23 +46,23 @@ pub fn site<T: ?Sized>(node: &T) -> usize {
 }
 
 fn refuse<T>(tokens: impl ToTokens, message: impl std::fmt::Display) -> Result<T> {
-    Err(Error::new_spanned(tokens, message))
+    Err(error_at(&tokens, &message))
 }
 
 /// What the scalar form has to do differently from the user's loop, by [`site`].
 #[derive(Default)]
 pub struct Marks {
     /// Expressions to leave as they are.
-    pub verbatim: HashSet<usize>,
+    pub verbatim: Set<usize>,
     /// Expressions, and first statements of the ends of blocks, that leave the loop.
-    pub leaving_exprs: HashSet<usize>,
-    pub leaving_stmts: HashSet<usize>,
-    pub reductions: HashMap<usize, reduction::Update>,
-    pub methods: HashMap<usize, method::Scalar>,
+    pub leaving_exprs: Set<usize>,
+    pub leaving_stmts: Set<usize>,
+    pub reductions: Map<usize, reduction::Update>,
+    pub methods: Map<usize, method::Scalar>,
     /// Calls that were taken for constructors of tuple structs.
-    pub constructors: HashSet<usize>,
+    pub constructors: Set<usize>,
     /// Paths that are named like unit structs and variants.
-    pub variants: HashSet<usize>,
+    pub variants: Set<usize>,
 }
 
 pub use call::is_reference;
@@ -84,21 +85,21 @@ pub struct Lowered {
 #[derive(Clone, Default, PartialEq)]
 struct Facts {
     /// The variables that each inner loop assigns.
-    carried: HashMap<usize, HashSet<variable::Key>>,
+    carried: Map<usize, Set<variable::Key>>,
     /// Variables whose slot for a frame must be a vector.
-    varying: HashSet<(variable::Key, usize)>,
+    varying: Set<(variable::Key, usize)>,
     /// Set once a long chain of variables has made too many lowerings necessary.
     all_varying: bool,
     /// Frames that some lanes jump to the end of, and those that some lanes jump out of.
-    targeted: HashSet<usize>,
-    escaped: HashSet<usize>,
+    targeted: Set<usize>,
+    escaped: Set<usize>,
     /// Long loops, and loops up to a named constant, that have to be unrolled.
-    unrolled: HashSet<usize>,
+    unrolled: Set<usize>,
     /// Slices in whose elements or chunks an inner loop stores at an index that is not a constant.
-    picked: HashSet<PlaceKey>,
+    picked: Set<PlaceKey>,
     /// Slices with a run-time stride whose elements have to be the iterations' own, since a scatter would not do.
-    columns: HashSet<PlaceKey>,
-    forms: HashMap<unseen::Origin, unseen::Form>,
+    columns: Set<PlaceKey>,
+    forms: Map<unseen::Origin, unseen::Form>,
     outer: OuterFacts,
 }
 
@@ -107,9 +108,9 @@ struct Facts {
 struct OuterFacts {
     assignments: Vec<outer::Assignment>,
     /// Outer variables that are read as well as added to.
-    stateful: HashSet<PlaceKey>,
+    stateful: Set<PlaceKey>,
     /// Written slices. Where each iteration has its own elements, with the least constant offset that is used.
-    written: HashMap<PlaceKey, Option<i64>>,
+    written: Map<PlaceKey, Option<i64>>,
 }
 
 struct Lowering<'a> {
@@ -137,12 +138,12 @@ struct Lowering<'a> {
     /// Whether this lowering has added to the `forms` of its facts.
     forms_changed: bool,
     /// The number of each witness of the program's `likes`, and the lengths that were found from them.
-    likes: HashMap<unseen::Origin, usize>,
-    array_lengths: HashMap<Id, usize>,
+    likes: Map<unseen::Origin, usize>,
+    array_lengths: Map<Id, usize>,
     /// The positions and items of loops that could be unrolled, with the loops' sites.
-    counters: HashMap<Id, usize>,
+    counters: Map<Id, usize>,
     /// The origins of the program's `fields`.
-    fields: HashSet<unseen::Origin>,
+    fields: Set<unseen::Origin>,
     /// What happens once the step is sure to finish.
     epilogue: Vec<Stmt>,
     effects: Vec<(Effect, Id)>,
@@ -156,7 +157,7 @@ pub fn lane_loop(
     iterator: &Expr,
     body: &Block,
 ) -> Result<Lowered> {
-    to_fixed_point(declared, None, |l| {
+    to_fixed_point(declared, None, &|l| {
         let (item, count) = l.lane_item(iterator)?;
         l.enter(FrameKind::Body, site(body), label.map(|label| &label.name));
         l.bind(pattern, item)?;
@@ -166,13 +167,13 @@ pub fn lane_loop(
 }
 
 pub fn elemental(declared: &Declared, signature: &Signature, names: &[Ident], body: &Block) -> Result<Lowered> {
-    to_fixed_point(declared, Some(&signature.ident), |l| l.function_body(signature, names, body).map(|()| None))
+    to_fixed_point(declared, Some(&signature.ident), &|l| l.function_body(signature, names, body).map(|()| None))
 }
 
 fn to_fixed_point(
     declared: &Declared,
     function: Option<&Ident>,
-    lower: impl Fn(&mut Lowering) -> Result<Option<Id>>,
+    lower: &dyn Fn(&mut Lowering) -> Result<Option<Id>>,
 ) -> Result<Lowered> {
     let (mut facts, mut came_to_vary) = (Facts::default(), 0);
     for _ in 0..32 {
@@ -225,10 +226,10 @@ impl<'a> Lowering<'a> {
             outer: Default::default(),
             unseen: Default::default(),
             forms_changed: false,
-            likes: HashMap::new(),
-            array_lengths: HashMap::new(),
-            counters: HashMap::new(),
-            fields: HashSet::new(),
+            likes: Map::default(),
+            array_lengths: Map::default(),
+            counters: Map::default(),
+            fields: Set::default(),
             epilogue: Vec::new(),
             effects: Vec::new(),
         }

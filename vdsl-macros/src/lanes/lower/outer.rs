@@ -3,13 +3,13 @@
 use super::dependence::Kind as AccessKind;
 use super::value::Value;
 use super::{Lowering, STEP_START, refuse, site};
+use crate::collections::{CollectVec, Map};
 use crate::lanes::ir::place::{Place, PlaceKey};
 use crate::lanes::ir::types::Ty;
 use crate::lanes::ir::*;
 use crate::syntax::quoted;
 use proc_macro2::TokenStream;
 use quote::ToTokens;
-use std::collections::HashMap;
 use syn::{Block, Expr, Result};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -54,9 +54,9 @@ pub struct Outer {
     /// Where each of `found.assignments` is.
     tokens: Vec<TokenStream>,
     running: Vec<Running>,
-    pub reductions: HashMap<PlaceKey, usize>,
+    pub reductions: Map<PlaceKey, usize>,
     /// The active lanes at the latest statement of each block, and the block of the latest statement of all.
-    block_lanes: HashMap<usize, Id>,
+    block_lanes: Map<usize, Id>,
     pub block: usize,
 }
 
@@ -104,7 +104,7 @@ impl Lowering<'_> {
             Op::Counter => self.stash(self.p[leaf].args[0]),
             _ => self.stash_vector(leaf),
         });
-        let (leaves, lanes) = (leaves.collect(), self.stash(lanes));
+        let (leaves, lanes) = (leaves.collect_vec(), self.stash(lanes));
         self.effects.push((Effect::Latest(record, leaves), lanes));
     }
 
@@ -130,7 +130,7 @@ impl Lowering<'_> {
         }
         self.note(at, if single { "compress" } else { "serial push, one lane at a time" });
         self.p.vecs.push((place, (!single).then_some(built)));
-        let leaves = leaves.into_iter().map(|leaf| self.stash_vector(leaf)).collect();
+        let leaves = leaves.into_iter().map(|leaf| self.stash_vector(leaf)).collect_vec();
         self.defer(Effect::Push(self.p.vecs.len() - 1, leaves));
         Ok(())
     }

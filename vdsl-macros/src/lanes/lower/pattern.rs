@@ -2,6 +2,7 @@
 
 use super::value::{Constructor, Value, shape_of};
 use super::{Lowering, refuse, site};
+use crate::collections::CollectVec;
 use crate::lanes::declared::{element_type, referent};
 use crate::lanes::ir::place::Place;
 use crate::lanes::ir::types::Ty;
@@ -10,7 +11,7 @@ use crate::syntax::primitive_name;
 use crate::walk::{Node, Walk};
 use quote::{ToTokens, quote};
 use syn::punctuated::Punctuated;
-use syn::visit::Visit;
+use syn::visit_mut::VisitMut;
 use syn::{Expr, Member, Pat, PatIdent, RangeLimits, Result, Token, Type};
 
 impl Lowering<'_> {
@@ -269,7 +270,7 @@ impl Lowering<'_> {
             }
             true
         })
-        .visit_pat(pattern);
+        .visit_pat_mut(&mut pattern.clone());
         let mut input = |result, otherwise, ty| {
             let name = (site(pattern), quote!(#result).to_string(), self.p.key(&place));
             let arms = quote!({
@@ -283,7 +284,7 @@ impl Lowering<'_> {
             .map(|name| {
                 input(quote!(__vdsl::plain::value(&#name).0), quote!(::core::default::Default::default()), None)
             })
-            .collect();
+            .collect_vec();
         let matches = input(quote!(true), quote!(false), Some(Ty::BOOL));
         names.iter().zip(bound).for_each(|(name, value)| self.declare(name, Value::Leaf(value)));
         Ok(matches)

@@ -5,11 +5,12 @@ use super::method::MethodCall;
 use super::outer::Kind;
 use super::value::Value;
 use super::{Lowering, refuse, site};
+use crate::collections::CollectVec;
 use crate::lanes::ir::place::Place;
 use crate::lanes::ir::*;
 use crate::syntax::{mentions, same_expr, unwrapped};
 use crate::walk::{Node, Walk};
-use syn::visit::Visit;
+use syn::visit_mut::VisitMut;
 use syn::{Expr, Result};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -79,7 +80,7 @@ fn changes_part_of(place: &Expr, value: &Expr) -> bool {
         };
         true
     })
-    .visit_expr(value);
+    .visit_expr_mut(&mut value.clone());
     changes
 }
 
@@ -94,7 +95,7 @@ fn shares_a_root(target: &Expr, place: &Expr) -> bool {
         }
         false
     })
-    .visit_expr(target);
+    .visit_expr_mut(&mut target.clone());
     shares
 }
 
@@ -114,7 +115,7 @@ impl Lowering<'_> {
         MethodCall::of(unwrapped(right)).inspect(|call| self.mark_method(call, unwrapped(right)));
         let mut operands = Vec::new();
         for (kind, exprs) in &terms {
-            operands.push((*kind, exprs.iter().map(|expr| self.scalar(expr)).collect::<Result<Vec<_>>>()?));
+            operands.push((*kind, exprs.iter().map(|expr| self.scalar(expr)).try_collect_vec()?));
         }
         if dynamic {
             return self.update(
@@ -124,7 +125,8 @@ impl Lowering<'_> {
                 at,
             );
         }
-        let terms = terms.iter().map(|(kind, exprs)| (*kind, exprs.iter().map(|expr| site(*expr)).collect())).collect();
+        let terms =
+            terms.iter().map(|(kind, exprs)| (*kind, exprs.iter().map(|expr| site(*expr)).collect_vec())).collect_vec();
         self.reduce(place, fold, operands, Update { reductions: Vec::new(), place: site(left), terms }, at)?;
         Ok(true)
     }
@@ -176,12 +178,12 @@ impl Lowering<'_> {
             let sum = operands[1..].iter().fold(operands[0].0, |sum, &(operand, _)| self.p.binary(fold, sum, operand));
             return self.add_to_running(&place, fold, sum, increment, at);
         }
-        let reduction = *self.outer.reductions.entry(key).or_insert_with(|| {
+        let reduction = *self.outer.reductions.get_or_insert_with(key, &mut || {
             self.p.reductions.push(Reduction { place: place.clone(), fold, ty: self.p.ty(first) });
             self.p.reductions.len() - 1
         });
         self.p.types.unify(self.p.reductions[reduction].ty, self.p.ty(first));
-        let copies = &mut self.marks.reductions.entry(site(at)).or_insert(update).reductions;
+        let copies = &mut self.marks.reductions.get_or_insert(site(at), update).reductions;
         copies.extend((!copies.contains(&reduction)).then_some(reduction));
         for (operand, factor) in operands {
             let (term, lanes) = match factor {

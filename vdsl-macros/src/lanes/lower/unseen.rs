@@ -6,13 +6,13 @@
 
 use super::Lowering;
 use super::value::{BundleSource, Bundled, Value, written_type};
+use crate::collections::{CollectVec, Map};
 use crate::lanes::declared::referent;
 use crate::lanes::ir::place::{Place, Projection};
 use crate::lanes::ir::types::Ty;
 use crate::lanes::ir::{Compare, Op};
 use crate::syntax::{integer_literal, primitive_name};
 use quote::ToTokens;
-use std::collections::HashMap;
 use syn::{Member, Type};
 
 /// How many leaves are held of a value that could be anything, and of an array whose length is a named constant.
@@ -55,7 +55,7 @@ pub enum Clue {
 pub struct Unseen {
     moved: Vec<(Origin, Ty)>,
     of_types: Vec<(Ty, Clue)>,
-    of_origins: HashMap<Origin, Vec<Clue>>,
+    of_origins: Map<Origin, Vec<Clue>>,
 }
 
 pub fn place_origin(place: &Place) -> Origin {
@@ -115,7 +115,7 @@ impl Lowering<'_> {
         if let Value::Leaf(leaf) = value {
             self.note_type(self.p.ty(*leaf), Some(written));
         } else if let (Some(origin), Some(clue)) = (origin(value), self.clue_in(written)) {
-            self.unseen.of_origins.entry(origin).or_default().push(clue);
+            self.unseen.of_origins.get_or_insert(origin, Vec::new()).push(clue);
         }
     }
 
@@ -128,7 +128,7 @@ impl Lowering<'_> {
             Some(Member::Unnamed(_)) if !self.facts.outer.written.contains_key(&key) => Clue::List(ROOM),
             _ => Clue::Indexed,
         };
-        self.unseen.of_origins.entry(place_origin(place)).or_default().push(clue);
+        self.unseen.of_origins.get_or_insert(place_origin(place), Vec::new()).push(clue);
     }
 
     /// Notes that a value was taken for lanes of this type.
@@ -151,11 +151,12 @@ impl Lowering<'_> {
     /// next lowering will differ.
     pub(super) fn request_parts(&mut self, ty: Ty, member: Option<&Member>) -> bool {
         let alike = |other: Ty| self.p.types.same(ty, other);
-        let clues: Vec<Clue> = self.unseen.of_types.iter().filter(|(ty, _)| alike(*ty)).map(|clue| clue.1).collect();
+        let clues: Vec<Clue> =
+            self.unseen.of_types.iter().filter(|(ty, _)| alike(*ty)).map(|clue| clue.1).collect_vec();
         if clues.contains(&Clue::Lane) || self.p.types.primitive(ty).is_some() {
             return false;
         }
-        let origins: Vec<_> = self.unseen.moved.iter().filter(|(_, ty)| alike(*ty)).map(|m| m.0.clone()).collect();
+        let origins = self.unseen.moved.iter().filter(|(_, ty)| alike(*ty)).map(|m| m.0.clone()).collect_vec();
         for origin in &origins {
             match member {
                 Some(field @ Member::Named(_)) => self.request_field(origin, field),
@@ -173,7 +174,7 @@ impl Lowering<'_> {
 
     pub(super) fn request_form(&mut self, origin: &Origin, form: Form) {
         self.forms_changed |= !self.facts.forms.contains_key(origin);
-        self.facts.forms.entry(origin.clone()).or_insert(form);
+        self.facts.forms.get_or_insert(origin.clone(), form);
     }
 
     pub(super) fn request_field(&mut self, origin: &Origin, field: &Member) {
@@ -190,10 +191,12 @@ impl Lowering<'_> {
     pub(super) fn choose_forms(&mut self) {
         let Unseen { moved, mut of_types, of_origins } = std::mem::take(&mut self.unseen);
         let mut types = self.p.types.clone();
-        let mut first_types = HashMap::new();
+        let mut first_types = Map::default();
         for (origin, ty) in &moved {
-            types.unify(*first_types.entry(origin).or_insert(*ty), *ty);
-            of_types.extend(of_origins.get(origin).into_iter().flatten().map(|&clue| (*ty, clue)));
+            types.unify(*first_types.get_or_insert(origin, *ty), *ty);
+            for &clue in of_origins.get(origin).unwrap_or(&Vec::new()) {
+                of_types.push((*ty, clue));
+            }
         }
         for node in &self.p.nodes {
             let clue = match node.op {
@@ -202,14 +205,18 @@ impl Lowering<'_> {
                 Op::Compare(Compare::Eq | Compare::Ne) => Clue::Compared,
                 _ => Clue::Lane,
             };
-            of_types.extend(node.args.iter().map(|&arg| self.p.ty(arg)).chain([node.repr.ty]).map(|ty| (ty, clue)));
+            of_types.push((node.repr.ty, clue));
+            for &arg in &node.args {
+                of_types.push((self.p.ty(arg), clue));
+            }
         }
         of_types.extend(self.p.reductions.iter().map(|reduction| (reduction.ty, Clue::Lane)));
-        let mut clues: HashMap<Ty, Vec<Clue>> = HashMap::new();
-        of_types.into_iter().for_each(|(ty, clue)| clues.entry(types.root(ty)).or_default().push(clue));
-        let forms: HashMap<Ty, Option<Form>> = clues.iter().map(|(&ty, clues)| (ty, form_for(clues))).collect();
+        let mut clues = vec![Vec::new(); types.count()];
+        for (ty, clue) in of_types {
+            clues[types.root(ty).0].push(clue);
+        }
         for (origin, ty) in moved.iter().filter(|(_, ty)| types.primitive(*ty).is_none()) {
-            if let Some(form) = forms.get(&types.root(*ty)).cloned().unwrap_or_else(|| form_for(&[])) {
+            if let Some(form) = form_for(&clues[types.root(*ty).0]) {
                 self.request_form(origin, form);
             }
         }

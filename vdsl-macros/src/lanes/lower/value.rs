@@ -3,6 +3,7 @@
 use super::unseen::{Clue, Form, ROOM, origin, place_origin};
 use super::whole::{Padded, Record};
 use super::{Lowering, refuse};
+use crate::collections::CollectVec;
 use crate::lanes::declared::{element_type, referent};
 use crate::lanes::ir::place::{Place, Projection};
 use crate::lanes::ir::types::{Anchor, Ty};
@@ -75,7 +76,7 @@ pub enum Constructor {
 
 impl Value {
     pub fn list(constructor: Constructor, items: impl IntoIterator<Item = Value>) -> Value {
-        Value::Group(constructor, items.into_iter().enumerate().map(|(k, item)| (k.into(), item)).collect())
+        Value::Group(constructor, items.into_iter().enumerate().map(|(k, item)| (k.into(), item)).collect_vec())
     }
 
     pub fn unit() -> Value {
@@ -105,7 +106,7 @@ impl Lowering<'_> {
             },
             Value::Group(constructor, fields) => {
                 let fields = fields.into_iter().map(|(member, field)| Ok((member, self.read(field, at)?)));
-                Value::Group(constructor, fields.collect::<Result<_>>()?)
+                Value::Group(constructor, fields.try_collect_vec()?)
             }
             Value::Place(place) => self.read_place(place)?,
             Value::Pick(options, index) => {
@@ -191,7 +192,7 @@ impl Lowering<'_> {
         match shape {
             Some((constructor, len)) if len <= MAX_ARRAY => {
                 let items = (0..len).map(|k| self.member(value.clone(), &constructor, &k.into(), at));
-                Ok(Value::list(constructor.clone(), items.collect::<Result<Vec<_>>>()?))
+                Ok(Value::list(constructor.clone(), items.try_collect_vec()?))
             }
             _ => Ok(value),
         }
@@ -231,7 +232,7 @@ impl Lowering<'_> {
             }
             (Value::Pick(options, index), _) => {
                 let options = options.into_iter().map(|option| self.field(option, member, at));
-                Ok(Value::Pick(options.collect::<Result<_>>()?, index))
+                Ok(Value::Pick(options.try_collect_vec()?, index))
             }
             (Value::Group(constructor, fields), _) => {
                 match (fields.into_iter().find(|(name, _)| name == member), constructor) {
@@ -296,10 +297,12 @@ impl Lowering<'_> {
             }
             (Value::Group(Constructor::Padded(padded), mut items), _) => {
                 self.check_below(index, padded.len);
-                self.facts.unrolled.extend(self.counters.get(&index));
+                if let Some(&site) = self.counters.get(&index) {
+                    self.facts.unrolled.insert(site);
+                }
                 Ok(match constant.filter(|&k| k < items.len()) {
                     Some(k) => items.swap_remove(k).1,
-                    None => Value::Pick(items.into_iter().map(|(_, item)| item).collect(), index),
+                    None => Value::Pick(items.into_iter().map(|(_, item)| item).collect_vec(), index),
                 })
             }
             (Value::Group(Constructor::Record(_), _), _) => refuse(at, NO_PARTS),
@@ -307,11 +310,11 @@ impl Lowering<'_> {
             (Value::Group(_, items), _) => {
                 let len = self.p.integer(items.len() as i128, Ty::USIZE);
                 self.check_below(index, len);
-                Ok(Value::Pick(items.into_iter().map(|(_, item)| item).collect(), index))
+                Ok(Value::Pick(items.into_iter().map(|(_, item)| item).collect_vec(), index))
             }
             (Value::Pick(options, first), _) => {
                 let options = options.into_iter().map(|option| self.index(option, index, at));
-                Ok(Value::Pick(options.collect::<Result<_>>()?, first))
+                Ok(Value::Pick(options.try_collect_vec()?, first))
             }
             (Value::Bundled(bundled), Some(k @ 0..64)) => {
                 let part = bundled.part(k, step, at);
@@ -341,13 +344,15 @@ impl Lowering<'_> {
     /// Whether an index into `len` elements of the iteration's own is to be a select among them.
     fn picks(&mut self, place: &Place, index: Id, len: usize) -> bool {
         let key = self.p.key(place);
-        self.memory.pickable.extend((len <= MAX_ARRAY).then_some(index));
+        if len <= MAX_ARRAY {
+            self.memory.pickable.insert(index);
+        }
         len <= MAX_ARRAY && self.facts.picked.contains(&key)
     }
 
     fn pick(&mut self, array: Value, len: usize, index: Id, at: &dyn ToTokens) -> Result<Value> {
         let options = (0..len).map(|k| self.member(array.clone(), &Constructor::Array, &k.into(), at));
-        let options = Value::list(Constructor::Array, options.collect::<Result<Vec<_>>>()?);
+        let options = Value::list(Constructor::Array, options.try_collect_vec()?);
         self.index(options, index, at)
     }
 

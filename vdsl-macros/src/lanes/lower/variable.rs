@@ -7,6 +7,7 @@
 use super::unseen::Clue;
 use super::value::{Constructor, Value};
 use super::{Lowering, refuse};
+use crate::collections::CollectVec;
 use crate::lanes::ir::{Id, Rate, Slot};
 use crate::syntax::hygienic_name;
 use quote::ToTokens;
@@ -46,7 +47,10 @@ impl Variables {
     }
 
     pub fn checkpoint(&self) -> Checkpoint {
-        Checkpoint { known: self.live.iter().map(|&v| (v, self.all[v].known)).collect(), assigned: self.assigned.len() }
+        Checkpoint {
+            known: self.live.iter().map(|&v| (v, self.all[v].known)).collect_vec(),
+            assigned: self.assigned.len(),
+        }
     }
 
     /// For the lanes that did not go through the region.
@@ -163,7 +167,7 @@ impl Lowering<'_> {
     fn assign_variable(&mut self, variable: usize, value: Id) {
         let (key, homes) = (self.variables.all[variable].key, self.variables.all[variable].homes.clone());
         for frame in self.frames[homes[0].1 + 1..].iter().filter(|frame| frame.is_loop()) {
-            self.facts.carried.entry(frame.site).or_default().insert(key);
+            self.facts.carried.get_or_insert(frame.site, Default::default()).insert(key);
         }
         for (slot, frame) in homes {
             let blends = self.frames[frame + 1..].iter().any(|frame| frame.splits_lanes);

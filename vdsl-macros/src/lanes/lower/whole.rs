@@ -5,6 +5,7 @@ use super::dependence::Kind;
 use super::unseen::{ARRAY_ROOM, Form, Origin, origin};
 use super::value::{BundleSource, Bundled, Constructor, Value, extended};
 use super::{Lowering, refuse, site};
+use crate::collections::CollectVec;
 use crate::lanes::emit::{hidden, leaf_tokens, unchecked_place};
 use crate::lanes::ir::place::{Place, Projection};
 use crate::lanes::ir::types::Ty;
@@ -45,10 +46,11 @@ impl Lowering<'_> {
             Like::Expr(site) => site.to_string(),
             Like::Whole(like, _) => format!("whole {like}"),
         };
-        *self.likes.entry(key).or_insert_with(|| {
+        let number = *self.likes.get_or_insert(key, self.p.likes.len());
+        if number == self.p.likes.len() {
             self.p.likes.push(like);
-            self.p.likes.len() - 1
-        })
+        }
+        number
     }
 
     /// A length that the runtime's `function` finds from a type.
@@ -104,7 +106,7 @@ impl Lowering<'_> {
             (Value::Read(place, read), Some(Form::Record { fields, .. })) => {
                 let record = Record { origin, rest: Some((place.clone(), *read)) };
                 let fields = fields.into_iter().map(|name| Ok((name.clone(), self.field(value.clone(), &name, at)?)));
-                return Ok(Value::Group(Constructor::Record(record), fields.collect::<Result<_>>()?));
+                return Ok(Value::Group(Constructor::Record(record), fields.try_collect_vec()?));
             }
             (
                 Value::Read(place, _) | Value::Bundled(Bundled { source: BundleSource::Argument(place), .. }),
@@ -120,7 +122,7 @@ impl Lowering<'_> {
         let like = self.like(Like::Whole(like, named.span()));
         let padded = Padded { like, room, len: self.length_by(quote!(leaf_count::<#room, _>), like, &named) };
         let leaves = (0..room).map(|k| self.padded_leaf(value.clone(), padded, k, &named));
-        Ok(Value::list(Constructor::Padded(padded), leaves.collect::<Result<Vec<_>>>()?))
+        Ok(Value::list(Constructor::Padded(padded), leaves.try_collect_vec()?))
     }
 
     /// Leaf `k` of any value that has the type of a padded one. It is `Never` where it is known to be absent.
@@ -153,7 +155,7 @@ impl Lowering<'_> {
             let position = self.p.integer(k as i128, Ty::USIZE);
             self.p.compare(Compare::Le, padded.len, position)
         };
-        (0..padded.room).map(is_absent).collect()
+        (0..padded.room).map(is_absent).collect_vec()
     }
 
     /// The code that builds a padded value from that of its leaves.
@@ -225,19 +227,18 @@ impl Lowering<'_> {
             return Ok(());
         }
         let position = self.p.first_dynamic(&place.path).unwrap_or_default();
-        let [Projection::Index(index)] = place.path[position..] else {
-            return refuse(at, "a lane loop copies a struct only to a whole element of a slice; assign its fields");
-        };
+        let misplaced = "a lane loop copies a struct only to a whole element of a slice; assign its fields";
+        let [Projection::Index(index)] = place.path[position..] else { return refuse(at, misplaced) };
         let (built, leaves) = self.take_apart(Value::Group(Constructor::Record(record), fields), at)?;
         self.record(&place, Kind::Write { site: site(at) }, None);
         self.note(&place.tokens, "serial copy, one lane at a time");
         let (address, _) = self.address(&place, Use::Check, self.lanes);
-        let slice = self.memory.addresses.slices[&self.p.key(&place)];
+        let Source::Slice(slice) = address.source else { return refuse(at, misplaced) };
         self.p.slices[slice].written = true;
         self.p.block.push(Stmt::Check(address, self.lanes));
         self.hazards += 1;
         self.p.copies.push((slice, built));
-        let lanes = [index].into_iter().chain(leaves).map(|leaf| self.stash_vector(leaf)).collect();
+        let lanes = [index].into_iter().chain(leaves).map(|leaf| self.stash_vector(leaf)).collect_vec();
         self.defer(Effect::Copy(self.p.copies.len() - 1, lanes));
         Ok(())
     }
