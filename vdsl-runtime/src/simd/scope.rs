@@ -6,6 +6,7 @@
 
 use super::{Mask, Simd};
 use crate::backend::Backend;
+use crate::backend::portable::Portable;
 use crate::lane::Lane;
 use crate::number::{Element, Int};
 use crate::target::dispatch::Token;
@@ -44,6 +45,9 @@ impl<const N: usize> Covers<N> for AllLanes {
 /// A vector or mask, or the `PhantomData` of its type, with the same operations as it has, but run on a token's back
 /// end and in scope `C`.
 pub struct On<'a, const TARGETS: u8, C, V>(pub Token<TARGETS>, pub &'a (C, V));
+
+/// As [`On`], once the back end is known. An operation's body is here, so that rustc checks it only once.
+pub(super) struct With<'a, B, C, V>(pub B, pub &'a (C, V));
 
 /// Turns what an operation computed on a back end into what users hold.
 pub trait Finish {
@@ -95,22 +99,23 @@ impl<R> Finish for Done<R> {
     }
 }
 
-/// Keeps LLVM from vectorising a loop of portable operations across its iterations, which transposes every vector on
-/// the way in and out. It then makes vectors of each operation's own lanes.
+/// The back end for one operation. This keeps LLVM from vectorising a loop of such operations across its iterations,
+/// which transposes every vector on the way in and out. It then makes vectors of each operation's own lanes.
 #[inline(always)]
-pub fn keep_lanes_together() {
+pub fn portable() -> Portable {
     #[cfg(all(optimized, not(miri), any(target_arch = "x86_64", target_arch = "aarch64")))]
     // SAFETY: there is no instruction.
     unsafe {
         std::arch::asm!("", options(nomem, nostack, preserves_flags))
     };
+    Portable
 }
 
-/// Evaluates and finishes `$body` with `$b` as the back end of `$token`, a `Token<TARGETS>`. This is
-/// `Token::on_backend` without a struct for each operation's arguments.
-macro_rules! on_backend {
+/// Evaluates `$body` with `$b` as the back end of `$token`, a `Token<TARGETS>`. This is `Token::on_backend` without a
+/// struct for each operation's arguments.
+macro_rules! each_backend {
     ($token:expr, |$b:ident| $body:expr) => {
-        on_backend!(@arms $token, $b, $body,
+        each_backend!(@arms $token, $b, $body,
             (target_arch = "x86_64") Avx512 AVX512 x86,
             (target_arch = "x86_64") Avx2 AVX2 x86,
             (target_arch = "x86_64") Sse42 SSE42 x86,
@@ -124,15 +129,21 @@ macro_rules! on_backend {
                 $crate::Target::$Target if const { TARGETS & $crate::target::dispatch::targets::$BIT != 0 } => {
                     // SAFETY: a token proves that the CPU has its target.
                     let $b = unsafe { $crate::backend::$module::$Target::assume() };
-                    $crate::simd::scope::Finish::finish($body)
+                    $body
                 }
             )*
             _ => {
-                $crate::simd::scope::keep_lanes_together();
-                let $b = $crate::backend::portable::Portable;
-                $crate::simd::scope::Finish::finish($body)
+                let $b = $crate::simd::scope::portable();
+                $body
             }
         }
+    };
+}
+
+/// As `each_backend!`, and finishes the result.
+macro_rules! on_backend {
+    ($token:expr, |$b:ident| $body:expr) => {
+        each_backend!($token, |$b| $crate::simd::scope::Finish::finish($body))
     };
 }
 
@@ -146,14 +157,13 @@ macro_rules! on_backend {
 macro_rules! operations {
     (methods of $($table:tt)*) => { operations!(@portable $($table)*); };
     (costly methods of $($table:tt)*) => { operations!(@dispatched $($table)*); };
-    (@run portable |$token:ident| $call:expr) => {{
-        let $token = $crate::target::dispatch::Token::PORTABLE;
-        $call
-    }};
-    (@run dispatched |$token:ident| $call:expr) => {
+    (@run portable $operand:expr, $($call:tt)*) => {
+        $crate::simd::scope::With($crate::simd::scope::portable(), &($crate::simd::scope::AllLanes, $operand)).$($call)*
+    };
+    (@run dispatched $operand:expr, $($call:tt)*) => {
         $crate::target::dispatch::dispatch::<{ $crate::target::dispatch::targets::ALL }, _>(
             #[inline(always)]
-            move |$token| $call,
+            move |token| On(token, &($crate::simd::scope::AllLanes, $operand)).$($call)*,
         )
     };
     (@$how:ident $Type:ident[$($bounds:tt)*], |$b:ident, $scope:ident: $Scope:path| {$(
@@ -162,63 +172,60 @@ macro_rules! operations {
         ($this:ident $(, $arg:ident: $Arg:ty)*) $(-> $Output:ty)?
         $(where [$($clauses:tt)*])? => $body:expr;
     )*}) => {
-        impl<T: $($bounds)*, const N: usize> $Type<T, N> {
-            inlined! {$(
-                $(#[$attribute])*
-                pub fn $name<$($($generics)*)?>(self, $($arg: $Arg),*) $(-> $Output)? where $($($clauses)*)? {
-                    operations!(@run $how |token| {
-                        On(token, &($crate::simd::scope::AllLanes, self)).$name$(::<$passed>)?($($arg),*)
-                    })
-                }
-            )*}
-        }
+        impl<T: $($bounds)*, const N: usize> $Type<T, N> {$(
+            $(#[$attribute])*
+            #[cfg_attr(optimized, inline(always))]
+            pub fn $name<$($($generics)*)?>(self, $($arg: $Arg),*) $(-> $Output)? where $($($clauses)*)? {
+                operations!(@run $how self, $name$(::<$passed>)?($($arg),*))
+            }
+        )*}
 
-        #[allow(missing_docs, reason = "the public twins have them")]
-        impl<const TARGETS: u8, C: Scope, T: $($bounds)*, const N: usize> On<'_, TARGETS, C, $Type<T, N>> {
-            inlined! {$(
-                #[track_caller]
-                pub fn $name<$($($generics)*)?>(self, $($arg: $Arg),*) $(-> $Output)?
-                where
-                    C: $Scope, $($($clauses)*)?
-                {
-                    #[allow(unused_variables, reason = "most operations ignore the mask")]
-                    let $scope = self.1.0;
-                    on_backend!(self.0, |$b| {
-                        let $this = self.1.1.on($b);
-                        $body
-                    })
-                }
-            )*}
-        }
+        operations!(twins of $Type<T, N>[$($bounds)*], |$b, $scope: $Scope, operand| {$(
+            $name[$($($generics)*)?][$($passed)?]($($arg: $Arg),*) $(-> $Output)?, [$($($clauses)*)?] => {
+                let $this = operand.on($b);
+                $body
+            }
+        )*});
     };
     (functions of $Type:ident[$($bounds:tt)*], |$b:ident, $scope:ident: $Scope:path| {$(
         $(#[$attribute:meta])*
         fn $name:ident $([$($generics:tt)*])? ($($arg:ident: $Arg:ty),*) $(where [$($clauses:tt)*])? => $body:expr;
     )*}) => {
-        impl<T: $($bounds)*, const N: usize> $Type<T, N> {
-            inlined! {$(
-                $(#[$attribute])*
-                pub fn $name<$($($generics)*)?>($($arg: $Arg),*) -> Self where $($($clauses)*)? {
-                    On($crate::target::dispatch::Token::PORTABLE, &($crate::simd::scope::AllLanes, Self::__TYPE))
-                        .$name($($arg),*)
-                }
-            )*}
-        }
+        impl<T: $($bounds)*, const N: usize> $Type<T, N> {$(
+            $(#[$attribute])*
+            #[cfg_attr(optimized, inline(always))]
+            pub fn $name<$($($generics)*)?>($($arg: $Arg),*) -> Self where $($($clauses)*)? {
+                operations!(@run portable Self::__TYPE, $name($($arg),*))
+            }
+        )*}
 
+        operations!(twins of std::marker::PhantomData<$Type<T, N>>[$($bounds)*], |$b, $scope: $Scope, _operand| {$(
+            $name[$($($generics)*)?][]($($arg: $Arg),*) -> $Type<T, N>, [$($($clauses)*)?] => { $body }
+        )*});
+    };
+    (twins of $Operand:ty[$($bounds:tt)*], |$b:ident, $scope:ident: $Scope:path, $operand:ident| {$(
+        $name:ident[$($generics:tt)*][$($passed:ident)?]($($arg:ident: $Arg:ty),*) $(-> $Output:ty)?,
+        [$($clauses:tt)*] => $body:block
+    )*}) => {
         #[allow(missing_docs, reason = "the public twins have them")]
-        impl<const TARGETS: u8, C: Scope, T: $($bounds)*, const N: usize>
-            On<'_, TARGETS, C, std::marker::PhantomData<$Type<T, N>>> {
-            inlined! {$(
-                #[track_caller]
-                pub fn $name<$($($generics)*)?>(self, $($arg: $Arg),*) -> $Type<T, N>
-                where
-                    C: $Scope, $($($clauses)*)?
-                {
-                    #[allow(unused_variables, reason = "most operations ignore the mask")]
-                    let $scope = self.1.0;
-                    on_backend!(self.0, |$b| $body)
-                }
-            )*}
-        }
+        impl<const TARGETS: u8, C: Scope, T: $($bounds)*, const N: usize> On<'_, TARGETS, C, $Operand> {$(
+            #[cfg_attr(optimized, inline(always))]
+            #[track_caller]
+            pub fn $name<$($generics)*>(self, $($arg: $Arg),*) $(-> $Output)? where C: $Scope, $($clauses)* {
+                each_backend!(self.0, |b| $crate::simd::scope::With(b, self.1).$name$(::<$passed>)?($($arg),*))
+            }
+        )*}
+
+        impl<B: $crate::backend::Backend, C: Scope, T: $($bounds)*, const N: usize>
+            $crate::simd::scope::With<'_, B, C, $Operand>
+        {$(
+            #[cfg_attr(optimized, inline(always))]
+            #[track_caller]
+            fn $name<$($generics)*>(self, $($arg: $Arg),*) $(-> $Output)? where C: $Scope, $($clauses)* {
+                #[allow(unused_variables, reason = "most operations ignore the mask")]
+                let ($b, $scope, $operand) = (self.0, self.1.0, &self.1.1);
+                $crate::simd::scope::Finish::finish($body)
+            }
+        )*}
     };
 }
