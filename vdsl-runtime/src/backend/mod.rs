@@ -6,20 +6,30 @@
 
 /// Adds forced inlining to functions that stand between a kernel and its intrinsics. One that stayed a call would
 /// be compiled without the target's features.
+#[cfg(optimized)]
 macro_rules! inlined {
-    ($($item:item)*) => { $(#[cfg_attr(optimized, inline(always))] $item)* };
+    ($($item:item)*) => { $(#[inline(always)] $item)* };
+}
+
+#[cfg(not(optimized))]
+macro_rules! inlined {
+    ($($item:item)*) => { $($item)* };
 }
 
 /// As `reinterpret`, to a type that is no larger. In an optimised build it is no call, because each call that passes
 /// a register costs LLVM more than the instruction that it leads to.
+#[cfg(optimized)]
 macro_rules! cut {
-    ($value:expr) => {{
-        #[cfg(optimized)]
-        let cut = $crate::backend::Either { from: $value }.to;
-        #[cfg(not(optimized))]
-        let cut = $crate::backend::checked_cut($value);
-        cut
-    }};
+    ($value:expr) => {
+        $crate::backend::Either { from: $value }.to
+    };
+}
+
+#[cfg(not(optimized))]
+macro_rules! cut {
+    ($value:expr) => {
+        $crate::backend::checked_cut($value)
+    };
 }
 
 pub(crate) mod derived;

@@ -132,7 +132,7 @@ impl<B: Backend, T: Lane, E, const N: usize, const S: usize, const BACK: bool> E
                 Some(field) => fields[k] = field,
                 None => return false,
             });
-            unrolled!(r < N * T::BYTES / B::BYTES => {
+            unrolled_long!(r < N * T::BYTES / B::BYTES => {
                 let [w, x, y, z] = &fields;
                 let registers = [w.register::<B>(r), x.register::<B>(r), y.register::<B>(r), z.register::<B>(r)];
                 // SAFETY: register `r`'s records are `stride` registers long, and inside the array.

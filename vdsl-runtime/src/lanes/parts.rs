@@ -195,7 +195,7 @@ fn are_arrays<E, P: Lane, const S: usize, const N: usize>(
     inner: &[usize],
 ) -> bool {
     let mut tiled = inner.len() == 1;
-    unrolled!(lane < size_of::<[E; S]>() / P::BYTES => {
+    unrolled_long!(lane < size_of::<[E; S]>() / P::BYTES => {
         tiled = tiled && Some(lane) == common_field::<E, P, N>(
             #[inline(always)]
             |k| (&raw const records[k][0], get(&records[k][0], &[lane]).map(std::ptr::from_ref)),

@@ -47,7 +47,7 @@ inlined! {
         source: &[E],
         first: usize,
     ) -> Vector<B, E, N> {
-        assemble!(backend, C, E, |r| {
+        assemble!(backend, C, E, long |r| {
             // SAFETY: the caller's promise.
             let (elements, pattern) = unsafe { blocks::<C, E, K>(b, source.as_ptr(), first + r * C::BYTES / E::BYTES) };
             b.shuffle_blocks(elements, pattern)

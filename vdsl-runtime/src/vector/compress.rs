@@ -94,13 +94,12 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             let mut spread = MaybeUninit::<Padded<T::Unsigned, N>>::uninit();
             // SAFETY: reads start within `N` lanes of `source`. The writes cover the lanes, and end in the padding.
             unsafe {
-                unrolled!(g < N.div_ceil(group::<C, T>()) => {
+                unrolled_long!(g < N.div_ceil(group::<C, T>()) => {
                     let bits = all_bits.wrapping_shr((g * lanes) as u32) & ((1 << lanes) - 1);
                     let register = b.expand::<T>((*(source.add(count) as *const Unaligned<C::Reg>)).0, bits);
                     let place = (&raw mut spread as *mut T).add(g * lanes);
                     std::ptr::copy_nonoverlapping(&raw const register as *const T, place, lanes);
-                    count += bits.count_ones() as usize;
-                    let _ = count;
+                    count += bits.count_ones() as usize
                 });
                 Self { lanes: (*spread.as_ptr()).0, backend }
             }

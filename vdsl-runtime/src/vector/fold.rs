@@ -114,7 +114,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             let last_lane = b.constant(bytes!(|k| 16 - T::BYTES + k % T::BYTES));
             let words = Vector::<B, u32, 16>::iota(self.backend).register::<C>(0);
             let mut carry = b.zero();
-            assemble!(self.backend, C, T, |r| {
+            assemble!(self.backend, C, T, long |r| {
                 let mut sums = self.register::<C>(r);
                 macro_rules! within_blocks {
                     ($($distance:literal)*) => {$(
@@ -144,7 +144,6 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                 }
                 sums = F::registers::<C, T>(b, sums, carry);
                 carry = F::registers::<C, T>(b, carry, total);
-                let _ = carry;
                 sums
             })
         }

@@ -176,7 +176,7 @@ inlined! {
         table_bytes: usize,
         indices: Vector<B, T::Unsigned, N>,
     ) -> Vector<B, T, N> {
-        assemble!(indices.backend, C, T, |r| {
+        assemble!(indices.backend, C, T, long |r| {
             let indices = indices.register::<C>(r);
             if const { T::BYTES == 4 && C::BYTES > 16 } && table_bytes <= C::BYTES {
                 b.permute_words(b.constant(table), indices)

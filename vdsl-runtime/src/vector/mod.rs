@@ -37,6 +37,15 @@ macro_rules! looped {
     }};
 }
 
+/// As `unrolled!`, for a long body, of which rustc then checks one copy and not nine.
+macro_rules! unrolled_long {
+    ($k:ident < $count:expr => $body:expr) => {{
+        #[allow(unused_mut, reason = "only some bodies change what they capture")]
+        let mut body = std::convert::identity(#[cfg_attr(optimized, inline(always))] |$k: usize| { $body; });
+        unrolled!(k < $count => body(k));
+    }};
+}
+
 /// Evaluates `$body` with `$b` as the narrowest form of `$backend` whose register holds `$bytes`, or else the widest.
 macro_rules! fitted {
     ($backend:expr, $bytes:expr, |$b:ident| $body:expr) => {
@@ -155,11 +164,17 @@ impl<B: Backend, T: Lane, const N: usize> Draft<B, T, N> {
     }
 }
 
-/// A `Vector<B, $T, N>` whose register `$r`, of back end `$C`, is `$register`.
+/// A `Vector<B, $T, N>` whose register `$r`, of back end `$C`, is `$register`. `long` is for a long expression.
 macro_rules! assemble {
-    ($backend:expr, $C:ty, $T:ty, |$r:ident| $register:expr) => {{
+    ($backend:expr, $C:ty, $T:ty, |$r:ident| $register:expr) => {
+        $crate::vector::assemble!(@unrolled $backend, $C, $T, $r, $register)
+    };
+    ($backend:expr, $C:ty, $T:ty, long |$r:ident| $register:expr) => {
+        $crate::vector::assemble!(@unrolled_long $backend, $C, $T, $r, $register)
+    };
+    (@$unrolled:ident $backend:expr, $C:ty, $T:ty, $r:ident, $register:expr) => {{
         let mut draft = $crate::vector::Draft::<B, $T, N>::new($backend);
-        unrolled!($r < (N * <$T>::BYTES).div_ceil(<$C>::BYTES) => draft.set::<$C>($r, $register));
+        $unrolled!($r < (N * <$T>::BYTES).div_ceil(<$C>::BYTES) => draft.set::<$C>($r, $register));
         // SAFETY: the loop set every register.
         unsafe { draft.finish() }
     }};

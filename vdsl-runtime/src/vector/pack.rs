@@ -55,7 +55,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         fn pack_on<C: Backend>(self, b: C, all_bits: u64) -> Self {
             let (lanes, mut count) = (const { group::<C, T>() }, 0usize);
             let mut packed = [b.zero(); MAX_REGISTERS];
-            unrolled!(g < N.div_ceil(group::<C, T>()) => {
+            unrolled_long!(g < N.div_ceil(group::<C, T>()) => {
                 let bits = all_bits >> (g * lanes) & ((1 << lanes) - 1);
                 let part = b.compress::<T>(self.bytes_at::<C>(g * lanes * T::BYTES, lanes * T::BYTES), bits);
                 let part = if g == 0 { part } else { rotate::<C, T>(b, part, count.wrapping_neg()) };
@@ -80,7 +80,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         fn spread_on<C: Backend>(self, b: C, all_bits: u64) -> Self {
             let (lanes, mut count) = (const { group::<C, T>() }, 0usize);
             let (mut draft, mut previous) = (Draft::<B, T, N>::new(self.backend), b.zero());
-            unrolled!(g < N.div_ceil(group::<C, T>()) => {
+            unrolled_long!(g < N.div_ceil(group::<C, T>()) => {
                 let (bits, home) = (all_bits >> (g * lanes) & ((1 << lanes) - 1), g * lanes * T::BYTES / C::BYTES);
                 // Each place in the window takes the first lane from `count` on that has that place in its register.
                 let mut window = self.register::<C>(home);

@@ -154,7 +154,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             field: usize,
         ) -> Self {
             let (stride, patterns) = (Patterns::<T, Record>::STRIDE, &Patterns::<T, Record>::EXTRACT[field]);
-            assemble!(backend, C, T, |r| {
+            assemble!(backend, C, T, long |r| {
                 let mut lanes = b.zero();
                 looped!(block < Patterns::<T, Record>::STRIDE => {
                     // SAFETY: register `r`'s records are `stride` registers long, and inside the array.
@@ -190,7 +190,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             records: &[[E; S]; N],
             field: usize,
         ) -> Self {
-            assemble!(backend, C, T, |r| {
+            assemble!(backend, C, T, long |r| {
                 let mut lanes = b.zero();
                 looped!(piece < (16 / T::BYTES * S * E::BYTES).div_ceil(16) => {
                     let (bytes, pattern) = widening_piece::<C, T, E, S, N>(b, records, field, r * C::BYTES / 16, piece);
@@ -230,7 +230,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         ) {
             let (stride, patterns) = (Patterns::<T, Record>::STRIDE, &Patterns::<T, Record>::INSERT[field]);
             let records = records as *mut [Record; N] as *mut u8;
-            unrolled!(r < N * T::BYTES / C::BYTES => looped!(block < Patterns::<T, Record>::STRIDE => {
+            unrolled_long!(r < N * T::BYTES / C::BYTES => looped!(block < Patterns::<T, Record>::STRIDE => {
                 let pattern = b.constant(&patterns[if Patterns::<T, Record>::MERGES { ALL_BLOCKS } else { block }]);
                 let mut chosen = filled(b, &patterns[block]);
                 if let Some(mask) = mask {

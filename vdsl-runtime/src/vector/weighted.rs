@@ -121,7 +121,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             b: C,
             records: &[[E; S]; N],
         ) -> Self {
-            assemble!(backend, C, T, |r| {
+            assemble!(backend, C, T, long |r| {
                 let first = r * C::BYTES / T::BYTES;
                 if const { T::BYTES == 4 } {
                     b.mul_add_pairs(pair_sums::<C, W, { order::RECORDS }, E, S, N>(b, records, first, 4), b.splat(1i16))
