@@ -19,11 +19,13 @@ pub(super) enum Stored {
     Otherwise,
 }
 
+type Fields<V> = [Option<V>; MAX_STRIDE];
+
 /// Records that are being stored to, in lanes like `T`.
 pub struct Edit<'a, B, T: Lane, E, const N: usize, const S: usize, const BACK: bool> {
     records: Records<&'a mut [E], N, S, BACK>,
     /// For a back end that interleaves as it stores: each field, while every store has replaced one.
-    fields: Option<[Option<Vector<B, T::Unsigned, N>>; MAX_STRIDE]>,
+    fields: Option<Fields<Vector<B, T::Unsigned, N>>>,
 }
 
 impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S, BACK> {

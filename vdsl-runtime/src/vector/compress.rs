@@ -97,8 +97,8 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                 unrolled_long!(g < N.div_ceil(group::<C, T>()) => {
                     let bits = all_bits.wrapping_shr((g * lanes) as u32) & ((1 << lanes) - 1);
                     let register = b.expand::<T>((*(source.add(count) as *const Unaligned<C::Reg>)).0, bits);
-                    let place = (&raw mut spread as *mut T).add(g * lanes);
-                    std::ptr::copy_nonoverlapping(&raw const register as *const T, place, lanes);
+                    let place = (&raw mut spread as *mut u8).add(g * lanes * T::BYTES);
+                    std::ptr::copy_nonoverlapping(&raw const register as *const u8, place, lanes * T::BYTES);
                     count += bits.count_ones() as usize
                 });
                 Self { lanes: (*spread.as_ptr()).0, backend }
