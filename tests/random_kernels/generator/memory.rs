@@ -93,6 +93,9 @@ impl Generator {
             1 => format!("{xs}[n - {i}]"),
             1 => format!("{xs}[({i} as {} + 1) as usize]", self.integer_type()),
             1 => format!("{xs}[({i} + 2).min(n)]"),
+            1 => format!("{xs}[({i} as isize - {offset}).clamp(0, n as isize) as usize]"),
+            1 => format!("{xs}[({i} + n / 2) % (n + {offset} + 1)]"),
+            1 => format!("{}[n % 5 * (n - {i}) + {offset}]", self.input(ty.0, 4)),
             2 => {
                 let rows = format!("(0..4).map(|_| inputs.vec::<{ty}>(n + 1)).collect::<Vec<_>>()");
                 let row = self.pick(&[offsets, vec!["n % 4".into()]].concat());
