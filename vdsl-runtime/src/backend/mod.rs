@@ -137,6 +137,8 @@ pub trait Backend: sealed::Sealed + Copy + 'static {
     fn mul_high<T: Lane>(self, a: Self::Reg, b: Self::Reg) -> Self::Reg;
     /// In each `u64` lane, the product of the operands' low 32 bits.
     fn mul_low_words(self, a: Self::Reg, b: Self::Reg) -> Self::Reg;
+    /// As `mul_low_words`, with those bits signed.
+    fn mul_signed_low_words(self, a: Self::Reg, b: Self::Reg) -> Self::Reg;
     /// In each `i32` lane, the wrapping sum of the products of its two `i16` lanes.
     fn mul_add_pairs(self, a: Self::Reg, b: Self::Reg) -> Self::Reg;
     /// In each `u64` lane, the sum of the absolute differences of its eight `u8` lanes.

@@ -320,6 +320,11 @@ impl Backend for Neon {
             call!(vmull_u32, a, b)
         }
 
+        fn mul_signed_low_words(self, a: Reg, b: Reg) -> Reg {
+            let (a, b): (int32x2_t, int32x2_t) = (call!(vmovn_s64, a), call!(vmovn_s64, b));
+            call!(vmull_s32, a, b)
+        }
+
         fn mul_add_pairs(self, a: Reg, b: Reg) -> Reg {
             let (low, high): (Reg, Reg) = (call!(vmull_s16, a, b), call!(vmull_high_s16, a, b));
             call!(vpaddq_s32, low, high)

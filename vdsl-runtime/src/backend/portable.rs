@@ -112,6 +112,7 @@ impl Backend for Portable {
         abs_diff<T>(a, b): T => a.lane_max(b).lane_sub(a.lane_min(b));
         mul_high<T>(a, b): T => T::from_raw((exact(a).wrapping_mul(exact(b)) >> T::WIDTH) as u64);
         mul_low_words(a, b): u64 => (a as u32 as u64) * (b as u32 as u64);
+        mul_signed_low_words(a, b): i64 => (a as i32 as i64) * (b as i32 as i64);
         mul_add_pairs(a, b): i32 => ((a >> 16) * (b >> 16)).wrapping_add((a as i16 as i32) * (b as i16 as i32));
         sad(a, b): u64 => (0..8).map(|k| a.to_ne_bytes()[k].abs_diff(b.to_ne_bytes()[k]) as u64).sum::<u64>();
         shl_each<T>(a, counts): T => crate::scalar::shl(a, counts);

@@ -41,6 +41,19 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
             self.ramp(first, stride.lane_cast()).cast()
         }
 
+        /// `(first + lane) % K`, or with `MASKS`, `(first + lane) & (K - 1)`. The sum wraps, and `K` is at most 64.
+        pub fn phase<T: Lane, const K: usize, const MASKS: bool>(&self, first: T) -> Vector<B, i8, N> {
+            // A negative one is too large as well.
+            if const { !MASKS && (T::SIGNED || !K.is_power_of_two()) }
+                && first.to_raw().saturating_add(N as u64) > T::RAW_MAX - 1
+            {
+                cold();
+                return Vector::load(self.backend, &wrapping_phases(first, K));
+            }
+            let phases = &const { &phases(K) }[(first.to_raw() % K as u64) as usize..];
+            Vector::load(self.backend, phases.first_chunk().expect("a step has at most 128 lanes"))
+        }
+
         /// The lanes in which the integer `first + lane`, which wraps, is below `bound`, or with `OR_EQUAL` at most
         /// that. It takes one comparison of narrow lanes, however wide `T` is. `N` is at most 64.
         pub fn ramp_below<T: Lane, M: Lane, const OR_EQUAL: bool>(&self, first: T, bound: T) -> Mask<B, M, N> {
@@ -68,6 +81,20 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
             Some(())
         }
     }
+}
+
+const fn phases(period: usize) -> [i8; 64 + 128] {
+    let (mut phases, mut k) = ([0; 64 + 128], 0);
+    while k < phases.len() {
+        phases[k] = (k % period) as i8;
+        k += 1;
+    }
+    phases
+}
+
+#[inline(never)]
+fn wrapping_phases<T: Lane, const N: usize>(first: T, period: usize) -> [i8; N] {
+    std::array::from_fn(|lane| first.lane_add(lane.lane_cast()).lane_rem(period.lane_cast()).lane_cast())
 }
 
 #[inline(never)]

@@ -20,6 +20,19 @@ macro_rules! each_lane {
     };
 }
 
+/// As `each_lane!`, for the active lanes. Going through their bits takes no branch for each lane.
+macro_rules! each_active_lane {
+    ($k:ident in $active:ident: $A:ty => $body:expr) => {
+        if const { <$A>::ALL } {
+            each_lane!($k => $body)
+        } else {
+            for $k in $crate::vector::chosen_lanes::<N>($active.bits()) {
+                $body;
+            }
+        }
+    };
+}
+
 mod active;
 mod call;
 mod compress;

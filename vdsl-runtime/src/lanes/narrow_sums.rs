@@ -141,7 +141,7 @@ impl<B: Backend, X: Lane, Y: Lane, const N: usize> PairSum<B, X, Y, N> {
             if const { pairs_suit::<X, Y, U>() } {
                 Self(self.0.add_as::<u32>(active.keep(x).cast::<i16>().product_pairs(y.cast())), PhantomData)
             } else {
-                wide.add(x.cast::<U>() * y.cast::<U>(), active);
+                wide.add(x.cast::<U>().mul_widened::<X, Y>(y.cast()), active);
                 self
             }
         }

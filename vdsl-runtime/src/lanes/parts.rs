@@ -167,8 +167,8 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S
                     return if A::ALL && !opaque { Stored::Field(field) } else { Stored::Otherwise };
                 }
             }
-            let (lanes, bits) = (lanes.to_array(), active.bits());
-            each_lane!(k => if A::ALL || bits >> (k % 64) & 1 == 1 {
+            let lanes = lanes.to_array();
+            each_active_lane!(k in active: A => {
                 let element = match self.all() {
                     Ok(records) if !BACK => element_mut(&mut records[k], offset),
                     _ if const { Kind::CAREFUL || BACK } => {

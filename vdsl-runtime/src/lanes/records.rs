@@ -206,8 +206,8 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S
                     }
                     return if A::ALL { Stored::Field(offset) } else { Stored::Otherwise };
                 } else {
-                    let (lanes, bits) = (lanes.to_array(), active.bits());
-                    each_lane!(k => if A::ALL || bits >> (k % 64) & 1 == 1 { records[k][offset] = lanes[k] });
+                    let lanes = lanes.to_array();
+                    each_active_lane!(k in active: A => records[k][offset] = lanes[k]);
                 }
             } else if !Kind::CAREFUL {
                 // `check` let the step go on, so no lane is active.

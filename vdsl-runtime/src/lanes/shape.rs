@@ -1,6 +1,7 @@
 //! What a loop's body is like, and the lanes and runs that suit it on each target.
 
 use super::reduce::partials;
+use super::sequence::Extent;
 use super::step::MAX_FIXED_STEPS;
 use crate::backend::Backend;
 use crate::lane::{Lane, kind::*};
@@ -24,12 +25,13 @@ pub struct Shape {
     carried: usize,
     /// The most that are live at once in such a loop.
     live: usize,
-    /// The operations that are no load or store.
+    /// The operations that are no load or store, in halves.
     arithmetic: usize,
     /// The cost of the accesses that go one lane at a time, in the operations that it takes to make up for them.
     lanewise: usize,
     /// The further instructions that operations on 64-bit integers take, where the target has none of its own for them.
     emulated: usize,
+    gathers: usize,
     hint: usize,
     traits: u16,
 }
@@ -91,6 +93,7 @@ impl Shape {
         arithmetic: 0,
         lanewise: 0,
         emulated: 0,
+        gathers: 0,
         hint: 0,
         traits: 0,
     };
@@ -114,6 +117,7 @@ impl Shape {
             arithmetic: self.arithmetic + other.arithmetic,
             lanewise: self.lanewise + other.lanewise,
             emulated: self.emulated + other.emulated,
+            gathers: self.gathers + other.gathers,
             hint: self.hint,
             traits: self.traits | other.traits,
         }
@@ -143,6 +147,12 @@ impl Shape {
         self.and(Shape { emulated, ..Shape::EMPTY })
     }
 
+    /// Adds a load at any index from a table of `E`s. A small one is in registers.
+    pub const fn with_gather<E, X: Extent>(self) -> Shape {
+        let is_small = matches!(X::LEN, Some(len) if len.saturating_mul(size_of::<E>()) <= 64);
+        self.and(Shape { gathers: !is_small as usize, ..Shape::EMPTY })
+    }
+
     /// Adds an access to one `T` in each `stride` of `E`s, which costs `lanewise` if they are too far apart to shuffle.
     pub const fn with_stride<E, T>(self, stride: usize, lanewise: usize) -> Shape {
         match size_of::<E>().saturating_mul(stride) {
@@ -150,6 +160,8 @@ impl Shape {
             bytes if bytes <= MAX_STRIDE * size_of::<T>() => {
                 self.and(Shape { widest_record: bytes, traits: INTERLEAVED, ..Shape::EMPTY })
             }
+            // Narrow lanes are slower to insert, and LLVM finds better ways to read them in the scalar form.
+            _ if size_of::<T>() < 4 => self.with_work(0, max(lanewise, 2)).with_traits(INTERLEAVED),
             _ => self.with_work(0, lanewise).with_traits(INTERLEAVED),
         }
     }
@@ -280,7 +292,9 @@ impl Shape {
         match self.has(COSTLY) {
             _ if small && self.has(MARGINAL) && self.carried == 0 => false,
             true => true,
-            false => self.lanewise == 0 && !(small && self.has(PICKS)),
+            false if self.lanewise != 0 || small && self.has(PICKS) => false,
+            // A gather only keeps up with the scalar form, unless that mispredicts.
+            false => self.gathers == 0 || self.arithmetic > 4 * self.gathers || self.has(DIVERGES) && self.has(EFFECTS),
         }
     }
 

@@ -58,6 +58,10 @@ macro_rules! primitives {
     };
 }
 
+const fn fits_i32<T: Lane>() -> bool {
+    !T::FLOAT && T::RAW_MAX <= i32::MAX as u64
+}
+
 impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
     primitives! {
         min(other);
@@ -91,6 +95,15 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         /// The distance between the lanes, as the bits of the unsigned type.
         pub fn abs_diff(self, other: Self) -> Self {
             registerwise!(T, (b, x = self, y = other) => b.abs_diff::<T>(x, y))
+        }
+
+        /// `self * other`, for lanes that were cast from `X` and from `Y`.
+        pub fn mul_widened<X: Lane, Y: Lane>(self, other: Self) -> Self {
+            if const { T::BYTES == 8 && !T::FLOAT && fits_i32::<X>() && fits_i32::<Y>() } {
+                registerwise!(T, (b, x = self, y = other) => b.mul_signed_low_words(x, y))
+            } else {
+                self * other
+            }
         }
 
         /// The caller rules out bounds that are NaN or in the wrong order. A NaN lane stays NaN.

@@ -101,6 +101,12 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
 
         /// Through `f64`. Where that would round too, the bits that it drops are first gathered into one sticky bit.
         fn long_to_f32(self) -> Vector<B, f32, N> {
+            // They are mostly counts and positions.
+            if const { cfg!(target_arch = "x86_64") && !T::SIGNED && !B::MASK_REGISTERS }
+                && self.shr_by(31).simd_eq(Self::zero(self.backend)).all()
+            {
+                return self.resize::<i32, false>().word_to_float();
+            }
             // Before AVX-512, that takes x86 longer than its scalar instruction for signed lanes.
             if const { cfg!(target_arch = "x86_64") && T::SIGNED && !B::MASK_REGISTERS } {
                 let mut floats = [0.0; N];

@@ -3,6 +3,7 @@
 
 use super::{Mask, Vector};
 use crate::backend::Backend;
+use crate::backend::portable::Portable;
 use crate::cold;
 use crate::lane::Lane;
 use std::ops;
@@ -146,6 +147,24 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                 }
             }
             scaled.shr_by(divisor.shift).retype::<T>().with_sign_of(self ^ Self::splat(self.backend, divisor.value))
+        }
+
+        /// Quotients and remainders of lanes that each are one more than the one before. At most one multiple of a
+        /// large divisor lies among them, so only the first is divided.
+        pub fn divide_consecutive(self, divisor: Divisor<T>) -> (Self, Self) {
+            let (first, period) = (self.lane(0), divisor.value.to_raw());
+            if const { T::BYTES == 8 && !T::FLOAT }
+                && divisor.multiplier != 0
+                && (N as u64..1 << 62).contains(&period)
+                && first.to_raw() < 1 << 62
+            {
+                let quotient = Vector::from_array(Portable, [first]).div_by(divisor).lane(0).to_raw();
+                let rest = self.retype::<i64>() - Vector::splat_raw(self.backend, quotient * period);
+                let is_past = rest.like_raw(period - 1).simd_lt(rest);
+                let quotients = rest.like_raw(quotient) - is_past.to_vector();
+                return (quotients.retype(), (rest - is_past.keep(rest.like_raw(period))).retype());
+            }
+            (self.div_by(divisor), self.rem_by(divisor))
         }
 
         pub fn rem_by(self, divisor: Divisor<T>) -> Self {

@@ -75,7 +75,7 @@ impl Emitter<'_> {
         }
     }
 
-    /// Counts what vectors gain on, and what they lose on.
+    /// Counts what vectors gain on, and what they lose on, in halves of an operation.
     fn weigh_against_scalar(&self, statement: &Stmt, tally: &mut Tally) {
         let (address, ty, cost) = match statement {
             Stmt::Let(id) if self.live.nodes[id.0] && self.p.varies(*id) => match &self.p[*id].op {
@@ -83,20 +83,24 @@ impl Emitter<'_> {
                 Op::Compare(_) | Op::Test(_) | Op::CastBelow | Op::Bits(_) => return tally.diverges = true,
                 Op::ToMask if self.p[*id].args[0] != Program::LANES => return tally.diverges = true,
                 Op::Lanes | Op::Get(_) | Op::Splat | Op::ToMask | Op::Retype | Op::Select => return,
-                _ => return tally.arithmetic += 1,
+                _ => return tally.arithmetic += 2,
             },
             Stmt::Effect(Effect::Store(address, value) | Effect::Update { address, operand: value, .. }, _) => {
-                (address, self.p.ty(*value), 2)
+                (address, self.p.ty(*value), 4)
             }
             _ => return,
         };
         match (&address.index, address.source) {
             _ if matches!(self.leaf(address), Some((_, 1..))) => {}
             // The scalar form steps a pointer where vectors multiply 64-bit lanes.
-            (Index::Each(index), _) if self.p.is_linear(*index, 4) => tally.lanewise += cost + 3,
-            (Index::Stepped(..), _) => tally.lanewise += cost + 1,
+            (Index::Each(index), _) if self.p.is_linear(*index, 4) => tally.lanewise += cost + 6,
+            (Index::Stepped(..), _) => tally.lanewise += cost + 2,
             // A gather keeps up with the scalar form.
-            (Index::Each(_), _) if cost > 1 || self.is_part(address) => tally.lanewise += cost,
+            (Index::Each(_), _) if cost > 1 || self.is_part(address) => tally.lanewise += cost.max(2),
+            (Index::Each(index), Source::Slice(slice)) if !self.p.follows_counter(*index, 0) => {
+                let (element, extent) = (hidden("E", slice), hidden("X", slice));
+                tally.extras.extend(self.p.slices[slice].table.then(|| quote!(.with_gather::<#element, #extent>())));
+            }
             (Index::Window(window, _), Source::Slice(slice)) if !self.usage.windows[*window].contiguous => {
                 let stride = match self.p.windows[*window].stride {
                     Stride::Literal(stride) => quote!(#stride),
@@ -108,7 +112,7 @@ impl Emitter<'_> {
                 let path = address.part.as_ref().map_or(&[][..], |(part, _)| &self.p.parts[*part].path);
                 if cost > 1 && path.iter().any(|step| matches!(step, Projection::Field(_))) {
                     // Rewriting the whole struct takes about as long as storing wide lanes one by one.
-                    tally.extras.extend(quote!(.with_work(0, (::core::mem::size_of::<#ty>() >= 4) as usize)));
+                    tally.extras.extend(quote!(.with_work(0, 2 * (::core::mem::size_of::<#ty>() >= 4) as usize)));
                 }
             }
             _ => {}

@@ -192,6 +192,20 @@ impl Emitter<'_> {
             Op::Neg => quote!(-#first),
             Op::Not => quote!(!#first),
             Op::Binary(Binary::And) if is(0, |op| matches!(op, Op::Lanes)) => quote!(#first.and(#second)),
+            Op::Phase { period, masks } => quote!(__step.phase::<_, #period, #masks>(#first)),
+            Op::Binary(Binary::Mul) => match (self.p.source_type(node.args[0]), self.p.source_type(node.args[1])) {
+                (Some(x), Some(y)) => {
+                    let (x, y) = (self.ty(x), self.ty(y));
+                    quote!(#first.mul_widened::<#x, #y>(#second))
+                }
+                _ => quote!(#first * #second),
+            },
+            Op::Binary(op @ (Binary::Div | Binary::Rem))
+                if is(1, |op| matches!(op, Op::Divisor)) && self.p.is_consecutive(node.args[0]) =>
+            {
+                let part = syn::Index::from((*op == Binary::Rem) as usize);
+                quote!(#first.divide_consecutive(#second).#part)
+            }
             Op::Binary(Binary::Div) if is(1, |op| matches!(op, Op::Divisor)) => quote!(#first.div_by(#second)),
             Op::Binary(Binary::Rem) if is(1, |op| matches!(op, Op::Divisor)) => quote!(#first.rem_by(#second)),
             Op::Binary(Binary::Min) if is(1, |op| matches!(op, Op::Splat)) => quote!(#first.min_with_splat(#second)),

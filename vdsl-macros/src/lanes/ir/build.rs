@@ -256,6 +256,9 @@ impl Program {
         if let Some(mask) = self.compared_counter(op, a, b).or_else(|| self.compared_index(op, a, b)) {
             return mask;
         }
+        if let Some(mask) = self.compared_phase(op, a, b) {
+            return mask;
+        }
         self.predicate(Op::Compare(op), ("compare", op), &[a, b])
     }
 
@@ -307,6 +310,9 @@ impl Program {
         if self.varies(a) {
             if let Some(clamped) = self.clamped_to(a, ty) {
                 return self.place(Op::SaturatingCast, vec![clamped], ty, Rate::Varying);
+            }
+            if let Some(phase) = self.phase(a) {
+                return self.converted(Op::Cast, phase, ty);
             }
             if let Some(line) = self.polynomial(a).filter(|line| line.casts.is_empty())
                 && let Some(stride) = line.stride().as_constant().and_then(|stride| i16::try_from(stride).ok())

@@ -37,8 +37,7 @@ impl Program {
         if self.varies(bound) || !self.varies(counter) {
             return None;
         }
-        let line =
-            self.polynomial(counter).filter(|line| line.stride().as_constant() == Some(1) && line.casts.is_empty())?;
+        let line = self.unit_line(counter)?;
         let first = self.evaluate(&line);
         let (first, any_width) = (self.cast(first, self.ty(counter)), self.types.fresh(Anchor::Free));
         let below = |p: &mut Self, or_equal| p.place_mask(Op::RampBelow { or_equal }, vec![first, bound], any_width);
@@ -71,6 +70,7 @@ impl Program {
     /// Whether an index grows by the same amount from lane to lane, though not by a constant.
     pub fn is_linear(&self, id: Id, depth: usize) -> bool {
         match self[id].op {
+            _ if self.types.is_float(self.ty(id)) => false,
             Op::Counter | Op::Ramp(_) | Op::Splat => true,
             Op::Binary(Binary::Add | Binary::Sub | Binary::Mul) if depth > 0 => {
                 self[id].args.iter().all(|&arg| self.is_linear(arg, depth - 1))
@@ -97,6 +97,32 @@ impl Program {
             (Op::Select, &[_, a, b]) => follows(a) || follows(b),
             _ => false,
         }
+    }
+
+    /// The type that a vector was cast from, or one that holds its literal.
+    pub fn source_type(&self, id: Id) -> Option<Ty> {
+        match self[id].op {
+            Op::Cast => Some(self.ty(self[id].args[0])),
+            Op::Splat => self.source_type(self[id].args[0]),
+            Op::Integer(0..=0x7FFF_FFFF) => Ty::named("i32"),
+            _ => None,
+        }
+    }
+
+    /// Whether an integer grows by one from lane to lane.
+    pub fn is_consecutive(&self, id: Id) -> bool {
+        match (&self[id].op, &self[id].args[..]) {
+            (Op::Binary(Binary::Add), &[a, b]) if matches!(self[a].op, Op::Splat) => matches!(self[b].op, Op::Counter),
+            (Op::Binary(Binary::Add | Binary::Sub), &[a, b]) => {
+                matches!((&self[a].op, &self[b].op), (Op::Counter, Op::Splat))
+            }
+            (op, _) => matches!(op, Op::Counter),
+        }
+    }
+
+    /// The polynomial of an integer that grows by one from lane to lane.
+    fn unit_line(&mut self, id: Id) -> Option<Polynomial> {
+        self.polynomial(id).filter(|line| line.stride().as_constant() == Some(1) && line.casts.is_empty())
     }
 
     fn operands(&self, id: Id, wanted: Binary) -> Option<(Id, Id)> {
@@ -166,8 +192,7 @@ impl Program {
 
     /// A `usize` that grows by one from lane to lane, and a small divisor.
     fn divided(&mut self, (dividend, divisor): (Id, i128)) -> Option<(Polynomial, usize)> {
-        let line =
-            self.polynomial(dividend).filter(|line| line.stride().as_constant() == Some(1) && line.casts.is_empty())?;
+        let line = self.unit_line(dividend)?;
         (self.types.same(self.ty(dividend), Ty::USIZE) && (2..=MAX_REPEAT).contains(&divisor))
             .then_some((line, divisor as usize))
     }
@@ -181,8 +206,42 @@ impl Program {
     /// `i` and `K`, if this is `i % K` or the same as a mask, cast to any integer or not.
     fn remainder(&mut self, id: Id) -> Option<(Polynomial, usize)> {
         let id = if matches!(self[id].op, Op::Cast) { self[id].args[0] } else { id };
+        let id = if matches!(self[id].op, Op::Phase { .. }) { self[id].args[1] } else { id };
         let masked = self.with_literal(id, Binary::And).filter(|&(_, mask)| mask & (mask + 1) == 0);
         self.divided(self.with_literal(id, Binary::Rem).or(masked.map(|(a, mask)| (a, mask + 1)))?)
+    }
+
+    /// The same value in signed bytes, if this is `i % K` or `i & (K - 1)` for a small `K`.
+    pub(super) fn phase(&mut self, id: Id) -> Option<Id> {
+        let masked = self.with_literal(id, Binary::And).filter(|&(_, mask)| mask & (mask + 1) == 0);
+        let (dividend, period) = self.with_literal(id, Binary::Rem).or(masked.map(|(a, mask)| (a, mask + 1)))?;
+        let line = self.unit_line(dividend).filter(|_| (2..=MAX_REPEAT).contains(&period))?;
+        let first = self.evaluate(&line);
+        let first = self.cast(first, self.ty(id));
+        let phase = Op::Phase { period: period as usize, masks: masked.is_some() };
+        Some(self.place(phase, vec![first, id], Ty::named("i8")?, Rate::Varying))
+    }
+
+    /// A comparison of `i % K` with a literal, in bytes.
+    pub(super) fn compared_phase(&mut self, op: Compare, a: Id, b: Id) -> Option<Id> {
+        let swapped = self.varies(b);
+        let (remainder, literal) = if swapped { (b, a) } else { (a, b) };
+        let literal = self.as_integer(literal).filter(|literal| (0..=MAX_REPEAT).contains(literal))?;
+        let phase = self.phase(remainder)?;
+        let literal = self.integer(literal, self.ty(phase));
+        Some(if swapped { self.compare(op, literal, phase) } else { self.compare(op, phase, literal) })
+    }
+
+    /// The same value in bytes, if this only chooses among literals that a byte holds.
+    pub fn chosen_byte(&mut self, id: Id, depth: usize) -> Option<Id> {
+        if let Some(literal @ 0..=255) = self.as_integer(id) {
+            return Some(self.integer(literal, Ty::U8));
+        }
+        let (Op::Select, &[condition, then, otherwise], 0..16) = (&self[id].op, &self[id].args[..], depth) else {
+            return None;
+        };
+        let (then, otherwise) = (self.chosen_byte(then, depth + 1)?, self.chosen_byte(otherwise, depth + 1)?);
+        Some(self.select(condition, then, otherwise))
     }
 
     /// The mask of bit `position` of `element`, if those are `i % K` and `bits[i / K]`.

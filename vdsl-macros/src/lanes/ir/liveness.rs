@@ -94,8 +94,12 @@ impl Program {
                 Op::Call(_, arguments) => arguments.uses(&mut pending),
                 _ => {}
             }
-            // A ramp's second argument only records what it was cast from.
-            pending.extend(if matches!(node.op, Op::Ramp(_)) { &node.args[..1] } else { &node.args[..] });
+            // The second argument of these only records what they stand for.
+            pending.extend(if matches!(node.op, Op::Ramp(_) | Op::Phase { .. }) {
+                &node.args[..1]
+            } else {
+                &node.args[..]
+            });
         }
         live
     }

@@ -89,6 +89,11 @@ pub enum Op {
     Counter,
     /// The cast of a value that starts at its argument and grows by a constant from lane to lane.
     Ramp(i32),
+    /// The remainder of its argument plus each lane's number, or with `masks` the low bits, in signed bytes.
+    Phase {
+        period: usize,
+        masks: bool,
+    },
     /// The lanes in which the first argument plus the lane's number is below the second, or perhaps equal to it.
     RampBelow {
         or_equal: bool,

@@ -220,7 +220,7 @@ impl Lowering<'_> {
         }
         let term = if let Some((a, b)) = self.as_abs_diff(operand) {
             Term::AbsDiff(add(self, NarrowSum::Bytes(self.p.ty(a))), a, b)
-        } else if let Some(narrow) = self.cast_source(operand) {
+        } else if let Some(narrow) = self.cast_source(operand).or_else(|| self.chosen_bytes(operand)) {
             Term::Widened(add(self, NarrowSum::Bytes(self.p.ty(narrow))), narrow)
         } else if let (Op::Binary(Binary::Mul), &[a, b]) = (&self.p[operand].op, &self.p[operand].args[..])
             && let (Some(a), Some(b)) = (self.cast_source(a), self.cast_source(b))
@@ -230,6 +230,11 @@ impl Lowering<'_> {
             Term::Lanes(self.p.vector(operand))
         };
         (term, self.lanes)
+    }
+
+    fn chosen_bytes(&mut self, id: Id) -> Option<Id> {
+        let bytes = (self.p.varies(id) && matches!(self.p[id].op, Op::Select)).then(|| self.p.chosen_byte(id, 0))??;
+        Some(self.p.vector(bytes))
     }
 
     fn cast_source(&self, id: Id) -> Option<Id> {

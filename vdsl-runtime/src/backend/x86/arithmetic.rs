@@ -129,6 +129,10 @@ macro_rules! primitives {
                 sized!([_mm_mul_epu32, _mm256_mul_epu32, _mm512_mul_epu32](a, b))
             }
 
+            fn mul_signed_low_words(self, a: R, b: R) -> R {
+                sized!([_mm_mul_epi32, _mm256_mul_epi32, _mm512_mul_epi32](a, b))
+            }
+
             fn mul_add_pairs(self, a: R, b: R) -> R {
                 sized!([_mm_madd_epi16, _mm256_madd_epi16, _mm512_madd_epi16](a, b))
             }
