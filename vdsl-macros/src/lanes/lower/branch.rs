@@ -160,6 +160,12 @@ impl<'a> Lowering<'a> {
                     Op::Call(..)
                     | Op::Winner { .. }
                     | Op::Load(Address { index: Index::Each(_) | Index::Stepped(..), .. }) => WORTH_SKIPPING,
+                    // A field of a wide element is loaded one lane at a time.
+                    Op::Load(Address { part: Some((part, _)), .. })
+                        if self.p.varies(*id) && self.p.parts[*part].as_leaf().is_none() =>
+                    {
+                        WORTH_SKIPPING
+                    }
                     Op::Method(name) if super::method::MATH.contains(name) => WORTH_SKIPPING,
                     Op::Binary(Binary::Div | Binary::Rem) | Op::Method("sqrt") => WORTH_SKIPPING / 3,
                     _ => 1,
