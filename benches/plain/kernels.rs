@@ -415,6 +415,99 @@ twins! {
             out[i] = byte;
         }
     }
+    fn divide_small(a: &[u64], b: &[u64], out: &mut [u64]) {
+        for i in lanes(0..out.len()) {
+            out[i] = a[i] / b[i];
+        }
+    }
+    fn wrap_angle(a: &[f32], out: &mut [f32]) {
+        for i in lanes(0..out.len()) {
+            out[i] = a[i] % 7.0;
+        }
+    }
+    fn rising_arg_max(a: &[i32]) -> usize {
+        let (mut best, mut at) = (i32::MIN, 0);
+        for i in lanes(0..a.len()) {
+            if a[i] > best {
+                best = a[i];
+                at = i;
+            }
+        }
+        at
+    }
+    fn row_sums(m: &[f32], w: usize, out: &mut [f32]) {
+        for r in lanes(0..out.len()) {
+            let mut s = 0.0;
+            for c in 0..w {
+                s += m[r * w + c];
+            }
+            out[r] = s;
+        }
+    }
+    fn box_blur(a: &[u8], out: &mut [u8]) {
+        let w = a.len() as i32;
+        for x in lanes(0..w) {
+            let mut s = 0u16;
+            for d in -2..=2 {
+                s += a[(x + d).clamp(0, w - 1) as usize] as u16;
+            }
+            out[x as usize] = (s / 5) as u8;
+        }
+    }
+    fn every_third(a: &[i32]) -> i32 {
+        let mut s = 0;
+        for i in lanes(0..a.len()) {
+            if i % 3 == 0 {
+                s += a[i];
+            }
+        }
+        s
+    }
+    fn grid(w: usize, out: &mut [f32]) {
+        for i in lanes(0..out.len()) {
+            let (x, y) = (i % w, i / w);
+            out[i] = x as f32 * 0.5 + y as f32;
+        }
+    }
+    fn utf16_length(a: &[u8]) -> usize {
+        let mut n = 0;
+        for &c in lanes(a) {
+            n += if c >= 240 {
+                2
+            } else if c & 0xC0 == 0x80 {
+                0
+            } else {
+                1
+            };
+        }
+        n
+    }
+    fn energy(a: &[i16]) -> i64 {
+        let mut s = 0;
+        for &x in lanes(a) {
+            s += x as i64 * x as i64;
+        }
+        s
+    }
+    fn dequantise(a: &[u8], t: &[f32], out: &mut [f32]) {
+        for i in lanes(0..out.len()) {
+            out[i] = t[a[i] as usize];
+        }
+    }
+    fn bounce(p: &mut [Particle]) {
+        for p in lanes(p.iter_mut()) {
+            if p.position[1] < 0.0 {
+                p.velocity[1] = -p.velocity[1];
+            }
+        }
+    }
+    fn product(a: &[u64]) -> u64 {
+        let mut p = 1u64;
+        for &x in lanes(a) {
+            p *= x | 1;
+        }
+        p
+    }
 }
 
 #[vkernel]
@@ -499,6 +592,18 @@ rows! {
     nearest(cloud = points) => (&cloud, 0.1, 0.2);
     pairs_above(xs = ints, out = zeros) => (&xs, emptied(&mut out));
     pack_bits(flags = |n| data(8 * n, 1, |r| r % 2 == 0), out = zeros) => (&flags, &mut out);
+    divide_small(a = |n| data(n, 1, |r| r >> 20), b = |n| data(n, 2, |r| r >> 44 | 1), out = zeros) => (&a, &b, &mut out);
+    wrap_angle(a = floats, out = zeros) => (&a, &mut out);
+    rising_arg_max(a = |n| (0..n as i32).collect::<Vec<_>>()) => (&a);
+    row_sums(m = |n| floats(8 * n), out = zeros) => (&m, 8, &mut out);
+    box_blur(a = bytes, out = zeros) => (&a, &mut out);
+    every_third(a = ints) => (&a);
+    grid(out = zeros) => (50, &mut out);
+    utf16_length(a = bytes) => (&a);
+    energy(a = samples) => (&a);
+    dequantise(a = bytes, t = |_| floats(256), out = zeros) => (&a, &t, &mut out);
+    bounce(p = zeros) => (&mut p);
+    product(a = longs) => (&a);
 }
 
 fn emptied<T>(vec: &mut Vec<T>) -> &mut Vec<T> {

@@ -65,6 +65,7 @@ pub fn expand(cx: &Context, declared: &Declared, node: &mut ExprForLoop, detache
         quote!(let #address = #value;)
     });
 
+    let is_hot = hidden("is_hot", 0);
     let invariants = emitter.invariants(counted.as_slice());
     let steps = if program.types.conflict {
         // rustc is about to reject the scalar form, and the vector form would only repeat that.
@@ -74,9 +75,10 @@ pub fn expand(cx: &Context, declared: &Declared, node: &mut ExprForLoop, detache
         let (results, form, write_back, variable) =
             (emitter.results(), emitter.vector_form(hint), emitter.write_back(&groups), hidden("form", 0));
         let run = on_target(quote!(__vdsl::run(#token, #variable, #from, #count)));
-        quote!(if #token.is_scalar() { __vdsl::align_next_loop(); #from } else {
+        quote!(if #token.is_scalar() { #from } else {
             #results
             let #variable = #form;
+            #is_hot = __vdsl::is_often_scalar(&#variable);
             let #done = #run;
             #write_back
             #done
@@ -85,10 +87,12 @@ pub fn expand(cx: &Context, declared: &Declared, node: &mut ExprForLoop, detache
     let mut code = quote! {
         #invariants
         #(#addresses)*
+        let mut #is_hot = true;
         let #done = #steps;
         #flush_macro
         let mut #started = 0usize;
         if #done < #count {
+            if #is_hot { __vdsl::align_next_loop() }
 
             #(#attributes)*
             #label #for_token #pattern in #rest {

@@ -109,6 +109,8 @@ pub trait Backend: sealed::Sealed + Copy + 'static {
     const BYTE_PAIRS: bool = false;
     /// Whether it has `load_field` and `store_fields`. Its registers are then one block.
     const INTERLEAVES: bool = false;
+    /// Whether it has `shuffle_into`.
+    const SHUFFLES_INTO: bool = false;
     /// Whether registers are only arrays, so that moving lanes one by one is as good as any shuffle.
     const PORTABLE: bool = false;
 
@@ -209,6 +211,11 @@ pub trait Backend: sealed::Sealed + Copy + 'static {
         /// As `shuffle_blocks`, with zero for every index from 16 up.
         fn lookup_blocks(self, a: Self::Reg, indices: Self::Reg) -> Self::Reg {
             self.shuffle_blocks(a, indices)
+        }
+
+        /// As `shuffle_blocks`, with the bytes of `rest` in place of the zeros.
+        fn shuffle_into(self, _rest: Self::Reg, _a: Self::Reg, _indices: &[u8; 64]) -> Self::Reg {
+            unreachable!("only a back end with an instruction for it shuffles into a register")
         }
 
         /// As `shuffle_blocks`, for constant indices below 16 that move whole lanes of `T`.

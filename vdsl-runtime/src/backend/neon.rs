@@ -65,6 +65,7 @@ impl Backend for Neon {
 
     const REGISTERS: usize = 32;
     const INTERLEAVES: bool = true;
+    const SHUFFLES_INTO: bool = true;
 
     inlined! {
         fn half(self) -> Self {
@@ -456,6 +457,10 @@ impl Backend for Neon {
 
         fn shuffle_blocks(self, a: Reg, indices: Reg) -> Reg {
             call!(vqtbl1q_u8, a, indices)
+        }
+
+        fn shuffle_into(self, rest: Reg, a: Reg, indices: &[u8; 64]) -> Reg {
+            call!(vqtbx1q_u8, rest, a, self.constant(indices))
         }
 
         // LLVM does not look into `tbl`, but finds `zip`, `ext` and their kin in moves of single lanes.

@@ -153,15 +153,17 @@ const ALWAYS_STEPS: bool = cfg!(all(debug_assertions, feature = "test-steps"));
 /// the iteration with which the scalar form goes on. `done` is a multiple of 32.
 #[cfg_attr(optimized, inline(always))]
 pub fn run<const TARGETS: u8, L: Body>(token: Token<TARGETS>, body: L, done: usize, count: usize) -> usize {
-    let done = if const { TAKES_STEPS && (ALWAYS_STEPS || !L::SHAPE.is_serial()) } {
+    if const { TAKES_STEPS && (ALWAYS_STEPS || !L::SHAPE.is_serial()) } {
         token.on_backend(Loop { body, done, count })
     } else {
         done
-    };
-    if const { L::SHAPE.is_serial() || !L::SHAPE.earns_back_a_tail() } {
-        align_next_loop();
     }
-    done
+}
+
+/// Whether the scalar form of this loop is a hot one on a SIMD target too.
+#[inline(always)]
+pub fn is_often_scalar<L: Body>(_: &L) -> bool {
+    const { L::SHAPE.is_serial() || !L::SHAPE.earns_back_a_tail() }
 }
 
 /// Starts a cache line, so that a small loop which follows lies in one. Across two, it takes up to twice as long.

@@ -162,7 +162,9 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                         load_blocks::<C>(records.cast::<u8>().add(r * stride * C::BYTES + 16 * block), stride)
                             .assume_init()
                     };
-                    lanes = if Patterns::<T, Record>::MERGES {
+                    lanes = if const { C::SHUFFLES_INTO } {
+                        b.shuffle_into(lanes, mixed, &patterns[block])
+                    } else if Patterns::<T, Record>::MERGES {
                         b.select::<T>(filled(b, &Patterns::<T, Record>::INSERT[field][block]), mixed, lanes)
                     } else if const { T::BYTES >= 4 } {
                         // LLVM makes these into shuffles with two sources.
@@ -172,7 +174,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                         b.or(lanes, b.shuffle_blocks(mixed, b.constant(&patterns[block])))
                     }
                 });
-                if Patterns::<T, Record>::MERGES { b.shuffle_fixed::<T>(lanes, &patterns[ALL_BLOCKS]) } else { lanes }
+                if const { Patterns::<T, Record>::MERGES && !C::SHUFFLES_INTO } { b.shuffle_fixed::<T>(lanes, &patterns[ALL_BLOCKS]) } else { lanes }
             })
         }
 
@@ -241,7 +243,10 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                     let first = records.add(r * stride * C::BYTES + 16 * block);
                     let old = load_blocks::<C>(first, stride);
                     let old = if opaque { b.freeze(old) } else { old.assume_init() };
-                    let new = b.select::<T>(chosen, b.shuffle_blocks(self.register::<C>(r), pattern), old);
+                    let new = match mask {
+                        None if C::SHUFFLES_INTO => b.shuffle_into(old, self.register::<C>(r), &patterns[block]),
+                        _ => b.select::<T>(chosen, b.shuffle_blocks(self.register::<C>(r), pattern), old),
+                    };
                     store_blocks::<C>(if opaque { b.thaw(new) } else { MaybeUninit::new(new) }, first, stride)
                 }
             }));
