@@ -33,6 +33,23 @@ twins! {
         (product, and, or, xor, all_small, debt)
     }
 
+    fn extremes(xs: &[f32], start: i16, tag: u8) -> (f32, f32, i16, i16, u8) {
+        let (mut least, mut greatest, mut first, mut last, mut seen) = (f32::INFINITY, -1.0, 0, 0, 0);
+        for i in lanes(start..start + xs.len() as i16) {
+            let x = xs[(i - start) as usize];
+            if x < least {
+                least = x;
+                first = i;
+                seen = tag;
+            }
+            if -x >= greatest {
+                greatest = -x;
+                last = i;
+            }
+        }
+        (least, greatest, first, last, seen)
+    }
+
     fn adler32(data: &[u8]) -> u32 {
         let (mut a, mut b) = (1u32, 0u32);
         for block in data.chunks(500) {
@@ -183,5 +200,14 @@ fn float_sums_have_the_documented_order() {
             assert_eq!(sums(&xs, 3), (squares, positive), "{n} on {target}");
             assert_eq!(sum_in_fours(&xs), model::<f32, 32>(0.1, -0.0, &xs, |sum, x| sum + x), "{n} on {target}");
         });
+    }
+}
+
+#[test]
+fn an_extreme_of_zero_keeps_its_sign() {
+    for n in lengths() {
+        let zeros = data(n, 1, |bits| [0.0, -0.0, 1.0, f32::NAN][bits as usize % 4]);
+        let falling: Vec<f32> = (0..n).map(|k| 40.0 - k as f32).collect();
+        same!(k => (k::extremes(&zeros, -9, 7), k::extremes(&falling, 300, 7)));
     }
 }

@@ -3,6 +3,7 @@
 use super::active::Active;
 use super::step::{RunKind, Step};
 use crate::backend::Backend;
+use crate::cold;
 use crate::lane::Lane;
 use crate::vector::Vector;
 use crate::vector::fold::Fold;
@@ -36,16 +37,29 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
             if lanes.any() { Some(lanes.bits().checked_ilog2().unwrap_or(0) as usize % N) } else { None }
         }
 
-        /// The one lane of `candidates`, which hold no NaN, with the `F`-most value: the first such, or the `LAST`.
-        /// It counts from 1, and is 0 if there is none.
-        pub fn winner<F: Fold, T: Lane, const LAST: bool>(
+        /// The `F`-most value of `candidates`, which hold no NaN. If it is a float zero, it may have either sign.
+        pub fn extreme<F: Fold, T: Lane>(&self, values: Vector<B, T, N>, candidates: impl Active<B, N>) -> T {
+            candidates.select(values, Vector::splat(self.backend, F::identity())).fold::<F>()
+        }
+
+        /// The first of the `candidates` with that value, or the `LAST`. It counts from 1, and is 0 if there is none.
+        pub fn winner<T: Lane, const LAST: bool>(
             &self,
             values: Vector<B, T, N>,
+            extreme: T,
             candidates: impl Active<B, N>,
         ) -> usize {
-            let best = candidates.select(values, Vector::splat(self.backend, F::identity())).fold::<F>();
-            let ties = candidates.and(values.simd_eq(Vector::splat(self.backend, best))).to_bits();
+            let ties = candidates.and(values.simd_eq(Vector::splat(self.backend, extreme))).to_bits();
             (if LAST { u64::BITS - ties.leading_zeros() } else { (ties.trailing_zeros() + 1) % 65 }) as usize
+        }
+
+        /// The winner's value. The next step needs it, and should not have to wait until the lane is found.
+        pub fn winning_value<T: Lane>(&self, values: Vector<B, T, N>, extreme: T, winner: usize) -> T {
+            if T::FLOAT && extreme == T::default() {
+                cold();
+                return values.pick(winner.saturating_sub(1));
+            }
+            extreme
         }
     }
 }

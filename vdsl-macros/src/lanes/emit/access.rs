@@ -335,9 +335,10 @@ impl Emitter<'_> {
             }
             Effect::Latest(record, leaves) => {
                 let record = hidden("record", *record);
-                let values = leaves.iter().map(|&leaf| match (name(leaf), self.p.varies(leaf)) {
-                    (vector, true) => quote!(#vector.pick(__lane)),
-                    (start, false) => quote!(__step.counter_in(__lane, #start)),
+                let values = leaves.iter().map(|&leaf| match (name(leaf), self.p.counter_start(leaf).map(name)) {
+                    (_, Some(start)) => quote!(__step.counter_in(__lane, #start)),
+                    (vector, _) if self.p.varies(leaf) => quote!(#vector.pick(__lane)),
+                    (shared, _) => quote!(#shared),
                 });
                 let lane =
                     if self.p.varies(active) { quote!(__step.last(#lanes)) } else { quote!(#lanes.checked_sub(1)) };

@@ -174,7 +174,9 @@ impl Emitter<'_> {
                 tally.bitmasks |= self.uses_bitmasks(address);
             }
             Stmt::Effect(Effect::Push(_, leaves) | Effect::Latest(_, leaves), _) => {
-                leaves.iter().for_each(|&leaf| count(self.p.ty(leaf), self.p.varies(leaf) as usize));
+                for &leaf in leaves {
+                    count(self.p.ty(leaf), (self.p.varies(leaf) && self.live.nodes[leaf.0]) as usize);
+                }
                 tally.bitmasks = true;
             }
             Stmt::Effect(..) => tally.bitmasks = true,

@@ -134,10 +134,12 @@ impl Emitter<'_> {
                 let state = hidden("state", *state);
                 quote!(**#state)
             }
-            Op::Winner { fold, last } => {
+            Op::Extreme(fold) => {
                 let fold = fold_type(*fold);
-                quote!(__step.winner::<#fold, _, #last>(#(#args),*))
+                quote!(__step.extreme::<#fold, _>(#(#args),*))
             }
+            Op::Winner { last } => quote!(__step.winner::<_, #last>(#(#args),*)),
+            Op::WinningValue => quote!(__step.winning_value(#(#args),*)),
             Op::Best(record) => {
                 let record = hidden("record", *record);
                 quote!(#record.value.0)

@@ -40,6 +40,11 @@ impl Program {
         }
     }
 
+    /// The invariant start of a counter.
+    pub fn counter_start(&self, id: Id) -> Option<Id> {
+        matches!(self[id].op, Op::Counter).then(|| self[id].args[0])
+    }
+
     /// Makes a value without placing it anywhere.
     pub fn create(&mut self, op: Op, args: Vec<Id>, repr: Repr) -> Id {
         let hash = hash_of(self.nodes.len());

@@ -61,7 +61,12 @@ impl Stmt {
                         ids.push(*value);
                         address.uses(program, ids);
                     }
-                    Effect::Push(_, leaves) | Effect::Latest(_, leaves) | Effect::Copy(_, leaves) => ids.extend(leaves),
+                    Effect::Push(_, leaves) | Effect::Copy(_, leaves) => ids.extend(leaves),
+                    Effect::Latest(_, leaves) => {
+                        for &leaf in leaves {
+                            ids.push(program.counter_start(leaf).unwrap_or(leaf));
+                        }
+                    }
                     Effect::SetState(_, value) => ids.push(*value),
                 }
             }

@@ -153,12 +153,14 @@ pub enum Op {
     CountLanes,
     /// The best value so far of an arg-min or arg-max, which its record holds.
     Best(usize),
-    /// Of a value and the lanes that are candidates, the one lane that an arg-min or arg-max ends with, counting
-    /// from 1.
+    /// The least or greatest of a value in the lanes that are candidates.
+    Extreme(Binary),
+    /// Of a value, its extreme and the candidates, the one lane that an arg-min or arg-max ends with, counting from 1.
     Winner {
-        fold: Binary,
         last: bool,
     },
+    /// Of a value, its extreme and the winner, that lane's value.
+    WinningValue,
     /// Calls an elemental function under the lanes that are its first argument. Any others are its callee's indices.
     Call(usize, Tree),
     /// One lane value of a call's result, by its path.
@@ -285,7 +287,7 @@ pub enum Effect {
         undoable: bool,
     },
     Push(usize, Vec<Id>),
-    /// Assigns a record. A value that does not vary is the start of a counter, which then needs no vector.
+    /// Assigns a record. A counter among its values needs no vector, only its start.
     Latest(usize, Vec<Id>),
     SetState(usize, Id),
     /// Stores a built value, by number. The first value is the index, and the rest are its leaves.

@@ -129,9 +129,12 @@ impl Lowering<'_> {
     }
 
     fn payloads(&mut self, block: &Block, comparison: &Comparison, record: usize, candidate: Id) -> Result<()> {
-        let winner = Op::Winner { fold: comparison.fold, last: comparison.last };
-        let winner = self.p.place(winner, vec![candidate, self.lanes], Ty::USIZE, Rate::Uniform);
-        self.defer_record(record, &[candidate], winner);
+        let ty = self.p.ty(candidate);
+        let extreme = self.p.place(Op::Extreme(comparison.fold), vec![candidate, self.lanes], ty, Rate::Uniform);
+        let winner = Op::Winner { last: comparison.last };
+        let winner = self.p.place(winner, vec![candidate, extreme, self.lanes], Ty::USIZE, Rate::Uniform);
+        let best = self.p.place(Op::WinningValue, vec![candidate, extreme, winner], ty, Rate::Uniform);
+        self.defer_record(record, &[best], winner);
         for statement in &block.stmts {
             if let Stmt::Local(local) = statement {
                 self.local(local)?;

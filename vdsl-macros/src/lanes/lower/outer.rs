@@ -101,8 +101,9 @@ impl Lowering<'_> {
 
     pub(super) fn defer_record(&mut self, record: usize, leaves: &[Id], lanes: Id) {
         let leaves = leaves.iter().map(|&leaf| match self.p[leaf].op {
-            Op::Counter => self.stash(self.p[leaf].args[0]),
-            _ => self.stash_vector(leaf),
+            Op::Counter => leaf,
+            _ if self.p.varies(leaf) => self.stash_vector(leaf),
+            _ => self.stash(leaf),
         });
         let (leaves, lanes) = (leaves.collect_vec(), self.stash(lanes));
         self.effects.push((Effect::Latest(record, leaves), lanes));
