@@ -8,10 +8,10 @@
 mod support;
 
 mod calls;
-mod counters;
 mod everyday;
 mod exits;
 mod memory;
+mod narrowing;
 mod outer;
 mod runs;
 mod wholes;

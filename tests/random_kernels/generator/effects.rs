@@ -125,8 +125,11 @@ impl Generator {
                 format!("({}.abs_diff({}) as {ty})", self.expr(bytes, 0), self.expr(bytes, 0))
             },
             2 if narrow_sum => {
-                let narrow = Type(self.pick(&["u8", "i8", "i16", "u16"]));
+                let narrow = Type(self.pick(&["u8", "i8", "i16", "u16", "i32", "u32"]));
                 format!("({} as {ty} * {} as {ty})", self.expr(narrow, 0), self.expr(narrow, 0))
+            },
+            1 if narrow_sum => {
+                format!("(if {} {{ 2 }} else if {} {{ 0 }} else {{ 127 }})", self.condition(), self.condition())
             },
             2 if narrow_sum => "1".into(),
         };

@@ -51,6 +51,16 @@ impl Generator {
                 convert(&place.text, place.ty, ty)
             },
             6 if self.scope.index.is_some() => self.load(ty),
+            1 if self.scope.index.is_some() => {
+                let (i, period) = (self.scope.index.clone().unwrap(), self.pick(&[2, 3, 8, 50, 64]));
+                let counted = choose! { self;
+                    2 => format!("({i} % {period})"),
+                    1 => format!("((({i} - 5) % {period} == 1) as usize)"),
+                    1 => format!("(({i} as {} % {period}) as usize)", self.integer_type()),
+                    2 => format!("(({i} + 7) {} (n / 2 + 1))", self.pick(&["/", "%"])),
+                };
+                convert(&counted, USIZE, ty)
+            },
             1 if self.in_kernel() => self.uniform(ty),
             1 => self.literal(ty),
         }

@@ -1,6 +1,7 @@
 //! The vector form of a lane loop: one step, as straight-line code under masks, with its effects kept for the end.
 
 mod build;
+mod counter;
 mod idioms;
 pub mod linear;
 pub mod liveness;
