@@ -10,7 +10,52 @@ const CHANNELS: usize = 3;
 
 type Pair = [u8; 2];
 
+fn raise(limit: &mut u8, to: u8) -> Result<(), ()> {
+    *limit = to;
+    Ok(())
+}
+
+#[derive(Default)]
+pub struct Meter {
+    total: u32,
+    marks: Vec<u8>,
+}
+
+impl Meter {
+    #[vdsl::vkernel]
+    fn measure(&mut self, xs: &[u8]) {
+        for i in lanes(0..xs.len()) {
+            self.total = self.total + {
+                self.marks[i] += 1;
+                xs[i] as u32
+            };
+        }
+    }
+}
+
 twins! {
+    fn count_rare(xs: &[u8]) -> Result<u8, ()> {
+        let mut calls = 0;
+        for &x in lanes(xs) {
+            if x != 0 {
+                let next = calls + 1;
+                raise(&mut calls, next)?;
+            }
+        }
+        Ok(calls)
+    }
+
+    fn limits_so_far(xs: &[u8], out: &mut [u8]) -> Result<u8, ()> {
+        let mut limit = 0;
+        for i in lanes(0..xs.len()) {
+            if xs[i] > limit {
+                raise(&mut limit, xs[i])?;
+            }
+            out[i] = limit;
+        }
+        Ok(limit)
+    }
+
     fn over_a_reference(xs: &[i32], taps: &[i32], fixed: &[i32; 2], out: &mut [i32]) {
         for i in lanes(0..xs.len()) {
             for &tap in taps {
@@ -201,5 +246,23 @@ fn a_constant_is_the_same_in_a_macro_and_in_its_argument() {
         let mut xs = [1; 6];
         double_channel(&mut xs);
         assert_eq!(xs, [2, 1, 1, 2, 1, 1]);
+    });
+}
+
+#[test]
+fn a_tail_does_not_repeat_what_came_before_a_resumed_loop() {
+    for (n, rare) in lengths().flat_map(|n| [20, 30, 60, 125].map(|rare| (n, rare))) {
+        let xs: Vec<u8> = (0..n).map(|i| (i == rare) as u8).collect();
+        same!(k => { let mut out = vec![9; n]; (k::limits_so_far(&xs, &mut out), out) });
+        same!(k => k::count_rare(&xs));
+    }
+}
+
+#[test]
+fn a_reduction_may_assign_another_field_of_self() {
+    support::on_each_target(|_| {
+        let mut meter = Meter { marks: vec![1; 99], ..Meter::default() };
+        meter.measure(&[3; 99]);
+        assert_eq!((meter.total, meter.marks), (297, vec![2; 99]));
     });
 }

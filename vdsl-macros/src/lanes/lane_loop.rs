@@ -24,7 +24,8 @@ pub fn expand(cx: &Context, declared: &Declared, node: &mut ExprForLoop, detache
     let header = Header::new(cx, &mut with_header, &call.args[0])?;
     let mut lowered = lower::lane_loop(&with_header, node.label.as_ref(), &node.pat, &header.iterator, &node.body)?;
     let groups = record_groups(&mut lowered.program);
-    let Lowered { program, marks, count, speculates, notes } = &lowered;
+    let Lowered { program, marks, count, notes } = &lowered;
+    let speculates = program.speculates;
 
     let (token, done, from, started, iteration) =
         (cx.token(), done(), hidden("from", 0), hidden("started", 0), hidden("iteration", 0));
@@ -46,7 +47,7 @@ pub fn expand(cx: &Context, declared: &Declared, node: &mut ExprForLoop, detache
     let (attributes, label, pattern, body, for_token) =
         (&node.attrs, &node.label, &node.pat, &node.body, &node.for_token);
     let mut pattern = quote!(#pattern);
-    if *speculates || !program.reductions.is_empty() {
+    if speculates || !program.reductions.is_empty() {
         (pattern, rest) = (quote!((#iteration, #pattern)), quote!(__vdsl::enumerate_from(#rest, #done)));
     }
     let (counted, count) = (count, count.map(emit::name));
@@ -102,7 +103,7 @@ pub fn expand(cx: &Context, declared: &Declared, node: &mut ExprForLoop, detache
         }
         #flush
     };
-    if *speculates {
+    if speculates {
         code = quote!(#resume: loop { #code break #resume; });
     }
     let (witnesses, totals, checks, explained) =

@@ -438,6 +438,8 @@ pub struct Program {
     /// The statements being built, and in the end the whole step.
     pub block: Vec<Stmt>,
     pub holes: Vec<Vec<Stmt>>,
+    /// Whether the steps may give up on an iteration that does not leave the loop, and take over again after it.
+    pub speculates: bool,
     /// The result of an elemental function.
     pub result: Option<Tree>,
 

@@ -115,6 +115,8 @@ impl Program {
             // Only a contiguous window keeps what a repeated iteration loads.
             usage.accumulates |= self.slices[window.slice].written && used.loaded && !(used.contiguous && used.stored);
         }
+        // The scalar form may have changed anything since the iterations before a resumed run.
+        usage.accumulates |= self.speculates;
         usage.is_search = stops == 1
             && self.result.is_none()
             && usage.windows.iter().all(|window| window.contiguous)

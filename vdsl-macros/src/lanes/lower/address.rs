@@ -202,7 +202,7 @@ impl Lowering<'_> {
             {
                 let first = self.p.evaluate(&narrow_line);
                 self.p.block.push(Stmt::Exact { ty: self.p.ty(narrow), first, stride, lanes });
-                self.speculates = true;
+                self.p.speculates = true;
             }
         }
     }

@@ -61,7 +61,7 @@ impl Lowering<'_> {
         if start > end {
             return None;
         }
-        self.speculates |= certain.is_none();
+        self.p.speculates |= certain.is_none();
         self.marks.leaving_stmts.insert(site(&block.stmts[start]));
         Some(start)
     }

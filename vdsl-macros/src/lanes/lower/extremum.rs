@@ -114,7 +114,7 @@ impl Lowering<'_> {
         self.pop_frame();
         self.variables.rejoin(&checkpoint);
         // The rest ran for lanes that an earlier lane of the same step beats, where the plain loop would not run it.
-        self.speculates |= self.hazards > hazards;
+        self.p.speculates |= self.hazards > hazards;
         Ok(true)
     }
 

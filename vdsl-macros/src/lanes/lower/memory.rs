@@ -406,7 +406,7 @@ impl Lowering<'_> {
             let least = self.p.scalar("least", &[], ty);
             let may_panic = self.p.test("division_panics", &[least, operand]);
             self.leave_if(may_panic);
-            self.speculates = true;
+            self.p.speculates = true;
         }
         if self.in_inner_loop() {
             self.p.integers.push((ty, "reordered", place.span()));

@@ -75,8 +75,6 @@ pub struct Lowered {
     pub marks: Marks,
     /// The number of iterations.
     pub count: Option<Id>,
-    /// Whether the steps may give up on an iteration that does not leave the loop.
-    pub speculates: bool,
     /// How each access and outer variable is run.
     pub notes: Vec<(Span, String)>,
 }
@@ -121,7 +119,6 @@ struct Lowering<'a> {
     found: OuterFacts,
     p: Program,
     marks: Marks,
-    speculates: bool,
     /// How many things so far could give up the step.
     hazards: usize,
     notes: Vec<(Span, String)>,
@@ -191,7 +188,7 @@ fn to_fixed_point(
         if l.facts == facts {
             let count = outcome?;
             l.finish()?;
-            return Ok(Lowered { program: l.p, marks: l.marks, count, speculates: l.speculates, notes: l.notes });
+            return Ok(Lowered { program: l.p, marks: l.marks, count, notes: l.notes });
         }
         came_to_vary += usize::from(l.facts.varying != facts.varying);
         facts = l.facts;
@@ -214,7 +211,6 @@ impl<'a> Lowering<'a> {
             found: OuterFacts::default(),
             p,
             marks: Marks::default(),
-            speculates: false,
             hazards: 0,
             notes: Vec::new(),
             lanes,

@@ -185,7 +185,7 @@ impl Lowering<'_> {
         let (position, lanes) = (self.p.cast(before, Ty::USIZE), cursor_lanes.unwrap_or(self.lanes));
         if cast {
             self.p.block.push(Stmt::Exact { ty: self.p.ty(before), first: position, stride: 1, lanes });
-            self.speculates = true;
+            self.p.speculates = true;
         }
         self.p.place(Op::Cursor, vec![position, lanes], Ty::USIZE, Rate::Varying)
     }

@@ -63,7 +63,7 @@ impl Lowering<'_> {
             let (span, zero) = (self.p.binary(Binary::Mul, stride, lanes), self.p.integer(0, Ty::USIZE));
             let repeats = self.p.compare(Compare::Eq, span, zero);
             self.leave_if(repeats);
-            self.speculates = true;
+            self.p.speculates = true;
         }
     }
 

@@ -8,10 +8,10 @@ use super::{Lowering, refuse, site};
 use crate::collections::CollectVec;
 use crate::lanes::ir::place::Place;
 use crate::lanes::ir::*;
-use crate::syntax::{mentions, same_expr, unwrapped};
+use crate::syntax::{mentions, quoted, same_expr, unwrapped};
 use crate::walk::{Node, Walk};
 use syn::visit_mut::VisitMut;
-use syn::{Expr, Result};
+use syn::{Expr, ExprField, Member, Result};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum TermKind {
@@ -90,6 +90,12 @@ fn shares_a_root(target: &Expr, place: &Expr) -> bool {
     Walk(&mut |node| {
         match node {
             Node::Expr(Expr::Path(path)) => shares |= path.path.get_ident().is_some_and(|name| mentions(place, name)),
+            // Two fields of `self` are as far apart as two variables.
+            Node::Expr(Expr::Field(ExprField { base, member: Member::Named(name), .. }))
+                if quoted(base) == "self" && quoted(place).starts_with("self.") =>
+            {
+                shares |= mentions(place, name)
+            }
             Node::Expr(Expr::Index(index)) => shares |= shares_a_root(&index.expr, place),
             _ => return true,
         }
