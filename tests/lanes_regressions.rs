@@ -56,6 +56,14 @@ twins! {
         Ok(limit)
     }
 
+    fn scale_column(matrix: &mut [i32], width: usize, rows: usize, factors: &[i32]) {
+        for row in lanes(0..rows) {
+            for &factor in factors {
+                matrix[row * width + 1] *= factor;
+            }
+        }
+    }
+
     fn over_a_reference(xs: &[i32], taps: &[i32], fixed: &[i32; 2], out: &mut [i32]) {
         for i in lanes(0..xs.len()) {
             for &tap in taps {
@@ -265,4 +273,11 @@ fn a_reduction_may_assign_another_field_of_self() {
         meter.measure(&[3; 99]);
         assert_eq!((meter.total, meter.marks), (297, vec![2; 99]));
     });
+}
+
+#[test]
+fn an_inner_loop_may_use_any_operator_on_a_column() {
+    for (n, width) in lengths().flat_map(|n| [(n, 0), (n, 3)]) {
+        same!(k => { let mut matrix = data(3 * n, 1, |bits| bits as i32); k::scale_column(&mut matrix, width, n, &[3, -7]); matrix });
+    }
 }

@@ -1,7 +1,7 @@
 //! Statements: bindings, branches, inner loops and jumps.
 
 use crate::types::*;
-use crate::{Breakable, Generator, choose};
+use crate::{Breakable, Generator, Place, choose};
 
 impl Generator {
     pub fn statements(&mut self, count: usize, depth: u32) -> String {
@@ -265,6 +265,14 @@ impl Generator {
             3 if kernel => format!("if {condition} {{ return Err(format!({seen})); }}"),
             1 if kernel => format!("if {condition} {{ Err::<(), _>(format!({seen}))?; }}"),
             2 if kernel => format!("if {condition} {{ let text = format!({seen}); note_or_fail(&mut note, text)?; }}"),
+            // The loop goes on with a changed variable, for which earlier iterations would not enter the block.
+            3 if kernel => {
+                let (level, value) = (self.name("level"), self.integer(1));
+                self.declarations.push(format!("let mut {level} = 0u8;"));
+                self.shared.push(Place { text: level.clone(), ty: U8, mutable: false });
+                let observed = if self.in_inner_loop() { String::new() } else { self.observe(&level, U8) };
+                format!("if {value} as u8 / 64 > {level} {{ raise(&mut {level})?; }} {observed}")
+            },
             1 => format!("if {condition} {{ panic!({seen}); }}"),
             1 => format!("assert!(!({condition}), {seen});"),
         }

@@ -15,6 +15,11 @@ pub fn note_or_fail(note: &mut String, text: String) -> Result<(), String> {
     if note.len() > 300 { Err(note.clone()) } else { Ok(()) }
 }
 
+pub fn raise(level: &mut u8) -> Result<(), String> {
+    *level += 1;
+    Ok(())
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Field<T> {
     pub it: T,

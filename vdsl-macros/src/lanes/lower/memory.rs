@@ -267,10 +267,7 @@ impl Lowering<'_> {
     fn store(&mut self, place: &Place, value: Id, at: &dyn ToTokens) -> Result<()> {
         let own = self.own_element(place);
         if own.is_none() && self.in_inner_loop() {
-            if self.line_of(place).is_some() {
-                let key = self.p.key(place);
-                self.facts.columns.insert(key);
-            } else if !self.request_unrolling() {
+            if !self.request_column(place) && !self.request_unrolling() {
                 self.request_picking(place);
             }
             return refuse(
@@ -307,6 +304,16 @@ impl Lowering<'_> {
         self.memory.cells[cell].always |= always;
         self.memory.cells[cell].target = Some((address, line));
         Ok(())
+    }
+
+    /// Asks for the next lowering to take elements at a run-time stride as the iterations' own. Gives whether it can.
+    fn request_column(&mut self, place: &Place) -> bool {
+        let is_on_a_line = self.line_of(place).is_some();
+        if is_on_a_line {
+            let key = self.p.key(place);
+            self.facts.columns.insert(key);
+        }
+        is_on_a_line
     }
 
     /// Asks for the next lowering to pick among the constant indices of the place's chunk or element, if it can.
@@ -383,6 +390,7 @@ impl Lowering<'_> {
                 Binary::Add
             }
             _ if self.in_inner_loop() && op != Binary::Add => {
+                self.request_column(place);
                 return refuse(
                     at,
                     "lanes go through an inner loop together, which reorders updates; inside one, only an integer \
