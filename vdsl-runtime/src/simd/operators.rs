@@ -3,7 +3,7 @@
 //! The macro's forms are method calls, because a panic reports the position of a method's name.
 
 use super::operand::{Counts, Operand, counted};
-use super::scope::{AllLanes, Covers, On, Scope};
+use super::scope::{AllLanes, Covers, Finish, On, Scope, With, portable};
 use super::unseen::Builtin;
 use super::{Mask, Simd};
 use crate::backend::Backend;
@@ -103,12 +103,20 @@ macro_rules! binary {
                 where
                     A: Operand<T, N>, $R: $Right, C: $Scope
                 {
+                    let operands = (self.0, (self.1, self.2));
+                    each_backend!(token, |b| With(b, &operands).$name::<T, N>())
+                }
+            )*}
+        }
+
+        impl<B: Backend, C: Scope, A, $R> With<'_, B, C, (A, $R)> {
+            inlined! {$(
+                #[track_caller]
+                fn $name<T: $Lane, const N: usize>(self) -> Simd<T, N> where A: Operand<T, N>, $R: $Right, C: $Scope {
                     #[allow(unused_variables, reason = "only division heeds the mask")]
-                    let Self($scope, left, $y) = self;
-                    on_backend!(token, |$b| {
-                        let $x = left.spread($b);
-                        $result
-                    })
+                    let With($b, &($scope, (left, $y))) = self;
+                    let $x = left.spread($b);
+                    Finish::finish($result)
                 }
             )*}
         }
@@ -171,7 +179,7 @@ macro_rules! binary {
             #[cfg_attr(optimized, inline(always))]
             #[track_caller]
             fn $name(self, other: $Right) -> Simd<$T, N> {
-                Lanewise(AllLanes, self, other).$name::<$T, N, _>(Token::PORTABLE)
+                With(portable(), &(AllLanes, (self, other))).$name::<$T, N>()
             }
         }
     };
