@@ -1,16 +1,27 @@
 //! Containers that are quick to compile. Every user builds this crate, without optimisation, and std's versions
 //! instantiate several times as much code for each of its thirty kinds of map and its many iterators.
 
+use proc_macro2::TokenStream;
+use quote::{ToTokens, TokenStreamExt};
 use std::cmp::Ordering;
 
-/// `collect` into a `Vec`.
-pub trait CollectVec: Iterator + Sized {
+/// `collect` into a `Vec` or a `TokenStream`.
+pub trait Collect: Iterator + Sized {
     fn collect_vec(self) -> Vec<Self::Item> {
         let mut items = Vec::new();
         for item in self {
             items.push(item);
         }
         items
+    }
+
+    fn collect_tokens(self) -> TokenStream
+    where
+        Self::Item: ToTokens,
+    {
+        let mut tokens = TokenStream::new();
+        tokens.append_all(self);
+        tokens
     }
 
     fn try_collect_vec<T>(self) -> syn::Result<Vec<T>>
@@ -25,7 +36,7 @@ pub trait CollectVec: Iterator + Sized {
     }
 }
 
-impl<I: Iterator> CollectVec for I {}
+impl<I: Iterator> Collect for I {}
 
 /// Entries in the order of their keys.
 #[derive(Clone, PartialEq)]

@@ -1,7 +1,7 @@
 //! Keeps the grouping of `macro_rules!` fragments. rustc ignores their invisible brackets once they have been through
 //! an attribute macro, so with `a + b` for `$e`, it would read `$e / 2` as `a + b / 2`.
 
-use crate::collections::CollectVec;
+use crate::collections::Collect;
 use crate::walk::{Node, Walk};
 use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use quote::ToTokens;
@@ -84,7 +84,7 @@ fn in_arguments(tokens: TokenStream) -> Option<TokenStream> {
             (tokens[k], changed) = (new.into(), true);
         }
     }
-    changed.then(|| tokens.into_iter().collect())
+    changed.then(|| tokens.iter().collect_tokens())
 }
 
 fn is_next_to_operator(before: &[TokenTree], after: &[TokenTree]) -> bool {

@@ -1,6 +1,6 @@
 //! The shell of a kernel: its signature as written, around a body that is dispatched to the current target.
 
-use crate::collections::CollectVec;
+use crate::collections::Collect;
 use crate::context::{Context, MAX_ARGUMENTS};
 use crate::fragments;
 use crate::lanes;

@@ -1,6 +1,6 @@
 //! The arguments of `#[vkernel(..)]`.
 
-use crate::collections::CollectVec;
+use crate::collections::Collect;
 use proc_macro2::TokenStream;
 use syn::meta::ParseNestedMeta;
 use syn::parse::Parser;

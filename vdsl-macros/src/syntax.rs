@@ -1,5 +1,6 @@
 //! Small helpers on syntax trees.
 
+use crate::collections::Collect;
 use proc_macro2::{Delimiter, Spacing, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use std::fmt::Display;
@@ -13,7 +14,7 @@ pub fn respan(tokens: TokenStream, span: Span) -> TokenStream {
         token.set_span(if keeps_context { token.span().located_at(span) } else { span });
         token
     });
-    moved.collect()
+    moved.collect_tokens()
 }
 
 /// The expression inside any parentheses, including the invisible ones around a `macro_rules!` fragment.

@@ -5,6 +5,8 @@
 
 #![warn(missing_docs, unsafe_op_in_unsafe_fn, clippy::undocumented_unsafe_blocks)]
 #![allow(private_bounds, reason = "`Lane` is private so that its items do not come with the public bounds")]
+// This also bounds the search for call cycles that precedes MIR inlining, which is a fifth of the crate's build time.
+#![recursion_limit = "48"]
 
 // `missing_docs` is allowed in the modules that users reach only through `__private`.
 #[macro_use]

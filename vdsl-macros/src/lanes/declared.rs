@@ -1,6 +1,6 @@
 //! What the kernel's own text says about the variables outside a lane loop.
 
-use crate::collections::{CollectVec, Map};
+use crate::collections::{Collect, Map};
 use crate::syntax::{hygienic_name, unwrapped};
 use crate::walk::{Node, Walk};
 use quote::ToTokens;

@@ -4,7 +4,7 @@ use super::declared::Declared;
 use super::emit::{Emitter, hidden, scalar_form};
 use super::ir::types::Ty;
 use super::lower::{self, Lowered, is_reference};
-use crate::collections::CollectVec;
+use crate::collections::Collect;
 use crate::context::Context;
 use crate::kernel::with_body;
 use crate::syntax::primitive_name;
@@ -42,12 +42,15 @@ pub fn expand(cx: &Context, mut function: ItemFn) -> Result<TokenStream> {
     let function_item = with_body(&function, quote!(#imports #explained match () { () => #scalar }));
 
     // Any lane stands for a primitive, so that only the caller's scalar form reports an argument of the wrong type.
-    let (types, adopted): (Vec<_>, TokenStream) = std::iter::zip(&parameters, &names)
-        .map(|(PatType { ty, .. }, name)| match primitive_name(ty).and_then(|name| Ty::named(&name)) {
-            Some(_) => (quote!(impl #private::Lane), quote!(let #name = __vdsl::Type::<#ty>::NEW.adopt(#name);)),
-            None => (quote!(#ty), quote!()),
-        })
-        .unzip();
+    let (mut types, mut adopted) = (Vec::new(), TokenStream::new());
+    for (PatType { ty, .. }, name) in std::iter::zip(&parameters, &names) {
+        if primitive_name(ty).and_then(|name| Ty::named(&name)).is_some() {
+            types.push(quote!(impl #private::Lane));
+            adopted.extend(quote!(let #name = __vdsl::Type::<#ty>::NEW.adopt(#name);));
+        } else {
+            types.push(quote!(#ty));
+        }
+    }
     let (vis, name, output) = (&function.vis, &function.sig.ident, &function.sig.output);
     let (generics, where_clause) = (&function.sig.generics, &function.sig.generics.where_clause);
     let mut name = name.clone();

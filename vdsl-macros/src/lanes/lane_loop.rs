@@ -5,7 +5,7 @@ use super::emit::{self, Emitter, hidden, scalar_form, with_place};
 use super::header::{Header, done};
 use super::ir::Program;
 use super::lower::{self, Lowered};
-use crate::collections::CollectVec;
+use crate::collections::Collect;
 use crate::context::Context;
 use crate::syntax::lanes_call;
 use proc_macro2::{Ident, Span, TokenStream};

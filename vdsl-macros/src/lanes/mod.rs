@@ -13,7 +13,7 @@ mod iteration;
 mod lane_loop;
 mod lower;
 
-use crate::collections::CollectVec;
+use crate::collections::Collect;
 use crate::context::Context;
 use crate::syntax::lanes_call;
 use crate::walk::{Node, Walk};
@@ -113,5 +113,5 @@ fn explain(cx: &Context, notes: &[(Span, String)]) -> TokenStream {
         let name = Ident::new("vdsl_explain", *span);
         quote!({ #[deprecated(note = #text)] #[allow(non_camel_case_types)] struct vdsl_explain; let _ = #name; })
     });
-    warnings.collect()
+    warnings.collect_tokens()
 }

@@ -6,7 +6,7 @@ use super::methods::{self, Class, Operation};
 use super::swizzle::{Use, place_name};
 use super::template::{Template, at};
 use super::types::{self, Ty};
-use crate::collections::CollectVec;
+use crate::collections::Collect;
 use crate::syntax::unwrapped;
 use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};

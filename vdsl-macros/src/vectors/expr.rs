@@ -5,7 +5,7 @@ use super::swizzle::Use;
 use super::template::{Template, attributes};
 use super::types::{self, Ty};
 use super::{Pass, WORTH_SKIPPING};
-use crate::collections::CollectVec;
+use crate::collections::Collect;
 use crate::syntax::lanes_call;
 use crate::walk::{Node, Walk};
 use quote::quote_spanned;

@@ -4,7 +4,7 @@ use super::Pass;
 use super::calls::CALL_UNDER_MASK;
 use super::swizzle::Use;
 use super::types::Ty;
-use crate::collections::CollectVec;
+use crate::collections::Collect;
 use proc_macro2::{Punct, TokenStream};
 use quote::{ToTokens, quote};
 use syn::parse::ParseStream;

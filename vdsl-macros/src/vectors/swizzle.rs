@@ -33,8 +33,14 @@ pub enum Swizzle {
 
 impl Swizzle {
     pub fn parse(name: &str) -> Option<Self> {
-        let letters =
-            |set: &str| name.chars().map(|letter| set.find(letter).map(|lane| lane as u8)).collect::<Option<Vec<_>>>();
+        let each = |text: &str, lane: &dyn Fn(char) -> Option<usize>| {
+            let mut lanes = Vec::new();
+            for letter in text.chars() {
+                lanes.push(lane(letter)? as u8);
+            }
+            Some(lanes)
+        };
+        let letters = |set: &str| each(name, &|letter| set.find(letter));
         let lanes = match name {
             "lo" => return Some(Self::Half("Lo")),
             "hi" => return Some(Self::Half("Hi")),
@@ -42,7 +48,7 @@ impl Swizzle {
             "odd" => return Some(Self::Half("Odd")),
             _ => match name.strip_prefix('s') {
                 Some(digits) if (1..=16).contains(&digits.len()) => {
-                    digits.chars().map(|digit| digit.to_digit(16).map(|lane| lane as u8)).collect()
+                    each(digits, &|digit| Some(digit.to_digit(16)? as usize))
                 }
                 None if name.len() <= 4 => letters("xyzw").or_else(|| letters("rgba")),
                 _ => None,

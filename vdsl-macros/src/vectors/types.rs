@@ -1,6 +1,6 @@
 //! What the macro knows of types: only what is written in the kernel, and what follows from that.
 
-use crate::collections::CollectVec;
+use crate::collections::Collect;
 use syn::{
     Expr, FnArg, GenericArgument, Member, Pat, PatIdent, Path, PathArguments, PathSegment, ReceiverKind, Signature,
     Type,

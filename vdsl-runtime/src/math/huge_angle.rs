@@ -1,5 +1,6 @@
 //! The trigonometric functions of huge arguments, one lane at a time, by Payne and Hanek's reduction.
-//! Each gives `None` for an argument that the vector code handles.
+//! Each gives `None` for an argument that the vector code handles. They are `#[inline]` so that only a crate that
+//! calls them compiles them.
 
 use super::coefficients::{HALF_PI_FIXED, TWO_OVER_PI_WORDS};
 use super::real::{Real, two_to};
@@ -8,18 +9,22 @@ use super::trig::Angle;
 /// Above this magnitude, a multiple of a piece of `pi / 2` is no longer exact.
 pub const THRESHOLD: f64 = two_to(23);
 
+#[inline]
 pub fn sin(x: f64) -> Option<f64> {
     Some(reduce(x)?.sin_cos().0.0)
 }
 
+#[inline]
 pub fn cos(x: f64) -> Option<f64> {
     Some(reduce(x)?.sin_cos().1.0)
 }
 
+#[inline]
 pub fn tan(x: f64) -> Option<f64> {
     Some(reduce(x)?.tan().0)
 }
 
+#[inline]
 fn reduce(x: f64) -> Option<Angle<f64>> {
     if !x.is_finite() || x.abs() <= THRESHOLD {
         return None;

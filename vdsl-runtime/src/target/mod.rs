@@ -75,7 +75,7 @@ impl Target {
 }
 
 fn names(targets: impl Iterator<Item = Target>) -> String {
-    targets.map(Target::name).collect::<Vec<_>>().join(", ")
+    targets.fold(String::new(), |list, target| if list.is_empty() { list } else { list + ", " } + target.name())
 }
 
 /// Writes `scalar`, `sse42`, `avx2`, `avx512` or `neon`.

@@ -2,7 +2,7 @@
 
 use super::value::binary_names;
 use super::{Emitter, hidden, name, unsupported};
-use crate::collections::CollectVec;
+use crate::collections::Collect;
 use crate::lanes::ir::*;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};

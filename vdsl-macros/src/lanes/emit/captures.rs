@@ -2,7 +2,7 @@
 
 use super::place::{items, unchecked_place, walk, with_place};
 use super::{Captures, Emitter, fold_type, hidden, name};
-use crate::collections::CollectVec;
+use crate::collections::Collect;
 use crate::lanes::ir::place::{Place, Root};
 use crate::lanes::ir::types::Anchor;
 use crate::lanes::ir::*;
@@ -36,11 +36,19 @@ impl Emitter<'_> {
                 quote!(__vdsl::Stride<#parameter>),
             );
         }
-        code.extend(p.callees.iter().enumerate().map(|(k, callee)| self.capture_callee(k, callee, &mut captures)));
-        code.extend(p.slices.iter().enumerate().map(|(k, slice)| self.capture_extent(k, slice, &mut captures)));
+        for (k, callee) in p.callees.iter().enumerate() {
+            code.extend(self.capture_callee(k, callee, &mut captures));
+        }
+        for (k, slice) in p.slices.iter().enumerate() {
+            code.extend(self.capture_extent(k, slice, &mut captures));
+        }
         code.extend(self.borrow_slices());
-        code.extend(p.slices.iter().enumerate().map(|(k, slice)| self.capture_slice(k, slice, &mut captures)));
-        code.extend(p.parts.iter().enumerate().map(|(k, part)| self.capture_part(k, part, &mut captures)));
+        for (k, slice) in p.slices.iter().enumerate() {
+            code.extend(self.capture_slice(k, slice, &mut captures));
+        }
+        for (k, part) in p.parts.iter().enumerate() {
+            code.extend(self.capture_part(k, part, &mut captures));
+        }
         self.capture_results(&mut captures);
         (code, captures)
     }

@@ -3,6 +3,7 @@
 
 use super::place::{items, leaf_tokens, unchecked_place, with_place};
 use super::{Emitter, fold_type, hidden, name};
+use crate::collections::Collect;
 use crate::lanes::ir::place::{Place, Projection};
 use crate::lanes::ir::*;
 use proc_macro2::{Ident, TokenStream};
@@ -69,7 +70,7 @@ impl Emitter<'_> {
                     .has_field(|#boxed| (move || { let _ = #mention; },));
             })
         });
-        let checks: TokenStream = checks.collect();
+        let checks = checks.collect_tokens();
         if checks.is_empty() {
             return checks;
         }
@@ -154,7 +155,7 @@ impl Emitter<'_> {
             let (total, fold) = (hidden("total", k), fold_type(reduction.fold));
             quote!(let mut #total = __vdsl::Total::new(#fold);)
         });
-        totals.collect()
+        totals.collect_tokens()
     }
 
     /// `call` takes a total and a `&mut` of its variable.

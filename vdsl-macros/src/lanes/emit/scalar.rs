@@ -1,7 +1,7 @@
 //! The scalar form: the user's code, with the operations whose meaning a lane loop changes replaced by calls.
 
 use super::hidden;
-use crate::collections::{CollectVec, Map};
+use crate::collections::{Collect, Map};
 use crate::lanes::ir::types::{Anchor, Ty};
 use crate::lanes::ir::{Binary, Like, Program};
 use crate::lanes::lower::{Marks, MethodCall, ScalarMethod, TermKind, operator, site};
@@ -156,7 +156,7 @@ impl Rewriter<'_> {
                     let operands = names.by_ref().take(sites.len()).collect_vec();
                     quote!(#total.#method(#variable, #iteration, #(#operands),*);)
                 });
-                calls.collect::<TokenStream>()
+                calls.collect_tokens()
             };
             // The copies of an unrolled statement are told apart by which variable they reach.
             let chosen = update.reductions[1..].iter().fold(apply(update.reductions[0]), |otherwise, &reduction| {

@@ -3,7 +3,7 @@
 use super::access::source;
 use super::value::tree;
 use super::{Emitter, fold_type, hidden, name};
-use crate::collections::CollectVec;
+use crate::collections::Collect;
 use crate::lanes::ir::*;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
@@ -175,7 +175,7 @@ impl Emitter<'_> {
     }
 
     fn statements(&self, statements: &[Stmt]) -> TokenStream {
-        statements.iter().map(|statement| self.statement(statement)).collect()
+        statements.iter().map(|statement| self.statement(statement)).collect_tokens()
     }
 
     fn statement(&self, statement: &Stmt) -> TokenStream {

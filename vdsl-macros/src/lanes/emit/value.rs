@@ -1,7 +1,7 @@
 //! The expression for each operation.
 
 use super::{Emitter, fold_type, hidden, name};
-use crate::collections::CollectVec;
+use crate::collections::Collect;
 use crate::lanes::ir::types::Anchor;
 use crate::lanes::ir::*;
 use proc_macro2::{Ident, TokenStream};

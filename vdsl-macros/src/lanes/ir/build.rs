@@ -2,7 +2,7 @@
 
 use super::types::{Anchor, Ty};
 use super::*;
-use crate::collections::CollectVec;
+use crate::collections::Collect;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 pub fn hash_of(value: impl Hash) -> u64 {

@@ -86,8 +86,10 @@ impl Program {
             };
             let times = |factor: Id| weight.checked_mul(self.constant_factor(factor)?);
             match (&self[term].op, &self[term].args[..]) {
-                (Op::Binary(Binary::Add), &[a, b]) => terms.extend([(a, weight), (b, weight)]),
-                (Op::Binary(Binary::Sub), &[a, b]) => terms.extend([(a, weight), (b, weight.checked_neg()?)]),
+                (Op::Binary(Binary::Add), &[a, b]) => terms.extend_from_slice(&[(a, weight), (b, weight)]),
+                (Op::Binary(Binary::Sub), &[a, b]) => {
+                    terms.extend_from_slice(&[(a, weight), (b, weight.checked_neg()?)])
+                }
                 (Op::Binary(Binary::Mul), &[a, b]) => {
                     terms.push(times(a).map(|w| (b, w)).or(times(b).map(|w| (a, w)))?)
                 }

@@ -2,7 +2,7 @@
 //! a mask for every branch, a vector for every index. Leaving them out is what makes those free.
 
 use super::*;
-use crate::collections::{CollectVec, Set};
+use crate::collections::{Collect, Set};
 
 pub struct Live {
     pub nodes: Vec<bool>,
@@ -17,10 +17,10 @@ impl Address {
         match self.index {
             Index::Uniform(id) | Index::Strided(id, ..) | Index::Each(id) | Index::Repeated(id, _) => ids.push(id),
             Index::Window(window, _) => ids.push(program.windows[window].start),
-            Index::Packed(a, b) | Index::Stepped(a, b) => ids.extend([a, b]),
+            Index::Packed(a, b) | Index::Stepped(a, b) => ids.extend_from_slice(&[a, b]),
         }
         if let Some((_, inner)) = &self.part {
-            ids.extend(inner);
+            ids.extend_from_slice(inner);
         }
     }
 }
@@ -42,8 +42,8 @@ impl Stmt {
             // These may give up the step.
             Stmt::Let(id) if matches!(program[*id].op, Op::Load(_) | Op::Row(_) | Op::Call(..)) => ids.push(*id),
             Stmt::Let(_) | Stmt::Hole(_) | Stmt::Set(..) | Stmt::Loop(_) => {}
-            Stmt::Leave { lanes, when } => ids.extend([*lanes].into_iter().chain(*when)),
-            Stmt::Exact { first, lanes, .. } => ids.extend([first, lanes]),
+            Stmt::Leave { lanes, when } => ids.extend_from_slice(&[*lanes, when.unwrap_or(*lanes)]),
+            Stmt::Exact { first, lanes, .. } => ids.extend_from_slice(&[*first, *lanes]),
             Stmt::If(condition, ..) | Stmt::BreakUnless(condition) => ids.push(*condition),
             Stmt::Check(address, lanes) => {
                 ids.push(*lanes);
@@ -51,8 +51,10 @@ impl Stmt {
             }
             Stmt::Reduce { term, lanes, .. } => match term {
                 Term::Count(_) => ids.push(*lanes),
-                Term::Lanes(a) | Term::Widened(_, a) => ids.extend([a, lanes]),
-                Term::Fused(a, b) | Term::AbsDiff(_, a, b) | Term::Product(_, a, b) => ids.extend([a, b, lanes]),
+                Term::Lanes(a) | Term::Widened(_, a) => ids.extend_from_slice(&[*a, *lanes]),
+                Term::Fused(a, b) | Term::AbsDiff(_, a, b) | Term::Product(_, a, b) => {
+                    ids.extend_from_slice(&[*a, *b, *lanes])
+                }
             },
             Stmt::Effect(effect, lanes) => {
                 ids.push(*lanes);
@@ -61,7 +63,7 @@ impl Stmt {
                         ids.push(*value);
                         address.uses(program, ids);
                     }
-                    Effect::Push(_, leaves) | Effect::Copy(_, leaves) => ids.extend(leaves),
+                    Effect::Push(_, leaves) | Effect::Copy(_, leaves) => ids.extend_from_slice(leaves),
                     Effect::Latest(_, leaves) => {
                         for &leaf in leaves {
                             ids.push(program.counter_start(leaf).unwrap_or(leaf));
@@ -100,7 +102,7 @@ impl Program {
                 _ => {}
             }
             // The second argument of these only records what they stand for.
-            pending.extend(if matches!(node.op, Op::Ramp(_) | Op::Phase { .. }) {
+            pending.extend_from_slice(if matches!(node.op, Op::Ramp(_) | Op::Phase { .. }) {
                 &node.args[..1]
             } else {
                 &node.args[..]

@@ -1,7 +1,7 @@
 //! Places outside the loop, and when two of them can overlap.
 
 use super::{Id, Program, Rate};
-use crate::collections::CollectVec;
+use crate::collections::Collect;
 use proc_macro2::{Span, TokenStream};
 use std::rc::Rc;
 use syn::{Member, Type};

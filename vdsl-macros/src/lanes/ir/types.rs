@@ -1,7 +1,7 @@
 //! Which values must have the same type, and where rustc can be asked what it is.
 
 use super::Id;
-use crate::collections::CollectVec;
+use crate::collections::Collect;
 
 /// A type variable.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]

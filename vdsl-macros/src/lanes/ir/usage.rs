@@ -1,7 +1,7 @@
 //! How a step uses memory and what can stop it, which decides the kinds of run that it can be part of.
 
 use super::*;
-use crate::collections::CollectVec;
+use crate::collections::Collect;
 
 #[derive(Default)]
 pub struct Usage {

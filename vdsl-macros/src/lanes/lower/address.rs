@@ -1,7 +1,7 @@
 //! From a place with an index that changes to the way it is reached: uniform, strided, packed or lane by lane.
 
 use super::Lowering;
-use crate::collections::{CollectVec, Map};
+use crate::collections::{Collect, Map};
 use crate::lanes::ir::linear::Polynomial;
 use crate::lanes::ir::place::{Place, PlaceKey, Projection, indices};
 use crate::lanes::ir::types::{Anchor, Ty};

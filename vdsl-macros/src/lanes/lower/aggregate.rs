@@ -3,7 +3,7 @@
 use super::unseen::{Clue, is_variant};
 use super::value::{Constructor, Value, extended};
 use super::{Lowering, refuse};
-use crate::collections::CollectVec;
+use crate::collections::Collect;
 use crate::lanes::ir::place::Projection;
 use crate::lanes::ir::types::Ty;
 use crate::lanes::ir::{Built, Id, Tree, leaf_name};

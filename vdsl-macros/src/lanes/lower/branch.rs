@@ -3,7 +3,7 @@
 use super::frames::FrameKind;
 use super::value::Value;
 use super::{Lowering, site};
-use crate::collections::CollectVec;
+use crate::collections::Collect;
 use crate::lanes::ir::{Binary, Id, Op, Rate, Stmt};
 use crate::syntax::{conjuncts, unwrapped};
 use quote::ToTokens;
@@ -242,7 +242,7 @@ impl<'a> Lowering<'a> {
         self.branch(
             condition,
             &mut |l| {
-                l.names.extend(bound.iter().cloned());
+                l.names.extend_from_slice(&bound);
                 l.block(&branch.then_branch)
             },
             &mut |l| branch.else_branch.as_ref().map_or(Ok(Value::unit()), |(_, otherwise)| l.eval(otherwise)),
@@ -276,7 +276,7 @@ impl<'a> Lowering<'a> {
         }
         let bound = self.names.split_off(names);
         let body = &mut |l: &mut Self| {
-            l.names.extend(bound.iter().cloned());
+            l.names.extend_from_slice(&bound);
             let value = l.eval(&arm.body);
             l.names.truncate(names);
             value

@@ -4,7 +4,7 @@ use super::frames::FrameKind;
 use super::method::{MethodCall, refuse_call};
 use super::value::{BundleSource, Bundled, Constructor, Value};
 use super::{Lowering, STEP_START, refuse, site};
-use crate::collections::CollectVec;
+use crate::collections::Collect;
 use crate::lanes::ir::place::{Place, Root};
 use crate::lanes::ir::types::Ty;
 use crate::lanes::ir::*;

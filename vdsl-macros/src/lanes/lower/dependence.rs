@@ -2,7 +2,7 @@
 
 use super::own::Own;
 use super::{Lowering, refuse};
-use crate::collections::CollectVec;
+use crate::collections::Collect;
 use crate::lanes::ir::place::{Place, PlaceKey};
 use crate::syntax::quoted;
 use proc_macro2::TokenStream;
@@ -158,16 +158,20 @@ fn carried<T>(write: &Access, other: &Access) -> Result<T> {
 /// The constant offsets must fit in one stride. Where that depends on named constants, gives assertions of it.
 fn check_offsets(write: &Access, others: &[&Access]) -> Result<Vec<TokenStream>> {
     let Some(own) = &write.own else { return Ok(Vec::new()) };
-    let all =
-        || [write].into_iter().chain(others.iter().copied()).filter_map(|access| Some((access, access.own.as_ref()?)));
-    let least = all().map(|(_, own)| own.offset).min().unwrap_or(own.offset);
+    let (mut all, mut lowest, mut least) = (vec![(write, own)], write, own.offset);
+    for &access in others {
+        let Some(own) = &access.own else { continue };
+        all.push((access, own));
+        if own.offset < least {
+            (lowest, least) = (access, own.offset);
+        }
+    }
     let mut assertions = Vec::new();
-    for (access, own) in all() {
+    for (access, own) in all {
         let (distance, absent_if) = (own.offset.abs_diff(least) as usize, &access.absent_if);
         let fits = match (own.stride, &own.named_stride) {
             (Some(stride), _) if (distance as u64) < stride => continue,
             (Some(_), _) if absent_if.is_empty() => {
-                let lowest = all().find(|(_, own)| own.offset == least).map_or(access, |(lowest, _)| lowest);
                 return carried(
                     write,
                     if std::ptr::eq(access, write) || access.tokens.to_string() == write.tokens.to_string() {

@@ -4,7 +4,7 @@ use super::frames::FrameKind;
 use super::unseen::is_variant;
 use super::value::{Constructor, MAX_ARRAY, Value};
 use super::{Lowering, refuse, site};
-use crate::collections::CollectVec;
+use crate::collections::Collect;
 use crate::lanes::desugar::macro_name;
 use crate::lanes::ir::place::{Place, Projection, Root};
 use crate::lanes::ir::types::{Anchor, Ty};

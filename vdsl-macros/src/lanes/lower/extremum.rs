@@ -7,7 +7,7 @@ use super::frames::FrameKind;
 use super::outer::Kind;
 use super::value::Value;
 use super::{Lowering, refuse, site};
-use crate::collections::CollectVec;
+use crate::collections::Collect;
 use crate::lanes::ir::place::Place;
 use crate::lanes::ir::types::Ty;
 use crate::lanes::ir::*;

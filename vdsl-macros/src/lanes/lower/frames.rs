@@ -2,7 +2,7 @@
 
 use super::Lowering;
 use super::value::Value;
-use crate::collections::CollectVec;
+use crate::collections::Collect;
 use crate::lanes::ir::types::Ty;
 use crate::lanes::ir::{Id, Op, Slot};
 use quote::ToTokens;

@@ -4,7 +4,7 @@ use super::frames::FrameKind;
 use super::iterate::Items;
 use super::value::Value;
 use super::{Lowering, site};
-use crate::collections::CollectVec;
+use crate::collections::Collect;
 use crate::lanes::ir::types::Ty;
 use crate::lanes::ir::{Binary, Compare, Id, Op, Stmt};
 use crate::lanes::iteration::Iteration;

@@ -330,7 +330,9 @@ impl Lowering<'_> {
         let (key, mut parts) = (self.p.key(target), Vec::new());
         for (member, _) in fields {
             let field = extended(target.clone(), Projection::Field(member.clone()), &target.tokens);
-            parts.extend(self.own_element(&field).map(|own| own.part));
+            if let Some(own) = self.own_element(&field) {
+                parts.push(own.part);
+            }
         }
         let mut stored = self.memory.cells.iter().filter(|cell| cell.key.0 == key && cell.target.is_some());
         stored.all(|cell| parts.iter().any(|part| part.contains(&cell.key.1.part)))

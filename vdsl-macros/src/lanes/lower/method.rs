@@ -2,7 +2,7 @@
 
 use super::value::{Constructor, Value};
 use super::{Lowering, refuse, site};
-use crate::collections::CollectVec;
+use crate::collections::Collect;
 use crate::lanes::ir::types::{Anchor, Ty};
 use crate::lanes::ir::{Binary, Compare, Id, Op};
 use crate::syntax::unwrapped;

@@ -238,7 +238,9 @@ impl<'a> Lowering<'a> {
         self.p.block.append(&mut self.epilogue);
         self.commit_cells();
         self.commit_states();
-        self.p.block.extend(self.effects.drain(..).map(|(effect, lanes)| Stmt::Effect(effect, lanes)));
+        for (effect, lanes) in std::mem::take(&mut self.effects) {
+            self.p.block.push(Stmt::Effect(effect, lanes));
+        }
         Ok(())
     }
 

@@ -3,7 +3,7 @@
 use super::dependence::Kind as AccessKind;
 use super::value::Value;
 use super::{Lowering, STEP_START, refuse, site};
-use crate::collections::{CollectVec, Map};
+use crate::collections::{Collect, Map};
 use crate::lanes::ir::place::{Place, PlaceKey};
 use crate::lanes::ir::types::Ty;
 use crate::lanes::ir::*;

@@ -2,7 +2,7 @@
 
 use super::value::{Constructor, Value, shape_of};
 use super::{Lowering, refuse, site};
-use crate::collections::CollectVec;
+use crate::collections::Collect;
 use crate::lanes::declared::{element_type, referent};
 use crate::lanes::ir::place::Place;
 use crate::lanes::ir::types::Ty;
@@ -265,8 +265,10 @@ impl Lowering<'_> {
         self.check_invariant(&place);
         let mut names = Vec::new();
         Walk(&mut |node| {
-            if let Node::Binding(name) = node {
-                names.extend((!is_constant(name)).then(|| name.ident.clone()));
+            if let Node::Binding(name) = node
+                && !is_constant(name)
+            {
+                names.push(name.ident.clone());
             }
             true
         })

@@ -5,7 +5,7 @@ use super::method::MethodCall;
 use super::outer::Kind;
 use super::value::Value;
 use super::{Lowering, refuse, site};
-use crate::collections::CollectVec;
+use crate::collections::Collect;
 use crate::lanes::ir::place::Place;
 use crate::lanes::ir::*;
 use crate::syntax::{mentions, quoted, same_expr, unwrapped};
@@ -190,7 +190,9 @@ impl Lowering<'_> {
         });
         self.p.types.unify(self.p.reductions[reduction].ty, self.p.ty(first));
         let copies = &mut self.marks.reductions.get_or_insert(site(at), update).reductions;
-        copies.extend((!copies.contains(&reduction)).then_some(reduction));
+        if !copies.contains(&reduction) {
+            copies.push(reduction);
+        }
         for (operand, factor) in operands {
             let (term, lanes) = match factor {
                 Some(factor) => (Term::Fused(self.p.vector(operand), self.p.vector(factor)), self.lanes),

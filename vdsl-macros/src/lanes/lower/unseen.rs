@@ -6,7 +6,7 @@
 
 use super::Lowering;
 use super::value::{BundleSource, Bundled, Value, written_type};
-use crate::collections::{CollectVec, Map};
+use crate::collections::{Collect, Map};
 use crate::lanes::declared::referent;
 use crate::lanes::ir::place::{Place, Projection};
 use crate::lanes::ir::types::Ty;

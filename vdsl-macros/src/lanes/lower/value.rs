@@ -3,7 +3,7 @@
 use super::unseen::{Clue, Form, ROOM, origin, place_origin};
 use super::whole::{Padded, Record};
 use super::{Lowering, refuse};
-use crate::collections::CollectVec;
+use crate::collections::Collect;
 use crate::lanes::declared::{element_type, referent};
 use crate::lanes::ir::place::{Place, Projection};
 use crate::lanes::ir::types::{Anchor, Ty};

@@ -7,7 +7,7 @@
 use super::unseen::Clue;
 use super::value::{Constructor, Value};
 use super::{Lowering, refuse};
-use crate::collections::CollectVec;
+use crate::collections::Collect;
 use crate::lanes::ir::{Id, Rate, Slot};
 use crate::syntax::hygienic_name;
 use quote::ToTokens;

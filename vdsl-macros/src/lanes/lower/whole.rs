@@ -5,7 +5,7 @@ use super::dependence::Kind;
 use super::unseen::{ARRAY_ROOM, Form, Origin, origin};
 use super::value::{BundleSource, Bundled, Constructor, Value, extended};
 use super::{Lowering, refuse, site};
-use crate::collections::CollectVec;
+use crate::collections::Collect;
 use crate::lanes::emit::{hidden, leaf_tokens, unchecked_place};
 use crate::lanes::ir::place::{Place, Projection};
 use crate::lanes::ir::types::Ty;
