@@ -35,6 +35,16 @@ pub use target::{ParseTargetError, Target};
 #[inline]
 fn cold() {}
 
+/// Keeps LLVM from vectorising the calling loop, and from unrolling it for a run-time count.
+#[inline(always)]
+fn keep_loop_as_written() {
+    #[cfg(all(optimized, not(miri), any(target_arch = "x86_64", target_arch = "aarch64")))]
+    // SAFETY: there is no instruction.
+    unsafe {
+        std::arch::asm!("", options(nomem, nostack, preserves_flags))
+    };
+}
+
 /// What the `vkernel` macro expands to. It changes from release to release.
 #[doc(hidden)]
 pub mod __private {

@@ -139,7 +139,7 @@ impl Hoister<'_> {
             }
             Iteration::Zip(ref first, ref second) => {
                 let ((first, first_rest), (second, second_rest)) = (self.hoist(first), self.hoist(second));
-                (quote!(#first.zip(#second)), quote!(::core::iter::zip(#first_rest, #second_rest)))
+                (quote!(#first.zip(#second)), quote!(::core::iter::Iterator::zip(#first_rest, #second_rest)))
             }
             // `Iteration::parse` gives these only for inner loops.
             Iteration::Rev(ref inner) | Iteration::StepBy(ref inner, _) => self.hoist(inner),

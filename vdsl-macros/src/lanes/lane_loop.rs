@@ -51,10 +51,11 @@ pub fn expand(cx: &Context, declared: &Declared, node: &mut ExprForLoop, detache
         (pattern, rest) = (quote!((#iteration, #pattern)), quote!(__vdsl::enumerate_from(#rest, #done)));
     }
     let (counted, count) = (count, count.map(emit::name));
+    let share = hidden("share", 0);
     let resume = Lifetime::new("'__resume", Span::mixed_site());
     let begin_iteration = match speculates {
         true => quote!(if #token.resumes(#done, #iteration) { #from = #iteration; continue #resume; }),
-        false => quote!(#token.scalar_iteration(&mut #started);),
+        false => quote!(#token.scalar_iteration(#share, &mut #started);),
     };
     let is_later_copy =
         |k: &usize| marks.reductions.entries().iter().any(|(_, update)| update.reductions[1..].contains(k));
@@ -66,7 +67,6 @@ pub fn expand(cx: &Context, declared: &Declared, node: &mut ExprForLoop, detache
         quote!(let #address = #value;)
     });
 
-    let is_hot = hidden("is_hot", 0);
     let invariants = emitter.invariants(counted.as_slice());
     let steps = if program.types.conflict {
         // rustc is about to reject the scalar form, and the vector form would only repeat that.
@@ -79,7 +79,7 @@ pub fn expand(cx: &Context, declared: &Declared, node: &mut ExprForLoop, detache
         quote!(if #token.is_scalar() { #from } else {
             #results
             let #variable = #form;
-            #is_hot = __vdsl::is_often_scalar(&#variable);
+            #share = __vdsl::ScalarShare::of(&#variable);
             let #done = #run;
             #write_back
             #done
@@ -88,13 +88,12 @@ pub fn expand(cx: &Context, declared: &Declared, node: &mut ExprForLoop, detache
     let mut code = quote! {
         #invariants
         #(#addresses)*
-        let mut #is_hot = true;
+        let mut #share = __vdsl::ScalarShare::All;
         let #done = #steps;
         #flush_macro
         let mut #started = 0usize;
         if #done < #count {
-            if #is_hot { __vdsl::align_next_loop() }
-
+            #share.align_next_loop();
             #(#attributes)*
             #label #for_token #pattern in #rest {
                 #begin_iteration

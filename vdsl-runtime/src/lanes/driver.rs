@@ -160,29 +160,52 @@ pub fn run<const TARGETS: u8, L: Body>(token: Token<TARGETS>, body: L, done: usi
     }
 }
 
-/// Whether the scalar form of this loop is a hot one on a SIMD target too.
-#[inline(always)]
-pub fn is_often_scalar<L: Body>(_: &L) -> bool {
-    const { L::SHAPE.is_serial() || !L::SHAPE.earns_back_a_tail() }
+/// How much of a loop its scalar form runs.
+#[derive(Clone, Copy)]
+pub enum ScalarShare {
+    /// Less than a register, or the iteration that leaves.
+    Remnant,
+    /// Also the whole of a short loop.
+    ShortLoops,
+    All,
 }
 
-/// Starts a cache line, so that a small loop which follows lies in one. Across two, it takes up to twice as long.
-#[inline(always)]
-pub fn align_next_loop() {
-    #[cfg(all(optimized, not(miri), target_arch = "x86_64"))]
-    // SAFETY: the padding is no-ops.
-    unsafe {
-        std::arch::asm!(".p2align 6", options(nomem, nostack, preserves_flags))
-    };
+impl ScalarShare {
+    /// The share on a SIMD target.
+    #[inline(always)]
+    pub fn of<L: Body>(_: &L) -> Self {
+        const {
+            match () {
+                () if L::SHAPE.is_serial() => Self::All,
+                () if L::SHAPE.earns_back_a_tail() => Self::Remnant,
+                () => Self::ShortLoops,
+            }
+        }
+    }
+
+    /// Starts a cache line, so that a small hot loop which follows lies in one. Across two, it takes up to twice as long.
+    #[inline(always)]
+    pub fn align_next_loop(self) {
+        if !matches!(self, Self::Remnant) {
+            #[cfg(all(optimized, not(miri), target_arch = "x86_64"))]
+            // SAFETY: the padding is no-ops.
+            unsafe {
+                std::arch::asm!(".p2align 6", options(nomem, nostack, preserves_flags))
+            };
+        }
+    }
 }
 
 impl<const TARGETS: u8> Token<TARGETS> {
-    /// Starts an iteration of the scalar form. On a SIMD target it runs less than a register of them, or a loop that
-    /// vectors make slower, so this keeps LLVM from vectorising it.
+    /// Starts an iteration of the scalar form. On a SIMD target it runs a few of them, or a loop that vectors make
+    /// slower, so this keeps LLVM from vectorising it. Unrolling a few would add a second exit to mispredict.
     #[inline(always)]
-    pub fn scalar_iteration(self, started: &mut usize) {
+    pub fn scalar_iteration(self, share: ScalarShare, started: &mut usize) {
         if !self.is_scalar() {
             std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);
+            if !matches!(share, ScalarShare::All) {
+                crate::keep_loop_as_written();
+            }
             if ALWAYS_STEPS {
                 *started += 1;
                 assert!(

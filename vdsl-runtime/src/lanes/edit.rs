@@ -49,7 +49,8 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S
                 unsafe {
                     copy_by_registers::<B, _>(records, copy.as_mut_ptr());
                     let moved = MovedOut::<B, _> { home: records, copy: copy.as_mut_ptr(), backend: PhantomData };
-                    let records = Records { slice: (*moved.copy).as_flattened_mut(), start: 0, whole: true };
+                    let slice = std::slice::from_raw_parts_mut(moved.copy as *mut E, N * S);
+                    let records = Records { slice, start: 0, whole: true };
                     let mut edit = Edit { records, fields: B::INTERLEAVES.then_some([None; MAX_STRIDE]) };
                     stores(&mut edit);
                     if const { !B::INTERLEAVES } || !edit.store_fields(moved.home) {

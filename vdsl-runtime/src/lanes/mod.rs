@@ -62,7 +62,7 @@ pub use crate::{__verbatim as verbatim, math};
 pub use active::Active;
 pub use call::{Bundle, Elemental, Given, NotElemental, Pass, call, if_named, pass};
 pub use contiguous::{Contiguous, reach};
-pub use driver::{Body, align_next_loop, is_often_scalar, run};
+pub use driver::{Body, ScalarShare, run};
 pub use indexed::Indices;
 pub use latest::Latest;
 pub use narrow_sums::{ByteSum, Count, PairSum, byte_sum_size, pair_sum_size};

@@ -38,8 +38,9 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
             let mut snapshot = Snapshot { bytes: MaybeUninit::uninit(), taken: false };
             if Self::SMALL
                 && let Ok(records) = self.all()
-                && let Some(elements) = records.as_flattened().first_chunk()
             {
+                // SAFETY: each record is one element.
+                let elements = unsafe { &*(records as *const [[E; S]; N] as *const [E; N]) };
                 if const { (N * size_of::<E>()).is_multiple_of(B::BYTES) } {
                     copy_opaquely(step.backend, elements, &mut snapshot.bytes);
                 } else {

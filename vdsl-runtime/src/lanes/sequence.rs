@@ -263,7 +263,9 @@ impl<'a, T> SliceIterator for std::slice::IterMut<'a, T> {
     type Slice = &'a mut [T];
     #[inline(always)]
     fn into_slice(self) -> &'a mut [T] {
-        self.into_slice()
+        // std's method is not `#[inline]`, and LLVM would learn the length too late to unroll a loop over it.
+        let len = self.len();
+        &mut self.into_slice()[..len]
     }
 }
 

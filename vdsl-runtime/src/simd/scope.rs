@@ -103,11 +103,7 @@ impl<R> Finish for Done<R> {
 /// which transposes every vector on the way in and out. It then makes vectors of each operation's own lanes.
 #[inline(always)]
 pub fn portable() -> Portable {
-    #[cfg(all(optimized, not(miri), any(target_arch = "x86_64", target_arch = "aarch64")))]
-    // SAFETY: there is no instruction.
-    unsafe {
-        std::arch::asm!("", options(nomem, nostack, preserves_flags))
-    };
+    crate::keep_loop_as_written();
     Portable
 }
 
