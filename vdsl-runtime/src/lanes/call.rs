@@ -28,8 +28,8 @@ pub trait Elemental {
 /// that a glob import brought in, but not its type. Stable Rust can tell the two apart only by name, which LLVM folds.
 #[inline(always)]
 pub fn if_named<Function, E>(name: &str, _: Type<Function>, form: E) -> Option<E> {
-    match type_name::<Function>().as_bytes().strip_prefix(name.as_bytes()) {
-        Some([] | [b'<', ..]) => Some(form),
+    match type_name::<Function>().as_bytes().split_at_checked(name.len()) {
+        Some((path, [] | [b'<', ..])) if path == name.as_bytes() => Some(form),
         _ => None,
     }
 }

@@ -50,7 +50,8 @@ impl Usable {
 static PROCESS: OnceLock<Target> = OnceLock::new();
 
 thread_local! {
-    /// `None` until the thread first asks, so that dispatch needs this one load.
+    /// `None` until the thread first asks, so that dispatch needs this one load. Of its accessors, only `try_with` is
+    /// `#[inline]`.
     static THREAD: Cell<Option<Usable>> = const { Cell::new(None) };
 }
 
@@ -98,7 +99,7 @@ fn choose() -> Target {
 /// This thread's target, unless it has never asked.
 #[inline(always)]
 pub fn cached() -> Option<Usable> {
-    THREAD.get()
+    THREAD.try_with(Cell::get).unwrap_or(None)
 }
 
 #[inline]
@@ -117,7 +118,7 @@ fn adopt_process_choice() -> Usable {
 /// The CPU must support `target`.
 #[inline(always)]
 pub unsafe fn set(target: Target) {
-    THREAD.with(|slot| slot.set(Some(Usable::up_to(target))));
+    let _ = THREAD.try_with(|slot| slot.set(Some(Usable::up_to(target))));
 }
 
 /// Gives this thread another target until it is dropped.
