@@ -10,10 +10,7 @@ use crate::vector::{Mask, Unaligned, Vector, chosen_lanes, fold};
 /// Whether `N` elements and a register after them fit from `cursor` on. LLVM merges the tests of one step.
 #[inline(always)]
 fn is_far_from_end<B: Backend, E, const N: usize>(slice: &[E], cursor: usize) -> bool {
-    cursor < slice.len().saturating_sub(N + B::BYTES / size_of::<E>().max(1)) || {
-        cold();
-        false
-    }
+    cursor < slice.len().saturating_sub(N + B::BYTES / size_of::<E>().max(1))
 }
 
 impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
@@ -23,6 +20,7 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
             if is_far_from_end::<B, E, N>(slice, cursor) {
                 return Some(());
             }
+            cold();
             let room = slice.len().saturating_sub(cursor);
             if lanes.count_apart() <= room {
                 return Some(());
@@ -69,9 +67,10 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             // Beyond 64 lanes, `count` would be less than what `compress_to` writes.
             assert!(const { N <= 64 });
             let (lanes, count) = (self.retype::<E>(), mask.count());
-            if is_far_from_end::<B, E, N>(target, cursor)
-                || target.len().saturating_sub(cursor) >= count + B::BYTES / E::BYTES
-            {
+            if is_far_from_end::<B, E, N>(target, cursor) || {
+                cold();
+                target.len().saturating_sub(cursor) >= count + B::BYTES / E::BYTES
+            } {
                 // Whole-register stores spill rubbish over the next register's worth, which is then put back.
                 // SAFETY: that register is inside the exclusive slice, and holds its own lanes again at the end.
                 unsafe {
