@@ -43,13 +43,17 @@ pub fn expand(cx: &Context, declared: &Declared, node: &mut ExprForLoop, detache
 
     let written =
         |name: &Ident| program.slices.iter().any(|slice| slice.written && *name == slice.place.root.tokens.to_string());
-    let mut rest = Header::rest(cx, declared, &call.args[0], speculates.then_some(&written as _))?;
+    let rest = Header::rest(cx, declared, &call.args[0], speculates.then_some(&written as _))?;
     let (attributes, label, pattern, body, for_token) =
         (&node.attrs, &node.label, &node.pat, &node.body, &node.for_token);
-    let mut pattern = quote!(#pattern);
-    if speculates || !program.reductions.is_empty() {
-        (pattern, rest) = (quote!((#iteration, #pattern)), quote!(__vdsl::enumerate_from(#rest, #done)));
-    }
+    // Unlike `enumerate`, a counter costs an unoptimised build no calls.
+    let next = hidden("next", 0);
+    let (start_counter, advance_counter) = match speculates || !program.reductions.is_empty() {
+        true => {
+            (quote!(let mut #next = #done;), quote!(let #iteration = #next; #next = usize::wrapping_add(#next, 1);))
+        }
+        false => (quote!(), quote!()),
+    };
     let (counted, count) = (count, count.map(emit::name));
     let share = hidden("share", 0);
     let resume = Lifetime::new("'__resume", Span::mixed_site());
@@ -93,9 +97,11 @@ pub fn expand(cx: &Context, declared: &Declared, node: &mut ExprForLoop, detache
         #flush_macro
         let mut #started = 0usize;
         if #done < #count {
+            #start_counter
             #share.align_next_loop();
             #(#attributes)*
             #label #for_token #pattern in #rest {
+                #advance_counter
                 #begin_iteration
                 let () = match () { () => #body };
             }

@@ -201,7 +201,7 @@ impl<const TARGETS: u8> Token<TARGETS> {
     /// slower, so this keeps LLVM from vectorising it. Unrolling a few would add a second exit to mispredict.
     #[inline(always)]
     pub fn scalar_iteration(self, share: ScalarShare, started: &mut usize) {
-        if !self.is_scalar() {
+        if TAKES_STEPS && !self.is_scalar() {
             std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);
             if !matches!(share, ScalarShare::All) {
                 crate::keep_loop_as_written();
