@@ -1,7 +1,7 @@
 //! Each kind of run and each idiom that the driver or the macro picks for speed alone.
 
 use crate::support::guarded::{Edge, Guarded};
-use crate::support::{data, filled, lengths};
+use crate::support::{data, emulated, filled, lengths, not_run};
 use crate::{bytes, floats, ints};
 use vdsl::lanes;
 
@@ -31,6 +31,41 @@ twins! {
             }
         }
         0
+    }
+
+    fn differences(xs: &[i32], out: &mut [i32]) {
+        for i in lanes(1..xs.len()) {
+            out[i] = xs[i] - xs[i - 1];
+        }
+    }
+
+    fn total(xs: &[i32]) -> i32 {
+        let mut total = 0;
+        for &x in lanes(xs) {
+            total += x;
+        }
+        total
+    }
+
+    fn keep_positive(xs: &[i32], out: &mut [i32]) -> usize {
+        let mut count = 0;
+        for &x in lanes(xs) {
+            if x > 0 {
+                out[count] = x;
+                count += 1;
+            }
+        }
+        count
+    }
+
+    fn count_positive(xs: &[i16]) -> usize {
+        let mut count = 0;
+        for &x in lanes(xs) {
+            if x > 0 {
+                count += 1;
+            }
+        }
+        count
     }
 
     fn convert_colours(rgb: &[u8], gray: &mut [u8], chroma: &mut [i32], unpaired: &mut [u16]) {
@@ -74,6 +109,36 @@ fn a_tail_updates_each_element_once() {
             });
         }
     }
+}
+
+#[test]
+fn a_long_loop_starts_at_any_place_in_a_cache_line() {
+    for skip in (0..64).step_by(if emulated() { 9 } else { 1 }) {
+        same!(k => { let mut text = bytes(2200, 1); k::shift_letters(&mut text[skip..]); text });
+        let xs = ints(600, 1);
+        same!(k => filled(600, |out| k::differences(&xs[skip..], &mut out[skip..])));
+        same!(k => k::total(&xs[skip..]));
+        same!(k => { let mut out = vec![7; 600]; (k::keep_positive(&xs[skip..], &mut out), out) });
+        // These end within the run that aligns, or just after it.
+        for end in [0, 1, 7, 8, 9, 17, 24, 63, 64, 500] {
+            let text = Vec::from_iter((0..2200).map(|i| (i >= skip + end) as u8));
+            same!(k => k::find_from(&text, skip, 1));
+            same!(k => {
+                let (mut xs, mut ys) = (Vec::from_iter((0..600).map(|i| i - (skip + end) as i32)), ints(600, 2));
+                k::double_until_zero(&mut xs[skip..], &mut ys);
+                (xs, ys)
+            });
+        }
+    }
+}
+
+#[test]
+fn a_narrow_count_is_emptied_before_it_overflows() {
+    if emulated() {
+        return not_run("a count of five million elements", "the emulator is too slow");
+    }
+    let xs = vec![1; 5_000_000];
+    same!(k => k::count_positive(&xs));
 }
 
 #[test]

@@ -45,6 +45,17 @@ fn keep_loop_as_written() {
     };
 }
 
+/// The same value, of which LLVM knows nothing.
+#[inline(always)]
+fn hidden(#[allow(unused_mut, reason = "only some builds hide it")] mut value: u64) -> u64 {
+    #[cfg(all(optimized, not(miri), target_arch = "x86_64"))]
+    // SAFETY: there is no instruction.
+    unsafe {
+        std::arch::asm!("/* {0} */", inout(reg) value, options(pure, nomem, nostack, preserves_flags))
+    };
+    value
+}
+
 /// What the `vkernel` macro expands to. It changes from release to release.
 #[doc(hidden)]
 pub mod __private {

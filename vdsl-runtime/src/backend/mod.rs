@@ -242,6 +242,11 @@ pub trait Backend: sealed::Sealed + Copy + 'static {
             }
         }
 
+        /// The number of each 32-bit lane, for `permute_words` across blocks. No big-endian back end has several.
+        fn word_numbers(self) -> Self::Reg {
+            self.constant(derived::bytes!(|k| if k % 4 == 0 { k / 4 } else { 0 }))
+        }
+
         fn zero(self) -> Self::Reg {
             // SAFETY: any bytes are a valid register.
             unsafe { std::mem::zeroed() }
@@ -344,12 +349,12 @@ pub trait Backend: sealed::Sealed + Copy + 'static {
             unreachable!("only a back end that interleaves stores fields")
         }
 
-        /// Loads 4- or 8-byte lane `k` from `base[indices[k]]`, where the CPU has an instruction that is worth using.
+        /// Loads 4-byte lane `k` from `base[indices[k]]`. Only a back end with 64-byte registers has it.
         ///
         /// # Safety
-        /// Every index, a signed integer of `T`'s size, must name a readable element.
+        /// Every index, an `i32`, must name a readable element.
         unsafe fn gather<T: Lane>(self, _base: *const T, _indices: Self::Reg) -> Self::Reg {
-            unreachable!("only a back end with mask registers gathers")
+            unreachable!("only a back end with 64-byte registers gathers")
         }
 
         /// Stores the 4- or 8-byte lanes that `bits` chooses to `base[indices[k]]`, lowest first. Only a back end

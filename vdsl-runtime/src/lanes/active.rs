@@ -35,7 +35,7 @@ pub trait Active<B: Backend, const N: usize>: Copy {
 
         /// Adds one to these lanes of integers.
         fn increment<T: Lane>(self, value: Vector<B, T, N>) -> Vector<B, T, N> {
-            value - self.mask::<T>().to_vector()
+            self.mask::<T>().increment(value)
         }
 
         /// Zeroes the other lanes.

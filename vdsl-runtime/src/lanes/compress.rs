@@ -5,7 +5,7 @@ use super::step::{RunKind, Step};
 use crate::backend::Backend;
 use crate::cold;
 use crate::lane::Lane;
-use crate::vector::{Mask, Unaligned, Vector, chosen_lanes, fold};
+use crate::vector::{Mask, Vector, chosen_lanes, fold};
 
 /// Whether `N` elements and a register after them fit from `cursor` on. LLVM merges the tests of one step.
 #[inline(always)]
@@ -69,17 +69,10 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             let (lanes, count) = (self.retype::<E>(), mask.count());
             if is_far_from_end::<B, E, N>(target, cursor) || {
                 cold();
-                target.len().saturating_sub(cursor) >= count + B::BYTES / E::BYTES
+                cursor <= target.len() && count + Vector::<B, E, N>::SPARED <= target.len() - cursor
             } {
-                // Whole-register stores spill rubbish over the next register's worth, which is then put back.
-                // SAFETY: that register is inside the exclusive slice, and holds its own lanes again at the end.
-                unsafe {
-                    let start = target.as_mut_ptr().add(cursor);
-                    let after = start.add(count) as *mut Unaligned<B::Reg>;
-                    let spared = (*after).0;
-                    lanes.compress_to(mask, start);
-                    (*after).0 = spared;
-                }
+                // SAFETY: the exclusive slice has that room from the cursor on.
+                unsafe { lanes.compress_exactly_to(mask, target.as_mut_ptr().add(cursor), count) }
             } else if let Some(target) = target.get_mut(cursor..) {
                 cold();
                 store_each(target, &lanes.to_array(), mask.to_bits());

@@ -44,6 +44,31 @@ pub fn reach<E>(slice: &[E], start: usize, count: usize) -> usize {
     count
 }
 
+/// Where a contiguous slice has its element for iteration 0.
+#[derive(Clone, Copy)]
+pub struct Anchor {
+    address: usize,
+    lane_bytes: usize,
+}
+
+impl Anchor {
+    #[inline(always)]
+    pub fn new<E: Lane>(slice: &[E], start: usize) -> Self {
+        Self { address: slice.as_ptr().wrapping_add(start).addr(), lane_bytes: E::BYTES }
+    }
+
+    #[inline(always)]
+    pub(super) fn lane_bytes(self) -> usize {
+        self.lane_bytes
+    }
+
+    /// The iterations from this one to the next whose element is aligned to `period` lanes, a power of two.
+    #[inline(always)]
+    pub(super) fn lanes_to_boundary(self, iteration: usize, period: usize) -> usize {
+        (self.address / self.lane_bytes).wrapping_add(iteration).wrapping_neg() & period.wrapping_sub(1)
+    }
+}
+
 /// An element for each iteration up to the end of a run.
 pub struct Contiguous<R>(R);
 
@@ -123,7 +148,7 @@ impl<R: Slice<Item = E>, E: Lane> Contiguous<R> {
             table: &[V],
             extent: Type<X>,
         ) -> Option<Vector<B, T, N>> {
-            if const { Kind::ALL_LANES && !B::MASK_REGISTERS && !E::FLOAT && !E::BOOL && E::BYTES > 1 }
+            if const { Kind::ALL_LANES && !E::FLOAT && !E::BOOL && E::BYTES > 1 }
                 && const { !matches!(X::LEN, Some(..=256)) }
             {
                 return match Vector::gather_by(step.backend, self.whole(step), table) {

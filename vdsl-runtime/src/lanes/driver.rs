@@ -1,5 +1,6 @@
 //! Takes a loop through the runs of its plan, and hands what is left to its scalar form.
 
+use super::contiguous::Anchor;
 use super::shape::{Plan, Shape, traits::*};
 use super::step::{Careful, Overlapping, Repeating, RunKind, Step, Whole};
 use crate::backend::Backend;
@@ -13,6 +14,12 @@ pub trait Body {
 
     /// `count`, or less if a later iteration would be beyond the end of a contiguous slice.
     fn reach(&self, count: usize) -> usize;
+
+    /// The contiguous slice that gains most from being aligned: one that is stored to, if there is any.
+    #[inline(always)]
+    fn anchor(&self) -> Option<Anchor> {
+        None
+    }
 
     /// Takes steps until the run is done or gives up.
     fn run<B: Backend, const N: usize, Kind: RunKind>(&mut self, step: &mut Step<B, N, Kind>);
@@ -32,6 +39,7 @@ const fn with_lanes<B: Backend, L: Body, Kind: RunKind>(lanes: usize) -> Run<B, 
         16 => run_steps::<B, L, 16, Kind>,
         24 => run_steps::<B, L, 24, Kind>,
         32 => run_steps::<B, L, 32, Kind>,
+        48 => run_steps::<B, L, 48, Kind>,
         64 => run_steps::<B, L, 64, Kind>,
         _ => run_steps::<B, L, 128, Kind>,
     }
@@ -45,6 +53,10 @@ fn run_steps<B: Backend, L: Body, const N: usize, Kind: RunKind>(
     to: usize,
     steps: Option<usize>,
 ) -> usize {
+    // Half of a 64-byte register is enough to reach back, and makes shorter code.
+    if const { B::BYTES == 64 && !Kind::WHOLE && !Kind::CAREFUL } {
+        return run_steps::<_, L, N, Kind>(b.half(), body, from, to, steps);
+    }
     let Some(mut step) = Step::<B, N, Kind>::new(b, from, to, steps) else { return from };
     body.run(&mut step);
     step.reached()
@@ -69,6 +81,23 @@ impl<B: Backend, L: Body> Runs<B, L> {
         Some(steps) => steps * Self::PLAN.partial_lanes,
         None => usize::MAX,
     };
+
+    /// Runs iterations from `done` on, until the anchor is aligned. Returns how far it got.
+    #[cfg_attr(optimized, inline(always))]
+    fn align(b: B, body: &mut L, done: usize, count: usize) -> usize {
+        let (Some(anchor), lanes) = (body.anchor(), Self::PLAN.partial_lanes) else { return done };
+        let period = (B::BYTES / anchor.lane_bytes()).min(4 * lanes);
+        let ahead = anchor.lanes_to_boundary(done, period);
+        if count - done < ALIGNED_FROM / anchor.lane_bytes() || ahead == 0 {
+            done
+        } else if const { Self::PLAN.reaches_back } {
+            // A whole number of periods more, so that there is no need to reach back before `done`.
+            let end = done + lanes + ahead.wrapping_sub(lanes) % period;
+            Self::TAIL(b, body, done, end, (Self::LEAST_TAIL != 0).then_some(1 + period.div_ceil(lanes)))
+        } else {
+            Self::CAREFUL(b, body, done, done + ahead, None)
+        }
+    }
 }
 
 struct Loop<L> {
@@ -90,6 +119,9 @@ impl<L: Body> OnBackend for Loop<L> {
                 return done;
             }
             loop {
+                if const { Runs::<B, L>::PLAN.aligns } && count - done > LONGEST_HEAD {
+                    done = Runs::<B, L>::align(b, &mut body, done, count);
+                }
                 while count - done > longest_tail {
                     let (from, exact) = (done, (count - done).is_multiple_of(whole_lanes));
                     done =
@@ -148,6 +180,12 @@ const TAKES_STEPS: bool = cfg!(any(optimized, feature = "test-steps"));
 
 /// Unoptimised tests take steps even where the scalar form is faster, and check that they do not give up early.
 const ALWAYS_STEPS: bool = cfg!(all(debug_assertions, feature = "test-steps"));
+
+/// More than any run that aligns a slice takes, together with the least tail.
+const LONGEST_HEAD: usize = 128;
+
+/// The bytes of a slice from which aligning it pays. Tests align whatever they can.
+const ALIGNED_FROM: usize = if ALWAYS_STEPS { 0 } else { 2048 };
 
 /// Runs iterations `done..count` in vectors, up to the first that leaves the loop or panics. Returns the number of
 /// the iteration with which the scalar form goes on. `done` is a multiple of 32.

@@ -61,7 +61,7 @@ pub use crate::vector::weighted::Weights;
 pub use crate::{__verbatim as verbatim, math};
 pub use active::Active;
 pub use call::{Bundle, Elemental, Given, NotElemental, Pass, call, if_named, pass};
-pub use contiguous::{Contiguous, reach};
+pub use contiguous::{Anchor, Contiguous, reach};
 pub use driver::{Body, ScalarShare, run};
 pub use indexed::Indices;
 pub use latest::Latest;

@@ -23,25 +23,32 @@ pub struct Count<B, M: Lane, const N: usize>(Vector<B, M::Unsigned, N>);
 
 impl<B: Backend, M: Lane, const N: usize> Count<B, M, N> {
     inlined! {
-        /// Ends the run before a lane can overflow.
+        /// Ends the run before a lane, or a sum in `finish`, can overflow.
         pub fn new<Kind: RunKind>(step: &mut Step<B, N, Kind>) -> Self {
             if const { M::BYTES < 8 } && step.steps_left().is_none() {
-                step.limit(M::Unsigned::RAW_MAX as usize);
+                step.limit(match M::BYTES {
+                    1 => u8::MAX as usize,
+                    2 => i16::MAX as usize,
+                    _ => u32::MAX as usize / N,
+                });
             }
             Self(Vector::zero(step.backend))
         }
 
         pub fn count(self, lanes: impl Active<B, N>) -> Self {
-            Self(self.0 - lanes.mask::<M>().to_vector().retype())
+            Self(lanes.increment(self.0))
         }
 
+        /// It reads registers whole. Were they widened by halves, LLVM would carry the halves round the loop.
         pub fn finish<S: Lane>(self, total: &mut Total<Sum, S>) {
             let count = if const { M::BYTES == 1 && N >= 8 } {
                 self.0.sad_lanes(Vector::zero(self.0.backend())).sum_as::<u64>()
-            } else if const { M::BYTES <= 2 } {
+            } else if const { M::BYTES == 1 } {
                 self.0.cast::<u32>().fold::<Sum>() as u64
+            } else if const { M::BYTES == 2 } {
+                self.0.product_pairs(self.0.like_raw(1)).sum_as::<u32>() as u64
             } else {
-                self.0.cast::<u64>().fold::<Sum>()
+                self.0.fold::<Sum>().to_raw()
             };
             add_raw(total, count);
         }

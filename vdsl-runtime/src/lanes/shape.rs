@@ -54,8 +54,8 @@ pub mod traits {
     pub const DIVERGES: u16 = 64;
     /// It keeps the latest or the best value, which takes a step many instructions to find.
     pub const PICKS: u16 = 128;
-    /// It uses a part of each record, which a load or store with an explicit length cannot do.
-    pub const INTERLEAVED: u16 = 256;
+    /// It has an access that a load or store with an explicit length cannot do, as to a part of each record.
+    pub const SHUFFLED: u16 = 256;
     /// It has an operation that gains little in vectors.
     pub const MARGINAL: u16 = 512;
 }
@@ -75,6 +75,8 @@ pub(super) struct Plan {
     pub repeats: bool,
     /// The steps of such a tail, if taking too many costs less than mispredicting their end.
     pub tail_steps: Option<usize>,
+    /// Whether a long loop starts with a short run, after which a slice is aligned for the whole steps.
+    pub aligns: bool,
     /// The fewest iterations that get a careful run. The scalar form takes the rest.
     pub careful_from: Option<usize>,
 }
@@ -132,7 +134,7 @@ impl Shape {
         self.and(Shape { emulated: if T::BYTES == 8 && !T::FLOAT { 6 * count } else { 0 }, ..Shape::EMPTY })
     }
 
-    /// Adds a scan, or a division by a variable.
+    /// Adds a scan, a running product, or a division by a variable.
     pub const fn with_slow_longs<T: Lane>(self) -> Shape {
         self.with_traits(if T::BYTES == 8 && !T::FLOAT { MARGINAL } else { 0 })
     }
@@ -158,11 +160,11 @@ impl Shape {
         match size_of::<E>().saturating_mul(stride) {
             bytes if bytes == size_of::<T>() => self,
             bytes if bytes <= MAX_STRIDE * size_of::<T>() => {
-                self.and(Shape { widest_record: bytes, traits: INTERLEAVED, ..Shape::EMPTY })
+                self.and(Shape { widest_record: bytes, traits: SHUFFLED, ..Shape::EMPTY })
             }
             // Narrow lanes are slower to insert, and LLVM finds better ways to read them in the scalar form.
-            _ if size_of::<T>() < 4 => self.with_work(0, max(lanewise, 2)).with_traits(INTERLEAVED),
-            _ => self.with_work(0, lanewise).with_traits(INTERLEAVED),
+            _ if size_of::<T>() < 4 => self.with_work(0, max(lanewise, 2)).with_traits(SHUFFLED),
+            _ => self.with_work(0, lanewise).with_traits(SHUFFLED),
         }
     }
 
@@ -207,9 +209,11 @@ impl Shape {
         // A short inner loop waits for its own results, so it gets as many as fit.
         let carried = if self.operations <= 32 { self.carried } else { 0 };
         match carried {
-            _ if B::BYTES == 64 => 2,
-            _ if self.is_light() || B::REGISTERS >= 32 => 4,
-            1..=3 => 4,
+            // LLVM does not unroll an access that takes 64 lanes one by one.
+            _ if self.is_light() && (B::BYTES < 64 || self.lanewise == 0) => 4,
+            _ if B::BYTES < 64 && B::REGISTERS >= 32 => 4,
+            // More than 32 lanes would wait too long for their slowest.
+            1..=3 if B::BYTES < 64 => 4,
             // Folds and packed bits need a power of two.
             4 if self.live <= 5
                 && self.widest >= 4
@@ -249,14 +253,15 @@ impl Shape {
     const fn partial_lanes<B: Backend>(self) -> usize {
         let (whole, most) = (self.whole_lanes::<B>(), if self.masks_tail::<B>() { 64 } else { 16 });
         // In an inner loop that waits for its own results, a second register is free.
-        let registers = if self.carried != 0 && !B::MASK_REGISTERS { 2 } else { 1 };
-        min(min(max(registers * B::BYTES / self.widest, whole / 4), whole), most)
+        let registers = if self.carried != 0 { 2 } else { 1 };
+        let bytes = if self.masks_tail::<B>() { B::BYTES } else { registers * min(B::BYTES, 32) };
+        let least = if B::BYTES == 64 && self.is_light() { whole / 8 } else { whole / 4 };
+        min(min(max(bytes / self.widest, least), whole), most)
     }
 
     pub(super) const fn plan<B: Backend>(self) -> Plan {
         let (whole_lanes, partial_lanes) = (self.whole_lanes::<B>(), self.partial_lanes::<B>());
-        // For such a body, partial loads and stores of less than a register cost more than they save.
-        let cheap = self.operations <= 24 && !self.has(COSTLY);
+        let cheap = self.is_cheap();
         let needs_care = !cheap || self.has(EDGES);
         // The lanes of a float reduction have their own partial results, and cannot move. A third copy of the body is
         // not worth building for a large one, or for SSE4.2, which is rarely the best target.
@@ -278,6 +283,8 @@ impl Shape {
             reaches_back,
             repeats,
             tail_steps: if fixed { Some(steps) } else { None },
+            // Every unaligned access of 64 bytes lies across two cache lines, which a light body has to wait for.
+            aligns: brief && B::BYTES == 64 && self.partials == 0 && !self.has(PICKS),
             careful_from: match (reaches_back && cheap, needs_care) {
                 (true, false) => None,
                 (true, true) => Some(partial_lanes),
@@ -298,9 +305,17 @@ impl Shape {
         }
     }
 
-    /// Whether a step with an explicit length costs little more than a whole one.
+    /// Whether steps with an explicit length make the best tail. A cheap body does better to reach back, with no exit
+    /// to mispredict, unless one such step takes 64 iterations.
     const fn masks_tail<B: Backend>(self) -> bool {
-        B::MASK_REGISTERS && !self.has(INTERLEAVED)
+        B::MASK_REGISTERS
+            && !self.has(SHUFFLED)
+            && (!self.is_cheap() || self.partials != 0 || self.widest == 1 && !self.has(EDGES))
+    }
+
+    /// For such a body, partial loads and stores of less than a register cost more than they save.
+    const fn is_cheap(self) -> bool {
+        self.operations <= 24 && !self.has(COSTLY)
     }
 
     const fn is_light(self) -> bool {

@@ -27,6 +27,10 @@ pub(super) const fn group_bytes<T: Lane>(lanes: usize) -> usize {
 }
 
 impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
+    /// The most lanes that `compress_exactly_to` spills rubbish over, and puts back. A masked store needs none, but
+    /// costs too much for a group of eight narrow lanes.
+    pub(crate) const SPARED: usize = if B::MASK_REGISTERS && T::BYTES >= 4 { 0 } else { B::BYTES / T::BYTES };
+
     inlined! {
         /// Writes the chosen lanes to `target`, then rubbish, and returns how many were chosen.
         ///
@@ -37,12 +41,43 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             // SAFETY: the caller's promise.
             unsafe {
                 fitted!(self.backend, group_bytes::<T>(N), |b| {
-                    self.valid().compress_on(b, Mask(mask), target)
+                    self.valid().compress_on::<_, M, false>(b, Mask(mask), target)
                 })
             }
         }
 
-        unsafe fn compress_on<C: Backend, M: Lane>(self, b: C, mask: Mask<B, M, N>, target: *mut T) -> usize {
+        /// As `compress_to`, but whatever follows the `count` chosen lanes ends up as it was.
+        ///
+        /// # Safety
+        /// The caller must have exclusive access to those lanes and `SPARED` more at `target`. `N` is at most 64.
+        pub(crate) unsafe fn compress_exactly_to<M: Lane>(self, mask: Mask<B, M, N>, target: *mut T, count: usize) {
+            // SAFETY: the caller's promise.
+            unsafe {
+                fitted!(self.backend, group_bytes::<T>(N), |b| self.valid().compress_exactly_on(b, mask, target, count))
+            }
+        }
+
+        unsafe fn compress_exactly_on<C: Backend, M: Lane>(
+            self,
+            b: C,
+            mask: Mask<B, M, N>,
+            target: *mut T,
+            count: usize,
+        ) {
+            // SAFETY: the caller's promise. The spared register holds its own lanes again at the end.
+            unsafe {
+                if const { Self::SPARED == 0 } {
+                    self.compress_on::<C, M, true>(b, mask, target);
+                } else {
+                    let after = target.add(count) as *mut Unaligned<C::Reg>;
+                    let spared = (*after).0;
+                    self.compress_on::<C, M, false>(b, mask, target);
+                    (*after).0 = spared;
+                }
+            }
+        }
+
+        unsafe fn compress_on<C: Backend, M: Lane, const MASKED: bool>(self, b: C, mask: Mask<B, M, N>, target: *mut T) -> usize {
             let (lanes, mut count) = (const { group::<C, T>() }, 0);
             // A mask of the lanes' own width gives each register's bits without shifting them out of the whole.
             let all_bits = if const { M::BYTES == T::BYTES && T::BYTES >= 4 } { 0 } else { mask.to_bits() };
@@ -54,7 +89,13 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                 };
                 let packed = b.compress::<T>(self.bytes_at::<C>(g * lanes * T::BYTES, lanes * T::BYTES), bits);
                 // SAFETY: `count` is at most the number of chosen lanes.
-                unsafe { (*(target.add(count) as *mut Unaligned<C::Reg>)).0 = packed };
+                unsafe {
+                    if MASKED {
+                        b.store_first(packed, target.add(count), bits.count_ones() as usize)
+                    } else {
+                        (*(target.add(count) as *mut Unaligned<C::Reg>)).0 = packed
+                    }
+                };
                 count += bits.count_ones() as usize
             });
             count

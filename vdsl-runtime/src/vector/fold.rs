@@ -110,9 +110,15 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             fitted!(self.backend, N * T::BYTES, |b| self.scan_on::<F, _>(b))
         }
 
+        /// The total of a scan. Unless it is hidden, LLVM may put it in a vector with the loop's counter, and keep the
+        /// two there in the scalar form.
+        pub fn last_lane(self) -> T {
+            T::from_raw(crate::hidden(self.lane(N - 1).to_raw()))
+        }
+
         fn scan_on<F: Fold, C: Backend>(self, b: C) -> Self {
             let last_lane = b.constant(bytes!(|k| 16 - T::BYTES + k % T::BYTES));
-            let words = Vector::<B, u32, 16>::iota(self.backend).register::<C>(0);
+            let words = b.word_numbers();
             let mut carry = b.zero();
             assemble!(self.backend, C, T, long |r| {
                 let mut sums = self.register::<C>(r);

@@ -47,12 +47,15 @@ impl<B: Backend, I: Lane, const N: usize> InBounds<B, I, N> {
     inlined! {
         pub fn gather<T: Lane>(self, table: &[T]) -> Vector<B, T, N> {
             let (table, backend) = (&table[..self.len], self.indices.backend);
-            if const { B::MASK_REGISTERS && T::BYTES >= 4 } && self.len as u64 <= T::Signed::RAW_MAX {
-                let indices = self.indices.retype::<I::Unsigned>().cast::<T::Unsigned>();
-                // SAFETY: each index, padding included, is below the length, which the signed type holds.
-                return unsafe { fitted!(backend, N * T::BYTES, |b| gather_on(b, table, indices)) };
+            // A gather instruction has a high fixed cost, which only 16 lanes earn back. Narrow indices are mostly in
+            // memory already.
+            if const { B::BYTES == 64 && T::BYTES == 4 && I::BYTES >= 4 && N.is_multiple_of(16) }
+                && self.len <= i32::MAX as usize
+            {
+                let indices = self.indices.retype::<I::Unsigned>().cast::<u32>();
+                // SAFETY: each index is below the length, which an `i32` holds.
+                return assemble!(backend, B, T, |r| unsafe { backend.gather(table.as_ptr(), indices.register::<B>(r)) });
             }
-            // Before AVX-512, the gather instruction is no faster than these loads on any CPU, and slower on most.
             // SAFETY: each index is below the length.
             unsafe { load_each(backend, table, in_memory(self.indices, &mut [I::default(); N])) }
         }
@@ -145,15 +148,6 @@ inlined! {
             }
         }
         Vector::load(backend, &lanes)
-    }
-
-    unsafe fn gather_on<C: Backend, B: Backend, T: Lane, const N: usize>(
-        b: C,
-        table: &[T],
-        indices: Vector<B, T::Unsigned, N>,
-    ) -> Vector<B, T, N> {
-        // SAFETY: the caller checked the indices.
-        assemble!(indices.backend, C, T, |r| unsafe { b.gather(table.as_ptr(), indices.register::<C>(r)) })
     }
 
     unsafe fn scatter_on<C: Backend, B: Backend, T: Lane, const N: usize>(

@@ -168,6 +168,17 @@ impl<B: Backend, T: Lane, const N: usize> Mask<B, T, N> {
             self.resize::<U>().0 & value
         }
 
+        /// Adds one to the chosen lanes of integers.
+        pub(crate) fn increment(self, value: Vector<B, T, N>) -> Vector<B, T, N> {
+            if const { B::BYTES < 64 || !(N * T::BYTES).is_multiple_of(B::BYTES) } {
+                return value - self.0;
+            }
+            // One masked addition. If LLVM saw the ones, it would subtract the mask, which has to be made a vector.
+            let b = self.0.backend;
+            let ones = b.freeze(std::mem::MaybeUninit::new(b.splat_raw::<T>(1)));
+            self.blend(value + assemble!(b, B, T, |r| ones), value)
+        }
+
         /// All ones in the chosen lanes, and zeros in the rest.
         pub fn to_vector(self) -> Vector<B, T, N> {
             self.0

@@ -75,6 +75,7 @@ mod indexed;
 mod mask;
 mod memory;
 mod pack;
+mod patterns;
 mod reduce;
 mod reverse;
 pub(crate) mod shuffle;
@@ -85,7 +86,7 @@ pub use divide::Divisor;
 pub(crate) use indexed::InBounds;
 pub(crate) use mask::chosen_lanes;
 pub use mask::{Carried, Mask};
-pub(crate) use strided::MAX_STRIDE;
+pub(crate) use patterns::MAX_STRIDE;
 
 use crate::backend::Backend;
 use crate::lane::Lane;

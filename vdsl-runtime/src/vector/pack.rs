@@ -24,7 +24,7 @@ inlined! {
         if const { C::BYTES == 16 } {
             b.shuffle_blocks(register, b.and(b.add::<u8>(b.constant(bytes!(|k| k)), b.splat(by as u8)), b.splat(15u8)))
         } else {
-            let words = b.add::<u32>(Vector::<C, u32, 16>::iota(b).register::<C>(0), b.splat(by as u32 / 4));
+            let words = b.add::<u32>(b.word_numbers(), b.splat(by as u32 / 4));
             b.permute_words(register, b.and(words, b.splat(C::BYTES as u32 / 4 - 1)))
         }
     }
@@ -109,12 +109,8 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             } else if const { !B::PORTABLE && N * T::BYTES <= if T::BYTES <= 2 { 16 } else { B::BYTES } } {
                 self.compress(mask).store_pieces(&mut target[..count]);
             } else if size_of_val(target) >= size_of::<Padded<T, N>>() && count <= N {
-                // Each group is stored as a whole register, so the last may spill over what follows.
-                // SAFETY: the slice has the room, and the spill is undone with the valid lanes that were there.
-                unsafe {
-                    let target = target.as_mut_ptr();
-                    fitted!(self.backend, group_bytes::<T>(N), |b| self.store_groups(b, mask, target, count))
-                }
+                // SAFETY: the exclusive slice has room for all lanes, and a register after them.
+                unsafe { self.compress_exactly_to(mask, target.as_mut_ptr(), count) }
             } else {
                 self.compress_store(mask, target);
             }
@@ -144,17 +140,6 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             }
             assert!(const { N * T::BYTES < 128 });
             pieces!(64 32 16 8 4 2 1);
-        }
-
-        unsafe fn store_groups<C: Backend>(self, _: C, mask: Mask<B, T, N>, target: *mut T, count: usize) {
-            assert!(const { !T::BOOL });
-            // SAFETY: the caller vouches for `N` lanes and 64 more bytes, and any bits are a valid number.
-            unsafe {
-                let after = target.add(count).cast::<C::Reg>();
-                let kept = after.read_unaligned();
-                self.compress_to(mask, target);
-                after.write_unaligned(kept);
-            }
         }
     }
 }

@@ -21,8 +21,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             }
             assert!(const { N * T::BYTES <= 16 || (N * T::BYTES).is_multiple_of(C::BYTES) });
             let within_blocks = b.constant(bytes!(|k| (k % 16) ^ (16 - T::BYTES)));
-            let blocks =
-                b.xor(Vector::<B, u32, 16>::iota(self.backend).register::<C>(0), b.splat((C::BYTES / 4 - 4) as u32));
+            let blocks = b.xor(b.word_numbers(), b.splat((C::BYTES / 4 - 4) as u32));
             assemble!(self.backend, C, T, long |r| {
                 let register = b.shuffle_blocks(self.register::<C>(N * T::BYTES / C::BYTES - 1 - r), within_blocks);
                 if const { C::BYTES > 16 } { b.permute_words(register, blocks) } else { register }

@@ -1,70 +1,12 @@
 //! One field of each of `N` interleaved records, moved by whole loads and stores with shuffles.
 
+use super::patterns::{ALL_BLOCKS, MAX_STRIDE, Patterns, filled};
 use super::{Mask, Unaligned, Vector, assemble};
 use crate::backend::{Backend, derived::bytes, reinterpret};
 use crate::lane::Lane;
-use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
-/// The shuffles between a block of lanes and the `stride` blocks of records that they are spread over.
-struct Patterns<T, Record>(PhantomData<(T, Record)>);
-
-/// The greatest number of lanes in a record for which shuffles beat moving each lane.
-pub(crate) const MAX_STRIDE: usize = 4;
-
-/// By field, then by block of the records.
-type Table = [[[u8; 64]; MAX_STRIDE + 1]; MAX_STRIDE];
-
-/// Where a table has the patterns of all blocks laid over each other.
-const ALL_BLOCKS: usize = MAX_STRIDE;
-
-impl<T: Lane, Record> Patterns<T, Record> {
-    const STRIDE: usize = size_of::<Record>() / T::BYTES;
-    const EXTRACT: &Table = &Self::table(true);
-    const INSERT: &Table = &Self::table(false);
-    /// With an odd stride, no two lanes of a field have the same place in their blocks. One shuffle then does for all
-    /// blocks, beside a blend for each.
-    const MERGES: bool = Self::STRIDE == 3;
-
-    const fn table(extract: bool) -> Table {
-        let mut table = [[[0xFF; 64]; MAX_STRIDE + 1]; MAX_STRIDE];
-        let mut field = 0;
-        while field < Self::STRIDE && Self::STRIDE <= MAX_STRIDE {
-            let mut k = 0;
-            while k < 64 {
-                let in_lanes = k % 16;
-                let in_records = (in_lanes / T::BYTES * Self::STRIDE + field) * T::BYTES + k % T::BYTES;
-                let (place, source) =
-                    if extract { (k, in_records % 16) } else { (k - in_lanes + in_records % 16, in_lanes) };
-                table[field][in_records / 16][place] = source as u8;
-                table[field][ALL_BLOCKS][place] = source as u8;
-                k += 1;
-            }
-            field += 1;
-        }
-        table
-    }
-}
-
 inlined! {
-    /// The mask of the bytes that a pattern fills.
-    fn filled<C: Backend>(b: C, pattern: &[u8; 64]) -> C::Reg {
-        b.lt::<i8>(b.splat(-1i8), b.constant(pattern))
-    }
-
-    /// The register whose blocks lie `stride` blocks apart.
-    unsafe fn load_blocks<C: Backend>(first: *const u8, stride: usize) -> MaybeUninit<C::Reg> {
-        // SAFETY: the caller vouches for the blocks, and any bytes will do.
-        unsafe {
-            if const { C::BYTES > 16 } {
-                let second = first.add(stride * C::BYTES / 2);
-                cut!([load_blocks::<C::Half>(first, stride), load_blocks::<C::Half>(second, stride)])
-            } else {
-                (*(first as *const Unaligned<MaybeUninit<C::Reg>>)).0
-            }
-        }
-    }
-
     /// For the blocks of widened lanes from `block` on, the `piece`th 16 bytes of each one's records, and where in them
     /// each byte of a lane is. With constant arguments, the pattern folds to a constant.
     fn widening_piece<C: Backend, T: Lane, E: Lane, const S: usize, const N: usize>(
@@ -91,26 +33,13 @@ inlined! {
         // SAFETY: the 16 bytes are inside the records, which are lanes throughout.
         (unsafe { (*(records.as_ptr().cast::<u8>().add(start) as *const Unaligned<C::Reg>)).0 }, pattern)
     }
-
-    unsafe fn store_blocks<C: Backend>(register: MaybeUninit<C::Reg>, first: *mut u8, stride: usize) {
-        // SAFETY: the caller vouches for the blocks, and any bytes will do.
-        unsafe {
-            if const { C::BYTES > 16 } {
-                let [low, high]: [_; 2] = cut!(register);
-                store_blocks::<C::Half>(low, first, stride);
-                store_blocks::<C::Half>(high, first.add(stride * C::BYTES / 2), stride);
-            } else {
-                (*(first as *mut Unaligned<MaybeUninit<C::Reg>>)).0 = register;
-            }
-        }
-    }
 }
 
 impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
     /// Whether `load_field` and `store_field` work for these records.
     pub(crate) const fn shuffles<Record>() -> bool {
         let bytes = N * T::BYTES;
-        let stride = Patterns::<T, Record>::STRIDE;
+        let stride = Patterns::<B, T, Record>::STRIDE;
         size_of::<Record>() == stride * T::BYTES
             && stride >= 1
             && stride <= MAX_STRIDE
@@ -124,8 +53,8 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         /// # Safety
         /// As for `load_field`.
         pub(crate) unsafe fn load_field_in_memory<Record>(backend: B, records: &[Record; N], field: usize) -> Self {
-            let (stride, first) = (Patterns::<T, Record>::STRIDE, records.as_ptr().cast::<u8>());
-            if const { B::INTERLEAVES && Patterns::<T, Record>::STRIDE > 1 }
+            let (stride, first) = (Patterns::<B, T, Record>::STRIDE, records.as_ptr().cast::<u8>());
+            if const { B::INTERLEAVES && Patterns::<B, T, Record>::STRIDE > 1 }
                 && const { (N * T::BYTES).is_multiple_of(B::BYTES) }
             {
                 // SAFETY: register `r`'s records are `stride` registers long, and inside the array.
@@ -153,28 +82,29 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             records: *const [Record; N],
             field: usize,
         ) -> Self {
-            let (stride, patterns) = (Patterns::<T, Record>::STRIDE, &Patterns::<T, Record>::EXTRACT[field]);
+            let patterns = &Patterns::<C, T, Record>::EXTRACT[field];
             assemble!(backend, C, T, long |r| {
                 let mut lanes = b.zero();
-                looped!(block < Patterns::<T, Record>::STRIDE => {
+                looped!(block < Patterns::<C, T, Record>::STRIDE => {
                     // SAFETY: register `r`'s records are `stride` registers long, and inside the array.
-                    let mixed = unsafe {
-                        load_blocks::<C>(records.cast::<u8>().add(r * stride * C::BYTES + 16 * block), stride)
-                            .assume_init()
-                    };
+                    let mixed = unsafe { Patterns::<C, T, Record>::load(records.cast(), r, block).assume_init() };
                     lanes = if const { C::SHUFFLES_INTO } {
                         b.shuffle_into(lanes, mixed, &patterns[block])
-                    } else if Patterns::<T, Record>::MERGES {
-                        b.select::<T>(filled(b, &Patterns::<T, Record>::INSERT[field][block]), mixed, lanes)
+                    } else if Patterns::<C, T, Record>::MERGES {
+                        b.select::<T>(filled(b, &Patterns::<C, T, Record>::INSERT[field][block]), mixed, lanes)
                     } else if const { T::BYTES >= 4 } {
                         // LLVM makes these into shuffles with two sources.
-                        let moved = b.shuffle_fixed::<T>(mixed, &patterns[ALL_BLOCKS]);
+                        let moved = Patterns::<C, T, Record>::shuffle_all(b, mixed, patterns);
                         b.select::<T>(filled(b, &patterns[block]), moved, lanes)
                     } else {
                         b.or(lanes, b.shuffle_blocks(mixed, b.constant(&patterns[block])))
                     }
                 });
-                if const { Patterns::<T, Record>::MERGES && !C::SHUFFLES_INTO } { b.shuffle_fixed::<T>(lanes, &patterns[ALL_BLOCKS]) } else { lanes }
+                if const { Patterns::<C, T, Record>::MERGES && !C::SHUFFLES_INTO } {
+                    Patterns::<C, T, Record>::shuffle_all(b, lanes, patterns)
+                } else {
+                    Patterns::<C, T, Record>::reorder::<false>(b, lanes)
+                }
             })
         }
 
@@ -230,24 +160,26 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             mask: Option<Mask<B, T, N>>,
             opaque: bool,
         ) {
-            let (stride, patterns) = (Patterns::<T, Record>::STRIDE, &Patterns::<T, Record>::INSERT[field]);
+            let patterns = &Patterns::<C, T, Record>::INSERT[field];
             let records = records as *mut [Record; N] as *mut u8;
-            unrolled_long!(r < N * T::BYTES / C::BYTES => looped!(block < Patterns::<T, Record>::STRIDE => {
-                let pattern = b.constant(&patterns[if Patterns::<T, Record>::MERGES { ALL_BLOCKS } else { block }]);
+            unrolled_long!(r < N * T::BYTES / C::BYTES => looped!(block < Patterns::<C, T, Record>::STRIDE => {
+                let pattern = &patterns[if Patterns::<C, T, Record>::MERGES { ALL_BLOCKS } else { block }];
+                let lanes = Patterns::<C, T, Record>::reorder::<true>(b, self.register::<C>(r));
                 let mut chosen = filled(b, &patterns[block]);
                 if let Some(mask) = mask {
-                    chosen = b.and(chosen, b.shuffle_blocks(mask.0.register::<C>(r), pattern));
+                    let mask = Patterns::<C, T, Record>::reorder::<true>(b, mask.0.register::<C>(r));
+                    chosen = b.and(chosen, Patterns::<C, T, Record>::shuffle(b, mask, pattern));
                 }
                 // SAFETY: as in `load_field_on`; only the field's bytes change, to valid lanes.
                 unsafe {
-                    let first = records.add(r * stride * C::BYTES + 16 * block);
-                    let old = load_blocks::<C>(first, stride);
+                    let old = Patterns::<C, T, Record>::load(records, r, block);
                     let old = if opaque { b.freeze(old) } else { old.assume_init() };
                     let new = match mask {
-                        None if C::SHUFFLES_INTO => b.shuffle_into(old, self.register::<C>(r), &patterns[block]),
-                        _ => b.select::<T>(chosen, b.shuffle_blocks(self.register::<C>(r), pattern), old),
+                        None if C::SHUFFLES_INTO => b.shuffle_into(old, lanes, &patterns[block]),
+                        _ => b.select::<T>(chosen, Patterns::<C, T, Record>::shuffle(b, lanes, pattern), old),
                     };
-                    store_blocks::<C>(if opaque { b.thaw(new) } else { MaybeUninit::new(new) }, first, stride)
+                    let new = if opaque { b.thaw(new) } else { MaybeUninit::new(new) };
+                    Patterns::<C, T, Record>::store(new, records, r, block)
                 }
             }));
         }

@@ -155,3 +155,34 @@ pub fn to_long(xs: &[f64; 256], out: &mut [i64; 256]) {
         out[i] = xs[i] as i64;
     }
 }
+
+#[vkernel]
+#[unsafe(no_mangle)]
+pub fn filter(xs: &[i32], out: &mut [i32]) -> usize {
+    let mut count = 0;
+    for &x in lanes(xs) {
+        if x > 0 {
+            out[count] = x;
+            count += 1;
+        }
+    }
+    count
+}
+
+#[vkernel]
+#[unsafe(no_mangle)]
+pub fn take(rows: &[u32], column: &[u64], out: &mut [u64]) {
+    for i in lanes(0..out.len()) {
+        out[i] = column[rows[i] as usize];
+    }
+}
+
+#[vkernel]
+#[unsafe(no_mangle)]
+pub fn offsets(lengths: &[u64], out: &mut [u64]) {
+    let mut end = 0;
+    for i in lanes(0..out.len()) {
+        end += lengths[i];
+        out[i] = end;
+    }
+}

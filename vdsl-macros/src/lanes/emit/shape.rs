@@ -16,6 +16,7 @@ struct Tally {
     bitmasks: bool,
     costly: bool,
     diverges: bool,
+    shuffled: bool,
     arithmetic: usize,
     lanewise: usize,
     extras: TokenStream,
@@ -36,6 +37,7 @@ impl Emitter<'_> {
         let traits = [
             (tally.costly, quote!(COSTLY)),
             (tally.diverges, quote!(DIVERGES)),
+            (tally.shuffled, quote!(SHUFFLED)),
             (!self.p.records.is_empty(), quote!(PICKS)),
             (self.usage.has_edges, quote!(EDGES)),
             (self.p.narrow_sums.iter().any(|(_, sum)| matches!(sum, NarrowSum::Count(_))), quote!(PAUSES)),
@@ -89,6 +91,10 @@ impl Emitter<'_> {
                 (address, self.p.ty(*value), 4)
             }
             _ => return,
+        };
+        tally.shuffled |= match &address.index {
+            Index::Window(window, _) => matches!(self.p.windows[*window].stride, Stride::Backwards),
+            index => matches!(index, Index::Repeated(..) | Index::Stepped(..)),
         };
         match (&address.index, address.source) {
             _ if matches!(self.leaf(address), Some((_, 1..))) => {}
@@ -182,6 +188,10 @@ impl Emitter<'_> {
             Stmt::Effect(..) => tally.bitmasks = true,
             Stmt::Reduce { reduction, term, lanes } => {
                 let (total, name) = (self.p.reductions[*reduction].ty, |id: &Id| self.ty(self.p.ty(*id)));
+                if self.p.reductions[*reduction].fold == Binary::Mul {
+                    let total = self.ty(total);
+                    tally.extras.extend(quote!(.with_slow_longs::<#total>()));
+                }
                 let bytes = match (term, self.ty(total)) {
                     (Term::Lanes(_) | Term::Fused(..), _) => return count(total, 1),
                     (Term::Count(_), _) => return count(self.p.width(*lanes), 1),

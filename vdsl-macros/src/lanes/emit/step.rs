@@ -61,7 +61,7 @@ impl Emitter<'_> {
                 }
             };
         }
-        let opened = self.open_windows();
+        let (opened, anchor) = (self.open_windows(), self.anchor(captures));
         let (Reductions { before, begin, commit, after }, (reach, windows)) = (self.reductions(), self.windows());
         quote! {
             #[inline(always)]
@@ -70,6 +70,8 @@ impl Emitter<'_> {
                 #reach
                 __count
             }
+
+            #anchor
 
             #[inline(always)]
             fn run<__B: __vdsl::Backend, const __N: usize, __Kind: __vdsl::RunKind>(
@@ -99,10 +101,9 @@ impl Emitter<'_> {
         let (mut reach, mut borrow) = (TokenStream::new(), TokenStream::new());
         let windows = self.p.windows.iter().zip(&self.usage.windows).enumerate();
         for (k, (window, usage)) in windows.filter(|(_, (_, usage))| usage.contiguous) {
-            let (slice, start) = (Source::Slice(window.slice), name(window.start));
+            let (slice, start, value) = (Source::Slice(window.slice), name(window.start), self.captured(window.start));
             let (shared, slice) = (source(slice, false), source(slice, self.p.slices[window.slice].written));
             let (variable, preloaded) = (hidden("window", k), hidden("preloaded", k));
-            let value = if self.is_literal(window.start) { self.uniform(window.start) } else { quote!(*#start) };
             reach.extend(quote!(let __count = __vdsl::reach(#shared, #value, __count);));
             borrow.extend(quote! {
                 let ::core::option::Option::Some(mut #variable) = __vdsl::Contiguous::new(__step, #slice, #start) else {
@@ -114,6 +115,26 @@ impl Emitter<'_> {
             ));
         }
         (reach, borrow)
+    }
+
+    /// `Body::anchor`, if there is a contiguous window.
+    fn anchor(&self, captures: &[Ident]) -> Option<TokenStream> {
+        let contiguous = || self.p.windows.iter().zip(&self.usage.windows).filter(|(_, usage)| usage.contiguous);
+        let (window, _) = contiguous().find(|(_, usage)| usage.stored).or(contiguous().next())?;
+        let (slice, start) = (source(Source::Slice(window.slice), false), self.captured(window.start));
+        Some(quote! {
+            #[inline(always)]
+            fn anchor(&self) -> ::core::option::Option<__vdsl::Anchor> {
+                let (#(#captures,)*) = &self.0;
+                ::core::option::Option::Some(__vdsl::Anchor::new(#slice, #start))
+            }
+        })
+    }
+
+    /// A value from the prelude, where the captures are borrowed.
+    fn captured(&self, id: Id) -> TokenStream {
+        let reference = name(id);
+        if self.is_literal(id) { self.uniform(id) } else { quote!(*#reference) }
     }
 
     fn narrow_type(&self, sum: &NarrowSum) -> TokenStream {

@@ -129,7 +129,7 @@ impl Emitter<'_> {
                 let result = name(node.args[0]);
                 quote!(!#result.has(#path, #depth))
             }
-            Op::LastLane => quote!(#first.lane(__N - 1)),
+            Op::LastLane => quote!(#first.last_lane()),
             Op::State(state) => {
                 let state = hidden("state", *state);
                 quote!(**#state)

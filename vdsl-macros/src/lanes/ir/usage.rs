@@ -26,7 +26,7 @@ pub struct WindowUsage {
     anchored: bool,
     pub loads_parts: bool,
     loaded: bool,
-    stored: bool,
+    pub stored: bool,
 }
 
 impl WindowUsage {

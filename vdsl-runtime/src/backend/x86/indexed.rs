@@ -4,27 +4,27 @@
 use std::arch::asm;
 use std::arch::x86_64::{__m128i, __m256i, __m512i};
 
-macro_rules! instructions {
-    ($($gather:ident $scatter:ident: $R:ident $class:ident $index:tt, $lanes:literal $scale:literal;)*) => {$(
-        /// # Safety
-        /// Every index must name a readable element.
-        #[inline]
-        #[target_feature(enable = "avx512f,avx512vl")]
-        pub unsafe fn $gather(base: *const u8, indices: $R) -> $R {
-            let lanes;
-            // SAFETY: the caller's promise. Zeroing first keeps the gather from waiting for the register's old value.
-            unsafe {
-                asm!(
-                    "kxnorw {all}, k0, k0",
-                    "vpxord {lanes}, {lanes}, {lanes}",
-                    concat!("vpgather", $lanes, " {lanes} {{{all}}}, [{base} + ", $index, " * ", $scale, "]"),
-                    lanes = out($class) lanes, all = out(kreg) _, base = in(reg) base, in($index) indices,
-                    options(pure, readonly, nostack, preserves_flags),
-                );
-            }
-            lanes
-        }
+/// # Safety
+/// Every index must name a readable element.
+#[inline]
+#[target_feature(enable = "avx512f")]
+pub unsafe fn gather_32x16(base: *const u8, indices: __m512i) -> __m512i {
+    let lanes;
+    // SAFETY: the caller's promise. Zeroing first keeps the gather from waiting for the register's old value.
+    unsafe {
+        asm!(
+            "kxnorw {all}, k0, k0",
+            "vpxord {lanes}, {lanes}, {lanes}",
+            "vpgatherdd {lanes} {{{all}}}, [{base} + zmm15 * 4]",
+            lanes = out(zmm_reg) lanes, all = out(kreg) _, base = in(reg) base, in("zmm15") indices,
+            options(pure, readonly, nostack, preserves_flags),
+        );
+    }
+    lanes
+}
 
+macro_rules! scatters {
+    ($($scatter:ident: $R:ident $class:ident $index:tt, $lanes:literal $scale:literal;)*) => {$(
         /// # Safety
         /// Every index that `bits` chooses must name a writable element.
         #[inline]
@@ -42,11 +42,11 @@ macro_rules! instructions {
     )*};
 }
 
-instructions! {
-    gather_32x4 scatter_32x4: __m128i xmm_reg "xmm15", "dd" 4;
-    gather_32x8 scatter_32x8: __m256i ymm_reg "ymm15", "dd" 4;
-    gather_32x16 scatter_32x16: __m512i zmm_reg "zmm15", "dd" 4;
-    gather_64x2 scatter_64x2: __m128i xmm_reg "xmm15", "qq" 8;
-    gather_64x4 scatter_64x4: __m256i ymm_reg "ymm15", "qq" 8;
-    gather_64x8 scatter_64x8: __m512i zmm_reg "zmm15", "qq" 8;
+scatters! {
+    scatter_32x4: __m128i xmm_reg "xmm15", "dd" 4;
+    scatter_32x8: __m256i ymm_reg "ymm15", "dd" 4;
+    scatter_32x16: __m512i zmm_reg "zmm15", "dd" 4;
+    scatter_64x2: __m128i xmm_reg "xmm15", "qq" 8;
+    scatter_64x4: __m256i ymm_reg "ymm15", "qq" 8;
+    scatter_64x8: __m512i zmm_reg "zmm15", "qq" 8;
 }

@@ -76,11 +76,8 @@ macro_rules! primitives {
             }
 
             unsafe fn gather<T: Lane>(self, base: *const T, indices: R) -> R {
-                assert!(Self::V4);
-                match T::BYTES {
-                    4 => sized!([gather_32x4, gather_32x8, gather_32x16](base, indices)),
-                    _ => sized!([gather_64x2, gather_64x4, gather_64x8](base, indices)),
-                }
+                assert!(Self::ZMM && T::BYTES == 4);
+                call!(gather_32x16, base, indices)
             }
 
             unsafe fn scatter<T: Lane>(self, a: R, base: *mut T, indices: R, bits: u64) {

@@ -1,0 +1,146 @@
+//! How a register of lanes is spread over the registers of their records, and the shuffles between the two.
+
+use super::Unaligned;
+use crate::backend::{Backend, derived::bytes};
+use crate::lane::Lane;
+use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+
+/// The shuffles between a block of lanes and the `stride` blocks of records that they are spread over.
+pub(super) struct Patterns<C, T, Record>(PhantomData<(C, T, Record)>);
+
+/// The greatest number of lanes in a record for which shuffles beat moving each lane.
+pub(crate) const MAX_STRIDE: usize = 4;
+
+/// By field, then by block of the records.
+type Table = [[[u8; 64]; MAX_STRIDE + 1]; MAX_STRIDE];
+
+/// Where a table has the patterns of all blocks laid over each other.
+pub(super) const ALL_BLOCKS: usize = MAX_STRIDE;
+
+impl<C: Backend, T: Lane, Record> Patterns<C, T, Record> {
+    pub const STRIDE: usize = size_of::<Record>() / T::BYTES;
+    /// The bytes of a block. AVX-512 moves wide lanes across a whole register as cheaply as within 16 bytes.
+    const BLOCK: usize = if C::BYTES == 64 && T::BYTES >= 4 { 64 } else { 16 };
+    /// Whether the records are loaded a register at a time, though that has several blocks. The lanes then come out
+    /// in another order, and one permutation for each field costs less than moving four blocks one by one.
+    const REORDERS: bool = C::BYTES == 64 && T::BYTES < 4 && !Self::MERGES;
+    pub const EXTRACT: &Table = &Self::table(true);
+    pub const INSERT: &Table = &Self::table(false);
+    /// With an odd stride, no two lanes of a field have the same place in their blocks. One shuffle then does for all
+    /// blocks, beside a blend for each.
+    pub const MERGES: bool = Self::STRIDE == 3;
+
+    const fn table(extract: bool) -> Table {
+        let mut table = [[[0xFF; 64]; MAX_STRIDE + 1]; MAX_STRIDE];
+        let mut field = 0;
+        while field < Self::STRIDE && Self::STRIDE <= MAX_STRIDE {
+            let mut k = 0;
+            while k < 64 {
+                let in_lanes = k % Self::BLOCK;
+                let in_records = (in_lanes / T::BYTES * Self::STRIDE + field) * T::BYTES + k % T::BYTES;
+                let (block, in_block) = (in_records / Self::BLOCK, in_records % Self::BLOCK);
+                let (place, source) = if extract { (k, in_block) } else { (k - in_lanes + in_block, in_lanes) };
+                table[field][block][place] = source as u8;
+                table[field][ALL_BLOCKS][place] = source as u8;
+                k += 1;
+            }
+            field += 1;
+        }
+        table
+    }
+
+    inlined! {
+        /// The `block`th block of the records of each block of lanes in register `r`.
+        ///
+        /// # Safety
+        /// That register's records, which are `STRIDE` registers long, must be readable.
+        pub unsafe fn load(records: *const u8, r: usize, block: usize) -> MaybeUninit<C::Reg> {
+            // SAFETY: the caller's promise, and any bytes will do.
+            unsafe {
+                if const { Self::BLOCK == 64 || Self::REORDERS } {
+                    (*(records as *const Unaligned<MaybeUninit<C::Reg>>).add(r * Self::STRIDE + block)).0
+                } else {
+                    load_blocks::<C>(records.add(r * Self::STRIDE * C::BYTES + 16 * block), Self::STRIDE)
+                }
+            }
+        }
+
+        /// # Safety
+        /// As for `load`, but the records must be writable.
+        pub unsafe fn store(mixed: MaybeUninit<C::Reg>, records: *mut u8, r: usize, block: usize) {
+            // SAFETY: the caller's promise, and any bytes will do.
+            unsafe {
+                if const { Self::BLOCK == 64 || Self::REORDERS } {
+                    (*(records as *mut Unaligned<MaybeUninit<C::Reg>>).add(r * Self::STRIDE + block)).0 = mixed
+                } else {
+                    store_blocks::<C>(mixed, records.add(r * Self::STRIDE * C::BYTES + 16 * block), Self::STRIDE)
+                }
+            }
+        }
+
+        /// Moves the bytes that a pattern fills, and leaves anything in the rest.
+        pub fn shuffle(b: C, register: C::Reg, pattern: &[u8; 64]) -> C::Reg {
+            if const { Self::BLOCK == 64 } {
+                b.permute_words(register, b.and(b.shr::<u32>(b.constant(pattern), 2), b.splat(15u32)))
+            } else {
+                b.shuffle_blocks(register, b.constant(pattern))
+            }
+        }
+
+        /// As `shuffle`, by the patterns of all blocks, which fill every lane.
+        pub fn shuffle_all(b: C, register: C::Reg, patterns: &[[u8; 64]; MAX_STRIDE + 1]) -> C::Reg {
+            if const { Self::BLOCK == 64 } {
+                Self::shuffle(b, register, &patterns[ALL_BLOCKS])
+            } else {
+                b.shuffle_fixed::<T>(register, &patterns[ALL_BLOCKS])
+            }
+        }
+
+        /// Puts lanes in the order of their records, or with `BACK`, in the order that the patterns have them in.
+        pub fn reorder<const BACK: bool>(b: C, lanes: C::Reg) -> C::Reg {
+            if const { !Self::REORDERS } {
+                return lanes;
+            }
+            // Each block of records gives a piece of the lanes, and the pieces are transposed.
+            b.permute_words(lanes, b.constant(bytes!(|k| {
+                let (words, rows) = (4usize.div_ceil(Self::STRIDE), if BACK { Self::STRIDE } else { 4 });
+                let (piece, word) = (k / 4 / words, k / 4 % words);
+                if k % 4 == 0 { (piece % rows * (4 * Self::STRIDE / rows) + piece / rows) * words + word } else { 0 }
+            })))
+        }
+    }
+}
+
+inlined! {
+    /// The mask of the bytes that a pattern fills.
+    pub(super) fn filled<C: Backend>(b: C, pattern: &[u8; 64]) -> C::Reg {
+        b.lt::<i8>(b.splat(-1i8), b.constant(pattern))
+    }
+
+    /// The register whose blocks lie `stride` blocks apart.
+    unsafe fn load_blocks<C: Backend>(first: *const u8, stride: usize) -> MaybeUninit<C::Reg> {
+        // SAFETY: the caller vouches for the blocks, and any bytes will do.
+        unsafe {
+            if const { C::BYTES > 16 } {
+                let second = first.add(stride * C::BYTES / 2);
+                cut!([load_blocks::<C::Half>(first, stride), load_blocks::<C::Half>(second, stride)])
+            } else {
+                (*(first as *const Unaligned<MaybeUninit<C::Reg>>)).0
+            }
+        }
+    }
+
+    unsafe fn store_blocks<C: Backend>(register: MaybeUninit<C::Reg>, first: *mut u8, stride: usize) {
+        // SAFETY: the caller vouches for the blocks, and any bytes will do.
+        unsafe {
+            if const { C::BYTES > 16 } {
+                let [low, high]: [_; 2] = cut!(register);
+                store_blocks::<C::Half>(low, first, stride);
+                store_blocks::<C::Half>(high, first.add(stride * C::BYTES / 2), stride);
+            } else {
+                (*(first as *mut Unaligned<MaybeUninit<C::Reg>>)).0 = register;
+            }
+        }
+    }
+}
