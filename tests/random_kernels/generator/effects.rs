@@ -24,8 +24,13 @@ impl Generator {
                 format!("{} += {};", self.indexed("&mut ", ty.0, 1), self.operand(ty, 1))
             },
             1 if ordered => format!("{} = {};", self.indexed("&mut ", ty.0, 1), self.operand(ty, 2)),
-            1 if ordered && !ty.is_generic() => {
-                format!("{} {};", self.indexed("&mut ", ty.0, 1), self.operation(ty, "=", 1))
+            1 if ordered && !ty.is_generic() && (!ty.is_float() || self.scope.index.is_some()) => {
+                let mut key = self.integer(1);
+                // With a key that does not vary this is a reduction, and floats round in another order.
+                if let Some(index) = self.scope.index.as_ref().filter(|_| ty.is_float()) {
+                    key = format!("({key} as usize ^ {index})");
+                }
+                format!("{} {};", self.indexed_by(&key, "&mut ", ty.0), self.operation(ty, "=", 1))
             },
             2 if ordered => self.arg_extreme(),
             2 if ordered => {

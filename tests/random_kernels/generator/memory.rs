@@ -119,7 +119,12 @@ impl Generator {
 
     /// A table, and an index into it that is rarely out of bounds.
     pub fn indexed(&mut self, borrow: &'static str, element: &str, depth: u32) -> String {
-        let (key, len) = (self.integer(depth), self.pick(&[2, 4, 8, 16, 32, 64, 128]));
+        let key = self.integer(depth);
+        self.indexed_by(&key, borrow, element)
+    }
+
+    pub fn indexed_by(&mut self, key: &str, borrow: &'static str, element: &str) -> String {
+        let len = self.pick(&[2, 4, 8, 16, 32, 64, 128]);
         choose! { self;
             4 => {
                 let array = format!("[{element}; {len}]");
