@@ -32,7 +32,7 @@ const EXPECTED: &[(&str, [&str; 4])] = &[
         [
             "psubd, !blendv",
             "vpsubd ymm, !vblendv, !vpackssdw",
-            "vpaddd {%k, kortest, !vpmovd2m, !vpmovm2d",
+            "vpaddd zmm, vpaddd {%k, kortest, !vpmovd2m, !vpmovm2d",
             "sub .4s, !bsl|bit|bif",
         ],
     ),

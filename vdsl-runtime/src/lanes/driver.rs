@@ -54,7 +54,7 @@ fn run_steps<B: Backend, L: Body, const N: usize, Kind: RunKind>(
     steps: Option<usize>,
 ) -> usize {
     // Half of a 64-byte register is enough to reach back, and makes shorter code.
-    if const { B::BYTES == 64 && !Kind::WHOLE && !Kind::CAREFUL } {
+    if const { B::BYTES == 64 && Kind::REACHES_BACK } {
         return run_steps::<_, L, N, Kind>(b.half(), body, from, to, steps);
     }
     let Some(mut step) = Step::<B, N, Kind>::new(b, from, to, steps) else { return from };

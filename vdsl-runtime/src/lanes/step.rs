@@ -17,6 +17,7 @@ pub trait RunKind: sealed::Sealed + Copy {
     const REPEATS: bool = false;
     const CAREFUL: bool = false;
     const ALL_LANES: bool = Self::WHOLE || Self::REPEATS;
+    const REACHES_BACK: bool = !Self::WHOLE && !Self::CAREFUL;
 }
 
 macro_rules! run_kinds {
@@ -69,12 +70,10 @@ pub struct Step<B, const N: usize, Kind> {
 }
 
 impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
-    const REACHES_BACK: bool = !Kind::WHOLE && !Kind::CAREFUL;
-
     inlined! {
         /// A run over iterations `from..to`, or over those of them that fill whole steps.
         pub(super) fn new(backend: B, from: usize, to: usize, steps_left: Option<usize>) -> Option<Self> {
-            if Self::REACHES_BACK && to < N {
+            if Kind::REACHES_BACK && to < N {
                 return None;
             }
             let end = if Kind::WHOLE { from + to.saturating_sub(from) / N * N } else { to };
@@ -92,22 +91,22 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
 
         /// The number of the first iteration that is not done.
         pub(super) fn reached(&self) -> usize {
-            if Self::REACHES_BACK { self.next.min(self.end) } else { self.next }
+            if Kind::REACHES_BACK { self.next.min(self.end) } else { self.next }
         }
 
         /// For a run with a constant number of steps, how many are left.
         pub(super) fn steps_left(&self) -> Option<usize> {
-            if Self::REACHES_BACK { self.steps_left } else { None }
+            if Kind::REACHES_BACK { self.steps_left } else { None }
         }
 
         /// The iteration number of the first lane.
         pub fn iteration(&self) -> usize {
-            if Self::REACHES_BACK { self.next.min(self.end - N) } else { self.next }
+            if Kind::REACHES_BACK { self.next.min(self.end - N) } else { self.next }
         }
 
         /// Whether all `N` lanes are iterations below `end`, in a run that is not careful.
         pub(super) fn is_inside(&self) -> bool {
-            Self::REACHES_BACK || Kind::WHOLE && self.next < self.end
+            Kind::REACHES_BACK || Kind::WHOLE && self.next < self.end
         }
 
         pub fn is_due(&self) -> bool {
@@ -119,13 +118,13 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
 
         pub fn lanes(&self) -> Leading<B, N, Kind> {
             let len = if Kind::CAREFUL { N.min(self.end.wrapping_sub(self.next)) } else { N };
-            let skipped = if const { Self::REACHES_BACK && !Kind::REPEATS } { self.next - self.iteration() } else { 0 };
+            let skipped = if const { Kind::REACHES_BACK && !Kind::REPEATS } { self.next - self.iteration() } else { 0 };
             Leading { backend: self.backend, skipped, len, kind: PhantomData }
         }
 
         pub fn advance(&mut self) {
             self.next = self.next.wrapping_add(self.lanes().len);
-            if Self::REACHES_BACK
+            if Kind::REACHES_BACK
                 && let Some(steps) = &mut self.steps_left
             {
                 *steps = steps.wrapping_sub(1);
@@ -155,7 +154,7 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
 
         /// As `leave`, for a body that does nothing else, so that the iterations before those lanes are done.
         pub fn end_search(&mut self, lanes: impl Active<B, N>) -> Option<()> {
-            if Self::REACHES_BACK && lanes.any() {
+            if Kind::REACHES_BACK && lanes.any() {
                 self.next = self.iteration().wrapping_add(lanes.bits().trailing_zeros() as usize);
                 return None;
             }

@@ -77,7 +77,12 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             }
         }
 
-        unsafe fn compress_on<C: Backend, M: Lane, const MASKED: bool>(self, b: C, mask: Mask<B, M, N>, target: *mut T) -> usize {
+        unsafe fn compress_on<C: Backend, M: Lane, const MASKED: bool>(
+            self,
+            b: C,
+            mask: Mask<B, M, N>,
+            target: *mut T,
+        ) -> usize {
             let (lanes, mut count) = (const { group::<C, T>() }, 0);
             // A mask of the lanes' own width gives each register's bits without shifting them out of the whole.
             let all_bits = if const { M::BYTES == T::BYTES && T::BYTES >= 4 } { 0 } else { mask.to_bits() };

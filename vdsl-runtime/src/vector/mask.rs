@@ -176,7 +176,7 @@ impl<B: Backend, T: Lane, const N: usize> Mask<B, T, N> {
             // One masked addition. If LLVM saw the ones, it would subtract the mask, which has to be made a vector.
             let b = self.0.backend;
             let ones = b.freeze(std::mem::MaybeUninit::new(b.splat_raw::<T>(1)));
-            self.blend(value + assemble!(b, B, T, |r| ones), value)
+            self.blend(value + Vector::repeated(b, b, ones), value)
         }
 
         /// All ones in the chosen lanes, and zeros in the rest.

@@ -96,11 +96,15 @@ impl Emitter<'_> {
         }
     }
 
+    fn contiguous_windows(&self) -> impl Iterator<Item = usize> {
+        (0..self.p.windows.len()).filter(|&k| self.usage.windows[k].contiguous)
+    }
+
     /// For the contiguous windows: the statements that shorten `__count` to them, and those that borrow them for a run.
     fn windows(&self) -> (TokenStream, TokenStream) {
         let (mut reach, mut borrow) = (TokenStream::new(), TokenStream::new());
-        let windows = self.p.windows.iter().zip(&self.usage.windows).enumerate();
-        for (k, (window, usage)) in windows.filter(|(_, (_, usage))| usage.contiguous) {
+        for k in self.contiguous_windows() {
+            let (window, usage) = (&self.p.windows[k], &self.usage.windows[k]);
             let (slice, start, value) = (Source::Slice(window.slice), name(window.start), self.captured(window.start));
             let (shared, slice) = (source(slice, false), source(slice, self.p.slices[window.slice].written));
             let (variable, preloaded) = (hidden("window", k), hidden("preloaded", k));
@@ -119,8 +123,8 @@ impl Emitter<'_> {
 
     /// `Body::anchor`, if there is a contiguous window.
     fn anchor(&self, captures: &[Ident]) -> Option<TokenStream> {
-        let contiguous = || self.p.windows.iter().zip(&self.usage.windows).filter(|(_, usage)| usage.contiguous);
-        let (window, _) = contiguous().find(|(_, usage)| usage.stored).or(contiguous().next())?;
+        let stored = self.contiguous_windows().find(|&k| self.usage.windows[k].stored);
+        let window = &self.p.windows[stored.or(self.contiguous_windows().next())?];
         let (slice, start) = (source(Source::Slice(window.slice), false), self.captured(window.start));
         Some(quote! {
             #[inline(always)]
