@@ -1,7 +1,7 @@
 //! The types that a lane can hold, and the scalar operations that define what vector code must compute.
 
 use crate::number::{Element, Int};
-use std::fmt::Debug;
+use core::fmt::Debug;
 
 /// What back ends match on. These are integers rather than an enum because rustc then compiles only
 /// the matching arm, even without optimisation.

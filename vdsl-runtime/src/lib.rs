@@ -8,6 +8,8 @@
 // This also bounds the search for call cycles that precedes MIR inlining, which is a fifth of the crate's build time.
 #![recursion_limit = "48"]
 
+extern crate alloc;
+
 // `missing_docs` is allowed in the modules that users reach only through `__private`.
 #[macro_use]
 #[allow(missing_docs)]
@@ -41,7 +43,7 @@ fn keep_loop_as_written() {
     #[cfg(all(optimized, not(miri), any(target_arch = "x86_64", target_arch = "aarch64")))]
     // SAFETY: there is no instruction.
     unsafe {
-        std::arch::asm!("", options(nomem, nostack, preserves_flags))
+        core::arch::asm!("", options(nomem, nostack, preserves_flags))
     };
 }
 
@@ -51,7 +53,7 @@ fn hidden(#[allow(unused_mut, reason = "only some builds hide it")] mut value: u
     #[cfg(all(optimized, not(miri), target_arch = "x86_64"))]
     // SAFETY: there is no instruction.
     unsafe {
-        std::arch::asm!("/* {0} */", inout(reg) value, options(pure, nomem, nostack, preserves_flags))
+        core::arch::asm!("/* {0} */", inout(reg) value, options(pure, nomem, nostack, preserves_flags))
     };
     value
 }

@@ -1,9 +1,9 @@
 //! The public bounds for code that is generic over lane types.
 
 use crate::lane::{AnyLane, Primitive};
-use std::fmt::Display;
-use std::iter::{Product, Sum};
-use std::ops::*;
+use core::fmt::Display;
+use core::iter::{Product, Sum};
+use core::ops::*;
 
 /// A numeric lane type: a primitive integer of up to 64 bits, `f32` or `f64`. It cannot be implemented elsewhere.
 #[diagnostic::on_unimplemented(
@@ -125,7 +125,7 @@ forwarding_trait! {
         label = "expected a primitive integer of up to 64 bits"
     )]
     Int: [
-        Element + Ord + std::hash::Hash + From<bool> + Not<Output = Self>
+        Element + Ord + core::hash::Hash + From<bool> + Not<Output = Self>
             + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self>
             + Shl<u32, Output = Self> + Shr<u32, Output = Self>
             + BitAndAssign + BitOrAssign + BitXorAssign + ShlAssign<u32> + ShrAssign<u32>

@@ -42,7 +42,7 @@ pub mod x86;
 
 use crate::lane::Lane;
 use crate::vector::Unaligned;
-use std::mem::MaybeUninit;
+use core::mem::MaybeUninit;
 
 mod sealed {
     pub trait Sealed {}
@@ -74,7 +74,7 @@ pub(crate) unsafe fn reinterpret<From: Copy, To: Copy>(value: From) -> To {
         if const { size_of::<To>() <= size_of::<From>() } {
             Either { from: value }.to
         } else {
-            let mut either: Either<From, To> = std::mem::zeroed();
+            let mut either: Either<From, To> = core::mem::zeroed();
             either.from = value;
             either.to
         }
@@ -249,7 +249,7 @@ pub trait Backend: sealed::Sealed + Copy + 'static {
 
         fn zero(self) -> Self::Reg {
             // SAFETY: any bytes are a valid register.
-            unsafe { std::mem::zeroed() }
+            unsafe { core::mem::zeroed() }
         }
 
         fn not(self, a: Self::Reg) -> Self::Reg {

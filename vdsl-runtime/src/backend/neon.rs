@@ -3,9 +3,9 @@
 use super::derived::{self, bytes};
 use super::{Backend, reinterpret, rounding, sealed};
 use crate::lane::{Lane, kind::*};
-use std::arch::aarch64::*;
-use std::arch::asm;
-use std::mem::MaybeUninit;
+use core::arch::aarch64::*;
+use core::arch::asm;
+use core::mem::MaybeUninit;
 
 /// The token of NEON.
 #[derive(Clone, Copy)]

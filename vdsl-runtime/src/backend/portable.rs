@@ -227,11 +227,11 @@ impl Backend for Portable {
             unreachable!("plain Rust cannot read padding, so the scalar target goes field by field")
         }
 
-        fn freeze(self, _: std::mem::MaybeUninit<Reg>) -> Reg {
+        fn freeze(self, _: core::mem::MaybeUninit<Reg>) -> Reg {
             unreachable!("as for `load_opaque`")
         }
 
-        fn thaw(self, _: Reg) -> std::mem::MaybeUninit<Reg> {
+        fn thaw(self, _: Reg) -> core::mem::MaybeUninit<Reg> {
             unreachable!("as for `load_opaque`")
         }
     }

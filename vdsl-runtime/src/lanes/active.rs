@@ -4,7 +4,7 @@ use super::step::RunKind;
 use crate::backend::Backend;
 use crate::lane::Lane;
 use crate::vector::{Mask, Vector};
-use std::marker::PhantomData;
+use core::marker::PhantomData;
 
 /// A set of lanes. When it is statically all of them, masking costs nothing.
 pub trait Active<B: Backend, const N: usize>: Copy {

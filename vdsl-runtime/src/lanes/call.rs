@@ -10,7 +10,7 @@ use super::witness::Type;
 use crate::backend::Backend;
 use crate::lane::Lane;
 use crate::vector::Vector;
-use std::any::type_name;
+use core::any::type_name;
 
 /// The vector form of an elemental function.
 pub trait Elemental {

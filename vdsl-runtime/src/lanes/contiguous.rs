@@ -13,7 +13,7 @@ use crate::vector::Vector;
 
 mod sealed {
     /// A shared or exclusive slice, whose length stays what it was.
-    pub trait Slice: std::ops::Deref<Target = [Self::Item]> + Sized {
+    pub trait Slice: core::ops::Deref<Target = [Self::Item]> + Sized {
         type Item;
         fn part(self, start: usize, len: usize) -> Option<Self>;
     }

@@ -94,7 +94,7 @@ const fn phases(period: usize) -> [i8; 64 + 128] {
 
 #[inline(never)]
 fn wrapping_phases<T: Lane, const N: usize>(first: T, period: usize) -> [i8; N] {
-    std::array::from_fn(|lane| first.lane_add(lane.lane_cast()).lane_rem(period.lane_cast()).lane_cast())
+    core::array::from_fn(|lane| first.lane_add(lane.lane_cast()).lane_rem(period.lane_cast()).lane_cast())
 }
 
 #[inline(never)]

@@ -6,7 +6,7 @@ use super::step::{Careful, Overlapping, Repeating, RunKind, Step, Whole};
 use crate::backend::Backend;
 use crate::cold;
 use crate::target::dispatch::{OnBackend, Token};
-use std::marker::PhantomData;
+use core::marker::PhantomData;
 
 /// The vector form of a lane loop.
 pub trait Body {
@@ -228,7 +228,7 @@ impl ScalarShare {
             #[cfg(all(optimized, not(miri), target_arch = "x86_64"))]
             // SAFETY: the padding is no-ops.
             unsafe {
-                std::arch::asm!(".p2align 6", options(nomem, nostack, preserves_flags))
+                core::arch::asm!(".p2align 6", options(nomem, nostack, preserves_flags))
             };
         }
     }
@@ -240,7 +240,7 @@ impl<const TARGETS: u8> Token<TARGETS> {
     #[inline(always)]
     pub fn scalar_iteration(self, share: ScalarShare, started: &mut usize) {
         if TAKES_STEPS && !self.is_scalar() {
-            std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);
+            core::sync::atomic::compiler_fence(core::sync::atomic::Ordering::SeqCst);
             if !matches!(share, ScalarShare::All) {
                 crate::keep_loop_as_written();
             }

@@ -9,8 +9,8 @@ use super::witness::Type;
 use crate::backend::Backend;
 use crate::lane::Lane;
 use crate::vector::{MAX_STRIDE, Unaligned, Vector};
-use std::marker::PhantomData;
-use std::mem::MaybeUninit;
+use core::marker::PhantomData;
+use core::mem::MaybeUninit;
 
 /// What a store did.
 pub(super) enum Stored {
@@ -49,7 +49,7 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S
                 unsafe {
                     copy_by_registers::<B, _>(records, copy.as_mut_ptr());
                     let moved = MovedOut::<B, _> { home: records, copy: copy.as_mut_ptr(), backend: PhantomData };
-                    let slice = std::slice::from_raw_parts_mut(moved.copy as *mut E, N * S);
+                    let slice = core::slice::from_raw_parts_mut(moved.copy as *mut E, N * S);
                     let records = Records { slice, start: 0, whole: true };
                     let mut edit = Edit { records, fields: B::INTERLEAVES.then_some([None; MAX_STRIDE]) };
                     stores(&mut edit);
@@ -57,7 +57,7 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S
                         // Drop glue might not be inlined.
                         copy_by_registers::<B, _>(moved.copy, moved.home);
                     }
-                    std::mem::forget(moved);
+                    core::mem::forget(moved);
                 }
             }
         }
@@ -172,7 +172,7 @@ unsafe fn copy_by_registers<B: Backend, T>(source: *const T, target: *mut T) {
             let (source, target) = (source as *const Unaligned<MaybeUninit<B::Reg>>, target as *mut Unaligned<_>);
             unrolled!(r < size_of::<T>() / B::BYTES => (*target.add(r)).0 = (*source.add(r)).0);
         } else {
-            std::ptr::copy_nonoverlapping(source, target, 1);
+            core::ptr::copy_nonoverlapping(source, target, 1);
         }
     }
 }

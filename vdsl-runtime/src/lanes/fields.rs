@@ -4,13 +4,14 @@
 //! A closure that only mentions a field captures nothing, unless a `deref` has to be called on the way.
 
 use crate::simd::Simd;
-use std::borrow::Cow;
-use std::cell::{Ref, RefMut};
-use std::marker::PhantomData;
-use std::mem::ManuallyDrop;
-use std::ops::Deref;
-use std::rc::Rc;
-use std::sync::{Arc, LazyLock, MutexGuard, RwLockReadGuard, RwLockWriteGuard};
+use alloc::borrow::Cow;
+use alloc::rc::Rc;
+use alloc::sync::Arc;
+use core::cell::{Ref, RefMut};
+use core::marker::PhantomData;
+use core::mem::ManuallyDrop;
+use core::ops::Deref;
+use std::sync::{LazyLock, MutexGuard, RwLockReadGuard, RwLockWriteGuard};
 
 /// The type that a field is taken of. Its inherent methods, where their bounds hold, win over [`AnyOwner`]'s.
 pub struct Owner<B: ?Sized>(PhantomData<B>);
@@ -47,7 +48,7 @@ impl<T: ToOwned + ?Sized> Smart for Cow<'_, T> {
     type Target = T;
 }
 
-impl<P: Deref> Smart for std::pin::Pin<P> {
+impl<P: Deref> Smart for core::pin::Pin<P> {
     type Target = P;
 }
 

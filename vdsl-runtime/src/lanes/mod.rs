@@ -14,7 +14,7 @@ macro_rules! each_lane {
         looped!($k < N => {
             $body;
             if B::MASK_REGISTERS {
-                std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);
+                core::sync::atomic::compiler_fence(core::sync::atomic::Ordering::SeqCst);
             }
         })
     };
@@ -60,6 +60,7 @@ mod witness;
 pub use crate::vector::weighted::Weights;
 pub use crate::{__verbatim as verbatim, math};
 pub use active::Active;
+pub use alloc::vec::Vec;
 pub use call::{Bundle, Elemental, Given, NotElemental, Pass, call, if_named, pass};
 pub use contiguous::{Anchor, Contiguous, reach};
 pub use driver::{Body, ScalarShare, run};
@@ -70,7 +71,6 @@ pub use records::{Records, Stride};
 pub use reduce::{Accumulator, Total, Unused};
 pub use sequence::*;
 pub use shape::{Shape, traits};
-pub use std::vec::Vec;
 pub use step::{Called, RunKind, Step};
 pub use whole::*;
 pub use witness::Type;

@@ -10,7 +10,7 @@ use crate::backend::Backend;
 use crate::lane::{Lane, kind};
 use crate::vector::Vector;
 use crate::vector::fold::Sum;
-use std::marker::PhantomData;
+use core::marker::PhantomData;
 
 #[inline(always)]
 fn add_raw<S: Lane>(total: &mut Total<Sum, S>, raw: u64) {

@@ -11,7 +11,7 @@ use super::step::{RunKind, Step};
 use crate::backend::Backend;
 use crate::lane::Lane;
 use crate::vector::{Unaligned, Vector};
-use std::mem::MaybeUninit;
+use core::mem::MaybeUninit;
 
 /// The bytes of a step's elements, which all loads of their parts share. They are initialised if `taken`.
 pub struct Snapshot<E, const N: usize> {
@@ -106,7 +106,7 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
             {
                 let field = common_field::<E, P, N>(
                     #[inline(always)]
-                    |k| (&raw const records[k][0], (part.get)(&records[k][0], inner).map(std::ptr::from_ref)),
+                    |k| (&raw const records[k][0], (part.get)(&records[k][0], inner).map(core::ptr::from_ref)),
                 );
                 if let Some(field) = field {
                     // SAFETY: the records are lanes throughout, or else the snapshot is taken.
@@ -199,7 +199,7 @@ fn are_arrays<E, P: Lane, const S: usize, const N: usize>(
     unrolled_long!(lane < size_of::<[E; S]>() / P::BYTES => {
         tiled = tiled && Some(lane) == common_field::<E, P, N>(
             #[inline(always)]
-            |k| (&raw const records[k][0], get(&records[k][0], &[lane]).map(std::ptr::from_ref)),
+            |k| (&raw const records[k][0], get(&records[k][0], &[lane]).map(core::ptr::from_ref)),
         )
     });
     tiled

@@ -4,7 +4,7 @@
 use crate::lane::Lane;
 use crate::number::{Element, Float, Int};
 use crate::scalar;
-use std::ops::Neg;
+use core::ops::Neg;
 
 /// Has no values and no impls. A second impl that can never apply keeps rustc from inferring `T` from the first one
 /// when its bound fails, so that nothing that uses `T` reports the same mistake again.
@@ -106,7 +106,7 @@ pub fn built<T>(value: T) -> T {
 pub fn undropped<T>(_: &T) {
     const {
         assert!(
-            !std::mem::needs_drop::<T>(),
+            !core::mem::needs_drop::<T>(),
             "a lane loop cannot make a value with a destructor, except inside `push(..)`; use a tuple of its fields"
         );
     }

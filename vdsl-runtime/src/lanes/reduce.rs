@@ -11,8 +11,8 @@ use crate::lane::Lane;
 use crate::target::dispatch::{OnBackend, Token};
 use crate::vector::Vector;
 use crate::vector::fold::Fold;
-use std::marker::PhantomData;
-use std::mem::MaybeUninit;
+use core::marker::PhantomData;
+use core::mem::MaybeUninit;
 
 pub(super) const fn partials<T: Lane>() -> usize {
     128 / T::BYTES
@@ -62,7 +62,7 @@ impl<F: Fold, T: Lane> Total<F, T> {
     #[inline(always)]
     pub fn hand_over(&mut self, variable: &mut T) {
         if !T::FLOAT {
-            *variable = F::scalars(*variable, std::mem::replace(&mut self.whole, F::identity()));
+            *variable = F::scalars(*variable, core::mem::replace(&mut self.whole, F::identity()));
         }
     }
 

@@ -3,12 +3,13 @@
 use super::plain::Operand;
 use super::witness::Type;
 use crate::number::Int;
-use std::borrow::Cow;
-use std::cell::{Ref, RefMut};
-use std::marker::PhantomData;
-use std::ops::RangeInclusive;
-use std::rc::Rc;
-use std::sync::{Arc, MutexGuard, RwLockReadGuard, RwLockWriteGuard};
+use alloc::borrow::Cow;
+use alloc::rc::Rc;
+use alloc::sync::Arc;
+use core::cell::{Ref, RefMut};
+use core::marker::PhantomData;
+use core::ops::RangeInclusive;
+use std::sync::{MutexGuard, RwLockReadGuard, RwLockWriteGuard};
 
 /// The length of a sequence, where its type has one.
 pub trait Extent {
@@ -102,7 +103,7 @@ pub fn view<T>(slice: &[T], start: usize, len: usize) -> Option<&[T]> {
 #[inline(always)]
 pub fn apart<T, const N: usize>(slice: &mut [T], indices: [usize; N]) -> [Option<&mut T>; N] {
     let (first, len) = (slice.as_mut_ptr(), slice.len());
-    std::array::from_fn(|k| {
+    core::array::from_fn(|k| {
         let own = indices[k] < len && !indices[..k].contains(&indices[k]);
         // SAFETY: the index is in bounds, and no earlier reference has it.
         own.then(|| unsafe { &mut *first.add(indices[k]) })
@@ -251,7 +252,7 @@ pub trait SliceIterator {
     fn into_slice(self) -> Self::Slice;
 }
 
-impl<'a, T> SliceIterator for std::slice::Iter<'a, T> {
+impl<'a, T> SliceIterator for core::slice::Iter<'a, T> {
     type Slice = &'a [T];
     #[inline(always)]
     fn into_slice(self) -> &'a [T] {
@@ -259,7 +260,7 @@ impl<'a, T> SliceIterator for std::slice::Iter<'a, T> {
     }
 }
 
-impl<'a, T> SliceIterator for std::slice::IterMut<'a, T> {
+impl<'a, T> SliceIterator for core::slice::IterMut<'a, T> {
     type Slice = &'a mut [T];
     #[inline(always)]
     fn into_slice(self) -> &'a mut [T] {

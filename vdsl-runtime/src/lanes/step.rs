@@ -5,7 +5,7 @@ use crate::backend::Backend;
 use crate::cold;
 use crate::lane::Lane;
 use crate::vector::Vector;
-use std::marker::PhantomData;
+use core::marker::PhantomData;
 
 mod sealed {
     pub trait Sealed {}

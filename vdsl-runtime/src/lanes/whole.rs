@@ -204,12 +204,12 @@ pub fn whole_slice_mut<A: IsWhole<W>, W>(slice: &mut [A]) -> &mut [W] {
 
 #[inline(always)]
 pub fn leaves<A: IsWhole<W>, W: Whole>(whole: &A, first: usize) -> Leaves<'_, W> {
-    A::slice(std::slice::from_ref(whole))[0].leaves(first)
+    A::slice(core::slice::from_ref(whole))[0].leaves(first)
 }
 
 #[inline(always)]
 pub fn leaves_mut<A: IsWhole<W>, W: Whole>(whole: &mut A, first: usize) -> LeavesMut<'_, W> {
-    A::slice_mut(std::slice::from_mut(whole))[0].leaves_mut(first)
+    A::slice_mut(core::slice::from_mut(whole))[0].leaves_mut(first)
 }
 
 /// Sets a leaf, unless it is absent. The types differ only where the scalar form has an error.

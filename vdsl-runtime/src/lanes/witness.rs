@@ -2,7 +2,7 @@
 
 use super::plain::Operand;
 use crate::lane::Lane;
-use std::marker::PhantomData;
+use core::marker::PhantomData;
 
 /// Stands for the type of a set of values that the loop's operators force to be the same.
 ///

@@ -20,7 +20,7 @@ macro_rules! elementals {
             impl $name {
                 #[inline(always)]
                 pub fn name() -> &'static str {
-                    let instance = std::any::type_name_of_val(&super::$name::<f32>);
+                    let instance = core::any::type_name_of_val(&super::$name::<f32>);
                     instance.strip_suffix("<f32>").unwrap_or(instance)
                 }
 

@@ -6,7 +6,7 @@
 
 use super::Simd;
 use super::count::{Count, HasLane};
-use std::ops::{Deref, DerefMut, Index, IndexMut};
+use core::ops::{Deref, DerefMut, Index, IndexMut};
 
 /// The first view of a vector of this many lanes.
 ///
@@ -72,7 +72,7 @@ views! {
 pub struct Split<T, const H: usize, Next: Viewed> {
     pub lo: Simd<T, H>,
     pub hi: Simd<T, H>,
-    next: std::marker::PhantomData<Next>,
+    next: core::marker::PhantomData<Next>,
 }
 
 derefs!([T, const H: usize, Next: Viewed] Split<T, H, Next> => Next::First<T>);

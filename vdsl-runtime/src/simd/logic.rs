@@ -4,7 +4,7 @@ use super::Mask;
 use super::scope::{AllLanes, On};
 use crate::number::Int;
 use crate::target::dispatch::Token;
-use std::ops;
+use core::ops;
 
 /// A mask, or a `bool` for all its lanes. A `bool` takes the width `W`.
 #[diagnostic::on_unimplemented(

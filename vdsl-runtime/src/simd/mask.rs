@@ -6,8 +6,8 @@ use super::scope::{Done, On, Scope};
 use crate::backend::Backend;
 use crate::number::{Element, Int};
 use crate::vector;
-use std::fmt;
-use std::marker::PhantomData;
+use core::fmt;
+use core::marker::PhantomData;
 
 /// A truth value for each of `N` lanes. `T` is the signed integer as wide as the lanes that it came from.
 ///
@@ -104,7 +104,7 @@ operations! {
         fn count(m) -> usize => Done(m.count());
         /// The number of the first true lane.
         fn first_set(m) -> Option<usize>
-            => Done(std::num::NonZero::new(m.to_bits()).map(|bits| bits.trailing_zeros() as usize));
+            => Done(core::num::NonZero::new(m.to_bits()).map(|bits| bits.trailing_zeros() as usize));
         /// The lanes as bits, the first lowest.
         fn to_bitmask(m) -> u64 => Done(m.to_bits());
         /// The lanes.

@@ -57,8 +57,8 @@ use crate::backend::Backend;
 use crate::lane::kind;
 use crate::number::Element;
 use crate::vector::Vector;
+use core::marker::PhantomData;
 use scope::On;
-use std::marker::PhantomData;
 
 /// A vector of `N` lanes of `T`, laid out as `[T; N]`. `N` is from 1 to 64.
 ///

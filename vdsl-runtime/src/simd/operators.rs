@@ -10,7 +10,7 @@ use crate::backend::Backend;
 use crate::number::{Element, Int};
 use crate::target::dispatch::Token;
 use crate::vector::{Divisor, Vector};
-use std::ops;
+use core::ops;
 
 /// Two operands, of which at least one is a vector and the other a vector or scalar.
 pub struct Lanewise<C, A, B>(pub C, pub A, pub B);

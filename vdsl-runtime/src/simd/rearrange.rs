@@ -5,7 +5,7 @@ use super::count::{Count, Halves};
 use super::scope::{On, Scope};
 use crate::number::{Element, Int};
 use crate::vector::shuffle::{Pattern, pattern};
-use std::marker::PhantomData;
+use core::marker::PhantomData;
 
 macro_rules! patterns {
     ($($Name:ident<$($CONSTANT:ident),*>: |$k:ident| $lane:expr;)*) => {$(

@@ -195,7 +195,7 @@ macro_rules! operations {
             }
         )*}
 
-        operations!(twins of std::marker::PhantomData<$Type<T, N>>[$($bounds)*], |$b, $scope: $Scope, _operand| {$(
+        operations!(twins of core::marker::PhantomData<$Type<T, N>>[$($bounds)*], |$b, $scope: $Scope, _operand| {$(
             $name[$($($generics)*)?][]($($arg: $Arg),*) -> $Type<T, N>, [$($($clauses)*)?] => { $body }
         )*});
     };

@@ -6,8 +6,8 @@ use super::{Mask, Simd};
 use crate::number::{Element, Int};
 use crate::target::dispatch::Token;
 use crate::vector::shuffle::{Pattern, pattern};
-use std::marker::PhantomData;
-use std::ops::{Deref, DerefMut};
+use core::marker::PhantomData;
+use core::ops::{Deref, DerefMut};
 
 /// A swizzle that takes `K` lanes from a vector of `N`.
 pub trait Swizzle<const N: usize, const K: usize> {
@@ -162,7 +162,7 @@ impl<M: Int, S: Swizzle<N, K>, T: Element, const N: usize, const K: usize>
     pub fn route<const TARGETS: u8>(self, token: Token<TARGETS>) -> Masked<M, K> {
         let active = self.0.0.0;
         let lanes = if const { K == N } {
-            Simd(std::array::from_fn(|k| active.0[k]))
+            Simd(core::array::from_fn(|k| active.0[k]))
         } else {
             on_backend!(token, |b| active.on(b).swizzle::<Read<S, N, K>, K>())
         };

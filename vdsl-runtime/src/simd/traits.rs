@@ -2,10 +2,10 @@
 
 use super::Simd;
 use crate::number::Element;
-use std::iter::{Product, Sum};
-use std::ops::{Index, IndexMut};
-use std::slice::SliceIndex;
-use std::{array, fmt};
+use core::iter::{Product, Sum};
+use core::ops::{Index, IndexMut};
+use core::slice::SliceIndex;
+use core::{array, fmt};
 
 /// All lanes zero.
 impl<T: Element, const N: usize> Default for Simd<T, N> {

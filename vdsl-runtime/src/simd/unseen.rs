@@ -9,8 +9,8 @@ use super::swizzle::{Borrowed, Swizzle, Through, WriteBack};
 use super::{Mask, Simd};
 use crate::number::{Element, Int};
 use crate::target::dispatch::Token;
-use std::cmp::Ordering;
-use std::ops::{Deref, DerefMut};
+use core::cmp::Ordering;
+use core::ops::{Deref, DerefMut};
 
 /// The types whose operators with a vector are vdsl's.
 pub trait Builtin {}

@@ -3,7 +3,7 @@
 use super::{Mask, Vector};
 use crate::backend::{Backend, rounding};
 use crate::lane::Lane;
-use std::ops;
+use core::ops;
 
 macro_rules! operators {
     ($($Trait:ident::$name:ident => |$b:ident, $x:ident, $y:ident| $result:expr;)*) => {$(

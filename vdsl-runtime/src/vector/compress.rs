@@ -3,7 +3,7 @@
 use super::{Mask, Unaligned, Vector};
 use crate::backend::Backend;
 use crate::lane::Lane;
-use std::mem::MaybeUninit;
+use core::mem::MaybeUninit;
 
 /// Room for `N` lanes, and for the register's worth that a store or load at the last of them spills over.
 #[repr(C)]
@@ -144,7 +144,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                     let bits = all_bits.wrapping_shr((g * lanes) as u32) & ((1 << lanes) - 1);
                     let register = b.expand::<T>((*(source.add(count) as *const Unaligned<C::Reg>)).0, bits);
                     let place = (&raw mut spread as *mut u8).add(g * lanes * T::BYTES);
-                    std::ptr::copy_nonoverlapping(&raw const register as *const u8, place, lanes * T::BYTES);
+                    core::ptr::copy_nonoverlapping(&raw const register as *const u8, place, lanes * T::BYTES);
                     count += bits.count_ones() as usize
                 });
                 Self { lanes: (*spread.as_ptr()).0, backend }

@@ -6,7 +6,7 @@ use crate::backend::Backend;
 use crate::backend::portable::Portable;
 use crate::cold;
 use crate::lane::Lane;
-use std::ops;
+use core::ops;
 
 impl<B: Backend, T: Lane, const N: usize> ops::Div for Vector<B, T, N> {
     type Output = Self;

@@ -65,7 +65,7 @@ impl<B: Backend, I: Lane, const N: usize> InBounds<B, I, N> {
             assert!(size_of_val(table) <= 64);
             let mut padded = [0u8; 64];
             // SAFETY: lanes are plain bytes, and the table fits.
-            unsafe { std::ptr::copy_nonoverlapping(table.as_ptr().cast(), padded.as_mut_ptr(), size_of_val(table)) };
+            unsafe { core::ptr::copy_nonoverlapping(table.as_ptr().cast(), padded.as_mut_ptr(), size_of_val(table)) };
             let indices = self.indices.retype::<I::Unsigned>().cast_in_range::<T::Unsigned>();
             fitted!(indices.backend, N * T::BYTES, |b| look_up_on(b, &padded, size_of_val(table), indices))
         }
@@ -75,7 +75,7 @@ impl<B: Backend, I: Lane, const N: usize> InBounds<B, I, N> {
             assert!(T::BYTES == 1);
             // SAFETY: lanes are plain bytes.
             let (quarters, _) =
-                unsafe { std::slice::from_raw_parts(table.as_ptr().cast::<u8>(), table.len()) }.as_chunks();
+                unsafe { core::slice::from_raw_parts(table.as_ptr().cast::<u8>(), table.len()) }.as_chunks();
             let indices = self.indices.retype::<I::Unsigned>().cast_in_range::<T::Unsigned>();
             let mut found = Vector::zero(indices.backend);
             looped!(k < 4 => if let Some(quarter) = quarters.get(k) {
@@ -120,7 +120,7 @@ inlined! {
     /// Hides lanes from LLVM, which would take them out of their registers one by one. Loads are cheaper.
     fn in_memory<B: Backend, T: Lane, const N: usize>(lanes: Vector<B, T, N>, buffer: &mut [T; N]) -> &[T; N] {
         lanes.store(buffer);
-        std::hint::black_box(&mut *buffer);
+        core::hint::black_box(&mut *buffer);
         buffer
     }
 

@@ -3,7 +3,7 @@
 use super::{Vector, assemble};
 use crate::backend::Backend;
 use crate::lane::Lane;
-use std::ops;
+use core::ops;
 
 /// A truth value for each of `N` lanes, held as all ones or all zeros in lanes as wide as `T`.
 #[derive(Clone, Copy)]
@@ -175,7 +175,7 @@ impl<B: Backend, T: Lane, const N: usize> Mask<B, T, N> {
             }
             // One masked addition. If LLVM saw the ones, it would subtract the mask, which has to be made a vector.
             let b = self.0.backend;
-            let ones = b.freeze(std::mem::MaybeUninit::new(b.splat_raw::<T>(1)));
+            let ones = b.freeze(core::mem::MaybeUninit::new(b.splat_raw::<T>(1)));
             self.blend(value + Vector::repeated(b, b, ones), value)
         }
 

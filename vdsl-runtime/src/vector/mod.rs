@@ -41,7 +41,7 @@ macro_rules! looped {
 macro_rules! unrolled_long {
     ($k:ident < $count:expr => $body:expr) => {{
         #[allow(unused_mut, reason = "only some bodies change what they capture")]
-        let mut body = std::convert::identity(#[cfg_attr(optimized, inline(always))] |$k: usize| { $body; });
+        let mut body = core::convert::identity(#[cfg_attr(optimized, inline(always))] |$k: usize| { $body; });
         unrolled!(k < $count => body(k));
     }};
 }
@@ -90,7 +90,7 @@ pub(crate) use patterns::MAX_STRIDE;
 
 use crate::backend::Backend;
 use crate::lane::Lane;
-use std::mem::MaybeUninit;
+use core::mem::MaybeUninit;
 
 /// `N` lanes of `T`, with the token of the back end that computes on them.
 ///
@@ -108,7 +108,7 @@ pub struct Vector<B, T: Lane, const N: usize> {
 pub(crate) struct Unaligned<R>(pub R);
 
 /// The lanes of a vector that are left over after its last whole register.
-struct Rest<C, T, const N: usize>(std::marker::PhantomData<(C, T)>);
+struct Rest<C, T, const N: usize>(core::marker::PhantomData<(C, T)>);
 
 impl<C: Backend, T: Lane, const N: usize> Rest<C, T, N> {
     const BYTES: usize = N * T::BYTES % C::BYTES;
@@ -122,7 +122,7 @@ impl<C: Backend, T: Lane, const N: usize> Rest<C, T, N> {
             // SAFETY: the caller's promise. The pieces add up to the bytes.
             unsafe {
                 if const { !cfg!(optimized) || Self::BYTES.is_multiple_of(8) || Self::BYTES > 8 * T::BYTES } {
-                    std::ptr::copy_nonoverlapping(source, target, Self::BYTES);
+                    core::ptr::copy_nonoverlapping(source, target, Self::BYTES);
                 } else {
                     let (source, target) =
                         (source as *const Unaligned<T::Unsigned>, target as *mut Unaligned<T::Unsigned>);
@@ -222,7 +222,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
 
         pub fn zero(backend: B) -> Self {
             // SAFETY: zero bits are valid integers.
-            Self { lanes: unsafe { std::mem::zeroed() }, backend }
+            Self { lanes: unsafe { core::mem::zeroed() }, backend }
         }
 
         /// The integers 0, 1, 2 and so on, wrapping.
@@ -230,7 +230,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             let lanes = const {
                 // SAFETY: zero bits are valid integers, and each write is to the lowest byte of a lane.
                 unsafe {
-                    let (mut lanes, mut k): ([T::Unsigned; N], usize) = (std::mem::zeroed(), 0);
+                    let (mut lanes, mut k): ([T::Unsigned; N], usize) = (core::mem::zeroed(), 0);
                     let lowest = if cfg!(target_endian = "little") { 0 } else { T::BYTES - 1 };
                     while k < N {
                         *(&raw mut lanes[k] as *mut u8).add(lowest) = k as u8;
@@ -263,7 +263,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             } else if r == const { N * T::BYTES / C::BYTES } {
                 // SAFETY: the rest of the lanes starts there, and any bytes are valid for a register.
                 unsafe {
-                    let mut register: C::Reg = std::mem::zeroed();
+                    let mut register: C::Reg = core::mem::zeroed();
                     Rest::<C, T, N>::copy(
                         (self as *const Self as *const u8).add(r * C::BYTES),
                         &raw mut register as *mut u8,
@@ -280,9 +280,9 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             let count = count.min(C::BYTES).min((N * T::BYTES).saturating_sub(offset));
             // SAFETY: the copy lies inside both the lanes and the register, for which any bytes are valid.
             unsafe {
-                let mut register: C::Reg = std::mem::zeroed();
+                let mut register: C::Reg = core::mem::zeroed();
                 let source = (self as *const Self as *const u8).wrapping_add(offset);
-                std::ptr::copy_nonoverlapping(source, &raw mut register as *mut u8, count);
+                core::ptr::copy_nonoverlapping(source, &raw mut register as *mut u8, count);
                 register
             }
         }

@@ -7,8 +7,8 @@ use super::compress::{Padded, group, group_bytes};
 use super::{Draft, Mask, Vector, assemble};
 use crate::backend::{Backend, derived::bytes, reinterpret};
 use crate::lane::Lane;
-use std::hint::select_unpredictable;
-use std::mem::MaybeUninit;
+use core::hint::select_unpredictable;
+use core::mem::MaybeUninit;
 
 const MAX_REGISTERS: usize = 4;
 
@@ -133,7 +133,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                         // The padding keeps the read inside the buffer either way.
                         unsafe {
                             let place = select_unpredictable(bytes & $size != 0, target.add(offset), scratch);
-                            std::ptr::copy_nonoverlapping((&raw const lanes).cast::<u8>().add(offset), place, $size);
+                            core::ptr::copy_nonoverlapping((&raw const lanes).cast::<u8>().add(offset), place, $size);
                         }
                     }
                 )*};

@@ -3,8 +3,8 @@
 use super::Unaligned;
 use crate::backend::{Backend, derived::bytes};
 use crate::lane::Lane;
-use std::marker::PhantomData;
-use std::mem::MaybeUninit;
+use core::marker::PhantomData;
+use core::mem::MaybeUninit;
 
 /// The shuffles between a block of lanes and the `stride` blocks of records that they are spread over.
 pub(super) struct Patterns<C, T, Record>(PhantomData<(C, T, Record)>);

@@ -32,7 +32,7 @@ macro_rules! registerwise {
         }
         let first: &Vector<B, T, N> = &$value;
         let (second, third, ..) = ($(&$operand,)* first, first);
-        let mut result = std::mem::MaybeUninit::<Vector<B, $Out, N>>::uninit();
+        let mut result = core::mem::MaybeUninit::<Vector<B, $Out, N>>::uninit();
         assert!(const { T::BYTES == <$Out>::BYTES });
         // SAFETY: all four are vectors of one size, and the applier writes the whole result.
         unsafe {

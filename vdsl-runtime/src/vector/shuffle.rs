@@ -4,7 +4,7 @@
 use super::{Draft, Vector};
 use crate::backend::{Backend, derived::bytes};
 use crate::lane::Lane;
-use std::marker::PhantomData;
+use core::marker::PhantomData;
 
 /// For each lane of a result, the lane that it comes from. The second source's lanes follow the first's.
 pub trait Pattern {

@@ -4,7 +4,7 @@ use super::patterns::{ALL_BLOCKS, MAX_STRIDE, Patterns, filled};
 use super::{Mask, Unaligned, Vector, assemble};
 use crate::backend::{Backend, derived::bytes, reinterpret};
 use crate::lane::Lane;
-use std::mem::MaybeUninit;
+use core::mem::MaybeUninit;
 
 inlined! {
     /// For the blocks of widened lanes from `block` on, the `piece`th 16 bytes of each one's records, and where in them

@@ -1,8 +1,8 @@
 //! AVX-512's gathers and scatters. They are assembly so that the indices stay in a low register: with one from 16 up,
 //! Bochs takes the instruction for an illegal one, and a test there would depend on the register allocator.
 
-use std::arch::asm;
-use std::arch::x86_64::{__m128i, __m256i, __m512i};
+use core::arch::asm;
+use core::arch::x86_64::{__m128i, __m256i, __m512i};
 
 /// # Safety
 /// Every index must name a readable element.

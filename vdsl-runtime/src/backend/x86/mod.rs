@@ -44,10 +44,10 @@ mod opaque;
 use super::derived::{self, bytes};
 use super::{Backend, partial, portable, reinterpret, rounding, sealed};
 use crate::lane::{Lane, kind::*};
+use core::arch::x86_64::*;
+use core::marker::PhantomData;
+use core::mem::MaybeUninit;
 use indexed::*;
-use std::arch::x86_64::*;
-use std::marker::PhantomData;
-use std::mem::MaybeUninit;
 
 /// The token of an x86-64 microarchitecture level, working on registers of type `R`.
 #[derive(Clone, Copy)]

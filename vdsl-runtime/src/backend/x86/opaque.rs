@@ -1,8 +1,8 @@
 //! Moves that LLVM cannot see into.
 
-use std::arch::asm;
-use std::arch::x86_64::{__m128i, __m256i, __m512i};
-use std::mem::MaybeUninit;
+use core::arch::asm;
+use core::arch::x86_64::{__m128i, __m256i, __m512i};
+use core::mem::MaybeUninit;
 
 macro_rules! loads {
     ($($name:ident: $R:ident $class:ident, $feature:literal $instruction:literal;)*) => {$(
