@@ -286,3 +286,28 @@ kernel_from_fragments!(#[inline] pub(crate) incremented(mut x, u8) { x += 1; x }
 fn a_kernel_may_come_out_of_a_macro() {
     on_each_target(|_| assert_eq!(incremented(1), 2));
 }
+
+macro_rules! kernel_from_statements {
+    ($a:ident, $b:ident, $block:block, $choice:expr, $($statement:stmt);*) => {
+        #[vkernel]
+        fn stepped(mut $a: u8, mut $b: u8) -> (u8, u8) {
+            $block
+            ($a, $b) = ($b, $a);
+            $choice
+            [$a, $b] = [$b, $a];
+            $($statement)*
+            match ($a, $b) {
+                (0, _) => $block
+                (_, _) => {}
+            }
+            ($a, $b)
+        }
+    };
+}
+
+kernel_from_statements!(a, b, { a += b }, if a < b { b += 10 }, let c: u8 = 100; a += c; b += 1);
+
+#[test]
+fn fragments_may_be_whole_statements() {
+    on_each_target(|_| assert_eq!(stepped(1, 2), (113, 3)));
+}

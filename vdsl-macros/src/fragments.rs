@@ -1,15 +1,80 @@
 //! Keeps the grouping of `macro_rules!` fragments. rustc ignores their invisible brackets once they have been through
 //! an attribute macro, so with `a + b` for `$e`, it would read `$e / 2` as `a + b / 2`.
 
-use crate::collections::Collect;
+use crate::tokens::{is_group, is_punct, opens_foreign_syntax, refilled};
 use crate::walk::{Node, Walk};
 use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
-use quote::ToTokens;
+use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Expr, ExprParen, Pat, Type};
+use syn::{Block, Expr, ExprParen, Item, Pat, Stmt, Type};
 
 pub fn parenthesise(body: &mut Block) {
     Walk(&mut visit).visit_block_mut(body);
+}
+
+pub fn parenthesise_item(item: &mut Item) {
+    Walk(&mut visit).visit_item_mut(item);
+}
+
+/// Shows where a fragment that is a whole statement ends. syn would read `$block (a, b)` as a call, and a `$statement`
+/// comes without its `;`.
+pub fn delimit_statements(tokens: TokenStream) -> TokenStream {
+    delimit(tokens, false)
+}
+
+fn delimit(tokens: TokenStream, in_braces: bool) -> TokenStream {
+    let (tokens, mut delimited): (Vec<_>, Vec<TokenTree>) = (tokens.into_iter().collect(), Vec::new());
+    for (k, token) in tokens.iter().enumerate() {
+        let group = match token {
+            TokenTree::Group(group) if !opens_foreign_syntax(&tokens[..k]) => group,
+            _ => {
+                delimited.push(token.clone());
+                continue;
+            }
+        };
+        let inner = delimit(group.stream(), group.delimiter() == Delimiter::Brace);
+        let next = tokens.get(k + 1).filter(|next| !is_punct(next, ';') && !is_punct(next, ','));
+        if !(group.delimiter() == Delimiter::None && in_braces && may_start_statement(&delimited)) {
+            delimited.push(refilled(group, inner));
+            continue;
+        }
+        match syn::parse2(inner.clone()) {
+            Ok(Expr::Block(mut inner)) if next.is_some() => {
+                inner.block.brace_token = syn::token::Brace(group.span());
+                delimited.extend(inner.into_token_stream());
+            }
+            Ok(Expr::ForLoop(_) | Expr::If(_) | Expr::Loop(_) | Expr::Match(_) | Expr::Unsafe(_) | Expr::While(_))
+                if next.is_some() =>
+            {
+                delimited.extend(inner);
+            }
+            Ok(_) if next.is_some_and(starts_statement) => delimited.extend(quote!(#inner;)),
+            _ if next.is_some() && matches!(syn::parse2(quote!(#inner;)), Ok(Stmt::Local(_))) => {
+                delimited.extend(quote!(#inner;));
+            }
+            _ => delimited.push(refilled(group, inner)),
+        }
+    }
+    delimited.into_iter().collect()
+}
+
+/// Whether what follows these tokens in braces may be a statement, or the body of an arm.
+fn may_start_statement(before: &[TokenTree]) -> bool {
+    match before {
+        [] => true,
+        [.., equals, arrow] if is_punct(equals, '=') && is_punct(arrow, '>') => true,
+        [.., hash, _] if is_punct(hash, '#') => true,
+        [.., last] => is_punct(last, ';') || is_group(last, Delimiter::Brace) || is_group(last, Delimiter::None),
+    }
+}
+
+/// Whether this token, after an expression or a pattern, can only start another statement.
+fn starts_statement(token: &TokenTree) -> bool {
+    match token {
+        TokenTree::Ident(word) => word != "as" && word != "if",
+        TokenTree::Literal(_) => true,
+        _ => is_group(token, Delimiter::None),
+    }
 }
 
 fn visit(node: Node) -> bool {
@@ -70,7 +135,7 @@ fn binds_loosely(expr: &Expr) -> bool {
 
 /// A macro's arguments may be in any syntax, so only a fragment next to an operator changes. `None` if there is none.
 fn in_arguments(tokens: TokenStream) -> Option<TokenStream> {
-    let (mut tokens, mut changed): (Vec<_>, _) = (tokens.into_iter().collect_vec(), false);
+    let (mut tokens, mut changed): (Vec<_>, _) = (tokens.into_iter().collect(), false);
     for k in 0..tokens.len() {
         let TokenTree::Group(group) = &tokens[k] else { continue };
         let is_operand = group.delimiter() == Delimiter::None
@@ -84,12 +149,12 @@ fn in_arguments(tokens: TokenStream) -> Option<TokenStream> {
             (tokens[k], changed) = (new.into(), true);
         }
     }
-    changed.then(|| tokens.iter().collect_tokens())
+    changed.then(|| tokens.into_iter().collect())
 }
 
 fn is_next_to_operator(before: &[TokenTree], after: &[TokenTree]) -> bool {
     let symbol = |token: &TokenTree| if let TokenTree::Punct(punct) = token { punct.as_char() } else { ' ' };
-    let mut before: Vec<char> = before.iter().rev().take(2).map(symbol).collect_vec();
+    let mut before: Vec<char> = before.iter().rev().take(2).map(symbol).collect();
     before.reverse();
     let follows = match before[..] {
         // The bounds of a range pattern cannot be in parentheses.
@@ -99,7 +164,7 @@ fn is_next_to_operator(before: &[TokenTree], after: &[TokenTree]) -> bool {
         [.., last] => "+-*/%^!&|<>".contains(last),
         [] => false,
     };
-    let precedes = match (after.first(), &after.iter().take(2).map(symbol).collect_vec()[..]) {
+    let precedes = match (after.first(), &after.iter().take(2).map(symbol).collect::<Vec<_>>()[..]) {
         (_, ['.', '.']) => return false,
         (Some(TokenTree::Ident(word)), _) => word == "as",
         (Some(TokenTree::Group(group)), _) => matches!(group.delimiter(), Delimiter::Bracket | Delimiter::Parenthesis),

@@ -1,25 +1,31 @@
 //! The shell of a kernel: its signature as written, around a body that is dispatched to the current target.
 
-use crate::collections::Collect;
-use crate::context::{Context, MAX_ARGUMENTS};
+use crate::conditional::{self, Resolution};
+use crate::context::Context;
 use crate::fragments;
 use crate::lanes;
 use crate::nesting;
 use crate::options::Options;
+use crate::parameters::Handover;
 use crate::vectors;
 use crate::walk::{Node, Walk};
 use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, quote};
 use syn::visit_mut::VisitMut;
-use syn::{AttrStyle, Error, FnArg, Ident, ItemFn, Pat, PatType, Result, ReturnType, Signature, Type, parse_quote};
+use syn::{AttrStyle, Error, ItemFn, Result, ReturnType, Signature, Type, parse_quote};
 
 pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
+    let item = conditional::apply_answers(item);
     try_expand(options, item.clone()).unwrap_or_else(|error| with_stub(error, item))
 }
 
 fn try_expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
-    let cx = Context { options: Options::parse(options)? };
+    let cx = Context { options: Options::parse(options.clone())? };
     nesting::check(item.clone())?;
+    let item = match conditional::resolve(&cx, &options, fragments::delimit_statements(item))? {
+        Resolution::Resolved(item) => item,
+        Resolution::Asking(again) => return Ok(again),
+    };
     let mut function = parse_function(item)?;
     check_signature(&function)?;
     fragments::parenthesise(&mut function.block);
@@ -29,12 +35,12 @@ fn try_expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
     }
     vectors::lower(&cx, &function.sig, &mut function.block)?;
     lanes::lower(&cx, &mut function)?;
-    let rebound = rebind_parameters(&mut function.sig);
+    let handover = Handover::new(&mut function);
     // The user's block keeps its own scope and edition. As a match arm, its braces draw no lint.
-    let block = &function.block;
-    let body = quote!(#rebound match () { () => #block });
-    let body = cx.dispatch_with(&arguments(&function.sig), closure_output(&function.sig), quote!(move), body);
-    Ok(with_body(&function, body))
+    let (Handover { outside, inside, .. }, block) = (&handover, &function.block);
+    let body = quote!(#inside match () { () => #block });
+    let body = cx.dispatch_with(&handover.arguments(), closure_output(&function.sig), quote!(move), body);
+    Ok(with_body(&function, quote!(#outside #body)))
 }
 
 fn parse_function(item: TokenStream) -> Result<ItemFn> {
@@ -78,52 +84,6 @@ pub fn with_body(function: &ItemFn, body: TokenStream) -> TokenStream {
     quote!(#(#outer)* #vis #sig #block_tokens)
 }
 
-/// Moves the parameters' patterns into `let`s, which make the closure own each whole, and drop them in their order.
-fn rebind_parameters(signature: &mut Signature) -> TokenStream {
-    let mut lets = TokenStream::new();
-    for (position, input) in signature.inputs.iter_mut().enumerate() {
-        let parameter = match input {
-            FnArg::Typed(parameter) => parameter,
-            FnArg::Receiver(receiver) => {
-                let receiver = &receiver.self_token;
-                lets.extend(quote!(let _ = &#receiver;));
-                continue;
-            }
-        };
-        let (attributes, pattern) = (&parameter.attrs, parameter.pat.clone());
-        let name = match &*pattern {
-            Pat::Ident(simple) if simple.by_ref.is_none() && simple.subpat.is_none() => simple.ident.clone(),
-            _ => {
-                let name = format_ident!("arg{position}", span = Span::mixed_site());
-                // Whatever the pattern leaves unbound must still live to the end of the body.
-                lets.extend(quote!(#(#attributes)* #[allow(unused_mut)] let mut #name = #name;));
-                name
-            }
-        };
-        lets.extend(quote!(#(#attributes)* let #pattern = #name;));
-        *parameter.pat = parse_quote!(#name);
-        parameter.attrs.retain(|attribute| attribute.path().is_ident("cfg"));
-    }
-    lets
-}
-
-/// The parameters to pass rather than capture. Where there are too many, references gain the most.
-fn arguments(signature: &Signature) -> Vec<Ident> {
-    let mut named = (signature.inputs.iter())
-        .filter_map(|input| match input {
-            FnArg::Typed(PatType { attrs, pat, ty, .. }) if attrs.is_empty() => match &**pat {
-                Pat::Ident(name) => Some((name.ident.clone(), matches!(**ty, Type::Reference(_)))),
-                _ => None,
-            },
-            _ => None,
-        })
-        .collect_vec();
-    while named.len() > MAX_ARGUMENTS {
-        named.remove(named.iter().rposition(|(_, is_reference)| !is_reference).unwrap_or(MAX_ARGUMENTS));
-    }
-    named.into_iter().map(|(name, _)| name).collect_vec()
-}
-
 /// The return type as a closure may state it.
 fn closure_output(signature: &Signature) -> TokenStream {
     let mut output = signature.output.clone();
@@ -140,7 +100,7 @@ fn closure_output(signature: &Signature) -> TokenStream {
 /// The error, with the item's signature so that its callers and the IDE go on working.
 fn with_stub(error: Error, item: TokenStream) -> TokenStream {
     let error = error.into_compile_error();
-    let mut header: Vec<TokenTree> = item.clone().into_iter().collect_vec();
+    let mut header: Vec<TokenTree> = item.clone().into_iter().collect();
     header.pop();
     match syn::parse2::<ItemFn>(quote!(#(#header)* {})) {
         // Inside the body, the error also stands for a value of the return type, whatever that is.

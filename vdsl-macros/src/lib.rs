@@ -4,13 +4,16 @@
 //! types to rustc.
 
 mod collections;
+mod conditional;
 mod context;
 mod fragments;
 mod kernel;
 mod lanes;
 mod nesting;
 mod options;
+mod parameters;
 mod syntax;
+mod tokens;
 mod vectors;
 mod walk;
 

@@ -6,7 +6,6 @@ use super::methods::{self, Class, Operation};
 use super::swizzle::{Use, place_name};
 use super::template::{Template, at};
 use super::types::{self, Ty};
-use crate::collections::Collect;
 use crate::syntax::unwrapped;
 use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
@@ -67,7 +66,7 @@ impl Pass<'_> {
                 if operation.class != Class::Plain {
                     let (scope, span, mut template) =
                         (self.scope_for(&operation), last.ident.span(), Template::default());
-                    let args = args.iter_mut().map(|argument| template.take(argument)).collect_vec();
+                    let args = args.iter_mut().map(|argument| template.take(argument)).collect::<Vec<_>>();
                     let ty = self.on(scope, quote_spanned!(span=> #ty::__TYPE), span);
                     *expr = template.fill(quote_spanned!(span=> #ty.#last(#(#args),*)));
                 }

@@ -5,7 +5,6 @@ use super::swizzle::Use;
 use super::template::{Template, attributes};
 use super::types::{self, Ty};
 use super::{Pass, WORTH_SKIPPING};
-use crate::collections::Collect;
 use crate::syntax::lanes_call;
 use crate::walk::{Node, Walk};
 use quote::quote_spanned;
@@ -192,7 +191,7 @@ impl Pass<'_> {
                 }
                 Ty::written(&cast.ty)
             }
-            Expr::Tuple(tuple) => Ty::Tuple(tuple.elems.iter_mut().map(|element| self.expr(element)).collect_vec()),
+            Expr::Tuple(tuple) => Ty::Tuple(tuple.elems.iter_mut().map(|element| self.expr(element)).collect()),
             Expr::Array(array) => {
                 Ty::sequence(array.elems.iter_mut().fold(Ty::Unknown, |ty, element| ty.or(self.expr(element))))
             }

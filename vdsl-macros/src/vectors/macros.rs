@@ -4,7 +4,6 @@ use super::Pass;
 use super::calls::CALL_UNDER_MASK;
 use super::swizzle::Use;
 use super::types::Ty;
-use crate::collections::Collect;
 use proc_macro2::{Punct, TokenStream};
 use quote::{ToTokens, quote};
 use syn::parse::ParseStream;
@@ -88,7 +87,7 @@ impl Pass<'_> {
 
     fn shuffle(&mut self, call: &mut Macro, mut arguments: Arguments) -> Ty {
         let sources = arguments.leading.len() - 1;
-        let types: Vec<Ty> = arguments.leading[..sources].iter_mut().map(|(source, _)| self.expr(source)).collect_vec();
+        let types: Vec<Ty> = arguments.leading[..sources].iter_mut().map(|(source, _)| self.expr(source)).collect();
         if types.iter().any(|ty| *ty != Ty::Vector && !ty.is_opaque()) {
             // It is somebody's own macro.
             call.tokens = arguments.to_token_stream();

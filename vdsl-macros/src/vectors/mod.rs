@@ -16,18 +16,18 @@ mod swizzle;
 mod template;
 mod types;
 
-use crate::collections::Set;
 use crate::context::Context;
 use flow::Frame;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use syn::{Block, Error, Result, ReturnType, Signature, parse_quote};
 use types::{Ty, Variables};
 
 pub fn lower(cx: &Context, signature: &Signature, body: &mut Block) -> Result<()> {
     let structs = swizzle::known_structs(body);
-    let mut masked_sites = Set::default();
+    let mut masked_sites = BTreeSet::new();
     // A loop turns out to be masked only once its body has been rewritten, and then the pass starts again.
     loop {
         let (mut lowered, known) = (body.clone(), masked_sites.len());
@@ -55,9 +55,9 @@ struct Pass<'a> {
     cx: &'a Context,
     variables: Variables,
     /// The places that the kernel shows to be structs, by using a field that no vector has.
-    structs: &'a Set<String>,
+    structs: &'a BTreeSet<String>,
     /// The numbers of the loops, `&&`s and `let`s that an earlier round found to need their masked form.
-    masked_sites: &'a mut Set<usize>,
+    masked_sites: &'a mut BTreeSet<usize>,
     sites: usize,
     names: usize,
     /// The masks and jump targets around the current expression, outermost first.
@@ -98,7 +98,12 @@ struct Tally {
 const WORTH_SKIPPING: usize = 12;
 
 impl<'a> Pass<'a> {
-    fn new(cx: &'a Context, signature: &Signature, structs: &'a Set<String>, masked_sites: &'a mut Set<usize>) -> Self {
+    fn new(
+        cx: &'a Context,
+        signature: &Signature,
+        structs: &'a BTreeSet<String>,
+        masked_sites: &'a mut BTreeSet<usize>,
+    ) -> Self {
         Self {
             cx,
             variables: Variables::of_parameters(signature),

@@ -4,12 +4,12 @@ use super::Pass;
 use super::expr::is_place;
 use super::template::{Template, at};
 use super::types::Ty;
-use crate::collections::Set;
 use crate::syntax::push_new;
 use crate::syntax::unwrapped;
 use crate::walk::{Node, Walk};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
+use std::collections::BTreeSet;
 use syn::visit_mut::VisitMut;
 use syn::{Block, Expr, ExprField, Member};
 
@@ -131,10 +131,10 @@ pub fn place_name(expr: &Expr) -> Option<String> {
 }
 
 /// The places that the body uses as it would no vector: with a field that is a word, or one that is a collection.
-pub fn known_structs(body: &Block) -> Set<String> {
+pub fn known_structs(body: &Block) -> BTreeSet<String> {
     const OF_COLLECTIONS: &str =
         "push push_str pop insert remove extend extend_from_slice clear iter iter_mut into_iter is_empty";
-    let mut structs = Set::default();
+    let mut structs = BTreeSet::new();
     Walk(&mut |node| {
         let field = match node {
             Node::Expr(Expr::Field(field)) => {

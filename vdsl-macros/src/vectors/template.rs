@@ -1,6 +1,5 @@
 //! Builds expressions around the user's without parsing those again, which would be slow and deeply recursive.
 
-use crate::collections::Collect;
 use crate::walk::{Node, Walk};
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::format_ident;
@@ -82,7 +81,7 @@ fn relocated(tokens: TokenStream, place: Span) -> TokenStream {
         }
         token
     });
-    moved.collect_tokens()
+    moved.collect()
 }
 
 /// Moves the expression out, and leaves `()`.

@@ -1,6 +1,5 @@
 //! What the macro knows of types: only what is written in the kernel, and what follows from that.
 
-use crate::collections::Collect;
 use syn::{
     Expr, FnArg, GenericArgument, Member, Pat, PatIdent, Path, PathArguments, PathSegment, ReceiverKind, Signature,
     Type,
@@ -60,7 +59,7 @@ impl Ty {
             (Ty::Unknown, other) => other,
             (Ty::Sequence(a), Ty::Sequence(b)) => Ty::sequence(a.or(*b)),
             (Ty::Tuple(a), Ty::Tuple(b)) if a.len() == b.len() => {
-                Ty::Tuple(a.into_iter().zip(b).map(|(a, b)| a.or(b)).collect_vec())
+                Ty::Tuple(a.into_iter().zip(b).map(|(a, b)| a.or(b)).collect())
             }
             (known, _) => known,
         }
@@ -76,7 +75,7 @@ impl Ty {
             Type::Group(inner) => Ty::written(&inner.elem),
             Type::Array(array) => Ty::sequence(Ty::written(&array.elem)),
             Type::Slice(slice) => Ty::sequence(Ty::written(&slice.elem)),
-            Type::Tuple(tuple) => Ty::Tuple(tuple.elems.iter().map(Ty::written).collect_vec()),
+            Type::Tuple(tuple) => Ty::Tuple(tuple.elems.iter().map(Ty::written).collect()),
             Type::Infer(_) => Ty::Unknown,
             Type::Path(named) if named.qself.is_none() => Ty::named(&named.path),
             _ => Ty::Other { shared: false },
@@ -105,7 +104,7 @@ impl Ty {
 
 fn arguments(segment: &PathSegment) -> std::vec::IntoIter<&GenericArgument> {
     match &segment.arguments {
-        PathArguments::AngleBracketed(bracketed) => bracketed.args.iter().collect_vec().into_iter(),
+        PathArguments::AngleBracketed(bracketed) => bracketed.args.iter().collect::<Vec<_>>().into_iter(),
         _ => Vec::new().into_iter(),
     }
 }
