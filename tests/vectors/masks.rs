@@ -1,6 +1,8 @@
 //! Masked control flow does in each lane what scalar code does.
 
-use crate::support::{Random, emulated, on_each_target};
+use crate::support::{Random, emulated, on_each_target, outcome};
+use std::cell::RefCell;
+use std::sync::LazyLock;
 use vdsl::prelude::*;
 
 /// Defines a test that runs each body as a kernel on vectors, and as plain Rust on each lane. `r` is the result.
@@ -117,6 +119,30 @@ per_lane! {
             r += k;
         }
     }
+    jumps_in_operands {
+        for k in 0..3 {
+            r += table[if a >= 0 && a < 6 { a } else { continue }];
+            r += 60 / if b != k { b - k } else { break };
+            r += (if b > 1 { b } else { continue }).clamp(a, if b > a { b } else { continue });
+        }
+    }
+    jumps_in_conditions {
+        'outer: for k in 0..3 {
+            if a > k && (if b > 2 { continue } else { b }) < 1 || { if a == -k { break } b == 4 } { r += 1 }
+            while (if b == 9 { continue 'outer } else { b }) < 12 { b += 5; r += 10 }
+            r += 100;
+        }
+    }
+    scalar_loop_ends_with_its_lanes {
+        'done: {
+            loop {
+                a += 1;
+                if a > 9 { break 'done; }
+                if true { continue; }
+            }
+        }
+        r = a;
+    }
     jumps_as_values {
         while b < 12 {
             b += 1;
@@ -196,4 +222,100 @@ fn widths(values: i64x4, keys: u8x4, flag: bool) -> [[i64; 4]; 4] {
 fn a_mask_is_converted_to_the_width_that_its_use_needs() {
     let want = [[1, 2, 0, 0], [3, 0, 0, 0], [0, 1, 0, 0], [0, 3, 0, 0]];
     on_each_target(|_| assert_eq!(widths(Simd::iota(), [1, 2, 3, 9].into(), true), want));
+}
+
+#[vkernel]
+fn chained(state: &mut State, chosen: mask32x4) -> [[i32; 4]; 3] {
+    let (mut half, mut reversed, mut whole) = (i32x4::iota(), i32x4::iota(), i32x4::iota());
+    if chosen {
+        half.hi.yx = i32x2::from_array([10, 20]);
+        reversed.wzyx.xy += 10;
+        whole.wzyx.yxwz *= -1;
+        state.divisor.hi.yx = i32x2::from_array([10, 20]);
+        state.dividend.wzy.xy += 10;
+    }
+    [half.to_array(), reversed.to_array(), whole.to_array()]
+}
+
+#[test]
+fn chained_swizzles_count_as_one() {
+    on_each_target(|_| {
+        let mut state = State { total: Simd::default(), divisor: Simd::iota(), dividend: Simd::iota() };
+        let want = [[0, 1, 20, 3], [0, 1, 12, 3], [0, 1, 2, 3]];
+        assert_eq!(chained(&mut state, Mask::from_bitmask(0b0100)), want);
+        assert_eq!([state.divisor.to_array(), state.dividend.to_array()], want[..2]);
+        // `.wzyx.yxwz` is `.zwxy`, which is as long as the mask.
+        assert_eq!(chained(&mut state, Mask::from_bitmask(0b0001))[2], [0, 1, -2, 3]);
+    });
+}
+
+/// Panics at any use.
+#[derive(Clone, Copy)]
+struct Trap;
+
+impl std::ops::Mul<Trap> for i32x4 {
+    type Output = Self;
+    fn mul(self, _: Trap) -> Self {
+        panic!("multiplied")
+    }
+}
+
+impl PartialEq for Trap {
+    fn eq(&self, _: &Self) -> bool {
+        panic!("compared")
+    }
+}
+
+static NUMBER: LazyLock<i32> = LazyLock::new(|| panic!("forced"));
+static PAIR: LazyLock<(i32, i32)> = LazyLock::new(|| panic!("forced"));
+static LIST: LazyLock<Vec<u8>> = LazyLock::new(|| panic!("forced"));
+
+#[vkernel]
+fn idle(mut v: i32x4, none: mask32x4, empty: &[i32]) -> i32x4 {
+    if none {
+        v += *NUMBER;
+    }
+    if none {
+        v += PAIR.0;
+    }
+    if none {
+        v += LIST.len() as i32;
+    }
+    if none {
+        v = v * Trap;
+    }
+    if none && Trap == Trap || none && none.test(9) || none && v * Trap > 0 {
+        v += 1;
+    }
+    for k in 0..2 {
+        v = (if none { v } else { continue }) + empty[k];
+    }
+    v
+}
+
+#[test]
+fn nothing_runs_with_no_lane_active() {
+    on_each_target(|_| assert_eq!(idle(Simd::iota(), Mask::splat(false), &[]), Simd::iota()));
+}
+
+fn noted<T>(log: &RefCell<String>, mark: char, value: T) -> T {
+    log.borrow_mut().push(mark);
+    value
+}
+
+#[vkernel]
+fn ordered(log: &RefCell<String>, tables: &mut [[i32; 4]], k: i32x4) {
+    let v = tables[noted(log, 'a', 0)][k + noted(log, 'b', 0)];
+    tables[noted(log, 'd', 0)][k + noted(log, 'e', 0)] = noted(log, 'c', v);
+    tables[noted(log, 'f', 0)][tables[noted(log, 'g', 0)][k]] += 1;
+    let _ = tables[1][k + noted(log, 'z', 0)];
+}
+
+#[test]
+fn a_table_is_evaluated_before_its_index() {
+    on_each_target(|_| {
+        let (log, mut tables) = (RefCell::default(), [[0; 4]]);
+        assert!(outcome(|| ordered(&log, &mut tables, Simd::iota())).contains("the len is 1 but the index is 1"));
+        assert_eq!((log.take(), tables), ("abcdefg".into(), [[4, 0, 0, 0]]));
+    });
 }

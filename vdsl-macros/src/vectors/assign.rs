@@ -1,7 +1,8 @@
 //! Assignments: to swizzles, through vectors of indices, and under a mask.
 
 use super::Pass;
-use super::expr::{element, is_simple};
+use super::expr::is_simple;
+use super::indexed::element;
 use super::operators::{Kind, Operator};
 use super::swizzle::{Swizzle, Use, is_real_field, place_name};
 use super::template::{Template, at, hidden, take};
@@ -14,10 +15,8 @@ use syn::{Expr, ExprAssign, ExprBinary, ExprField, ExprIndex, Member};
 /// The left side of an assignment. Each swizzle in it is copied to a variable first, and written back afterwards.
 struct Target<'t> {
     template: &'t mut Template,
-    /// Each copy's variable, the expression that makes it, and any statement that goes with it. Outermost first.
-    copies: Vec<(Ident, TokenStream, TokenStream)>,
-    /// The scope that applies to the place, if it is under a mask.
-    mask: Option<Ident>,
+    /// Each copy's variable and the expression that makes it, outermost first.
+    copies: Vec<(Ident, TokenStream)>,
 }
 
 enum Destination {
@@ -31,10 +30,10 @@ impl Pass<'_> {
     pub(super) fn assignment(&mut self, expr: &mut Expr) -> Ty {
         let Expr::Assign(ExprAssign { left, right, eq_token, .. }) = expr else { return Ty::Unknown };
         let (span, ty) = (eq_token.span, self.expr(right));
-        let (mut template, mut steps, mut ordinary) = (Template::default(), TokenStream::new(), !self.is_masked());
+        let (mut template, mut steps, mut ordinary) = (Template::default(), TokenStream::new(), true);
         let mut lowered = left.clone();
         let pattern = self.destructure(&mut lowered, ty, span, &mut template, &mut steps, &mut ordinary);
-        if ordinary {
+        if ordinary && !self.is_masked() {
             // The places were lowered where they stood, and the template has not taken them.
             *left = lowered;
         } else {
@@ -95,12 +94,12 @@ impl Pass<'_> {
                 self.masked_sites.insert(site);
             }
         }
-        let mut target = Target { template, copies: Vec::new(), mask: self.mask() };
-        let destination = self.destination(left, &mut target, if ty == Ty::Vector { Use::Vector } else { Use::Value });
+        let mut target = Target { template, copies: Vec::new() };
+        let destination = self.destination(left, &mut target, if ty.is_vector() { Use::Vector } else { Use::Value });
         *ordinary &= self.tally.write_backs == write_backs && !matches!(destination, Destination::Scattered);
-        let (copies, mask, generated) = (target.copies, target.mask, at(span));
+        let (copies, mask, generated) = (target.copies, self.mask(), at(span));
 
-        let step = match (destination, mask) {
+        let step = match (destination, &mask) {
             (Destination::Scattered, _) => self.scatter(&mut left.clone(), template, quote!(#value), None, span),
             (destination, mask) => {
                 let place = template.hole(left.clone());
@@ -118,7 +117,7 @@ impl Pass<'_> {
                 }
             }
         };
-        steps.extend(self.around(copies, step, generated));
+        steps.extend(self.around(copies, mask.as_ref(), step, generated));
         quote!(#value)
     }
 
@@ -126,9 +125,9 @@ impl Pass<'_> {
         let Expr::Binary(ExprBinary { left, op, right, .. }) = expr else { return Ty::Unknown };
         let (ty, original, write_backs) = (self.expr(right), left.clone(), self.tally.write_backs);
         let mut template = Template::default();
-        let mut target = Target { template: &mut template, copies: Vec::new(), mask: self.mask() };
-        let destination = self.destination(left, &mut target, if ty == Ty::Vector { Use::Vector } else { Use::Value });
-        let (copies, mask, span) = (target.copies, target.mask, at(operator.span));
+        let mut target = Target { template: &mut template, copies: Vec::new() };
+        let destination = self.destination(left, &mut target, if ty.is_vector() { Use::Vector } else { Use::Value });
+        let (copies, mask, span) = (target.copies, self.mask(), at(operator.span));
         let (runtime, value) = (self.runtime(span), Ident::new("__vdsl_operand", operator.span));
         let (method, assign) = (operator.method(), format_ident!("{}_assign", operator.name, span = operator.span));
         let place_ty = match destination {
@@ -141,7 +140,7 @@ impl Pass<'_> {
                 return Ty::Unknown;
             }
         };
-        let on_vectors = place_ty == Ty::Vector || ty == Ty::Vector && place_ty.is_opaque() && is_simple(&original);
+        let on_vectors = place_ty.is_vector() || ty.is_vector() && place_ty.is_opaque() && is_simple(&original);
         let on_masks = operator.kind == Kind::Bitwise && (place_ty == Ty::Mask || ty == Ty::Mask && mask.is_some());
         if !on_vectors && !on_masks && mask.is_none() && self.tally.write_backs == write_backs {
             return Ty::Unknown;
@@ -152,7 +151,7 @@ impl Pass<'_> {
         let (place, right) = (template.take(left), template.take(right));
         let token = if on_vectors || on_masks || mask.is_some() { self.token() } else { self.cx.token() };
         let assign = quote_spanned!(operator.span=> #assign(#token));
-        let step = match mask {
+        let step = match &mask {
             Some(_) if place_ty == Ty::Scalar => self.refuse_scalar(&original),
             mask if on_masks => {
                 let old = Ident::new("__vdsl_place", span);
@@ -166,25 +165,39 @@ impl Pass<'_> {
             Some(mask) => quote_spanned!(operator.span=> #mask.update(&mut #place, #value).#assign),
             None if on_vectors => {
                 let (runtime, lanes) = (self.runtime(operator.span), self.all_lanes());
-                quote_spanned!(operator.span=> #runtime::Update(&mut #place, #value).route(#lanes).#assign)
+                quote_spanned!(operator.span=> #runtime::Update(&mut #place, #value).__vdsl_route(#lanes).#assign)
             }
             None => quote_spanned!(span=> #place #op #value),
         };
-        let step = self.around(copies, step, span);
+        let step = self.around(copies, mask.as_ref(), step, span);
         *expr = template.fill(quote_spanned!(span=> match #right { #value => #step }));
         Ty::Unknown
     }
 
     /// A block that makes the copies, takes the step and writes them back. `match` keeps temporaries alive meanwhile.
-    fn around(&self, copies: Vec<(Ident, TokenStream, TokenStream)>, step: TokenStream, span: Span) -> TokenStream {
-        let (runtime, token) = (self.runtime(span), self.cx.token());
-        copies.into_iter().rfold(quote_spanned!(span=> { #step; }), |inner, (lanes, copy, statement)| {
-            quote_spanned!(span=> {
-                match #copy {
-                    mut #lanes => { #statement #inner #runtime::WriteBack::write_back(&mut #lanes, #token); }
-                };
-            })
-        })
+    /// The `mask` of the assignment follows the lanes into each copy, and its name then stands for the last one's scope.
+    fn around(
+        &self,
+        copies: Vec<(Ident, TokenStream)>,
+        mask: Option<&Ident>,
+        step: TokenStream,
+        span: Span,
+    ) -> TokenStream {
+        let (runtime, token, guard) = (self.runtime(span), self.cx.token(), Ident::new("__vdsl_guard", span));
+        let Some((outermost, first)) = copies.first() else { return quote_spanned!(span=> { #step; }) };
+        let (mut before, mut after) = (TokenStream::new(), Vec::new());
+        before.extend(mask.map(|mask| quote_spanned!(span=> let #guard = #mask.guard();)));
+        for (lanes, copy) in &copies {
+            before.extend((lanes != outermost).then(|| quote_spanned!(span=> let mut #lanes = #copy;)));
+            before.extend(
+                mask.map(
+                    |_| quote_spanned!(span=> let #guard = #runtime::Through(#guard, &#lanes).__vdsl_route(#token);),
+                ),
+            );
+            after.insert(0, quote_spanned!(span=> #runtime::WriteBack::write_back(&mut #lanes, #token);));
+        }
+        before.extend(mask.map(|mask| quote_spanned!(span=> let #mask = &#guard.lanes();)));
+        quote_spanned!(span=> { match #first { mut #outermost => { #before { #step; } #(#after)* } }; })
     }
 
     /// The place that holds the copy of a swizzle, which `method` makes from `base`.
@@ -198,7 +211,7 @@ impl Pass<'_> {
     ) -> Expr {
         self.tally.write_backs += 1;
         let (runtime, method, mut template) = (self.runtime(span), Ident::new(method, span), Template::default());
-        let Some(Target { template: outer, copies, mask }) = target else {
+        let Some(Target { template: outer, copies }) = target else {
             // A `drop` may stay a call, and would then lack the target's features.
             let (base, private) = (template.take(base), self.cx.private(span));
             return template.fill(
@@ -207,15 +220,7 @@ impl Pass<'_> {
         };
         let (base, number, token) = (outer.take(base), self.fresh(), self.cx.token());
         let lanes = hidden("lanes", number);
-        let narrowed = mask.as_mut().map(|mask| {
-            let (outer, inner) = (std::mem::replace(mask, hidden("mask", number)), hidden("mask", number));
-            quote_spanned!(span=> let #inner = #runtime::Through(#outer, &#lanes).route(#token);)
-        });
-        copies.push((
-            lanes.clone(),
-            quote_spanned!(span=> #base.#method(#token, #arguments)),
-            narrowed.unwrap_or_default(),
-        ));
+        copies.push((lanes.clone(), quote_spanned!(span=> #base.#method(#token, #arguments))));
         template.fill(quote_spanned!(span=> *#lanes))
     }
 
@@ -224,31 +229,6 @@ impl Pass<'_> {
                        keep the value in a vector, or assign it outside, as in `n += mask.count()`";
         self.refuse(place, message);
         TokenStream::new()
-    }
-
-    /// `table[indices] = value`, or with an operator's method, `table[indices] op= value`.
-    fn scatter(
-        &mut self,
-        left: &mut Expr,
-        template: &mut Template,
-        value: TokenStream,
-        method: Option<Ident>,
-        span: Span,
-    ) -> TokenStream {
-        let Expr::Index(ExprIndex { expr: table, index, .. }) = left else { return TokenStream::new() };
-        let (runtime, private) = (self.runtime(span), self.cx.private(span));
-        let (scope, token) = (self.scope(), self.token());
-        let (table, index) = (template.take(table), template.take(index));
-        let name = Ident::new(if method.is_some() { "update" } else { "write" }, span);
-        let operator = method.map(|method| {
-            let call = quote_spanned!(span=> #method(#private::Token::PORTABLE));
-            quote_spanned!(at(span)=>
-                |__vdsl_old, __vdsl_new| #runtime::Lanewise(__vdsl_all_lanes, __vdsl_old, __vdsl_new).#call
-            )
-        });
-        quote_spanned!(span=>
-            #runtime::Indexed(#scope, #index.__get()).#name(#token, #table.__vdsl_elements_mut(), #value, #operator)
-        )
     }
 
     /// Lowers the whole left side of an assignment.
@@ -305,13 +285,16 @@ impl Pass<'_> {
         let place = place_name(base);
         let base_ty =
             self.place(base, target.as_deref_mut().filter(|_| is_swizzle), if is_swizzle { usage } else { Use::Place });
+        self.heed_opaque(&base_ty);
         let Some((name, swizzle)) = self.swizzle_named(member, &base_ty) else { return base_ty.part(member) };
         let span = at(name.span());
         if base_ty != Ty::Vector {
-            if let Some(arguments) = self.probe(&name, &swizzle, &base_ty, place, usage) {
+            // A mask has to follow the lanes through real fields too.
+            let follows = target.is_some() && (self.is_masked() || base_ty == Ty::Presumed);
+            if let Some(arguments) = self.probe(&name, &swizzle, &base_ty, place, usage, follows) {
                 **base = self.copy(base, "__vdsl_view_mut", arguments, target, span);
             }
-            return Ty::Unknown;
+            return if base_ty == Ty::Presumed && swizzle.single_lane().is_none() { base_ty } else { Ty::Unknown };
         }
         if let Some(lane) = swizzle.single_lane() {
             *expr = self.lane(base, lane, span);

@@ -6,10 +6,11 @@ use super::methods::{self, Class, Operation};
 use super::swizzle::{Use, place_name};
 use super::template::{Template, at};
 use super::types::{self, Ty};
-use crate::syntax::unwrapped;
-use proc_macro2::{Ident, TokenStream};
+use crate::syntax::{lanes_call, unwrapped};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::punctuated::Punctuated;
+use syn::spanned::Spanned;
 use syn::{Expr, ExprCall, ExprMethodCall, ExprPath, PathArguments, Type, parse_quote};
 
 pub const CALL_UNDER_MASK: &str = "under a mask, only vdsl's own operations and `len` can be called, because the mask \
@@ -53,6 +54,7 @@ fn may_be_kernel(function: &Expr) -> bool {
 
 impl Pass<'_> {
     pub(super) fn call(&mut self, expr: &mut Expr) -> Ty {
+        self.lanes_calls += lanes_call(expr).is_some() as usize;
         let Expr::Call(ExprCall { func, args, paren_token, .. }) = expr else { return Ty::Unknown };
         if let Expr::Path(function) = unwrapped(func)
             && let (Some((kind, ty)), Some(last)) = (owner(function), function.path.segments.last().cloned())
@@ -61,7 +63,10 @@ impl Pass<'_> {
             // A bare `Mask` with a name that most types have is more likely somebody's own.
             let is_theirs = ty.to_string() == "Mask" && matches!(&*name, "default" | "from");
             if let Some(operation) = methods::function(&kind, &name).filter(|_| !is_theirs) {
-                self.own_arguments(args, &last.ident);
+                let types = self.arguments(args, &kind, &name);
+                if name == "from" {
+                    types.iter().for_each(|ty| self.heed_opaque(ty));
+                }
                 self.tally.open_widths += (kind == Ty::Mask && has_open_width(&ty)) as usize;
                 if operation.class != Class::Plain {
                     let (scope, span, mut template) =
@@ -91,16 +96,17 @@ impl Pass<'_> {
                     paren_token,
                     args: args.collect(),
                 };
+                self.arguments(&mut call.args, &kind, &name);
                 let ty = self.own_method(&mut call, &kind);
                 *expr = Expr::MethodCall(call);
                 return ty;
             }
         }
+        self.used(func, Use::Place);
+        let types = self.arguments(args, &Ty::Unknown, "");
         if !is_scalar_math(func) && !matches!(place_name(func).as_deref(), Some("Some" | "Ok" | "Err")) {
             self.refuse_under_mask(&func, CALL_UNDER_MASK);
         }
-        self.used(func, Use::Place);
-        let types = self.arguments(args, &Ty::Unknown, "");
         if may_be_kernel(func) {
             self.note_call(&types);
         }
@@ -121,6 +127,7 @@ impl Pass<'_> {
             "into" => self.expr(&mut call.receiver),
             _ => self.used(&mut call.receiver, if operation.is_some() { Use::Value } else { Use::Place }),
         };
+        let types = self.arguments(&mut call.args, &receiver, &name);
         if methods::method(&receiver, &name).is_some() {
             return self.own_method(call, &receiver);
         }
@@ -131,33 +138,36 @@ impl Pass<'_> {
         {
             return self.own_method(call, &Ty::Unknown);
         }
-        if !matches!(&*name, "len" | "is_empty") {
+        if matches!(&*name, "len" | "is_empty") {
+            self.heed_opaque(&receiver);
+        } else {
             self.refuse_under_mask(&call.method, CALL_UNDER_MASK);
             self.needs_a_lane();
         }
-        let types = self.arguments(&mut call.args, &receiver, &name);
         match receiver {
             Ty::Sequence(_) => return methods::of_sequence(&receiver, &name, &types),
             Ty::Scalar if operation.is_some() => return Ty::Scalar,
             _ if receiver.is_opaque() && methods::is_probed(call) => self.probe_call(expr, repeatable),
-            Ty::Vector | Ty::Mask => self.note_call(&[receiver]),
+            Ty::Vector | Ty::Presumed | Ty::Mask => self.note_call(&[receiver]),
             _ if matches!(receiver, Ty::Other { .. }) || types.iter().any(Ty::has_lanes) => self.note_call(&types),
             _ => {}
         }
-        if name.starts_with("simd_") && operation.is_some() && types == [Ty::Vector] {
+        if name.starts_with("simd_") && operation.is_some() && matches!(&types[..], [other] if other.is_vector()) {
             return Ty::Mask;
         }
         // Zipping an iterator that the macro cannot see with vectors still gives vectors.
         if name == "zip" { methods::of_sequence(&Ty::Unknown, &name, &types) } else { Ty::Unknown }
     }
 
-    /// A call of one of vdsl's methods, whose receiver is lowered. An `Unknown` receiver has to be a vector or mask.
+    /// A call of one of vdsl's methods, whose operands are lowered. An `Unknown` receiver has to be a vector or mask.
     fn own_method(&mut self, call: &mut ExprMethodCall, receiver: &Ty) -> Ty {
         let name = call.method.to_string();
         let Some(operation) = methods::method(receiver, &name).or_else(|| methods::any_method(&name)) else {
             return Ty::Unknown;
         };
-        self.own_arguments(&mut call.args, &call.method);
+        if name == "test" {
+            self.needs_a_lane();
+        }
         self.tally.open_widths += (*receiver == Ty::Mask && name == "cast" && call.turbofish.is_none()) as usize;
         if operation.class == Class::Reduction {
             let message = format!(
@@ -165,6 +175,9 @@ impl Pass<'_> {
                  with `mask.select(..)` to leave lanes out"
             );
             self.refuse_under_mask(&call.method, message);
+        }
+        if *receiver == Ty::Presumed && !self.is_masked() {
+            return self.presumed_method(call, operation);
         }
         let (is_seen, mut template) = (*receiver != Ty::Unknown, Template::default());
         let span = if is_seen { call.method.span() } else { at(call.method.span()) };
@@ -183,6 +196,29 @@ impl Pass<'_> {
         if !is_seen && matches!(&*name, "cast" | "clone") { Ty::Unknown } else { operation.result }
     }
 
+    /// A call that is vdsl's operation if the receiver is a vector, and otherwise the user's method of that name.
+    fn presumed_method(&mut self, call: &mut ExprMethodCall, operation: Operation) -> Ty {
+        if operation.class != Class::Plain {
+            let (span, is_place, mut template) = (call.method.span(), is_place(&call.receiver), Template::default());
+            let receiver = template.take(&mut call.receiver);
+            self.token();
+            *call.receiver = template.fill(if is_place {
+                // A change to the copy would be lost, so it is made immutable.
+                let copy = self.reached(quote_spanned!(at(span)=> #receiver.__vdsl_peek()), span);
+                quote_spanned!(at(span)=> *&#copy)
+            } else {
+                self.reached(quote!(#receiver), span)
+            });
+        }
+        if operation.result == Ty::Vector { Ty::Presumed } else { operation.result }
+    }
+
+    /// The value, on the kernel's back end if it is a vector.
+    pub(super) fn reached(&mut self, value: TokenStream, span: Span) -> TokenStream {
+        let (runtime, token) = (self.runtime(at(span)), self.probe_token());
+        quote_spanned!(at(span)=> #runtime::Probe(#value).__vdsl_reach(#token, &mut ::core::option::Option::None))
+    }
+
     fn scope_for(&mut self, operation: &Operation) -> TokenStream {
         if matches!(operation.class, Class::Costly | Class::Masked) {
             self.needs_a_lane();
@@ -195,14 +231,12 @@ impl Pass<'_> {
         let Expr::MethodCall(call) = expr else { return };
         let (span, mut template) = (at(call.method.span()), Template::default());
         let runtime = self.runtime(span);
-        if self.in_unknown_macro {
+        if self.in_macro {
             return;
         }
         if !is_place(&call.receiver) {
-            let (token, receiver) = (self.probe_token(), template.take(&mut call.receiver));
-            *call.receiver = template.fill(
-                quote_spanned!(span=> #runtime::Probe(#receiver).reach(#token, &mut ::core::option::Option::None)),
-            );
+            let receiver = template.take(&mut call.receiver);
+            *call.receiver = template.fill(self.reached(quote!(#receiver), span));
         } else if repeatable && !self.in_closure {
             // No expression passes on a place for a method to move or borrow as it likes, so the call is written twice.
             let (token, vector) = (self.probe_token(), Ident::new("__vdsl_vector", span));
@@ -210,7 +244,7 @@ impl Pass<'_> {
             let (receiver, routed) = (template.hole((*call.receiver).clone()), template.hole(Expr::MethodCall(routed)));
             let written = template.take(expr);
             *expr = template.fill(quote_spanned! {span=>
-                match #runtime::Receiver(&#receiver).reach(#token, &mut ::core::option::Option::None) {
+                match #runtime::Receiver(#receiver.__vdsl_peek()).__vdsl_reach(#token, &mut ::core::option::Option::None) {
                     ::core::option::Option::Some(#vector) => #routed,
                     ::core::option::Option::None => #written,
                 }
@@ -223,25 +257,22 @@ impl Pass<'_> {
         self.tally.vector_calls += arguments.iter().any(Ty::has_lanes) as usize;
     }
 
-    /// The arguments of vdsl's operation `method`. A mask for one of them may have any width.
-    fn own_arguments(&mut self, arguments: &mut Punctuated<Expr, syn::Token![,]>, method: &Ident) {
-        let name = method.to_string();
-        let takes_mask = name.starts_with("compress") || name.ends_with("_select") || name == "expand";
-        for argument in arguments {
-            if self.has_width(|pass| pass.expr(argument)).1 && takes_mask {
-                self.fit_width(argument, method.span());
-            }
-        }
-    }
-
-    /// The arguments of a call, which may be of method `name` on a `receiver`.
+    /// The arguments of a call, which may be of method `name` on a `receiver`. A mask for one of vdsl's operations may
+    /// have any width.
     fn arguments(&mut self, arguments: &mut Punctuated<Expr, syn::Token![,]>, receiver: &Ty, name: &str) -> Vec<Ty> {
+        let takes_mask = (name.starts_with("compress") || name.ends_with("_select") || name == "expand")
+            && (receiver.is_vector()
+                || receiver.is_opaque() && self.is_masked() && methods::any_method(name).is_some());
         let mut types = Vec::new();
         for argument in arguments {
-            let ty = match argument {
-                Expr::Closure(closure) => self.closure(closure, methods::closure_inputs(receiver, name, &types)),
-                _ => self.expr(argument),
-            };
+            let span = takes_mask.then(|| argument.span());
+            let (ty, has_width) = self.has_width(|pass| match argument {
+                Expr::Closure(closure) => pass.closure(closure, methods::closure_inputs(receiver, name, &types)),
+                _ => pass.expr(argument),
+            });
+            if let (true, Some(span)) = (has_width, span) {
+                self.fit_width(argument, span);
+            }
             types.push(ty);
         }
         types

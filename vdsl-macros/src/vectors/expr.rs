@@ -1,31 +1,37 @@
 //! The walk over statements and expressions. Each step rewrites its node in place, and returns what it knows of its
 //! type.
 
+use super::operators::first_let;
 use super::swizzle::Use;
-use super::template::{Template, attributes};
+use super::template::{Template, attributes, flatten};
 use super::types::{self, Ty};
 use super::{Pass, WORTH_SKIPPING};
 use crate::syntax::lanes_call;
 use crate::walk::{Node, Walk};
-use quote::quote_spanned;
 use syn::visit_mut::VisitMut;
-use syn::{Block, Expr, ExprIndex, ExprMatch, Item, Lit, Local, Pat, Stmt, parse_quote};
+use syn::{BinOp, Block, Expr, ExprMatch, Item, Lit, Local, Pat, Stmt, parse_quote};
+
+/// Below this many expressions, rewritten code is kept as tokens. As a tree it is several times as deep as what the user
+/// wrote, and walking or printing that would overflow the compiler's stack.
+const MAX_TREE_DEPTH: usize = 16;
 
 impl Pass<'_> {
     pub(super) fn block(&mut self, block: &mut Block) -> Ty {
         let mark = self.variables.mark();
         for statement in &block.stmts {
             match statement {
-                Stmt::Item(Item::Const(item)) => self.variables.declare(item.ident.to_string(), Ty::written(&item.ty)),
-                Stmt::Item(Item::Static(item)) => self.variables.declare(item.ident.to_string(), Ty::written(&item.ty)),
+                Stmt::Item(Item::Const(item)) => self.variables.declare(item.ident.clone(), Ty::written(&item.ty)),
+                Stmt::Item(Item::Static(item)) => self.variables.declare(item.ident.clone(), Ty::written(&item.ty)),
                 _ => {}
             }
         }
         let (mut ty, mut lowered) = (Ty::Unknown, Vec::new());
         // After each statement that lanes may jump out of: where it ends, and the cost so far.
         let mut after_jumps = Vec::new();
-        for mut statement in std::mem::take(&mut block.stmts) {
-            let before = self.tally;
+        // What follows a statement in a scalar loop includes all its further turns.
+        let (last, repeats) = (block.stmts.len().saturating_sub(1), self.in_scalar_loop());
+        for (position, mut statement) in std::mem::take(&mut block.stmts).into_iter().enumerate() {
+            let (before, departures) = (self.tally, self.departures());
             ty = self.statement(&mut statement);
             // In a loop, only vectors make the store worth more than it could cost the code around it.
             let announced =
@@ -35,16 +41,21 @@ impl Pass<'_> {
                 lowered.push(parse_quote!(#token.before_call();));
                 (self.tally.calls, self.tally.vector_calls) = (before.calls, before.vector_calls);
             }
-            lowered.push(statement);
-            if self.tally.jumps > before.jumps {
-                after_jumps.push((lowered.len(), self.tally.cost));
+            let loses_lanes = self.departures() > departures;
+            match &mut statement {
+                Stmt::Expr(tail, None) if loses_lanes && position == last && repeats => self.leave_after(tail),
+                _ if loses_lanes && (position < last || repeats) => {
+                    after_jumps.push((lowered.len() + 1, self.tally.cost))
+                }
+                _ => {}
             }
+            lowered.push(statement);
         }
         for (position, cost) in after_jumps.into_iter().rev() {
-            if self.tally.cost - cost > WORTH_SKIPPING
+            if (repeats || self.tally.cost - cost > WORTH_SKIPPING)
                 && let Some(check) = self.leave_if_empty()
             {
-                lowered.insert(position, Stmt::Expr(check, Some(Default::default())));
+                lowered.insert(position, Stmt::Expr(Template::default().fill(check), Some(Default::default())));
             }
         }
         block.stmts = lowered;
@@ -55,8 +66,8 @@ impl Pass<'_> {
     fn statement(&mut self, statement: &mut Stmt) -> Ty {
         match statement {
             Stmt::Local(local) => self.local(local),
-            Stmt::Expr(expr, None) => return self.expr(expr),
-            Stmt::Expr(expr, Some(_)) => _ = self.expr(expr),
+            Stmt::Expr(expr, None) => return self.whole(expr, Use::Value),
+            Stmt::Expr(expr, Some(_)) => _ = self.whole(expr, Use::Value),
             Stmt::Macro(call) => _ = self.macro_call(&mut call.mac),
             Stmt::Item(_) => {}
         }
@@ -69,7 +80,9 @@ impl Pass<'_> {
         let original = written.is_some_and(types::is_bool).then(|| init.expr.clone());
         let usage = if written.is_some_and(|ty| Ty::written(ty) == Ty::Vector) { Use::Vector } else { Use::Value };
         let (open_widths, mark) = (self.tally.open_widths, self.variables.mark());
-        let ty = self.used(&mut init.expr, usage);
+        let lower = if init.diverge.is_some() { Self::used } else { Self::whole };
+        let ty = lower(self, &mut init.expr, usage);
+        self.heed_opaque(&ty);
         if let (Ty::Mask, Some(original)) = (&ty, original) {
             self.refuse_mask(original);
         }
@@ -107,13 +120,37 @@ impl Pass<'_> {
         self.used(expr, Use::Value)
     }
 
+    /// An operand, of which the expression around it makes further use.
     pub(super) fn used(&mut self, expr: &mut Expr, usage: Use) -> Ty {
+        let (departures, has_blocks) = (self.departures(), has_conditional_parts(expr));
+        let ty = self.whole(expr, usage);
+        if has_blocks && self.departures() > departures {
+            self.leave_after(expr);
+        }
+        ty
+    }
+
+    /// An expression that is all of a statement or a branch. Its block sees to the lanes that jump out of it.
+    pub(super) fn whole(&mut self, expr: &mut Expr, usage: Use) -> Ty {
         let kept = attributes(expr).map(std::mem::take).unwrap_or_default();
+        let (changes, lanes_calls) = (self.tally.changes(), self.lanes_calls);
+        self.depth += 1;
         let ty = self.bare(expr, usage);
+        self.depth -= 1;
+        if self.depth > MAX_TREE_DEPTH && self.tally.changes() > changes && self.lanes_calls == lanes_calls {
+            flatten(expr);
+        }
         if let Some(attributes) = attributes(expr) {
             attributes.splice(0..0, kept);
         }
         ty
+    }
+
+    /// Notes a value that may run the user's code when it is dereferenced, compared or dropped.
+    pub(super) fn heed_opaque(&mut self, ty: &Ty) {
+        if ty.is_opaque() {
+            self.needs_a_lane();
+        }
     }
 
     /// An expression whose attributes have been set aside.
@@ -136,11 +173,12 @@ impl Pass<'_> {
             Expr::Assign(_) => self.assignment(expr),
             Expr::Call(_) => self.call(expr),
             Expr::MethodCall(_) => self.method_call(expr),
-            Expr::Macro(call) => self.macro_call(&mut call.mac),
+            Expr::Macro(_) => self.macro_value(expr),
             Expr::Closure(closure) => self.closure(closure, Vec::new()),
             Expr::Async(block) => self.async_block(&mut block.block),
             Expr::If(_) => self.branch(expr),
             Expr::ForLoop(header) if lanes_call(&header.expr).is_some() => {
+                self.lanes_calls += 1;
                 self.refuse_under_mask(
                     &header.expr,
                     "a lane loop cannot run under a mask; move it out of the `if` or loop",
@@ -164,12 +202,14 @@ impl Pass<'_> {
             Expr::Return(exit) => {
                 let message = "only some lanes would `return` here; assign the result to a vector and return it after \
                                the `if` or loop, or test `mask.any()` or `mask.all()`";
-                self.refuse_under_mask(exit.return_token, message);
                 exit.expr.iter_mut().for_each(|value| _ = self.expr(value));
+                self.refuse_under_mask(exit.return_token, message);
+                self.needs_a_lane();
                 Ty::Unknown
             }
             Expr::Try(attempt) => {
                 self.expr(&mut attempt.expr);
+                self.needs_a_lane();
                 self.refuse_under_mask(
                     attempt.question_token,
                     "`?` would return for only some lanes; use it before the `if` or loop",
@@ -203,10 +243,12 @@ impl Pass<'_> {
             Expr::Struct(record) => {
                 record.fields.iter_mut().for_each(|field| _ = self.expr(&mut field.expr));
                 record.rest.iter_mut().for_each(|rest| _ = self.used(rest, Use::Place));
+                self.needs_a_lane();
                 Ty::Other { shared: false }
             }
             Expr::Await(wait) => {
                 self.expr(&mut wait.base);
+                self.needs_a_lane();
                 Ty::Unknown
             }
             _ => Ty::Unknown,
@@ -228,7 +270,7 @@ impl Pass<'_> {
             if let Pat::Guard(guarded) = &mut arm.pat {
                 self.boolean(&mut guarded.guard);
             }
-            ty = ty.or(self.expr(&mut arm.body));
+            ty = ty.or(self.whole(&mut arm.body, Use::Value));
             self.variables.forget(mark);
         }
         ty
@@ -241,36 +283,21 @@ impl Pass<'_> {
             self.refuse_mask(original);
         }
     }
-
-    /// Whether `table[index]` is a gather or scatter. A map or a user's own type may take a whole vector as its key.
-    pub(super) fn is_indexed_by_lanes(&self, table: &Ty, index: &Expr, index_ty: &Ty) -> bool {
-        let is_key = matches!(table, Ty::Other { .. }) || matches!(index, Expr::Reference(_));
-        *index_ty == Ty::Vector && (!is_key || self.is_masked())
-    }
-
-    fn index(&mut self, expr: &mut Expr) -> Ty {
-        let Expr::Index(ExprIndex { expr: table, index, bracket_token, .. }) = expr else { return Ty::Unknown };
-        let (table_ty, index_ty) = (self.used(table, Use::Place), self.expr(index));
-        self.needs_a_lane();
-        if !self.is_indexed_by_lanes(&table_ty, index, &index_ty) {
-            return element(table_ty, &index_ty);
-        }
-        let (span, mut template) = (bracket_token.span.join(), Template::default());
-        let (runtime, scope) = (self.runtime(span), self.scope());
-        let (table, index, token) = (template.take(table), template.take(index), self.token());
-        *expr = template
-            .fill(quote_spanned!(span=> #runtime::Indexed(#scope, #index.__get()).read(#token, #table.__vdsl_table())));
-        Ty::Vector
-    }
 }
 
-/// The type of `table[index]`, for an index that is no vector.
-pub fn element(table: Ty, index: &Ty) -> Ty {
-    match (table, index) {
-        (Ty::Vector, Ty::Sequence(_)) => Ty::sequence(Ty::Scalar),
-        (Ty::Vector, _) => Ty::Scalar,
-        (table @ Ty::Sequence(_), Ty::Sequence(_)) => table,
-        (table, _) => table.element(),
+/// Whether lanes can jump out of the expression itself, rather than out of one of its operands.
+fn has_conditional_parts(expr: &Expr) -> bool {
+    match expr {
+        Expr::Block(_)
+        | Expr::ForLoop(_)
+        | Expr::If(_)
+        | Expr::Loop(_)
+        | Expr::Match(_)
+        | Expr::Unsafe(_)
+        | Expr::While(_) => true,
+        // A chain with a `let` has to stay a condition. Its operands are covered.
+        Expr::Binary(binary) => matches!(binary.op, BinOp::And(_) | BinOp::Or(_)) && first_let(expr).is_none(),
+        _ => false,
     }
 }
 

@@ -3,11 +3,13 @@
 use super::Pass;
 use super::calls::CALL_UNDER_MASK;
 use super::swizzle::Use;
+use super::template::Template;
 use super::types::Ty;
-use proc_macro2::{Punct, TokenStream};
-use quote::{ToTokens, quote};
+use crate::syntax::unwrapped;
+use proc_macro2::{Punct, Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::parse::ParseStream;
-use syn::{Expr, Macro, Result};
+use syn::{Expr, ExprMacro, Macro, Result};
 
 /// The leading expressions of a macro's input, each with the `,` or `;` after it, and whatever follows them.
 struct Arguments {
@@ -46,16 +48,17 @@ impl Pass<'_> {
             _ => usize::MAX,
         };
         let parsed = call.parse_body_with(|input: ParseStream| Arguments::parse(input, most));
-        if !matches!(&*name, "shuffle" | "matches") {
+        let ty = parsed.map_or(Ty::Unknown, |arguments| self.macro_arguments(call, &name, arguments));
+        if name != "matches" {
             self.refuse_under_mask(&call.path, CALL_UNDER_MASK);
-            self.needs_a_lane();
         }
-        let Ok(mut arguments) = parsed else { return Ty::Unknown };
-        let (before, count) = (self.tally, arguments.leading.len());
-        if name == "shuffle" && matches!(count, 2 | 3) {
-            return self.shuffle(call, arguments);
-        }
-        let asserts = matches!(&*name, "assert" | "debug_assert");
+        self.needs_a_lane();
+        ty
+    }
+
+    fn macro_arguments(&mut self, call: &mut Macro, name: &str, mut arguments: Arguments) -> Ty {
+        let before = self.tally;
+        let asserts = matches!(name, "assert" | "debug_assert");
         // What an unknown macro does with an argument is anybody's guess.
         let usage = match name.trim_start_matches("debug_") {
             "vec" | "dbg" => Use::Value,
@@ -63,7 +66,8 @@ impl Pass<'_> {
             | "eprintln" | "panic" => Use::Shared,
             _ => Use::Place,
         };
-        let (mut types, was_unknown) = (Vec::new(), self.in_unknown_macro);
+        let (mut types, around) = (Vec::new(), (self.in_macro, self.in_unknown_macro));
+        self.in_macro = true;
         self.in_unknown_macro |= usage == Use::Place && !name.starts_with("write") || name == "dbg";
         for (position, (argument, _)) in arguments.leading.iter_mut().enumerate() {
             match position {
@@ -72,9 +76,8 @@ impl Pass<'_> {
                 _ => types.push(self.used(argument, if name.starts_with("write") { Use::Shared } else { usage })),
             }
         }
-        self.in_unknown_macro = was_unknown;
-        let after = self.tally;
-        if after.vector_work + after.probes + after.rewrites > before.vector_work + before.probes + before.rewrites {
+        (self.in_macro, self.in_unknown_macro) = around;
+        if self.tally.changes() > before.changes() {
             let written = std::mem::replace(&mut call.tokens, arguments.to_token_stream());
             if let (true, [(_, separator)]) = (asserts, &arguments.leading[..]) {
                 // The message would otherwise show the rewritten condition.
@@ -85,16 +88,33 @@ impl Pass<'_> {
         if name == "vec" { Ty::sequence(types.into_iter().next().unwrap_or(Ty::Unknown)) } else { Ty::Unknown }
     }
 
-    fn shuffle(&mut self, call: &mut Macro, mut arguments: Arguments) -> Ty {
+    /// A macro whose value is used. The result of `shuffle!` is unwrapped, which proves that the macro was vdsl's.
+    pub(super) fn macro_value(&mut self, expr: &mut Expr) -> Ty {
+        let Expr::Macro(ExprMacro { mac: call, .. }) = expr else { return Ty::Unknown };
+        let Some((span, mut arguments)) = as_shuffle(call) else { return self.macro_call(call) };
         let sources = arguments.leading.len() - 1;
         let types: Vec<Ty> = arguments.leading[..sources].iter_mut().map(|(source, _)| self.expr(source)).collect();
-        if types.iter().any(|ty| *ty != Ty::Vector && !ty.is_opaque()) {
-            // It is somebody's own macro.
+        if types.iter().any(|ty| !ty.is_vector() && !ty.is_opaque()) {
             call.tokens = arguments.to_token_stream();
+            self.refuse_under_mask(&call.path, CALL_UNDER_MASK);
             return Ty::Unknown;
         }
-        let token = self.token();
+        let (runtime, token, mut template) = (self.runtime(span), self.token(), Template::default());
         call.tokens = quote!(@in #token; #arguments);
+        let shuffled = template.take(expr);
+        *expr = template.fill(quote_spanned!(span=> #runtime::Shuffled::lanes(#shuffled)));
         Ty::Vector
     }
+}
+
+/// Where the name of a `shuffle!` is, and its arguments, unless those show it to be somebody's own macro.
+fn as_shuffle(call: &Macro) -> Option<(Span, Arguments)> {
+    let name = &call.path.segments.last().filter(|last| last.ident == "shuffle")?.ident;
+    let arguments = call.parse_body_with(|input: ParseStream| Arguments::parse(input, usize::MAX)).ok()?;
+    let ([_, (indices, _)] | [_, _, (indices, _)]) = &arguments.leading[..] else { return None };
+    let may_be_constant_array = match unwrapped(indices) {
+        Expr::Path(path) => path.path.segments.last()?.ident.to_string().starts_with(char::is_uppercase),
+        other => !matches!(other, Expr::Lit(_) | Expr::Reference(_) | Expr::Closure(_)),
+    };
+    may_be_constant_array.then_some((name.span(), arguments))
 }

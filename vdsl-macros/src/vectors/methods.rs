@@ -33,7 +33,7 @@ pub fn method(receiver: &Ty, name: &str) -> Option<Operation> {
     use Class::*;
     let (pair, scalars) = (Ty::Tuple(vec![Ty::Vector, Ty::Vector]), Ty::sequence(Ty::Scalar));
     let rows: &[_] = match receiver {
-        Ty::Vector => &[
+        Ty::Vector | Ty::Presumed => &[
             (Plain, Ty::Vector, "bitcast clone"),
             (Plain, scalars, "to_array as_array as_mut_array"),
             (Plain, Ty::Scalar, "len"),

@@ -9,17 +9,20 @@ mod calls;
 mod closures;
 mod expr;
 mod flow;
+mod indexed;
+mod jumps;
 mod macros;
 mod methods;
 mod operators;
+mod regions;
 mod swizzle;
 mod template;
 mod types;
 
 use crate::context::Context;
-use flow::Frame;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
+use regions::Frame;
 use std::collections::BTreeSet;
 use std::fmt::Display;
 use syn::{Block, Error, Result, ReturnType, Signature, parse_quote};
@@ -28,7 +31,8 @@ use types::{Ty, Variables};
 pub fn lower(cx: &Context, signature: &Signature, body: &mut Block) -> Result<()> {
     let structs = swizzle::known_structs(body);
     let mut masked_sites = BTreeSet::new();
-    // A loop turns out to be masked only once its body has been rewritten, and then the pass starts again.
+    // Whether a loop is masked depends on the types in its body, and they on whether it is masked. A round that finds
+    // a new masked site is thrown away. Most kernels take one round, and those with masked loops two.
     loop {
         let (mut lowered, known) = (body.clone(), masked_sites.len());
         let mut pass = Pass::new(cx, signature, &structs, &mut masked_sites);
@@ -62,7 +66,12 @@ struct Pass<'a> {
     names: usize,
     /// The masks and jump targets around the current expression, outermost first.
     frames: Vec<Frame>,
+    /// How many expressions are around the current one.
+    depth: usize,
+    /// The uses of `lanes` so far, which the next pass has to find.
+    lanes_calls: usize,
     in_closure: bool,
+    in_macro: bool,
     /// Whether this is in the input of a macro that may print it or match on its tokens.
     in_unknown_macro: bool,
     tally: Tally,
@@ -85,13 +94,19 @@ struct Tally {
     write_backs: usize,
     /// Masks whose width is left to inference, as in `Mask::first(n)`.
     open_widths: usize,
-    /// Masked `break`s and `continue`s.
-    jumps: usize,
+    /// Jumps to the end of a region.
+    skips: usize,
     /// Roughly, instructions.
     cost: usize,
     /// Calls that may be to kernels, and those of them that pass vectors.
     calls: usize,
     vector_calls: usize,
+}
+
+impl Tally {
+    fn changes(&self) -> usize {
+        self.vector_work + self.probes + self.rewrites
+    }
 }
 
 /// The cost above which code is skipped when no lane is active. Anything that could panic or not end counts as more.
@@ -112,7 +127,10 @@ impl<'a> Pass<'a> {
             sites: 0,
             names: 0,
             frames: Vec::new(),
+            depth: 0,
+            lanes_calls: 0,
             in_closure: false,
+            in_macro: false,
             in_unknown_macro: false,
             tally: Tally::default(),
             probed_names: Vec::new(),
@@ -187,7 +205,7 @@ impl<'a> Pass<'a> {
             quote! {
                 #[allow(unused_imports)]
                 use #runtime::{
-                    AllLanes as __vdsl_all_lanes, Fallback as _, ProbeFallback as _, ProbeMut as _,
+                    AllLanes as __vdsl_all_lanes, Fallback as _, Peek as _, ProbeFallback as _, ProbeMut as _,
                     ReceiverFallback as _, Table as _,
                 };
             }

@@ -76,17 +76,28 @@ impl Pass<'_> {
         let name = match op {
             UnOp::Neg(_) => "neg",
             UnOp::Not(_) => "not",
-            _ => return self.used(operand, Use::Place),
+            _ => {
+                let ty = self.used(operand, Use::Place);
+                self.heed_opaque(&ty);
+                return ty;
+            }
         };
         let ty = self.expr(operand);
         if !ty.has_lanes() {
-            self.tally.cost += if name == "neg" && !matches!(**operand, Expr::Lit(_)) { WORTH_SKIPPING + 1 } else { 0 };
+            if ty.is_opaque() || name == "neg" && !matches!(**operand, Expr::Lit(_)) {
+                self.needs_a_lane();
+            }
             return if ty == Ty::Scalar { ty } else { Ty::Unknown };
         }
         let (span, mut template) = (op.span(), Template::default());
         let (operand, method) = (template.take(operand), Ident::new(name, span));
-        let operand = self.on(self.all_lanes(), quote_spanned!(span=> #operand.__get()), span);
-        *expr = template.fill(quote_spanned!(span=> #operand.#method()));
+        *expr = template.fill(if ty == Ty::Presumed && !self.is_masked() {
+            let operand = self.reached(quote_spanned!(span=> #operand), span);
+            quote_spanned!(span=> #op #operand)
+        } else {
+            let operand = self.on(self.all_lanes(), quote_spanned!(span=> #operand.__get()), span);
+            quote_spanned!(span=> #operand.#method())
+        });
         ty
     }
 
@@ -114,8 +125,10 @@ impl Pass<'_> {
             *expr = template.fill(quote_spanned!(span=> #runtime::Logic(#left, #right).#method(#token)));
             return Ty::Mask;
         }
-        if !types.contains(&Ty::Vector) {
+        let has_vector = types.iter().any(Ty::is_vector);
+        if !has_vector {
             if compares {
+                types.iter().for_each(|ty| self.heed_opaque(ty));
                 self.probe_comparison(expr, &operator, &types);
                 return Ty::Scalar;
             }
@@ -126,7 +139,7 @@ impl Pass<'_> {
                 return Ty::Unknown;
             }
         }
-        if operator.kind == Kind::Equality && types == [Ty::Vector, Ty::Vector] {
+        if operator.kind == Kind::Equality && types.iter().all(Ty::is_vector) {
             let (each, whole) = if operator.name == "eq" { ("simd_eq(b)", "all") } else { ("simd_ne(b)", "any") };
             let symbol = quote::quote!(#op);
             let message = format!(
@@ -146,18 +159,26 @@ impl Pass<'_> {
         };
         if compares {
             let swap =
-                (operator.kind == Kind::Equality && types[0] != Ty::Vector).then(|| quote_spanned!(span=> .swapped()));
+                (operator.kind == Kind::Equality && !types[0].is_vector()).then(|| quote_spanned!(span=> .swapped()));
             *expr =
                 template.fill(quote_spanned!(span=> #runtime::Lanewise(#scope, #left, #right)#swap.#method(#token)));
             return Ty::Mask;
         }
-
-        *expr = template.fill(if types.iter().all(|ty| matches!(ty, Ty::Vector | Ty::Scalar)) {
-            quote_spanned!(span=> #runtime::Lanewise(#scope, #left, #right).#method(#token))
-        } else {
-            quote_spanned!(span=> #runtime::Operands(#left, #right).route(#scope).#method(#token))
+        if types.iter().all(|ty| matches!(ty, Ty::Vector | Ty::Scalar)) {
+            *expr = template.fill(quote_spanned!(span=> #runtime::Lanewise(#scope, #left, #right).#method(#token)));
+            return Ty::Vector;
+        }
+        let routed = quote_spanned!(span=> #runtime::Operands(#left, #right).__vdsl_route(#scope));
+        *expr = template.fill(match self.leave_if_empty() {
+            None => quote_spanned!(span=> #routed.#method(#token)),
+            // The user's own operator needs a lane, and only rustc knows whether this is one.
+            Some(check) => {
+                let operands = Ident::new("__vdsl_operands", at(span));
+                let call = quote_spanned!(span=> #operands.#method(#token));
+                quote_spanned!(at(span)=> match #routed { #operands => { if #operands.__vdsl_is_foreign() { #check } #call } })
+            }
         });
-        if types.contains(&Ty::Vector) { Ty::Vector } else { Ty::Unknown }
+        if has_vector { Ty::Presumed } else { Ty::Unknown }
     }
 
     /// Makes `==` on a field an error if the field is a vector, which Rust would compare whole.
@@ -168,14 +189,15 @@ impl Pass<'_> {
                 && place_name(side).is_some()
         };
         let field = [left, right].into_iter().zip(types).find(|(side, ty)| **ty == Ty::Unknown && is_field(side));
-        let (Kind::Equality, Some((field, _)), false) = (operator.kind, field, self.in_unknown_macro) else { return };
+        let (Kind::Equality, Some((field, _)), false) = (operator.kind, field, self.in_macro) else { return };
         let (span, mut template) = (at(operator.span), Template::default());
         let (runtime, field) = (self.runtime(span), template.hole((**field).clone()));
         let comparison = template.take(expr);
         self.needs_imports = true;
         self.tally.rewrites += 1;
-        *expr = template
-            .fill(quote_spanned!(span=> (true || #runtime::Compared(&raw const #field).route(())) && #comparison));
+        *expr = template.fill(
+            quote_spanned!(span=> (true || #runtime::Compared(&raw const #field).__vdsl_route(())) && #comparison),
+        );
     }
 
     /// `&&` and `||`. On masks, the right side is evaluated for the lanes that the left has not settled.
@@ -184,10 +206,11 @@ impl Pass<'_> {
         let ((site, masked), open_widths) = (self.site(), self.tally.open_widths);
         let (left_ty, left_has_width) = self.has_width(|pass| pass.condition(left));
         if left_ty != Ty::Mask && !masked {
-            if self.condition(right) == Ty::Mask {
-                self.masked_sites.insert(site);
+            if self.condition(right) != Ty::Mask {
+                return Ty::Scalar;
             }
-            return Ty::Scalar;
+            self.masked_sites.insert(site);
+            return Ty::Mask;
         }
         let (span, mut template) = (at(operator.span), Template::default());
         let method = Ident::new(operator.name, span);
@@ -198,7 +221,8 @@ impl Pass<'_> {
         let (runtime, outer, token) = (self.runtime(span), self.scope(), self.token());
         let (first, open) = (hidden("first", site), hidden("open", site));
         let before = self.tally.cost;
-        let (_, right_has_width) = self.in_condition(open.clone(), |pass| pass.has_width(|pass| pass.condition(right)));
+        let (_, right_has_width) =
+            self.in_condition(&open, right, |pass, right| pass.has_width(|pass| pass.condition(right)));
         let (left, right) = (template.take(left), template.take(right));
         let narrow = Ident::new(if operator.name == "and" { "when" } else { "unless" }, span);
         // The result is as wide as the left side, unless only the right has a width of its own.
@@ -214,7 +238,7 @@ impl Pass<'_> {
         }
         *expr = template.fill(quote_spanned!(span=> {
             let #first = #runtime::Condition(#left).mask();
-            let #open = #runtime::Masked::#narrow(#token, #outer, #first);
+            let #open = &#runtime::Masked::#narrow(#token, #outer, #first);
             #second
         }));
         self.tally.open_widths = open_widths;
@@ -252,7 +276,7 @@ impl Pass<'_> {
 }
 
 /// The first `let` in a chain of conditions.
-fn first_let(expr: &Expr) -> Option<syn::Token![let]> {
+pub fn first_let(expr: &Expr) -> Option<syn::Token![let]> {
     match expr {
         Expr::Let(binding) => Some(binding.let_token),
         Expr::Binary(chain) if matches!(chain.op, BinOp::And(_)) => {

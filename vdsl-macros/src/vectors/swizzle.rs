@@ -196,18 +196,31 @@ impl Pass<'_> {
         let Expr::Field(ExprField { base, member, .. }) = expr else { return Ty::Unknown };
         let place = place_name(base);
         let base_ty = self.used(base, use_of_base(member, usage));
+        self.heed_opaque(&base_ty);
         let Some((name, swizzle)) = self.swizzle_named(member, &base_ty) else { return base_ty.part(member) };
         let (span, mut template) = (at(name.span()), Template::default());
         let runtime = self.runtime(span);
         if base_ty != Ty::Vector {
             // Borrowing a field of a temporary keeps the temporary alive, but not through a call.
             let usage = if usage == Use::Shared && !is_place(base) { Use::Place } else { usage };
-            if let Some(arguments) = self.probe(&name, &swizzle, &base_ty, place, usage) {
-                let borrow = is_place(base).then(|| quote_spanned!(span=> &));
-                let (hole, token) = (template.take(base), self.cx.token());
-                **base = template.fill(quote_spanned!(span=> #runtime::Probe(#borrow #hole).view(#token, #arguments)));
+            let is_presumed = base_ty == Ty::Presumed;
+            if let Some(arguments) =
+                self.probe(&name, &swizzle, &base_ty, place, usage, is_presumed && usage != Use::Place)
+            {
+                let (is_place, hole, token) = (is_place(base), template.take(base), self.cx.token());
+                let operand = match usage {
+                    _ if !is_place => quote!(#hole),
+                    Use::Vector | Use::Value => quote_spanned!(span=> #hole.__vdsl_peek()),
+                    Use::Shared | Use::Place => quote_spanned!(span=> &#hole),
+                };
+                **base =
+                    template.fill(quote_spanned!(span=> #runtime::Probe(#operand).__vdsl_view(#token, #arguments)));
             }
-            return Ty::Unknown;
+            return match swizzle.single_lane() {
+                _ if !is_presumed => Ty::Unknown,
+                Some(_) => Ty::Scalar,
+                None => Ty::Presumed,
+            };
         }
         if let Some(lane) = swizzle.single_lane() {
             *expr = self.lane(base, lane, span);
@@ -236,7 +249,7 @@ impl Pass<'_> {
     pub(super) fn swizzle_named(&mut self, member: &Member, base: &Ty) -> Option<(Ident, Swizzle)> {
         let Member::Named(name) = member else { return None };
         let text = name.to_string();
-        let swizzle = Swizzle::parse(&text).filter(|_| *base == Ty::Vector || base.is_opaque());
+        let swizzle = Swizzle::parse(&text).filter(|_| base.is_vector() || base.is_opaque());
         if swizzle.is_none() && *base == Ty::Vector {
             let within = |set: &str| text.chars().all(|letter| set.contains(letter));
             let message = if within("xyzw") || within("rgba") {
@@ -268,11 +281,16 @@ impl Pass<'_> {
         base: &Ty,
         place: Option<String>,
         usage: Use,
+        even_if_real: bool,
     ) -> Option<TokenStream> {
         let text = name.to_string();
         let worthwhile = match likeness(&text, swizzle) {
+            _ if *base == Ty::Presumed && !is_real_field(&text) => true,
             Likeness::Word => usage == Use::Vector,
-            _ if is_real_field(&text) || place.is_some_and(|place| self.structs.contains(&place)) => false,
+            _ if swizzle.single_lane().is_some() && is_real_field(&text) => false,
+            _ if place.is_some_and(|place| self.structs.contains(&place)) => false,
+            _ if is_real_field(&text) => even_if_real,
+            _ if even_if_real => true,
             Likeness::Swizzle => true,
             _ if self.in_unknown_macro => false,
             _ if usage == Use::Vector => true,

@@ -2,9 +2,9 @@
 
 use crate::walk::{Node, Walk};
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
-use quote::format_ident;
+use quote::{format_ident, quote, quote_spanned};
 use syn::visit_mut::VisitMut;
-use syn::{Attribute, Block, Expr, ExprBlock, ExprTuple};
+use syn::{Attribute, Block, Expr, ExprBlock, ExprTuple, Stmt};
 
 #[derive(Default)]
 pub struct Template {
@@ -82,6 +82,20 @@ fn relocated(tokens: TokenStream, place: Span) -> TokenStream {
         token
     });
     moved.collect()
+}
+
+/// Turns the insides of an expression that a template made into tokens, which no later walk goes through.
+pub fn flatten(expr: &mut Expr) {
+    let operand = match expr {
+        Expr::Block(ExprBlock { block: Block { stmts, .. }, .. }) => {
+            return *stmts = vec![Stmt::Expr(Expr::Verbatim(quote!(#(#stmts)*)), None)];
+        }
+        Expr::Field(field) => &mut *field.base,
+        Expr::Match(choice) => &mut *choice.expr,
+        Expr::MethodCall(call) => &mut *call.receiver,
+        _ => return,
+    };
+    *operand = Expr::Verbatim(quote_spanned!(Span::mixed_site()=> (#operand)));
 }
 
 /// Moves the expression out, and leaves `()`.

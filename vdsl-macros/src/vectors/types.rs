@@ -1,14 +1,17 @@
 //! What the macro knows of types: only what is written in the kernel, and what follows from that.
 
+use crate::syntax::hygienic_name;
 use syn::{
-    Expr, FnArg, GenericArgument, Member, Pat, PatIdent, Path, PathArguments, PathSegment, ReceiverKind, Signature,
-    Type,
+    Expr, FnArg, GenericArgument, Ident, Member, Pat, PatIdent, Path, PathArguments, PathSegment, ReceiverKind,
+    Signature, Type,
 };
 
 /// References are seen through, so `&f32x4` is a `Vector`.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Ty {
     Vector,
+    /// What an operator makes of a vector and an opaque operand: a vector, unless the operator is the user's own.
+    Presumed,
     Mask,
     /// A primitive number, `bool` or `char`.
     Scalar,
@@ -28,7 +31,11 @@ impl Ty {
     }
 
     pub fn has_lanes(&self) -> bool {
-        matches!(self, Ty::Vector | Ty::Mask)
+        self.is_vector() || *self == Ty::Mask
+    }
+
+    pub fn is_vector(&self) -> bool {
+        matches!(self, Ty::Vector | Ty::Presumed)
     }
 
     /// Whether it might be a vector that the macro cannot see.
@@ -136,8 +143,19 @@ pub fn vector_type(path: &Path, segment: &PathSegment) -> Option<Ty> {
     }
 }
 
+/// Which of these variables or labels, outermost first, `name` means. Hygiene chooses among those of one spelling.
+pub fn innermost<'a>(
+    names: impl DoubleEndedIterator<Item = Option<&'a Ident>> + ExactSizeIterator,
+    name: &Ident,
+) -> Option<usize> {
+    let mut spelt =
+        names.enumerate().rev().filter_map(|(k, other)| Some((k, other.filter(|other| *other == name)?))).peekable();
+    let (last, name) = (spelt.peek()?.0, hygienic_name(name));
+    Some(spelt.find(|(_, other)| hygienic_name(other) == name).map_or(last, |(k, _)| k))
+}
+
 pub struct Variable {
-    name: String,
+    name: Ident,
     pub ty: Ty,
     /// The site of its `let`, if that has no value.
     pub declared_at: Option<usize>,
@@ -155,7 +173,7 @@ impl Variables {
             match input {
                 FnArg::Typed(parameter) => variables.bind(&parameter.pat, Ty::written(&parameter.ty)),
                 FnArg::Receiver(receiver) => variables.declare(
-                    "self".into(),
+                    receiver.self_token.into(),
                     match &receiver.kind {
                         ReceiverKind::Typed(_, ty) => Ty::written(ty),
                         kind => Ty::Other { shared: matches!(kind, ReceiverKind::Reference(_, _, None)) },
@@ -182,11 +200,11 @@ impl Variables {
     /// The variable that the expression is, if any.
     pub fn find(&mut self, expr: &Expr) -> Option<&mut Variable> {
         let Expr::Path(path) = crate::syntax::unwrapped(expr) else { return None };
-        let name = path.path.get_ident()?.to_string();
-        self.0.iter_mut().rev().find(|variable| variable.name == name)
+        let found = innermost(self.0.iter().map(|variable| Some(&variable.name)), path.path.get_ident()?)?;
+        self.0.get_mut(found)
     }
 
-    pub fn declare(&mut self, name: String, ty: Ty) {
+    pub fn declare(&mut self, name: Ident, ty: Ty) {
         self.0.push(Variable { name, ty, declared_at: None, open_width: false });
     }
 
@@ -194,7 +212,7 @@ impl Variables {
     pub fn bind(&mut self, pattern: &Pat, ty: Ty) {
         match pattern {
             Pat::Ident(named) => {
-                self.declare(named.ident.to_string(), ty.clone());
+                self.declare(named.ident.clone(), ty.clone());
                 if let Some((_, inner)) = &named.subpat {
                     self.bind(inner, ty);
                 }

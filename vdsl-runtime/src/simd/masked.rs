@@ -1,5 +1,6 @@
 //! The scope inside an `if` or loop whose condition is a mask.
 
+use super::operand::Operand;
 use super::operators::LanewiseUpdate;
 use super::scope::{Covers, Done, Finish, Scope};
 use super::{Mask, Simd};
@@ -7,96 +8,109 @@ use crate::backend::Backend;
 use crate::lane::Lane;
 use crate::number::{Element, Int};
 use crate::target::dispatch::Token;
+use crate::vector;
+use core::cell::Cell;
 
-use crate::vector::{self, Vector};
+/// The lanes that are active. A scope is a reference to this, so an operation does not see lanes that left while its
+/// operands were evaluated.
+pub struct Masked<M, const N: usize>(Cell<Mask<M, N>>);
 
-/// The lanes that are active.
-#[derive(Clone, Copy)]
-pub struct Masked<M, const N: usize>(pub(super) Mask<M, N>);
-
-impl<M: Int, const N: usize> Scope for Masked<M, N> {
+impl<M: Int, const N: usize> Scope for &Masked<M, N> {
     const MASKED: bool = true;
 }
 
 #[diagnostic::do_not_recommend]
-impl<M: Int, const N: usize> Covers<N> for Masked<M, N> {
+impl<M: Int, const N: usize> Covers<N> for &Masked<M, N> {
     inlined! {
         fn active<B: Backend, T: Lane>(self, backend: B) -> vector::Mask<B, T, N> {
-            self.0.on(backend).resize()
+            self.get().on(backend).resize()
         }
     }
 }
 
 impl<M: Int, const N: usize> Masked<M, N> {
     inlined! {
+        pub(super) fn new(lanes: Mask<M, N>) -> Self {
+            Self(Cell::new(lanes))
+        }
+
+        pub(super) fn get(&self) -> Mask<M, N> {
+            self.0.get()
+        }
+
         /// The lanes of `outer` for which `condition` holds.
         pub fn when<const TARGETS: u8, C: Covers<N>>(token: Token<TARGETS>, outer: C, condition: Mask<M, N>) -> Self {
             if const { !C::MASKED } {
-                return Self(condition);
+                return Self::new(condition);
             }
-            Self(on_backend!(token, |b| outer.active::<_, M>(b) & condition.on(b)))
+            Self::new(on_backend!(token, |b| outer.active::<_, M>(b) & condition.on(b)))
         }
 
         /// The lanes of `outer` for which `condition` does not hold.
         pub fn unless<const TARGETS: u8>(token: Token<TARGETS>, outer: impl Covers<N>, condition: Mask<M, N>) -> Self {
-            Self(on_backend!(token, |b| outer.active::<_, M>(b) & !condition.on(b)))
+            Self::new(on_backend!(token, |b| outer.active::<_, M>(b) & !condition.on(b)))
         }
 
         /// The lanes of `outer`, at the start of a loop. The first `keep` or `leave_first` settles the type.
         pub fn entering<const TARGETS: u8>(token: Token<TARGETS>, outer: impl Covers<N>) -> Self {
-            Self(on_backend!(token, |b| outer.active::<_, M>(b)))
+            Self::new(on_backend!(token, |b| outer.active::<_, M>(b)))
         }
 
-        pub fn any<const TARGETS: u8>(self, token: Token<TARGETS>) -> bool {
-            on_backend!(token, |b| Done(self.0.on(b).any()))
+        /// The lanes that are active now, for one turn of a loop.
+        pub fn snapshot(&self) -> Self {
+            Self::new(self.get())
+        }
+
+        pub fn any<const TARGETS: u8>(&self, token: Token<TARGETS>) -> bool {
+            on_backend!(token, |b| Done(self.get().on(b).any()))
         }
 
         /// Drops the lanes for which a loop's condition does not hold.
-        pub fn keep<const TARGETS: u8>(&mut self, token: Token<TARGETS>, condition: Mask<M, N>) {
-            self.0 = on_backend!(token, |b| self.0.on(b) & condition.on(b));
+        pub fn keep<const TARGETS: u8>(&self, token: Token<TARGETS>, condition: Mask<M, N>) {
+            self.0.set(on_backend!(token, |b| self.get().on(b) & condition.on(b)));
         }
 
         /// Drops the lanes of `inner`, which jump out of this scope.
-        pub fn leave<const TARGETS: u8>(&mut self, token: Token<TARGETS>, inner: impl Covers<N>) {
-            self.0 = on_backend!(token, |b| self.0.on(b) & !inner.active::<_, M>(b));
+        pub fn leave<const TARGETS: u8>(&self, token: Token<TARGETS>, inner: impl Covers<N>) {
+            self.0.set(on_backend!(token, |b| self.get().on(b) & !inner.active::<_, M>(b)));
         }
 
         /// As `leave`, for the first jump out of a loop that has no mask of its own to take a width from.
-        pub fn leave_first<const TARGETS: u8>(&mut self, token: Token<TARGETS>, inner: Self) {
+        pub fn leave_first<const TARGETS: u8>(&self, token: Token<TARGETS>, inner: &Self) {
             self.leave(token, inner);
         }
 
         /// Hides the mask that a loop carries from LLVM. See [`Backend::pin_mask`].
-        pub fn pin<const TARGETS: u8>(&mut self, token: Token<TARGETS>) {
-            self.0 = on_backend!(token, |b| self.0.on(b).pinned());
+        pub fn pin<const TARGETS: u8>(&self, token: Token<TARGETS>) {
+            self.0.set(on_backend!(token, |b| self.get().on(b).pinned()));
         }
 
         /// `then` in the active lanes, and `otherwise` in the rest.
-        pub fn merge<const TARGETS: u8, V: PerLane<N>>(self, token: Token<TARGETS>, then: V, otherwise: V) -> V {
-            on_backend!(token, |b| Done(V::blend(self.0.on(b), then, otherwise)))
+        pub fn merge<const TARGETS: u8, V: PerLane<N>>(&self, token: Token<TARGETS>, then: V, otherwise: V) -> V {
+            on_backend!(token, |b| Done(V::blend(self.get().on(b), then, otherwise)))
         }
 
-        pub fn assign<V: Assignable<N>, const TARGETS: u8>(self, token: Token<TARGETS>, place: &mut V, value: V) {
+        pub fn assign<V: Assignable<N>, const TARGETS: u8>(&self, token: Token<TARGETS>, place: &mut V, value: V) {
             *place = self.merge(token, value, *place);
         }
 
         /// The start of a compound assignment.
-        pub fn update<T: Element, R>(
-            self,
-            place: &mut impl VectorPlace<T, N>,
+        pub fn update<'a, T: Element, R>(
+            &'a self,
+            place: &'a mut impl VectorPlace<T, N>,
             operand: R,
-        ) -> LanewiseUpdate<'_, Self, T, N, R> {
+        ) -> LanewiseUpdate<'a, &'a Self, T, N, R> {
             LanewiseUpdate(self, place.vector(), operand)
         }
 
         /// The value of a branch that no lane takes or finishes.
-        pub fn blank<V: PerLane<N>>(self) -> V {
+        pub fn blank<V: PerLane<N>>(&self) -> V {
             V::BLANK
         }
 
         /// A branch's scalar value, for all lanes.
-        pub fn splat<const TARGETS: u8, T: Element>(self, token: Token<TARGETS>, value: T) -> Simd<T, N> {
-            on_backend!(token, |b| Vector::splat(b, value))
+        pub fn splat<const TARGETS: u8, T: Element>(&self, token: Token<TARGETS>, value: impl Operand<T, N>) -> Simd<T, N> {
+            on_backend!(token, |b| value.spread(b))
         }
     }
 }

@@ -44,11 +44,11 @@ pub mod expansion {
     pub use super::logic::{Condition, Logic};
     pub use super::masked::Masked;
     pub use super::operators::{Lanewise, Operands, Update};
-    pub use super::rearrange::{ShuffleIndices, all_below};
+    pub use super::rearrange::{ShuffleIndices, Shuffled, all_below};
     pub use super::scope::{AllLanes, On};
     pub use super::swizzle::{Even, Hi, Lanes, Lo, Odd, OnDrop, Through, WriteBack};
     pub use super::unseen::{
-        Compared, Distinct, Fallback, FieldName, Probe, ProbeFallback, ProbeMut, Receiver, ReceiverFallback,
+        Compared, Distinct, Fallback, FieldName, Peek, Probe, ProbeFallback, ProbeMut, Receiver, ReceiverFallback,
         must_be_vector,
     };
 }

@@ -15,8 +15,8 @@ use core::ops;
 /// Two operands, of which at least one is a vector and the other a vector or scalar.
 pub struct Lanewise<C, A, B>(pub C, pub A, pub B);
 
-/// A vector and another operand, which may be of a type with operators of its own. `route` makes this a [`Lanewise`]
-/// if it is not. Otherwise rustc finds `Fallback::route`, and the operators here are the standard ones.
+/// A vector and another operand, which may be of a type with operators of its own. `__vdsl_route` makes this a [`Lanewise`]
+/// if it is not. Otherwise rustc finds the method of `Fallback`, and the operators here are the standard ones.
 pub struct Operands<A, B>(pub A, pub B);
 
 /// The place and the operand of a compound assignment, routed as [`Operands`] are.
@@ -37,15 +37,30 @@ where
     (A, B): OwnPair,
 {
     #[inline(always)]
-    pub fn route<C>(self, scope: C) -> Lanewise<C, A, B> {
+    pub fn __vdsl_route<C>(self, scope: C) -> Lanewise<C, A, B> {
         Lanewise(scope, self.0, self.1)
     }
 }
 
 impl<'a, T, const N: usize, B: Builtin> Update<'a, Simd<T, N>, B> {
     #[inline(always)]
-    pub fn route<C>(self, scope: C) -> LanewiseUpdate<'a, C, T, N, B> {
+    pub fn __vdsl_route<C>(self, scope: C) -> LanewiseUpdate<'a, C, T, N, B> {
         LanewiseUpdate(scope, self.0, self.1)
+    }
+}
+
+impl<A, B> Operands<A, B> {
+    /// Whether the operator is the user's own.
+    #[inline(always)]
+    pub fn __vdsl_is_foreign(&self) -> bool {
+        true
+    }
+}
+
+impl<C, A, B> Lanewise<C, A, B> {
+    #[inline(always)]
+    pub fn __vdsl_is_foreign(&self) -> bool {
+        false
     }
 }
 
@@ -255,6 +270,15 @@ macro_rules! unary {
             #[cfg_attr(optimized, inline(always))]
             pub fn $name(self) -> Simd<T, N> {
                 on_backend!(self.0, |b| ops::$Op::$name(self.1.1.on(b)))
+            }
+        }
+        impl<const TARGETS: u8, C, T: $Lane, const N: usize> ops::$Op for On<'_, TARGETS, C, Simd<T, N>> {
+            type Output = Simd<T, N>;
+
+            inlined! {
+                fn $name(self) -> Simd<T, N> {
+                    self.$name()
+                }
             }
         }
         unary!(@standard $Op::$name for $Lane: Simd<T, N>, &Simd<T, N>);

@@ -81,6 +81,17 @@ pub trait ShuffleIndices<const N: usize, const M: usize> {
     const INDICES: &[usize];
 }
 
+/// The result of a `shuffle!` on a token, which no other macro of that name gives.
+pub struct Shuffled<T, const K: usize>(Simd<T, K>);
+
+impl<T, const K: usize> Shuffled<T, K> {
+    /// The vector.
+    #[inline(always)]
+    pub fn lanes(self) -> Simd<T, K> {
+        self.0
+    }
+}
+
 struct Listed<P, const N: usize, const M: usize>(PhantomData<P>);
 
 impl<P: ShuffleIndices<N, M>, const N: usize, const M: usize> Pattern for Listed<P, N, M> {
@@ -90,16 +101,16 @@ impl<P: ShuffleIndices<N, M>, const N: usize, const M: usize> Pattern for Listed
 impl<const TARGETS: u8, C, T: Element, const N: usize> On<'_, TARGETS, C, Simd<T, N>> {
     inlined! {
         /// `shuffle!` of this vector.
-        pub fn shuffle_one<P: ShuffleIndices<N, 0>, const K: usize>(self) -> Simd<T, K> {
-            on_backend!(self.0, |b| self.1.1.on(b).swizzle::<Listed<P, N, 0>, K>())
+        pub fn shuffle_one<P: ShuffleIndices<N, 0>, const K: usize>(self) -> Shuffled<T, K> {
+            Shuffled(on_backend!(self.0, |b| self.1.1.on(b).swizzle::<Listed<P, N, 0>, K>()))
         }
 
         /// `shuffle!` of this vector and `second`.
         pub fn shuffle_two<P: ShuffleIndices<N, M>, const K: usize, const M: usize>(
             self,
             second: Simd<T, M>,
-        ) -> Simd<T, K> {
-            on_backend!(self.0, |b| self.1.1.on(b).shuffle::<Listed<P, N, M>, M, K>(second.on(b)))
+        ) -> Shuffled<T, K> {
+            Shuffled(on_backend!(self.0, |b| self.1.1.on(b).shuffle::<Listed<P, N, M>, M, K>(second.on(b))))
         }
     }
 }
@@ -148,10 +159,10 @@ macro_rules! shuffle {
         }
     };
     ($first:expr, $indices:expr $(,)?) => {
-        $crate::shuffle!(@in $crate::__private::Token::PORTABLE; $first, $indices)
+        $crate::shuffle!(@in $crate::__private::Token::PORTABLE; $first, $indices).lanes()
     };
     ($first:expr, $second:expr, $indices:expr $(,)?) => {
-        $crate::shuffle!(@in $crate::__private::Token::PORTABLE; $first, $second, $indices)
+        $crate::shuffle!(@in $crate::__private::Token::PORTABLE; $first, $second, $indices).lanes()
     };
 }
 

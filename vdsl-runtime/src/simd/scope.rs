@@ -44,6 +44,7 @@ impl<const N: usize> Covers<N> for AllLanes {
 
 /// A vector or mask, or the `PhantomData` of its type, with the same operations as it has, but run on a token's back
 /// end and in scope `C`.
+#[derive(Clone, Copy)]
 pub struct On<'a, const TARGETS: u8, C, V>(pub Token<TARGETS>, pub &'a (C, V));
 
 /// As [`On`], once the back end is known. An operation's body is here, so that rustc checks it only once.

@@ -149,23 +149,54 @@ impl<W: WriteBack> Drop for OnDrop<W> {
     }
 }
 
-/// The scope of an assignment, on its way from a vector to a swizzle of it.
+/// The mask of an assignment, on its way through a chain of swizzles, which counts as one swizzle.
 ///
-/// A mask as long as the vector guards the vector's lanes, so `route` swizzles it too. For any other, rustc finds
-/// `Fallback::route`, which passes it on. A mask as long as the swizzle always guards the swizzle's lanes.
-pub struct Through<'a, M, B>(pub M, pub &'a B);
+/// It starts to follow the lanes at the first vector of its own length, `N`. If the last swizzle has that length too,
+/// the mask guards that swizzle's lanes instead.
+pub struct Guard<M, const N: usize, const K: usize> {
+    written: Mask<M, N>,
+    followed: Mask<M, K>,
+}
 
-impl<M: Int, S: Swizzle<N, K>, T: Element, const N: usize, const K: usize>
-    Through<'_, Masked<M, N>, Borrowed<'_, S, T, N, K>>
+impl<M: Int, const N: usize> Masked<M, N> {
+    #[inline(always)]
+    pub fn guard(&self) -> Guard<M, N, N> {
+        Guard { written: self.get(), followed: self.get() }
+    }
+}
+
+impl<M: Int, const N: usize, const K: usize> Guard<M, N, K> {
+    inlined! {
+        /// The active lanes of the last swizzle.
+        pub fn lanes(self) -> Masked<M, K> {
+            let mut lanes = self.followed;
+            if const { K == N } {
+                lanes.0.0.copy_from_slice(&self.written.0.0);
+            }
+            Masked::new(lanes)
+        }
+
+        /// The guard of a swizzle of the vector that this guards.
+        pub(super) fn through<S: Swizzle<K, L>, const L: usize, const TARGETS: u8>(
+            self,
+            token: Token<TARGETS>,
+        ) -> Guard<M, N, L> {
+            let followed = Mask(on_backend!(token, |b| self.followed.0.on(b).swizzle::<Read<S, K, L>, L>()));
+            Guard { written: self.written, followed }
+        }
+    }
+}
+
+/// A [`Guard`] and the copy of a swizzle. If the swizzle is of a vector of another length, rustc finds the method of
+/// `Fallback`, which passes the guard on.
+pub struct Through<'a, G, B>(pub G, pub &'a B);
+
+impl<M: Int, S: Swizzle<K, L>, T, const N: usize, const K: usize, const L: usize>
+    Through<'_, Guard<M, N, K>, Borrowed<'_, S, T, K, L>>
 {
-    #[cfg_attr(optimized, inline(always))]
-    pub fn route<const TARGETS: u8>(self, token: Token<TARGETS>) -> Masked<M, K> {
-        let active = self.0.0.0;
-        let lanes = if const { K == N } {
-            Simd(core::array::from_fn(|k| active.0[k]))
-        } else {
-            on_backend!(token, |b| active.on(b).swizzle::<Read<S, N, K>, K>())
-        };
-        Masked(Mask(lanes))
+    inlined! {
+        pub fn __vdsl_route<const TARGETS: u8>(self, token: Token<TARGETS>) -> Guard<M, N, L> {
+            self.0.through::<S, L, TARGETS>(token)
+        }
     }
 }

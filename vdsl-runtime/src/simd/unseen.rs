@@ -1,11 +1,12 @@
 //! Probes, with which the `vkernel` macro leaves it to rustc whether a value is a vector.
 //!
 //! Each has an inherent method that applies only to vectors. For any other type rustc finds a trait's method of the
-//! same name instead, which leaves the user's code with its own meaning.
+//! same name instead, which leaves the user's code with its own meaning. The names have a prefix, since a user's
+//! blanket trait would make a plain one ambiguous.
 
 use super::operators::{Operands, Update};
 use super::scope::{AllLanes, On};
-use super::swizzle::{Borrowed, Swizzle, Through, WriteBack};
+use super::swizzle::{Borrowed, Guard, Swizzle, Through, WriteBack};
 use super::{Mask, Simd};
 use crate::number::{Element, Int};
 use crate::target::dispatch::Token;
@@ -18,10 +19,10 @@ impl<T: Element> Builtin for T {}
 impl<T, const N: usize> Builtin for Simd<T, N> {}
 impl<T, const N: usize> Builtin for &Simd<T, N> {}
 
-/// What `route` does when its inherent form does not apply.
+/// What `__vdsl_route` does when its inherent form does not apply.
 pub trait Fallback: Sized {
     type Unchanged;
-    fn route<C>(self, scope: C) -> Self::Unchanged;
+    fn __vdsl_route<C>(self, scope: C) -> Self::Unchanged;
 }
 
 macro_rules! fallbacks {
@@ -30,7 +31,7 @@ macro_rules! fallbacks {
             type Unchanged = $Unchanged;
 
             #[inline(always)]
-            fn route<C>(self, _: C) -> $Unchanged {
+            fn __vdsl_route<C>(self, _: C) -> $Unchanged {
                 let $this = self;
                 $result
             }
@@ -85,13 +86,23 @@ pub fn must_be_vector<V: AsVector + ?Sized>(receiver: &V) -> V::Vector {
     receiver.vector()
 }
 
+/// Gives a copy of a place, or else a reference to it. A field of a packed struct has no reference.
+pub trait Peek: Copy {
+    #[inline(always)]
+    fn __vdsl_peek(self) -> Self {
+        self
+    }
+}
+
+impl<V: Copy> Peek for V {}
+
 /// A value, or a reference to a place, that is swizzled or has one of vdsl's methods called on it.
 pub struct Probe<V>(pub V);
 
 impl<V: AsVector> Probe<V> {
     /// The vector, ready for its method. `slot` is a temporary that holds it meanwhile.
     #[inline(always)]
-    pub fn reach<const TARGETS: u8>(
+    pub fn __vdsl_reach<const TARGETS: u8>(
         self,
         token: Token<TARGETS>,
         slot: &mut Option<(AllLanes, V::Vector)>,
@@ -101,7 +112,7 @@ impl<V: AsVector> Probe<V> {
 
     /// A struct whose one field has the swizzle's name and lanes.
     #[cfg_attr(optimized, inline(always))]
-    pub fn view<S: Swizzle<N, K>, F: FieldName, T: Element, const N: usize, const K: usize, const TARGETS: u8>(
+    pub fn __vdsl_view<S: Swizzle<N, K>, F: FieldName, T: Element, const N: usize, const K: usize, const TARGETS: u8>(
         self,
         token: Token<TARGETS>,
         swizzle: S,
@@ -115,18 +126,18 @@ impl<V: AsVector> Probe<V> {
 }
 
 pub trait ProbeFallback<V> {
-    fn reach<Tk>(self, token: Tk, slot: &mut Option<()>) -> V;
-    fn view<Tk, S, F>(self, token: Tk, swizzle: S, name: F) -> V;
+    fn __vdsl_reach<Tk>(self, token: Tk, slot: &mut Option<()>) -> V;
+    fn __vdsl_view<Tk, S, F>(self, token: Tk, swizzle: S, name: F) -> V;
 }
 
 impl<V> ProbeFallback<V> for Probe<V> {
     #[inline(always)]
-    fn reach<Tk>(self, _: Tk, _: &mut Option<()>) -> V {
+    fn __vdsl_reach<Tk>(self, _: Tk, _: &mut Option<()>) -> V {
         self.0
     }
 
     #[inline(always)]
-    fn view<Tk, S, F>(self, _: Tk, _: S, _: F) -> V {
+    fn __vdsl_view<Tk, S, F>(self, _: Tk, _: S, _: F) -> V {
         self.0
     }
 }
@@ -203,6 +214,16 @@ impl<S: Swizzle<N, K>, F: FieldName, T: Element, const N: usize, const K: usize>
     }
 }
 
+impl<M: Int, S: Swizzle<K, L>, F: FieldName, T, const N: usize, const K: usize, const L: usize>
+    Through<'_, Guard<M, N, K>, ViewMut<'_, S, F, T, K, L>>
+{
+    inlined! {
+        pub fn __vdsl_route<const TARGETS: u8>(self, token: Token<TARGETS>) -> Guard<M, N, L> {
+            self.0.through::<S, L, TARGETS>(token)
+        }
+    }
+}
+
 impl<V: ?Sized> WriteBack for &mut V {
     #[inline(always)]
     fn write_back<const TARGETS: u8>(&mut self, _: Token<TARGETS>) {}
@@ -212,7 +233,7 @@ impl<V: ?Sized> WriteBack for &mut V {
 pub struct Compared<V: ?Sized>(pub *const V);
 
 impl<T, const N: usize> Compared<Simd<T, N>> {
-    pub fn route<C: Seen<Simd<T, N>, C>>(self, _: C) -> bool {
+    pub fn __vdsl_route<C: Seen<Simd<T, N>, C>>(self, _: C) -> bool {
         true
     }
 }
@@ -250,28 +271,28 @@ where
 }
 
 /// A place on which a method with the name of one of vdsl's is called. The macro writes the call twice: on what
-/// `reach` gives if that is `Some`, and as the user wrote it.
-pub struct Receiver<'a, V: ?Sized>(pub &'a V);
+/// `__vdsl_reach` gives if that is `Some`, and as the user wrote it.
+pub struct Receiver<V>(pub V);
 
-impl<V: AsVector> Receiver<'_, V> {
+impl<V: AsVector> Receiver<V> {
     #[inline(always)]
-    pub fn reach<const TARGETS: u8>(
+    pub fn __vdsl_reach<const TARGETS: u8>(
         self,
         token: Token<TARGETS>,
         slot: &mut Option<(AllLanes, V::Vector)>,
     ) -> Option<On<'_, TARGETS, AllLanes, V::Vector>> {
-        Some(Probe(self.0).reach(token, slot))
+        Some(Probe(self.0).__vdsl_reach(token, slot))
     }
 }
 
 pub trait ReceiverFallback: Sized {
     #[inline(always)]
-    fn reach<Tk>(self, _token: Tk, _slot: &mut Option<()>) -> Option<NotVector> {
+    fn __vdsl_reach<Tk>(self, _token: Tk, _slot: &mut Option<()>) -> Option<NotVector> {
         None
     }
 }
 
-impl<V: ?Sized> ReceiverFallback for Receiver<'_, V> {}
+impl<V> ReceiverFallback for Receiver<V> {}
 
 /// Lets the first of the two calls compile for a receiver that is no vector.
 #[derive(Clone, Copy)]
