@@ -1,10 +1,12 @@
-//! Sets `cfg(optimized)`. Kernels need forced inlining to keep their target's features, but without
-//! optimisation it multiplies code size, build time and stack use for nothing.
+//! Serves only vdsl's own tests, so a build that runs no build script loses nothing.
+//!
+//! With `test-steps`, unoptimised lane loops take vector steps. `cfg(unoptimized_tests)` then turns forced inlining off,
+//! which builds them several times faster.
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
-    println!("cargo::rustc-check-cfg=cfg(optimized)");
-    if std::env::var("OPT_LEVEL").is_ok_and(|level| level != "0") {
-        println!("cargo::rustc-cfg=optimized");
+    println!("cargo::rustc-check-cfg=cfg(unoptimized_tests)");
+    if cfg!(feature = "test-steps") && std::env::var("OPT_LEVEL").is_ok_and(|level| level == "0") {
+        println!("cargo::rustc-cfg=unoptimized_tests");
     }
 }

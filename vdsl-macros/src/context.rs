@@ -1,8 +1,11 @@
 //! What every pass over a kernel needs in order to name the runtime.
 
+mod build;
+
 use crate::options::Options;
 use crate::syntax::respan;
-use proc_macro2::{Ident, Span, TokenStream};
+use build::Build;
+use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 use quote::{format_ident, quote, quote_spanned};
 
 /// How many arguments the runtime's `dispatch_with` takes.
@@ -10,9 +13,16 @@ pub const MAX_ARGUMENTS: usize = 6;
 
 pub struct Context {
     pub options: Options,
+    build: Build,
+    is_inline: bool,
 }
 
 impl Context {
+    /// For the kernel whose source is `item`.
+    pub fn new(options: Options, item: &TokenStream) -> Self {
+        Self { options, build: Build::current(), is_inline: is_inline(item) }
+    }
+
     /// The path of `vdsl::__private`, such that an error or a panic in a call through it points at `span`.
     pub fn private(&self, span: Span) -> TokenStream {
         match &self.options.crate_path {
@@ -51,13 +61,27 @@ impl Context {
                 quote!(#private::targets::SCALAR #(| #private::targets::#bits)*)
             }
         };
+        let unoptimized = (!self.build.is_optimized).then(|| quote!(| #private::targets::UNOPTIMIZED));
+        // Only a dispatch that reads a thread-local can fold away, and in a shared library that read is a call.
+        let folds = self.is_inline || !self.build.is_for_other_languages;
         let arguments = (0..MAX_ARGUMENTS).map(|k| arguments.get(k).map_or(quote!(()), |name| quote!(#name)));
         let arguments = quote!(#(#arguments),*);
         quote! {
-            #private::dispatch_with::<{ #targets }, _, _, _, _, _, _, _>(
+            #private::dispatch_with::<{ #targets #unoptimized }, #folds, _, _, _, _, _, _, _>(
                 (#arguments),
                 #[inline(always)] #capture |#token, #arguments| #output { #body },
             )
         }
     }
+}
+
+/// Whether an attribute of the item asks for inlining.
+fn is_inline(item: &TokenStream) -> bool {
+    item.clone().into_iter().any(|token| match token {
+        TokenTree::Group(attribute) if attribute.delimiter() == Delimiter::Bracket => {
+            let text = attribute.stream().to_string();
+            !text.starts_with("doc") && text.contains("inline") && !text.contains("never")
+        }
+        _ => false,
+    })
 }

@@ -20,7 +20,7 @@ pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
 }
 
 fn try_expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
-    let cx = Context { options: Options::parse(options.clone())? };
+    let cx = Context::new(Options::parse(options.clone())?, &item);
     nesting::check(item.clone())?;
     let item = match conditional::resolve(&cx, &options, fragments::delimit_statements(item))? {
         Resolution::Resolved(item) => item,

@@ -17,6 +17,8 @@ mod backend;
 #[macro_use]
 #[allow(missing_docs)]
 mod vector;
+#[macro_use]
+mod target;
 
 mod lane;
 #[allow(missing_docs)]
@@ -25,7 +27,6 @@ pub mod math;
 mod number;
 mod scalar;
 mod simd;
-mod target;
 
 pub use lane::Primitive;
 pub use number::{Element, Float, Int};
@@ -40,7 +41,7 @@ fn cold() {}
 /// Keeps LLVM from vectorising the calling loop, and from unrolling it for a run-time count.
 #[inline(always)]
 fn keep_loop_as_written() {
-    #[cfg(all(optimized, not(miri), any(target_arch = "x86_64", target_arch = "aarch64")))]
+    #[cfg(all(not(miri), any(target_arch = "x86_64", target_arch = "aarch64")))]
     // SAFETY: there is no instruction.
     unsafe {
         core::arch::asm!("", options(nomem, nostack, preserves_flags))
@@ -50,7 +51,7 @@ fn keep_loop_as_written() {
 /// The same value, of which LLVM knows nothing.
 #[inline(always)]
 fn hidden(#[allow(unused_mut, reason = "only some builds hide it")] mut value: u64) -> u64 {
-    #[cfg(all(optimized, not(miri), target_arch = "x86_64"))]
+    #[cfg(all(not(miri), target_arch = "x86_64"))]
     // SAFETY: there is no instruction.
     unsafe {
         core::arch::asm!("/* {0} */", inout(reg) value, options(pure, nomem, nostack, preserves_flags))
@@ -66,6 +67,7 @@ pub mod __private {
     pub use crate::lane::AnyLane as Lane;
     pub use crate::lanes::*;
     pub use crate::simd::expansion as simd;
-    pub use crate::target::dispatch::{OnBackend, Token, dispatch, dispatch_with, targets};
+    pub use crate::target::dispatch::{dispatch, dispatch_with};
+    pub use crate::target::{OnBackend, Token, targets};
     pub use crate::vector::{Carried, Divisor, Mask, Vector, fold};
 }

@@ -6,26 +6,73 @@
 
 /// Adds forced inlining to functions that stand between a kernel and its intrinsics. One that stayed a call would
 /// be compiled without the target's features.
-#[cfg(optimized)]
+#[cfg(not(unoptimized_tests))]
 macro_rules! inlined {
     ($($item:item)*) => { $(#[inline(always)] $item)* };
 }
 
-#[cfg(not(optimized))]
+#[cfg(unoptimized_tests)]
 macro_rules! inlined {
     ($($item:item)*) => { $($item)* };
 }
 
-/// As `reinterpret`, to a type that is no larger. In an optimised build it is no call, because each call that passes
+/// `$function`, a constant function pointer, in a form that only an optimiser sees through.
+///
+/// Generic code is compiled with the optimisation of the user's crate, which this crate cannot know. Without
+/// optimisation LLVM still obeys `#[inline(always)]`, but shares no stack slots and drops no dead code. A call through
+/// this stays a call there. An optimiser removes the stack slot before it inlines, and so makes the same code as without it.
+#[cfg(not(unoptimized_tests))]
+macro_rules! veiled {
+    // The cast keeps rustc from seeing that the load follows the store.
+    ($function:expr) => {{
+        let slot = $crate::vector::Unaligned(const { $function });
+        let mut place = &raw const slot;
+        place = place as *const u8 as *const _;
+        // SAFETY: the pointer is that of `slot`.
+        #[allow(unused_unsafe, reason = "some callers are in an unsafe block")]
+        (unsafe { (*place).0 })
+    }};
+}
+
+#[cfg(unoptimized_tests)]
+macro_rules! veiled {
+    ($function:expr) => {
+        (const { $function })
+    };
+}
+
+/// A `veiled!` call to a function that is forced inline. It is for those that many others use, and for large ones.
+macro_rules! inlined_if_optimized {
+    (@any $arg:expr) => { _ };
+    ($function:expr, $($arg:expr),*) => {
+        veiled!({
+            let function: fn($(inlined_if_optimized!(@any $arg)),*) -> _ = $function;
+            function
+        })($($arg),*)
+    };
+}
+
+/// Runs `$body` for each lane `$k` of type `$T` in `$Whole`, with no loop for the common counts. LLVM unrolls none when
+/// it optimises for size, and the lanes would then stay in memory.
+macro_rules! each_lane_of {
+    ($Whole:ty, $T:ty, |$k:ident| $body:expr) => {
+        $crate::backend::repeat::<$Whole, $T, _>(
+            #[cfg_attr(not(unoptimized_tests), inline(always))]
+            |$k| $body,
+        )
+    };
+}
+
+/// As `reinterpret`, to a type that is no larger. Except in tests it is no call, because each call that passes
 /// a register costs LLVM more than the instruction that it leads to.
-#[cfg(optimized)]
+#[cfg(not(unoptimized_tests))]
 macro_rules! cut {
     ($value:expr) => {
         $crate::backend::Either { from: $value }.to
     };
 }
 
-#[cfg(not(optimized))]
+#[cfg(unoptimized_tests)]
 macro_rules! cut {
     ($value:expr) => {
         $crate::backend::checked_cut($value)
@@ -33,11 +80,11 @@ macro_rules! cut {
 }
 
 pub(crate) mod derived;
-#[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+#[cfg(all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"))]
 pub mod neon;
 mod partial;
 pub mod portable;
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 pub mod x86;
 
 use crate::lane::Lane;
@@ -83,12 +130,40 @@ pub(crate) unsafe fn reinterpret<From: Copy, To: Copy>(value: From) -> To {
 
 /// # Safety
 /// As for `reinterpret`.
-#[cfg(not(optimized))]
+#[cfg(unoptimized_tests)]
 #[inline(always)]
 pub(crate) unsafe fn checked_cut<From: Copy, To: Copy>(value: From) -> To {
     assert!(const { size_of::<To>() <= size_of::<From>() });
     // SAFETY: the caller's promise.
     unsafe { Either { from: value }.to }
+}
+
+inlined! {
+    /// See `each_lane_of!`.
+    pub(crate) fn repeat<Whole, T, F: FnMut(usize)>(mut body: F) {
+        #[inline(always)]
+        fn call(body: &mut impl FnMut(usize), k: usize) {
+            body(k)
+        }
+        let call = veiled!(call as fn(&mut F, usize));
+        macro_rules! calls {
+            ($($k:literal)*) => {{ $(call(&mut body, $k);)* }};
+        }
+        match const { size_of::<Whole>() / size_of::<T>() } {
+            2 => calls!(0 1),
+            3 => calls!(0 1 2),
+            4 => calls!(0 1 2 3),
+            8 => calls!(0 1 2 3 4 5 6 7),
+            16 => calls!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15),
+            count => {
+                let mut k = 0;
+                while k < count {
+                    call(&mut body, k);
+                    k += 1;
+                }
+            }
+        }
+    }
 }
 
 /// The primitives of one instruction set at one register width. [`portable::Portable`] defines their results.

@@ -3,6 +3,7 @@
 
 use super::{Backend, rounding::*, sealed};
 use crate::lane::{Lane, kind::*};
+use crate::vector::Unaligned;
 
 /// The token of the scalar back end, which needs no proof.
 #[derive(Clone, Copy)]
@@ -15,20 +16,28 @@ type Reg = [u8; 16];
 pub(crate) fn lane<T: Lane, R: Copy>(register: &R, k: usize) -> T {
     assert!(k < size_of::<R>() / T::BYTES);
     // SAFETY: the lane is inside the register, whose bytes are initialised, and any bits are a valid integer.
-    T::from_raw(unsafe { (&raw const *register).cast::<T::Unsigned>().add(k).read_unaligned() }.to_raw())
+    T::from_raw(unsafe { (*(register as *const R as *const Unaligned<T::Unsigned>).add(k)).0 }.to_raw())
 }
 
 /// The register of `B` whose lane `k` is `make(k)`.
 #[inline(always)]
 pub(super) fn build<B: Backend, T: Lane>(b: B, make: impl Fn(usize) -> T) -> B::Reg {
     let mut register = b.zero();
-    let mut k = 0;
-    while k < B::BYTES / T::BYTES {
-        // SAFETY: the lane is inside the register, and any bytes are a valid register.
-        unsafe { (&raw mut register).cast::<T>().add(k).write_unaligned(make(k)) };
-        k += 1;
-    }
+    let lanes = (&raw mut register).cast::<Unaligned<T>>();
+    // SAFETY: the lane is inside the register, and any bytes are a valid register.
+    each_lane_of!(B::Reg, T, |k| unsafe { (*lanes.add(k)).0 = make(k) });
     register
+}
+
+/// As `build`, from an expression in the lane's number.
+macro_rules! build {
+    ($b:expr, |$k:pat_param| $lane:expr) => {
+        build(
+            $b,
+            #[cfg_attr(not(unoptimized_tests), inline(always))]
+            |$k| $lane,
+        )
+    };
 }
 
 /// Defines primitives by what they do to one lane of each operand.
@@ -36,7 +45,7 @@ macro_rules! per_lane {
     ($($name:ident$(<$T:ident>)?($($arg:ident),*): $In:ty => $result:expr;)*) => {
         inlined! {$(
             fn $name$(<$T: Lane>)?(self, $($arg: Reg),*) -> Reg {
-                build(self, |k| {
+                build!(self, |k| {
                     $(let $arg: $In = lane(&$arg, k);)*
                     $result
                 })
@@ -62,7 +71,14 @@ fn exact<T: Lane>(a: T) -> i128 {
 
 #[inline(always)]
 fn saturate<T: Lane>(value: i128) -> T {
-    T::from_raw(value.clamp(T::RAW_MIN as i64 as i128, T::RAW_MAX as i128) as u64)
+    let (least, greatest) = (T::RAW_MIN as i64 as i128, T::RAW_MAX as i128);
+    T::from_raw(if value < least {
+        T::RAW_MIN
+    } else if value > greatest {
+        T::RAW_MAX
+    } else {
+        value as u64
+    })
 }
 
 #[inline(always)]
@@ -83,7 +99,7 @@ pub(super) fn fused<T: Lane>(a: T, b: T, c: T) -> T {
 impl Portable {
     #[inline(always)]
     fn join<T: Lane, U: Lane>(self, a: Reg, b: Reg, convert: impl Fn(T) -> U) -> Reg {
-        build(self, |k| convert(lane(&[a, b], k)))
+        build!(self, |k| convert(lane(&[a, b], k)))
     }
 }
 
@@ -114,7 +130,11 @@ impl Backend for Portable {
         mul_low_words(a, b): u64 => (a as u32 as u64) * (b as u32 as u64);
         mul_signed_low_words(a, b): i64 => (a as i32 as i64) * (b as i32 as i64);
         mul_add_pairs(a, b): i32 => ((a >> 16) * (b >> 16)).wrapping_add((a as i16 as i32) * (b as i16 as i32));
-        sad(a, b): u64 => (0..8).map(|k| a.to_ne_bytes()[k].abs_diff(b.to_ne_bytes()[k]) as u64).sum::<u64>();
+        sad(a, b): u64 => {
+            let mut sum = 0;
+            each_lane_of!(u64, u8, |k| sum += lane::<u8, _>(&a, k).abs_diff(lane(&b, k)) as u64);
+            sum
+        };
         shl_each<T>(a, counts): T => crate::scalar::shl(a, counts);
         shr_each<T>(a, counts): T => crate::scalar::shr(a, counts);
         count_ones<T>(a): T => T::from_raw(unsigned_bits(a).count_ones() as u64);
@@ -137,19 +157,19 @@ impl Backend for Portable {
         }
 
         fn splat<T: Lane>(self, value: T) -> Reg {
-            build(self, |_| value)
+            build!(self, |_| value)
         }
 
         fn shl<T: Lane>(self, a: Reg, count: u32) -> Reg {
-            build(self, |k| crate::scalar::shl(lane::<T, _>(&a, k), count))
+            build!(self, |k| crate::scalar::shl(lane::<T, _>(&a, k), count))
         }
 
         fn shr<T: Lane>(self, a: Reg, count: u32) -> Reg {
-            build(self, |k| crate::scalar::shr(lane::<T, _>(&a, k), count))
+            build!(self, |k| crate::scalar::shr(lane::<T, _>(&a, k), count))
         }
 
         fn round<T: Lane, const MODE: u8>(self, a: Reg) -> Reg {
-            build(self, |k| {
+            build!(self, |k| {
                 let a: T = lane(&a, k);
                 float!(T, |a| match MODE {
                     TIES_EVEN => a.round_ties_even(),
@@ -162,15 +182,17 @@ impl Backend for Portable {
         }
 
         fn to_bits<T: Lane>(self, mask: Reg) -> u64 {
-            (0..16 / T::BYTES).fold(0, |bits, k| bits | (lane::<T::Unsigned, _>(&mask, k).to_raw() & 1) << k)
+            let mut bits = 0;
+            each_lane_of!(Reg, T, |k| bits |= (lane::<T::Unsigned, _>(&mask, k).to_raw() & 1) << k);
+            bits
         }
 
         fn from_bits<T: Lane>(self, bits: u64) -> Reg {
-            build(self, |k| mask::<T>(bits >> k & 1 == 1))
+            build!(self, |k| mask::<T>(bits >> k & 1 == 1))
         }
 
         fn widen<T: Lane, U: Lane>(self, a: Reg) -> Reg {
-            build(self, |k| lane::<T, _>(&a, k).lane_cast::<U>())
+            build!(self, |k| lane::<T, _>(&a, k).lane_cast::<U>())
         }
 
         fn narrow<T: Lane>(self, a: Reg, b: Reg) -> Reg {
@@ -195,25 +217,25 @@ impl Backend for Portable {
         }
 
         fn shuffle_blocks(self, a: Reg, indices: Reg) -> Reg {
-            build(self, |k| a.get(indices[k] as usize).copied().unwrap_or(0))
+            build!(self, |k| if indices[k] < 16 { a[indices[k] as usize] } else { 0 })
         }
 
         fn permute_words(self, a: Reg, indices: Reg) -> Reg {
-            build(self, |k| lane::<u32, _>(&a, lane::<u32, _>(&indices, k) as usize % 4))
+            build!(self, |k| lane::<u32, _>(&a, lane::<u32, _>(&indices, k) as usize % 4))
         }
 
         fn compress<T: Lane>(self, a: Reg, bits: u64) -> Reg {
             let order = super::derived::COMPRESS[bits as u8 as usize].to_le_bytes();
-            build(self, |k| lane::<T::Unsigned, _>(&a, order[k % 8] as usize % (16 / T::BYTES)))
+            build!(self, |k| lane::<T::Unsigned, _>(&a, order[k % 8] as usize % (16 / T::BYTES)))
         }
 
         fn expand<T: Lane>(self, a: Reg, bits: u64) -> Reg {
-            build(self, |k| lane::<T::Unsigned, _>(&a, (bits & ((1 << k) - 1)).count_ones() as usize))
+            build!(self, |k| lane::<T::Unsigned, _>(&a, (bits & ((1 << k) - 1)).count_ones() as usize))
         }
 
         unsafe fn load_first<T: Lane>(self, source: *const T, count: usize) -> Reg {
             // SAFETY: the caller vouches for `count` lanes.
-            build(self, |k| if k < count { unsafe { *source.add(k) } } else { T::default() })
+            build!(self, |k| if k < count { unsafe { *source.add(k) } } else { T::default() })
         }
 
         unsafe fn store_first<T: Lane>(self, a: Reg, target: *mut T, count: usize) {

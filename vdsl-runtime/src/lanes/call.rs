@@ -65,7 +65,7 @@ pub fn pass<Argument>(_: Type<Argument>, element: impl Pass<Argument>) -> Argume
 }
 
 /// Calls a vector form, or gives up the step if there is none and a lane needs it.
-#[cfg_attr(optimized, inline(always))]
+#[cfg_attr(not(unoptimized_tests), inline(always))]
 pub fn call<'a, B: Backend, E: Elemental, A: Active<B, N>, Arguments: Bundle<B, N>, const N: usize, Kind: RunKind>(
     form: &'a Option<E>,
     step: &mut Step<B, N, Kind>,
@@ -90,7 +90,7 @@ pub trait Bundle<B: Backend, const N: usize>: Copy {
     /// Whether there is a vector or a list at a path of `depth` positions.
     fn has(self, path: u64, depth: usize) -> bool;
 
-    #[cfg_attr(optimized, inline(always))]
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
     fn get_or<T: Lane>(self, path: u64, otherwise: Vector<B, T, N>) -> Vector<B, T, N> {
         match self.get(path) {
             Some(lanes) => lanes,
@@ -108,13 +108,13 @@ macro_rules! bundles {
         [$($generics:tt)*] $Bundle:ty, |$this:pat_param, $path:pat_param, $depth:pat_param| $get:expr, $has:expr;
     )*) => {$(
         impl<B: Backend, $($generics)* const N: usize> Bundle<B, N> for $Bundle {
-            #[cfg_attr(optimized, inline(always))]
+            #[cfg_attr(not(unoptimized_tests), inline(always))]
             fn get<T: Lane>(self, path: u64) -> Option<Vector<B, T, N>> {
                 let ($this, $path) = (self, path);
                 $get
             }
 
-            #[cfg_attr(optimized, inline(always))]
+            #[cfg_attr(not(unoptimized_tests), inline(always))]
             fn has(self, path: u64, depth: usize) -> bool {
                 let ($this, $path, $depth) = (self, path, depth);
                 depth == 0 || $has

@@ -5,7 +5,7 @@ use super::shape::{Plan, Shape, traits::*};
 use super::step::{Careful, Overlapping, Repeating, RunKind, Step, Whole};
 use crate::backend::Backend;
 use crate::cold;
-use crate::target::dispatch::{OnBackend, Token};
+use crate::target::{OnBackend, Token};
 use core::marker::PhantomData;
 
 /// The vector form of a lane loop.
@@ -45,7 +45,7 @@ const fn with_lanes<B: Backend, L: Body, Kind: RunKind>(lanes: usize) -> Run<B, 
     }
 }
 
-#[cfg_attr(optimized, inline(always))]
+#[cfg_attr(not(unoptimized_tests), inline(always))]
 fn run_steps<B: Backend, L: Body, const N: usize, Kind: RunKind>(
     b: B,
     body: &mut L,
@@ -83,7 +83,7 @@ impl<B: Backend, L: Body> Runs<B, L> {
     };
 
     /// Runs iterations from `done` on, until the anchor is aligned. Returns how far it got.
-    #[cfg_attr(optimized, inline(always))]
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
     fn align(b: B, body: &mut L, done: usize, count: usize) -> usize {
         let (Some(anchor), lanes) = (body.anchor(), Self::PLAN.partial_lanes) else { return done };
         let period = (B::BYTES / anchor.lane_bytes()).min(4 * lanes);
@@ -174,10 +174,6 @@ impl<L: Body> OnBackend for Loop<L> {
     }
 }
 
-/// Without optimisation every intrinsic is a call, and steps are up to a hundred times slower than the scalar form,
-/// which gives the same bits.
-const TAKES_STEPS: bool = cfg!(any(optimized, feature = "test-steps"));
-
 /// Unoptimised tests take steps even where the scalar form is faster, and check that they do not give up early.
 const ALWAYS_STEPS: bool = cfg!(all(debug_assertions, feature = "test-steps"));
 
@@ -189,9 +185,9 @@ const ALIGNED_FROM: usize = if ALWAYS_STEPS { 0 } else { 2048 };
 
 /// Runs iterations `done..count` in vectors, up to the first that leaves the loop or panics. Returns the number of
 /// the iteration with which the scalar form goes on. `done` is a multiple of 32.
-#[cfg_attr(optimized, inline(always))]
+#[cfg_attr(not(unoptimized_tests), inline(always))]
 pub fn run<const TARGETS: u8, L: Body>(token: Token<TARGETS>, body: L, done: usize, count: usize) -> usize {
-    if const { TAKES_STEPS && (ALWAYS_STEPS || !L::SHAPE.is_serial()) } {
+    if const { Token::<TARGETS>::TAKES_STEPS && (ALWAYS_STEPS || !L::SHAPE.is_serial()) } {
         token.on_backend(Loop { body, done, count })
     } else {
         done
@@ -225,7 +221,7 @@ impl ScalarShare {
     #[inline(always)]
     pub fn align_next_loop(self) {
         if !matches!(self, Self::Remnant) {
-            #[cfg(all(optimized, not(miri), target_arch = "x86_64"))]
+            #[cfg(all(not(miri), target_arch = "x86_64"))]
             // SAFETY: the padding is no-ops.
             unsafe {
                 core::arch::asm!(".p2align 6", options(nomem, nostack, preserves_flags))
@@ -235,11 +231,15 @@ impl ScalarShare {
 }
 
 impl<const TARGETS: u8> Token<TARGETS> {
+    /// Without optimisation every intrinsic is a call, and steps are up to a hundred times slower than the scalar form,
+    /// which gives the same bits.
+    const TAKES_STEPS: bool = !Self::UNOPTIMIZED || cfg!(feature = "test-steps");
+
     /// Starts an iteration of the scalar form. On a SIMD target it runs a few of them, or a loop that vectors make
     /// slower, so this keeps LLVM from vectorising it. Unrolling a few would add a second exit to mispredict.
     #[inline(always)]
     pub fn scalar_iteration(self, share: ScalarShare, started: &mut usize) {
-        if TAKES_STEPS && !self.is_scalar() {
+        if Self::TAKES_STEPS && !self.is_scalar() {
             core::sync::atomic::compiler_fence(core::sync::atomic::Ordering::SeqCst);
             if !matches!(share, ScalarShare::All) {
                 crate::keep_loop_as_written();
@@ -258,6 +258,6 @@ impl<const TARGETS: u8> Token<TARGETS> {
     /// `iteration`, having given up at `done`.
     #[inline(always)]
     pub fn resumes(self, done: usize, iteration: usize) -> bool {
-        TAKES_STEPS && !self.is_scalar() && iteration > done && iteration.is_multiple_of(32)
+        Self::TAKES_STEPS && !self.is_scalar() && iteration > done && iteration.is_multiple_of(32)
     }
 }

@@ -164,7 +164,7 @@ impl<B: Backend, T> Drop for MovedOut<B, T> {
 ///
 /// # Safety
 /// As for `std::ptr::copy_nonoverlapping` of one value.
-#[cfg_attr(optimized, inline(always))]
+#[cfg_attr(not(unoptimized_tests), inline(always))]
 unsafe fn copy_by_registers<B: Backend, T>(source: *const T, target: *mut T) {
     // SAFETY: the caller's promise. The registers are inside the value, and hold any bytes.
     unsafe {

@@ -189,7 +189,7 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S
 
 /// Whether each record is its parts by one index, side by side. Its bytes then need not be opaque, and LLVM sees when
 /// all of them are overwritten.
-#[cfg_attr(optimized, inline(always))]
+#[cfg_attr(not(unoptimized_tests), inline(always))]
 fn are_arrays<E, P: Lane, const S: usize, const N: usize>(
     records: &[[E; S]; N],
     get: &impl for<'e> Fn(&'e E, &[usize]) -> Option<&'e P>,
@@ -206,7 +206,7 @@ fn are_arrays<E, P: Lane, const S: usize, const N: usize>(
 }
 
 /// Which `P` of an `E` the part is, if it is the same one in all `N` records. For a field, this folds to a constant.
-#[cfg_attr(optimized, inline(always))]
+#[cfg_attr(not(unoptimized_tests), inline(always))]
 fn common_field<E, P, const N: usize>(mut locate: impl FnMut(usize) -> (*const E, Option<*const P>)) -> Option<usize> {
     let (record, part) = locate(0);
     let offset = part?.addr().wrapping_sub(record.addr());

@@ -8,7 +8,7 @@ use super::active::Active;
 use super::step::{RunKind, Step};
 use crate::backend::Backend;
 use crate::lane::Lane;
-use crate::target::dispatch::{OnBackend, Token};
+use crate::target::{OnBackend, Token};
 use crate::vector::Vector;
 use crate::vector::fold::Fold;
 use core::marker::PhantomData;
@@ -85,7 +85,7 @@ impl<F: Fold, T: Lane> Total<F, T> {
 impl<F: Fold, T: Lane> OnBackend for &Total<F, T> {
     type Output = T;
 
-    #[cfg_attr(optimized, inline(always))]
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
     fn run<B: Backend>(self, b: B) -> T {
         if T::BYTES == 4 {
             Vector::load(b, &self.partials).fold::<F>()

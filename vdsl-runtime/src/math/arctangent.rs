@@ -6,13 +6,13 @@ use super::real::{ByFormat, Lanes, Real, two_to};
 /// Two numbers below this have a finite sum.
 const HALF_OF_OVERFLOW: ByFormat<f64> = ByFormat { single: two_to(127), double: two_to(1023) };
 
-#[cfg_attr(optimized, inline(always))]
+#[cfg_attr(not(unoptimized_tests), inline(always))]
 pub fn atan<L: Lanes>(x: Real<L>) -> Real<L> {
     let (eighths, tangent) = reduce(x.abs(), x.splat(1.0));
     angle(eighths, tangent).flip(x.sign())
 }
 
-#[cfg_attr(optimized, inline(always))]
+#[cfg_attr(not(unoptimized_tests), inline(always))]
 pub fn atan2<L: Lanes>(y: Real<L>, x: Real<L>) -> Real<L> {
     let (mut rise, mut run) = (y.abs(), x.abs());
     let sum = rise + run;
@@ -33,7 +33,7 @@ pub fn atan2<L: Lanes>(y: Real<L>, x: Real<L>) -> Real<L> {
 
 /// Turns the point `(run, rise)` of the first quadrant back by 0, 1 or 2 eighths of a turn.
 /// Returns their number and the tangent that remains, which is at most 1/2 in magnitude.
-#[cfg_attr(optimized, inline(always))]
+#[cfg_attr(not(unoptimized_tests), inline(always))]
 fn reduce<L: Lanes>(rise: Real<L>, run: Real<L>) -> (Real<L>, Real<L>) {
     // Where both hold the coordinates are within a factor of two, so their difference is exact. NaN gives 0 / 0.
     let (not_flat, not_steep) = (run.less(rise + rise), rise.less(run + run));
@@ -43,7 +43,7 @@ fn reduce<L: Lanes>(rise: Real<L>, run: Real<L>) -> (Real<L>, Real<L>) {
 }
 
 /// `eighths pi / 4 + atan(tangent)`.
-#[cfg_attr(optimized, inline(always))]
+#[cfg_attr(not(unoptimized_tests), inline(always))]
 fn angle<L: Lanes>(eighths: Real<L>, tangent: Real<L>) -> Real<L> {
     let [high, low] = QUARTER_PI.of::<L>();
     let square = tangent * tangent;

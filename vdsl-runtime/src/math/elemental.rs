@@ -33,7 +33,7 @@ macro_rules! elementals {
             impl<T: Lane> Elemental for Prepared<T> {
                 const SHAPE: Shape = Shape::EMPTY.with(4, T::BYTES).with_traits(traits::COSTLY);
 
-                #[cfg_attr(optimized, inline(always))]
+                #[cfg_attr(not(unoptimized_tests), inline(always))]
                 fn call<B: Backend, const N: usize, Kind: RunKind>(
                     &self,
                     step: Step<B, N, Kind>,

@@ -9,17 +9,17 @@ use super::real::{ByFormat, Lanes, Real, two_to};
 pub const EXP_NORMAL_RANGE: ByFormat<f64> = ByFormat { single: 87.0, double: 708.0 };
 pub const EXP2_NORMAL_RANGE: ByFormat<f64> = ByFormat { single: 125.0, double: 1021.0 };
 
-#[cfg_attr(optimized, inline(always))]
+#[cfg_attr(not(unoptimized_tests), inline(always))]
 pub fn exp<L: Lanes>(x: Real<L>) -> Real<L> {
     extend_range(exp_if_normal(x), x, EXP_NORMAL_RANGE.of::<L>())
 }
 
-#[cfg_attr(optimized, inline(always))]
+#[cfg_attr(not(unoptimized_tests), inline(always))]
 pub fn exp2<L: Lanes>(x: Real<L>) -> Real<L> {
     extend_range(exp2_if_normal(x, EXP2.of::<L>()), x, EXP2_NORMAL_RANGE.of::<L>())
 }
 
-#[cfg_attr(optimized, inline(always))]
+#[cfg_attr(not(unoptimized_tests), inline(always))]
 pub fn tanh<L: Lanes>(x: Real<L>) -> Real<L> {
     let a = x.abs();
     let square = a * a;
@@ -29,7 +29,7 @@ pub fn tanh<L: Lanes>(x: Real<L>) -> Real<L> {
 }
 
 /// `e^x`, with an exponent field that wraps when the result is not a normal number.
-#[cfg_attr(optimized, inline(always))]
+#[cfg_attr(not(unoptimized_tests), inline(always))]
 fn exp_if_normal<L: Lanes>(x: Real<L>) -> Real<L> {
     let (rounded, head, excess) = reduce(x);
     if const { L::IS_SINGLE } {
@@ -43,14 +43,14 @@ fn exp_if_normal<L: Lanes>(x: Real<L>) -> Real<L> {
 
 /// `e^(head - excess)` in `f64`. Keeping the rounding error of `1 + head` leaves well under half an ULP before the
 /// last addition, so a power that fits the format, such as 10^15, comes out exact.
-#[cfg_attr(optimized, inline(always))]
+#[cfg_attr(not(unoptimized_tests), inline(always))]
 pub fn exp_reduced_double<L: Lanes>(head: Real<L>, excess: Real<L>) -> Real<L> {
     let (r, sum) = (head - excess, head + 1.0);
     sum + (head - (sum - 1.0) - excess + r.scaled_polynomial(r * r, EXP_DOUBLE))
 }
 
 /// `2^x`, with an exponent field that wraps when the result is not a normal number.
-#[cfg_attr(optimized, inline(always))]
+#[cfg_attr(not(unoptimized_tests), inline(always))]
 pub fn exp2_if_normal<L: Lanes>(x: Real<L>, coefficients: &[f64]) -> Real<L> {
     let (k, rounded) = x.nearest();
     let r = x - k;
@@ -58,7 +58,7 @@ pub fn exp2_if_normal<L: Lanes>(x: Real<L>, coefficients: &[f64]) -> Real<L> {
 }
 
 /// Writes `x` as `k ln(2) + head - excess`, and returns `k + ROUNDER`, the exact `head` and the tiny `excess`.
-#[cfg_attr(optimized, inline(always))]
+#[cfg_attr(not(unoptimized_tests), inline(always))]
 pub fn reduce<L: Lanes>(x: Real<L>) -> (Real<L>, Real<L>, Real<L>) {
     let [ln_2_high, ln_2_low] = LN_2.of::<L>();
     let (k, rounded) = (x * LOG2_E).nearest();
@@ -66,13 +66,13 @@ pub fn reduce<L: Lanes>(x: Real<L>) -> (Real<L>, Real<L>, Real<L>) {
 }
 
 /// Adds `k` to the exponent field of `value`, given `k + ROUNDER`.
-#[cfg_attr(optimized, inline(always))]
+#[cfg_attr(not(unoptimized_tests), inline(always))]
 pub fn scale<L: Lanes>(value: Real<L>, rounded: Real<L>) -> Real<L> {
     (value.bits() + (rounded.bits() << Real::<L>::FRACTION_BITS)).real()
 }
 
 /// Mends an exponential of `x` whose exponent field may have wrapped because `|x|` is above `normal_range`.
-#[cfg_attr(optimized, inline(always))]
+#[cfg_attr(not(unoptimized_tests), inline(always))]
 pub fn extend_range<L: Lanes>(wrapped: Real<L>, x: Real<L>, normal_range: f64) -> Real<L> {
     let magnitude = x.abs();
     if magnitude.at_most(normal_range).all() {

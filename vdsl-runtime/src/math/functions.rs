@@ -10,11 +10,11 @@ macro_rules! functions {
     ($($module:ident::$name:ident($($arg:ident),*)),*) => {$(
         #[inline(always)]
         pub fn $name<T: Float>($($arg: T),*) -> T {
-            #[cfg_attr(optimized, inline)]
+            #[cfg_attr(not(unoptimized_tests), inline)]
             fn single($($arg: f32),*) -> f32 {
                 super::$module::$name($(Real($arg)),*).0
             }
-            #[cfg_attr(optimized, inline)]
+            #[cfg_attr(not(unoptimized_tests), inline)]
             fn double($($arg: f64),*) -> f64 {
                 super::$module::$name($(Real($arg)),*).0
             }
@@ -34,7 +34,7 @@ functions! {
 
 #[inline(always)]
 pub fn sin_cos<T: Float>(x: T) -> (T, T) {
-    #[cfg_attr(optimized, inline)]
+    #[cfg_attr(not(unoptimized_tests), inline)]
     fn double(x: f64) -> (Real<f64>, Real<f64>) {
         super::trig::sin_cos(Real(x))
     }

@@ -8,7 +8,7 @@ use super::real::{ByFormat, Lanes, Real};
 const MIN_NORMAL: ByFormat<f64> = ByFormat { single: f32::MIN_POSITIVE as f64, double: f64::MIN_POSITIVE };
 const EXPONENT_BIAS: ByFormat<f64> = ByFormat { single: 127.0, double: 1023.0 };
 
-#[cfg_attr(optimized, inline(always))]
+#[cfg_attr(not(unoptimized_tests), inline(always))]
 pub fn ln<L: Lanes>(x: Real<L>) -> Real<L> {
     let [high, low] = LN_2.of::<L>();
     let (k, f) = decompose(x);
@@ -16,14 +16,14 @@ pub fn ln<L: Lanes>(x: Real<L>) -> Real<L> {
     k * high + (f - (half_square - (rest + k * low)))
 }
 
-#[cfg_attr(optimized, inline(always))]
+#[cfg_attr(not(unoptimized_tests), inline(always))]
 pub fn log2<L: Lanes>(x: Real<L>) -> Real<L> {
     let (k, f) = decompose(x);
     let (half_square, rest) = corrections(f);
     k + (f + (f * LOG2_E_MINUS_ONE - (half_square - rest) * LOG2_E))
 }
 
-#[cfg_attr(optimized, inline(always))]
+#[cfg_attr(not(unoptimized_tests), inline(always))]
 pub fn log10<L: Lanes>(x: Real<L>) -> Real<L> {
     let [high, low] = LOG10_2.of::<L>();
     let (k, f) = decompose(x);
@@ -32,7 +32,7 @@ pub fn log10<L: Lanes>(x: Real<L>) -> Real<L> {
 }
 
 /// The two terms of `ln(1 + f) = f - half_square + rest`. They are small beside the exact `f`, and so are their errors.
-#[cfg_attr(optimized, inline(always))]
+#[cfg_attr(not(unoptimized_tests), inline(always))]
 fn corrections<L: Lanes>(f: Real<L>) -> (Real<L>, Real<L>) {
     let s = f / (f + 2.0);
     let square = s * s;
@@ -41,7 +41,7 @@ fn corrections<L: Lanes>(f: Real<L>) -> (Real<L>, Real<L>) {
 }
 
 /// As [`decompose_normal`] for any `x`. Where the logarithm is not finite, `k` is that logarithm.
-#[cfg_attr(optimized, inline(always))]
+#[cfg_attr(not(unoptimized_tests), inline(always))]
 pub fn decompose<L: Lanes>(x: Real<L>) -> (Real<L>, Real<L>) {
     let not_tiny = x.at_least(MIN_NORMAL.of::<L>());
     let below_infinity = x.less(f64::INFINITY);
@@ -56,7 +56,7 @@ pub fn decompose<L: Lanes>(x: Real<L>) -> (Real<L>, Real<L>) {
 
 /// Returns `k` and `f` such that `x = 2^k (1 + f)`, with `1 + f` between `1 / sqrt(2)` and `sqrt(2)`.
 /// Both are finite whatever `x` is, and right when it is positive and normal.
-#[cfg_attr(optimized, inline(always))]
+#[cfg_attr(not(unoptimized_tests), inline(always))]
 pub fn decompose_normal<L: Lanes>(x: Real<L>) -> (Real<L>, Real<L>) {
     let start = x.splat(FRAC_1_SQRT_2).bits();
     // The offset carries into the exponent field exactly when the significand is sqrt(2) or more.

@@ -5,7 +5,7 @@ use super::coefficients::{EXP2, LN_2, POW_DOUBLE_LOG, POW_SINGLE_LOG2};
 use super::real::{Lanes, Real};
 use super::{exponential, log};
 
-#[cfg_attr(optimized, inline(always))]
+#[cfg_attr(not(unoptimized_tests), inline(always))]
 pub fn powf<L: Lanes>(x: Real<L>, y: Real<L>) -> Real<L> {
     let base = x.abs();
     let power = if const { L::IS_SINGLE } {
@@ -17,11 +17,11 @@ pub fn powf<L: Lanes>(x: Real<L>, y: Real<L>) -> Real<L> {
         return power;
     }
     crate::cold();
-    special_cases(x, y, power)
+    inlined_if_optimized!(special_cases, x, y, power)
 }
 
 /// `x^y` to single precision, for finite `f32` values that were widened, and `x` above zero.
-#[cfg_attr(optimized, inline(always))]
+#[cfg_attr(not(unoptimized_tests), inline(always))]
 fn power_single<L: Lanes>(x: Real<L>, y: Real<L>) -> Real<L> {
     let (k, f) = log::decompose_normal(x);
     let s = f / (f + 2.0);
@@ -34,9 +34,9 @@ fn power_single<L: Lanes>(x: Real<L>, y: Real<L>) -> Real<L> {
 }
 
 /// `x^y` for finite `f64` values, and `x` above zero.
-#[cfg_attr(optimized, inline(always))]
+#[cfg_attr(not(unoptimized_tests), inline(always))]
 fn power_double<L: Lanes>(x: Real<L>, y: Real<L>) -> Real<L> {
-    let (ln_high, ln_low) = precise_ln(x);
+    let (ln_high, ln_low) = inlined_if_optimized!(precise_ln, x);
     let y_high = y.leading(26);
     let exponent = y_high * ln_high;
     let exponent_low = (y - y_high) * ln_high + y * ln_low;
@@ -47,7 +47,7 @@ fn power_double<L: Lanes>(x: Real<L>, y: Real<L>) -> Real<L> {
 }
 
 /// `ln(x)` to about 63 bits, as a sum whose first term has 26.
-#[cfg_attr(optimized, inline(always))]
+#[cfg_attr(not(unoptimized_tests), inline(always))]
 fn precise_ln<L: Lanes>(x: Real<L>) -> (Real<L>, Real<L>) {
     let [ln_2_high, ln_2_low] = LN_2.double;
     let (k, f) = log::decompose(x);
@@ -74,7 +74,7 @@ fn precise_ln<L: Lanes>(x: Real<L>) -> (Real<L>, Real<L>) {
 }
 
 /// Turns `|x|^y` into `x^y` where `x` is zero or negative or an argument is not finite, by IEEE 754's rules.
-#[cfg_attr(optimized, inline(always))]
+#[cfg_attr(not(unoptimized_tests), inline(always))]
 fn special_cases<L: Lanes>(x: Real<L>, y: Real<L>, power: Real<L>) -> Real<L> {
     let (base, size) = (x.abs(), y.abs());
     let extreme_base = base.equal(0.0) | base.equal(f64::INFINITY);

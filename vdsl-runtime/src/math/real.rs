@@ -49,7 +49,7 @@ pub struct ByFormat<T> {
 }
 
 impl<T: Copy> ByFormat<T> {
-    #[cfg_attr(optimized, inline(always))]
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
     pub const fn of<L: Lanes>(self) -> T {
         if L::IS_SINGLE { self.single } else { self.double }
     }
@@ -74,14 +74,14 @@ pub trait Operand<L>: Copy {
 }
 
 impl<L: Lanes> Operand<L> for Real<L> {
-    #[cfg_attr(optimized, inline(always))]
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
     fn beside(self, _: L) -> L {
         self.0
     }
 }
 
 impl<L: Lanes> Operand<L> for f64 {
-    #[cfg_attr(optimized, inline(always))]
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
     fn beside(self, other: L) -> L {
         other.constant(self)
     }
@@ -95,83 +95,83 @@ impl<L: Lanes> Real<L> {
     /// Adding this rounds to an integer, and leaves that integer in the sum's low bits.
     pub const ROUNDER: f64 = 1.5 * Self::INTEGERS;
 
-    #[cfg_attr(optimized, inline(always))]
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
     pub fn splat(self, value: f64) -> Self {
         Real(self.0.constant(value))
     }
 
-    #[cfg_attr(optimized, inline(always))]
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
     pub fn bits(self) -> Bits<L> {
         Bits(self.0.to_bits())
     }
 
-    #[cfg_attr(optimized, inline(always))]
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
     pub fn widen(self) -> Real<L::Wide> {
         Real(self.0.to_wide())
     }
 
-    #[cfg_attr(optimized, inline(always))]
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
     pub fn narrow(wide: Real<L::Wide>) -> Self {
         Real(L::from_wide(wide.0))
     }
 
-    #[cfg_attr(optimized, inline(always))]
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
     pub fn less(self, other: impl Operand<L>) -> Bits<L> {
         Bits(self.0.less(other.beside(self.0)))
     }
 
-    #[cfg_attr(optimized, inline(always))]
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
     pub fn greater(self, other: impl Operand<L>) -> Bits<L> {
         Bits(other.beside(self.0).less(self.0))
     }
 
-    #[cfg_attr(optimized, inline(always))]
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
     pub fn at_most(self, other: impl Operand<L>) -> Bits<L> {
         Bits(self.0.at_most(other.beside(self.0)))
     }
 
-    #[cfg_attr(optimized, inline(always))]
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
     pub fn at_least(self, other: impl Operand<L>) -> Bits<L> {
         Bits(other.beside(self.0).at_most(self.0))
     }
 
-    #[cfg_attr(optimized, inline(always))]
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
     pub fn equal(self, other: impl Operand<L>) -> Bits<L> {
         Bits(self.0.equal(other.beside(self.0)))
     }
 
     /// `replacement` where `mask` is set, and `self` elsewhere.
-    #[cfg_attr(optimized, inline(always))]
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
     pub fn unless(self, mask: Bits<L>, replacement: impl Operand<L>) -> Self {
         Real(L::select(mask.0, replacement.beside(self.0), self.0))
     }
 
     /// `self` where `mask` is set, and zero elsewhere.
-    #[cfg_attr(optimized, inline(always))]
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
     pub fn only(self, mask: Bits<L>) -> Self {
         (self.bits() & mask).real()
     }
 
-    #[cfg_attr(optimized, inline(always))]
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
     pub fn abs(self) -> Self {
         self.only(self.bits().splat((1 << Self::SIGN_POSITION) - 1))
     }
 
     /// The sign bit alone.
-    #[cfg_attr(optimized, inline(always))]
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
     pub fn sign(self) -> Bits<L> {
         self.bits() & self.splat(-0.0).bits()
     }
 
     /// Negates the lanes in which `sign`, which holds nothing but sign bits, is set.
-    #[cfg_attr(optimized, inline(always))]
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
     pub fn flip(self, sign: Bits<L>) -> Self {
         (self.bits() ^ sign).real()
     }
 
     /// The nearest integer `k`, as `k` and as `k + ROUNDER`, for magnitudes below `INTEGERS / 2`.
     /// The sign of a zero `k` depends on the target, so it must not reach a result.
-    #[cfg_attr(optimized, inline(always))]
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
     pub fn nearest(self) -> (Self, Self) {
         match self.0.round_by_instruction() {
             Some(k) => (Real(k), Real(k) + Self::ROUNDER),
@@ -180,13 +180,13 @@ impl<L: Lanes> Real<L> {
     }
 
     /// Keeps the leading `count` significant bits, so that products are exact without a fused multiply-add.
-    #[cfg_attr(optimized, inline(always))]
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
     pub fn leading(self, count: u32) -> Self {
         self.only(self.bits().splat(u64::MAX << (Self::FRACTION_BITS + 1 - count)))
     }
 
     /// Evaluates a polynomial, given lowest power first. Terms go in pairs, which halves the latency of Horner's rule.
-    #[cfg_attr(optimized, inline(always))]
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
     pub fn polynomial(self, coefficients: &[f64]) -> Self {
         let square = self * self;
         let mut index = (coefficients.len() - 1) & !1;
@@ -202,7 +202,7 @@ impl<L: Lanes> Real<L> {
     }
 
     /// `factor` times a polynomial. Multiplying it out takes one more operation, and one less of latency.
-    #[cfg_attr(optimized, inline(always))]
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
     pub fn scaled_polynomial(self, factor: Self, coefficients: &[f64]) -> Self {
         factor * (self * coefficients[1] + coefficients[0])
             + factor * (self * self) * self.polynomial(&coefficients[2..])
@@ -210,22 +210,22 @@ impl<L: Lanes> Real<L> {
 }
 
 impl<L: Lanes> Bits<L> {
-    #[cfg_attr(optimized, inline(always))]
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
     pub fn splat(self, value: u64) -> Self {
         Bits(L::int_constant(self.0, value))
     }
 
-    #[cfg_attr(optimized, inline(always))]
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
     pub fn real(self) -> Real<L> {
         Real(L::from_bits(self.0))
     }
 
-    #[cfg_attr(optimized, inline(always))]
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
     pub fn any(self) -> bool {
         L::any(self.0)
     }
 
-    #[cfg_attr(optimized, inline(always))]
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
     pub fn all(self) -> bool {
         L::all(self.0)
     }
@@ -236,9 +236,13 @@ macro_rules! real_operators {
         impl<L: Lanes, Rhs: Operand<L>> $Trait<Rhs> for Real<L> {
             type Output = Self;
 
-            #[cfg_attr(optimized, inline(always))]
+            #[cfg_attr(not(unoptimized_tests), inline(always))]
             fn $method(self, other: Rhs) -> Self {
-                Real(self.0.$method(other.beside(self.0)))
+                #[cfg_attr(not(unoptimized_tests), inline(always))]
+                fn apply<L: Lanes>(a: &Real<L>, b: impl Operand<L>) -> Real<L> {
+                    Real(a.0.$method(b.beside(a.0)))
+                }
+                inlined_if_optimized!(apply, &self, other)
             }
         }
     )*};
@@ -250,20 +254,23 @@ macro_rules! bits_operators {
         impl<L: Lanes> $Trait<$Rhs> for Bits<L> {
             type Output = Self;
 
-            #[cfg_attr(optimized, inline(always))]
+            #[cfg_attr(not(unoptimized_tests), inline(always))]
             fn $method(self, $b: $Rhs) -> Self {
-                let $a = self;
-                Bits($result)
+                #[cfg_attr(not(unoptimized_tests), inline(always))]
+                fn apply<L: Lanes>($a: &Bits<L>, $b: $Rhs) -> Bits<L> {
+                    Bits($result)
+                }
+                inlined_if_optimized!(apply, &self, $b)
             }
         }
     )*};
 }
 bits_operators! {
-    Add add(a, b: Self) => L::int_add(a.0, b.0);
-    Sub sub(a, b: Self) => L::int_sub(a.0, b.0);
-    BitAnd bitand(a, b: Self) => a.0 & b.0;
-    BitOr bitor(a, b: Self) => a.0 | b.0;
-    BitXor bitxor(a, b: Self) => a.0 ^ b.0;
+    Add add(a, b: Bits<L>) => L::int_add(a.0, b.0);
+    Sub sub(a, b: Bits<L>) => L::int_sub(a.0, b.0);
+    BitAnd bitand(a, b: Bits<L>) => a.0 & b.0;
+    BitOr bitor(a, b: Bits<L>) => a.0 | b.0;
+    BitXor bitxor(a, b: Bits<L>) => a.0 ^ b.0;
     Shl shl(a, count: u32) => L::shift_left(a.0, count);
     Shr shr(a, count: u32) => L::shift_right(a.0, count);
 }
@@ -271,7 +278,7 @@ bits_operators! {
 impl<L: Lanes> Not for Bits<L> {
     type Output = Self;
 
-    #[cfg_attr(optimized, inline(always))]
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
     fn not(self) -> Self {
         self ^ self.splat(u64::MAX)
     }

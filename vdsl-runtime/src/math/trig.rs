@@ -8,19 +8,19 @@ use super::coefficients::{COS_DOUBLE, COT, HALF_PI_DOUBLE, HALF_PI_SINGLE, RECIP
 use super::huge_angle;
 use super::real::{Bits, Lanes, Real};
 
-#[cfg_attr(optimized, inline(always))]
+#[cfg_attr(not(unoptimized_tests), inline(always))]
 pub fn sin<L: Lanes>(x: Real<L>) -> Real<L> {
     let sin = if const { L::IS_SINGLE } { Real::narrow(sin_single(x.widen())) } else { Angle::of(x).sin_cos().0 };
     patch_huge(sin, x, huge_angle::sin)
 }
 
-#[cfg_attr(optimized, inline(always))]
+#[cfg_attr(not(unoptimized_tests), inline(always))]
 pub fn cos<L: Lanes>(x: Real<L>) -> Real<L> {
     let cos = if const { L::IS_SINGLE } { Real::narrow(cos_single(x.widen())) } else { Angle::of(x).sin_cos().1 };
     patch_huge(cos, x, huge_angle::cos)
 }
 
-#[cfg_attr(optimized, inline(always))]
+#[cfg_attr(not(unoptimized_tests), inline(always))]
 pub fn sin_cos<L: Lanes>(x: Real<L>) -> (Real<L>, Real<L>) {
     if const { L::IS_SINGLE } {
         (sin(x), cos(x))
@@ -30,13 +30,13 @@ pub fn sin_cos<L: Lanes>(x: Real<L>) -> (Real<L>, Real<L>) {
     }
 }
 
-#[cfg_attr(optimized, inline(always))]
+#[cfg_attr(not(unoptimized_tests), inline(always))]
 pub fn tan<L: Lanes>(x: Real<L>) -> Real<L> {
     let tan = if const { L::IS_SINGLE } { Real::narrow(tan_single(x.widen())) } else { Angle::of(x).tan() };
     patch_huge(tan, x, huge_angle::tan)
 }
 
-#[cfg_attr(optimized, inline(always))]
+#[cfg_attr(not(unoptimized_tests), inline(always))]
 fn patch_huge<L: Lanes>(result: Real<L>, x: Real<L>, fix: fn(f64) -> Option<f64>) -> Real<L> {
     if !x.abs().greater(huge_angle::THRESHOLD).any() {
         return result;
@@ -45,25 +45,25 @@ fn patch_huge<L: Lanes>(result: Real<L>, x: Real<L>, fix: fn(f64) -> Option<f64>
     Real(result.0.patch(x.0, fix))
 }
 
-#[cfg_attr(optimized, inline(always))]
+#[cfg_attr(not(unoptimized_tests), inline(always))]
 fn sin_single<L: Lanes>(x: Real<L>) -> Real<L> {
     sin_pi(x * RECIPROCAL_PI[0], x * RECIPROCAL_PI[1])
 }
 
-#[cfg_attr(optimized, inline(always))]
+#[cfg_attr(not(unoptimized_tests), inline(always))]
 fn cos_single<L: Lanes>(x: Real<L>) -> Real<L> {
     sin_pi(x * RECIPROCAL_PI[0] + 0.5, x * RECIPROCAL_PI[1])
 }
 
 /// The sine of `high + low` half turns, to single precision.
-#[cfg_attr(optimized, inline(always))]
+#[cfg_attr(not(unoptimized_tests), inline(always))]
 fn sin_pi<L: Lanes>(high: Real<L>, low: Real<L>) -> Real<L> {
     let rounded = high + Real::<L>::ROUNDER;
     let r = high - (rounded - Real::<L>::ROUNDER) + low;
     (r * r).scaled_polynomial(r.flip(rounded.bits() << 63), SIN_SINGLE)
 }
 
-#[cfg_attr(optimized, inline(always))]
+#[cfg_attr(not(unoptimized_tests), inline(always))]
 fn tan_single<L: Lanes>(x: Real<L>) -> Real<L> {
     let [high, low] = HALF_PI_SINGLE;
     let rounded = x * FRAC_2_PI + Real::<L>::ROUNDER;
@@ -87,7 +87,7 @@ pub struct Angle<L: Lanes> {
 
 impl<L: Lanes> Angle<L> {
     /// Cody and Waite's reduction, which holds up to [`huge_angle::THRESHOLD`].
-    #[cfg_attr(optimized, inline(always))]
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
     fn of(x: Real<L>) -> Self {
         let [first, second, third, fourth] = HALF_PI_DOUBLE;
         let magnitude = x.abs();
@@ -98,7 +98,7 @@ impl<L: Lanes> Angle<L> {
         Angle { sign: x.sign(), quadrant: rounded.bits(), high, low: error + (rough_error - k * fourth) }
     }
 
-    #[cfg_attr(optimized, inline(always))]
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
     pub fn sin_cos(self) -> (Real<L>, Real<L>) {
         let Angle { sign, quadrant, high, low } = self;
         let square = high * high;
@@ -110,7 +110,7 @@ impl<L: Lanes> Angle<L> {
     }
 
     /// Divides `r` by `r cot(r)`, or the reverse in odd quadrants, each held as a sum of two terms.
-    #[cfg_attr(optimized, inline(always))]
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
     pub fn tan(self) -> Real<L> {
         let Angle { sign, quadrant, high, low } = self;
         let square = high * high;
@@ -131,19 +131,19 @@ impl<L: Lanes> Angle<L> {
 }
 
 /// `a - b` and its rounding error, where `|a| >= |b|` or the difference is exact.
-#[cfg_attr(optimized, inline(always))]
+#[cfg_attr(not(unoptimized_tests), inline(always))]
 fn difference<L: Lanes>(a: Real<L>, b: Real<L>) -> (Real<L>, Real<L>) {
     let rounded = a - b;
     (rounded, a - rounded - b)
 }
 
-#[cfg_attr(optimized, inline(always))]
+#[cfg_attr(not(unoptimized_tests), inline(always))]
 fn odd_mask<L: Lanes>(integer: Bits<L>) -> Bits<L> {
     integer.splat(0) - (integer & integer.splat(1))
 }
 
 /// Exchanges `a` and `b` where `mask` is set. Two selects would be unpredictable branches in scalar code.
-#[cfg_attr(optimized, inline(always))]
+#[cfg_attr(not(unoptimized_tests), inline(always))]
 fn swap<L: Lanes>(a: Real<L>, b: Real<L>, mask: Bits<L>) -> (Real<L>, Real<L>) {
     let change = (a.bits() ^ b.bits()) & mask;
     ((a.bits() ^ change).real(), (b.bits() ^ change).real())

@@ -11,7 +11,11 @@ macro_rules! methods {
     ($($module:ident::$name:ident($($other:ident)?)),*) => {
         inlined! {$(
             pub fn $name(self $(, $other: Self)?) -> Self {
-                if const { T::FLOAT } { $module::$name(Real(self) $(, Real($other))?).0 } else { unreachable!() }
+                if const { T::FLOAT } {
+                    inlined_if_optimized!($module::$name::<Self>, Real(self) $(, Real($other))?).0
+                } else {
+                    unreachable!()
+                }
             }
         )*}
     };
@@ -25,7 +29,11 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
 
     inlined! {
         pub fn sin_cos(self) -> (Self, Self) {
-            let (sin, cos) = if const { T::FLOAT } { trig::sin_cos(Real(self)) } else { unreachable!() };
+            let (sin, cos) = if const { T::FLOAT } {
+                inlined_if_optimized!(trig::sin_cos::<Self>, Real(self))
+            } else {
+                unreachable!()
+            };
             (sin.0, cos.0)
         }
     }
@@ -38,7 +46,7 @@ impl<B: Backend, T: Lane, const N: usize> Lanes for Vector<B, T, N> {
 
     inlined! {
         fn constant(self, value: f64) -> Self {
-            self.like(value)
+            inlined_if_optimized!(Self::like, self, value)
         }
 
         fn to_bits(self) -> Self {
@@ -62,7 +70,7 @@ impl<B: Backend, T: Lane, const N: usize> Lanes for Vector<B, T, N> {
         }
 
         fn less(self, other: Self) -> Self {
-            self.simd_lt(other).0
+            inlined_if_optimized!(Self::simd_lt, self, other).0
         }
 
         fn at_most(self, other: Self) -> Self {
@@ -70,23 +78,23 @@ impl<B: Backend, T: Lane, const N: usize> Lanes for Vector<B, T, N> {
         }
 
         fn equal(self, other: Self) -> Self {
-            self.simd_eq(other).0
+            inlined_if_optimized!(Self::simd_eq, self, other).0
         }
 
         fn select(mask: Self, chosen: Self, otherwise: Self) -> Self {
-            Mask(mask).select(chosen, otherwise)
+            inlined_if_optimized!(Mask::select, Mask(mask), chosen, otherwise)
         }
 
         fn any(mask: Self) -> bool {
-            Mask(mask).any()
+            inlined_if_optimized!(Mask::any, Mask(mask))
         }
 
         fn all(mask: Self) -> bool {
-            Mask(mask).all()
+            inlined_if_optimized!(Mask::all, Mask(mask))
         }
 
         fn int_constant(like: Self, value: u64) -> Self {
-            like.like_raw(value)
+            inlined_if_optimized!(Self::like_raw, like, value)
         }
 
         fn int_add(a: Self, b: Self) -> Self {

@@ -5,7 +5,7 @@ use super::operand::Operand;
 use super::scope::{Covers, Done, On, Scope};
 use crate::backend::Backend;
 use crate::number::{Element, Int};
-use crate::target::dispatch::Token;
+use crate::target::Token;
 use crate::vector::{InBounds, Vector};
 
 #[cold]
@@ -138,7 +138,7 @@ impl<C: Scope, I: Int, const N: usize> Indexed<C, I, N> {
             if const { !S::SMALL } {
                 return On(token, &(self.0, Simd::__TYPE)).gather(table, self.1);
             }
-            on_backend!(token, |b| match checked(self.0, self.1.on(b), table.len()) {
+            on_backend!(tracked token, |b| match checked(self.0, self.1.on(b), table.len()) {
                 Some(indices) => indices.look_up(table),
                 None => Vector::zero(b),
             })
@@ -154,7 +154,7 @@ impl<C: Scope, I: Int, const N: usize> Indexed<C, I, N> {
         ) where
             C: Covers<N>,
         {
-            on_backend!(token, |b| scatter(self.0, values.spread(b), target, self.1))
+            on_backend!(tracked token, |b| scatter(self.0, values.spread(b), target, self.1))
         }
 
         /// Updates each active lane's element with its value, lowest lane first, so that repeated indices all count.
@@ -168,7 +168,7 @@ impl<C: Scope, I: Int, const N: usize> Indexed<C, I, N> {
         ) where
             C: Covers<N>,
         {
-            on_backend!(token, |b| {
+            on_backend!(tracked token, |b| {
                 let (values, active) = (values.spread(b).to_array(), self.0.active::<_, I>(b).to_bits());
                 if let Some(indices) = checked(self.0, self.1.on(b), target.len()) {
                     indices

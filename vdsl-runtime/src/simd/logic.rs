@@ -3,7 +3,7 @@
 use super::Mask;
 use super::scope::{AllLanes, On};
 use crate::number::Int;
-use crate::target::dispatch::Token;
+use crate::target::Token;
 use core::ops;
 
 /// A mask, or a `bool` for all its lanes. A `bool` takes the width `W`.
@@ -99,7 +99,7 @@ macro_rules! operators {
     ($($Op:ident::$name:ident, $Assign:ident::$assign:ident;)*) => {$(
         impl<A, R> Logic<A, R> {
             /// The operator, on the token's back end.
-            #[cfg_attr(optimized, inline(always))]
+            #[cfg_attr(not(unoptimized_tests), inline(always))]
             pub fn $name<T: Int, const N: usize, const TARGETS: u8>(self, token: Token<TARGETS>) -> Mask<T, N>
             where
                 A: MaskOperand<T, N>, R: MaskOperand<T, N>
@@ -111,7 +111,7 @@ macro_rules! operators {
         impl<T: Int, const N: usize, R: MaskOperand<T, N>> ops::$Op<R> for Mask<T, N> {
             type Output = Self;
 
-            #[cfg_attr(optimized, inline(always))]
+            #[inline]
             fn $name(self, other: R) -> Self {
                 Logic(self, other).$name(Token::PORTABLE)
             }
@@ -120,14 +120,14 @@ macro_rules! operators {
         impl<T: Int, const N: usize> ops::$Op<Mask<T, N>> for bool {
             type Output = Mask<T, N>;
 
-            #[cfg_attr(optimized, inline(always))]
+            #[inline]
             fn $name(self, other: Mask<T, N>) -> Mask<T, N> {
                 ops::$Op::$name(other, self)
             }
         }
 
         impl<T: Int, const N: usize, R: MaskOperand<T, N>> ops::$Assign<R> for Mask<T, N> {
-            #[cfg_attr(optimized, inline(always))]
+            #[inline]
             fn $assign(&mut self, other: R) {
                 *self = ops::$Op::$name(*self, other);
             }
@@ -153,7 +153,7 @@ impl<const TARGETS: u8, C, T: Int, const N: usize> On<'_, TARGETS, C, Mask<T, N>
 impl<T: Int, const N: usize> ops::Not for Mask<T, N> {
     type Output = Self;
 
-    #[cfg_attr(optimized, inline(always))]
+    #[inline]
     fn not(self) -> Self {
         On(Token::PORTABLE, &(AllLanes, self)).not()
     }

@@ -7,7 +7,7 @@ use super::{Mask, Simd};
 use crate::backend::Backend;
 use crate::lane::Lane;
 use crate::number::{Element, Int};
-use crate::target::dispatch::Token;
+use crate::target::Token;
 use crate::vector;
 use core::cell::Cell;
 
@@ -160,7 +160,7 @@ macro_rules! per_lane {
         impl<const N: usize, $($generics)*> PerLane<N> for $Type {
             const BLANK: Self = $blank;
 
-            #[cfg_attr(optimized, inline(always))]
+            #[cfg_attr(not(unoptimized_tests), inline(always))]
             fn blend<B: Backend, M: Lane>($mask: vector::Mask<B, M, N>, $then: Self, $otherwise: Self) -> Self {
                 $blend
             }

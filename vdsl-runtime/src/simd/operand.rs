@@ -36,7 +36,7 @@ macro_rules! operands {
         impl<T: Element, const N: usize> Operand<T, N> for $Operand {
             const UNIFORM: bool = $uniform;
 
-            #[cfg_attr(optimized, inline(always))]
+            #[cfg_attr(not(unoptimized_tests), inline(always))]
             fn spread<B: Backend>(self, $b: B) -> Vector<B, T, N> {
                 let $this = self;
                 $spread

@@ -3,12 +3,12 @@
 //! The macro's forms are method calls, because a panic reports the position of a method's name.
 
 use super::operand::{Counts, Operand, counted};
-use super::scope::{AllLanes, Covers, Finish, On, Scope, With, portable};
+use super::scope::{AllLanes, Apart, Covers, Finish, On, Scope, With, portable};
 use super::unseen::Builtin;
 use super::{Mask, Simd};
 use crate::backend::Backend;
 use crate::number::{Element, Int};
-use crate::target::dispatch::Token;
+use crate::target::{Token, targets::LEAST};
 use crate::vector::{Divisor, Vector};
 use core::ops;
 
@@ -118,11 +118,25 @@ macro_rules! binary {
                 where
                     A: Operand<T, N>, $R: $Right, C: $Scope
                 {
-                    let operands = (self.0, (self.1, self.2));
-                    each_backend!(token, |b| With(b, &operands).$name::<T, N>())
+                    if const { Token::<TARGETS>::UNOPTIMIZED } {
+                        Apart(self).$name::<T, N>(token.for_inlining())
+                    } else {
+                        let operands = (self.0, (self.1, self.2));
+                        each_backend!(token, |b| With(b, &operands).$name::<T, N>())
+                    }
                 }
             )*}
         }
+
+        impl<C: Scope, A, $R> Apart<Lanewise<C, A, $R>> {$(
+            #[track_caller]
+            fn $name<T: $Lane, const N: usize>(self, token: Token<LEAST>) -> Simd<T, N>
+            where
+                A: Operand<T, N>, $R: $Right, C: $Scope
+            {
+                self.0.$name::<T, N, LEAST>(token)
+            }
+        )*}
 
         impl<B: Backend, C: Scope, A, $R> With<'_, B, C, (A, $R)> {
             inlined! {$(
@@ -173,7 +187,7 @@ macro_rules! binary {
             binary!(@scalars $Lane $Op::$name);
 
             impl<T: $Lane, R: $Right, const N: usize> ops::$Assign<R> for Simd<T, N> {
-                #[cfg_attr(optimized, inline(always))]
+                #[inline]
                 #[track_caller]
                 fn $assign(&mut self, other: R) {
                     *self = ops::$Op::$name(*self, other);
@@ -191,7 +205,7 @@ macro_rules! binary {
         impl<const N: usize, $($generics)*> ops::$Op<$Right> for $Left {
             type Output = Simd<$T, N>;
 
-            #[cfg_attr(optimized, inline(always))]
+            #[inline]
             #[track_caller]
             fn $name(self, other: $Right) -> Simd<$T, N> {
                 With(portable(), &(AllLanes, (self, other))).$name::<$T, N>()
@@ -267,7 +281,7 @@ impl<C: Scope, A, R> Lanewise<C, A, R> {
 macro_rules! unary {
     ($($Op:ident::$name:ident for $Lane:ident),*) => {$(
         impl<const TARGETS: u8, C, T: $Lane, const N: usize> On<'_, TARGETS, C, Simd<T, N>> {
-            #[cfg_attr(optimized, inline(always))]
+            #[cfg_attr(not(unoptimized_tests), inline(always))]
             pub fn $name(self) -> Simd<T, N> {
                 on_backend!(self.0, |b| ops::$Op::$name(self.1.1.on(b)))
             }
@@ -287,7 +301,7 @@ macro_rules! unary {
         impl<T: $Lane, const N: usize> ops::$Op for $Type {
             type Output = Simd<T, N>;
 
-            #[cfg_attr(optimized, inline(always))]
+            #[inline]
             fn $name(self) -> Simd<T, N> {
                 On(Token::PORTABLE, &(AllLanes, self.__get())).$name()
             }

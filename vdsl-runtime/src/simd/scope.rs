@@ -9,7 +9,7 @@ use crate::backend::Backend;
 use crate::backend::portable::Portable;
 use crate::lane::Lane;
 use crate::number::{Element, Int};
-use crate::target::dispatch::Token;
+use crate::target::Token;
 use crate::vector::{self, Vector};
 
 /// The lanes that are active: [`AllLanes`], or those of a mask.
@@ -112,37 +112,35 @@ pub fn portable() -> Portable {
 /// struct for each operation's arguments.
 macro_rules! each_backend {
     ($token:expr, |$b:ident| $body:expr) => {
-        each_backend!(@arms $token, $b, $body,
-            (target_arch = "x86_64") Avx512 AVX512 x86,
-            (target_arch = "x86_64") Avx2 AVX2 x86,
-            (target_arch = "x86_64") Sse42 SSE42 x86,
-            (all(target_arch = "aarch64", target_endian = "little")) Neon NEON neon
-        )
+        match_backend!($token, |$b| $body, {
+            let $b = $crate::simd::scope::portable();
+            $body
+        })
     };
-    (@arms $token:expr, $b:ident, $body:expr, $($cfg:tt $Target:ident $BIT:ident $module:ident),*) => {
-        match $token.0 {
-            $(
-                #[cfg $cfg]
-                $crate::Target::$Target if const { TARGETS & $crate::target::dispatch::targets::$BIT != 0 } => {
-                    // SAFETY: a token proves that the CPU has its target.
-                    let $b = unsafe { $crate::backend::$module::$Target::assume() };
-                    $body
-                }
-            )*
-            _ => {
-                let $b = $crate::simd::scope::portable();
-                $body
-            }
+}
+
+/// As `each_backend!`, and finishes the result. An unoptimised kernel runs it in a call, where a panic would lose the
+/// caller's location. `tracked` is for a body that can panic.
+macro_rules! on_backend {
+    (tracked $token:expr, |$b:ident| $body:expr) => {
+        each_backend!($token, |$b| $crate::simd::scope::Finish::finish($body))
+    };
+    ($token:expr, |$b:ident| $body:expr) => {
+        if const { $crate::target::Token::<TARGETS>::UNOPTIMIZED } {
+            $crate::simd::scope::apart(|| on_backend!(tracked $token, |$b| $body))
+        } else {
+            on_backend!(tracked $token, |$b| $body)
         }
     };
 }
 
-/// As `each_backend!`, and finishes the result.
-macro_rules! on_backend {
-    ($token:expr, |$b:ident| $body:expr) => {
-        each_backend!($token, |$b| $crate::simd::scope::Finish::finish($body))
-    };
+#[inline(always)]
+pub(super) fn apart<R>(operation: impl FnOnce() -> R) -> R {
+    operation()
 }
+
+/// The operands of an operation in an unoptimised kernel. Its methods are not forced inline.
+pub(super) struct Apart<V>(pub V);
 
 /// Defines public functions of `$Type<T, N>` and their twins on [`On`].
 ///
@@ -150,7 +148,8 @@ macro_rules! on_backend {
 /// names `self` as a `Vector` or `vector::Mask`. Generic parameters and `where` clauses go in square brackets,
 /// and `as [K]` passes on a parameter that cannot be inferred.
 ///
-/// A public function runs on the portable back end. Those of `costly methods` are worth a dispatch of their own.
+/// A public function runs on the portable back end, and is not forced inline, since its caller may be unoptimised. Those
+/// of `costly methods` are worth a dispatch of their own.
 macro_rules! operations {
     (methods of $($table:tt)*) => { operations!(@portable $($table)*); };
     (costly methods of $($table:tt)*) => { operations!(@dispatched $($table)*); };
@@ -158,7 +157,7 @@ macro_rules! operations {
         $crate::simd::scope::With($crate::simd::scope::portable(), &($crate::simd::scope::AllLanes, $operand)).$($call)*
     };
     (@run dispatched $operand:expr, $($call:tt)*) => {
-        $crate::target::dispatch::dispatch::<{ $crate::target::dispatch::targets::ALL }, _>(
+        $crate::target::dispatch::dispatch::<{ $crate::target::targets::ALL }, _>(
             #[inline(always)]
             move |token| On(token, &($crate::simd::scope::AllLanes, $operand)).$($call)*,
         )
@@ -171,7 +170,7 @@ macro_rules! operations {
     )*}) => {
         impl<T: $($bounds)*, const N: usize> $Type<T, N> {$(
             $(#[$attribute])*
-            #[cfg_attr(optimized, inline(always))]
+            #[inline]
             pub fn $name<$($($generics)*)?>(self, $($arg: $Arg),*) $(-> $Output)? where $($($clauses)*)? {
                 operations!(@run $how self, $name$(::<$passed>)?($($arg),*))
             }
@@ -190,7 +189,7 @@ macro_rules! operations {
     )*}) => {
         impl<T: $($bounds)*, const N: usize> $Type<T, N> {$(
             $(#[$attribute])*
-            #[cfg_attr(optimized, inline(always))]
+            #[inline]
             pub fn $name<$($($generics)*)?>($($arg: $Arg),*) -> Self where $($($clauses)*)? {
                 operations!(@run portable Self::__TYPE, $name($($arg),*))
             }
@@ -206,17 +205,30 @@ macro_rules! operations {
     )*}) => {
         #[allow(missing_docs, reason = "the public twins have them")]
         impl<const TARGETS: u8, C: Scope, T: $($bounds)*, const N: usize> On<'_, TARGETS, C, $Operand> {$(
-            #[cfg_attr(optimized, inline(always))]
+            #[cfg_attr(not(unoptimized_tests), inline(always))]
             #[track_caller]
             pub fn $name<$($generics)*>(self, $($arg: $Arg),*) $(-> $Output)? where C: $Scope, $($clauses)* {
-                each_backend!(self.0, |b| $crate::simd::scope::With(b, self.1).$name$(::<$passed>)?($($arg),*))
+                if const { $crate::target::Token::<TARGETS>::UNOPTIMIZED } {
+                    $crate::simd::scope::Apart(On(self.0.for_inlining(), self.1)).$name$(::<$passed>)?($($arg),*)
+                } else {
+                    each_backend!(self.0, |b| $crate::simd::scope::With(b, self.1).$name$(::<$passed>)?($($arg),*))
+                }
+            }
+        )*}
+
+        impl<C: Scope, T: $($bounds)*, const N: usize>
+            $crate::simd::scope::Apart<On<'_, { $crate::target::targets::LEAST }, C, $Operand>>
+        {$(
+            #[track_caller]
+            fn $name<$($generics)*>(self, $($arg: $Arg),*) $(-> $Output)? where C: $Scope, $($clauses)* {
+                self.0.$name$(::<$passed>)?($($arg),*)
             }
         )*}
 
         impl<B: $crate::backend::Backend, C: Scope, T: $($bounds)*, const N: usize>
             $crate::simd::scope::With<'_, B, C, $Operand>
         {$(
-            #[cfg_attr(optimized, inline(always))]
+            #[cfg_attr(not(unoptimized_tests), inline(always))]
             #[track_caller]
             fn $name<$($generics)*>(self, $($arg: $Arg),*) $(-> $Output)? where C: $Scope, $($clauses)* {
                 #[allow(unused_variables, reason = "most operations ignore the mask")]

@@ -4,7 +4,7 @@ use super::count::{Count, Halves, HasLane};
 use super::masked::Masked;
 use super::{Mask, Simd};
 use crate::number::{Element, Int};
-use crate::target::dispatch::Token;
+use crate::target::Token;
 use crate::vector::shuffle::{Pattern, pattern};
 use core::marker::PhantomData;
 use core::ops::{Deref, DerefMut};
@@ -133,7 +133,7 @@ pub trait WriteBack {
 }
 
 impl<S: Swizzle<N, K>, T: Element, const N: usize, const K: usize> WriteBack for Borrowed<'_, S, T, N, K> {
-    #[cfg_attr(optimized, inline(always))]
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
     fn write_back<const TARGETS: u8>(&mut self, token: Token<TARGETS>) {
         *self.whole = on_backend!(token, |b| self.whole.on(b).shuffle::<Written<S, N, K>, K, N>(self.lanes.on(b)));
     }

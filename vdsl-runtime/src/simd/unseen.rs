@@ -9,7 +9,7 @@ use super::scope::{AllLanes, On};
 use super::swizzle::{Borrowed, Guard, Swizzle, Through, WriteBack};
 use super::{Mask, Simd};
 use crate::number::{Element, Int};
-use crate::target::dispatch::Token;
+use crate::target::Token;
 use core::cmp::Ordering;
 use core::ops::{Deref, DerefMut};
 
@@ -111,7 +111,7 @@ impl<V: AsVector> Probe<V> {
     }
 
     /// A struct whose one field has the swizzle's name and lanes.
-    #[cfg_attr(optimized, inline(always))]
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
     pub fn __vdsl_view<S: Swizzle<N, K>, F: FieldName, T: Element, const N: usize, const K: usize, const TARGETS: u8>(
         self,
         token: Token<TARGETS>,
@@ -166,7 +166,7 @@ pub struct ViewMut<'a, S, F: FieldName, T, const N: usize, const K: usize> {
 
 impl<T: Element, const N: usize> Simd<T, N> {
     #[doc(hidden)]
-    #[cfg_attr(optimized, inline(always))]
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
     pub fn __vdsl_view_mut<S: Swizzle<N, K>, F: FieldName + Distinct, const K: usize, const TARGETS: u8>(
         &mut self,
         token: Token<TARGETS>,
@@ -207,7 +207,7 @@ impl<S, F: FieldName, T, const N: usize, const K: usize> DerefMut for ViewMut<'_
 impl<S: Swizzle<N, K>, F: FieldName, T: Element, const N: usize, const K: usize> WriteBack
     for ViewMut<'_, S, F, T, N, K>
 {
-    #[cfg_attr(optimized, inline(always))]
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
     fn write_back<const TARGETS: u8>(&mut self, token: Token<TARGETS>) {
         *self.lanes = *F::field(&self.view);
         self.lanes.write_back(token);

@@ -1,31 +1,29 @@
 //! Which target the process and each thread use. Only a supported target is ever stored.
 
-use super::dispatch::targets::{AVX2, AVX512, NEON, SSE42};
-use super::{Target, names};
-use std::cell::Cell;
-use std::io::Write;
-use std::num::NonZeroU8;
-use std::sync::OnceLock;
+use super::{Target, targets};
+use core::cell::Cell;
+use core::num::NonZeroU8;
+use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 /// A target, as its bit and those of the targets below it. Tests of bits stay branches, where a `match` on the target
 /// would become a slower jump through a table.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Usable(NonZeroU8);
 
 impl Usable {
     /// Stands for scalar, so that no set is zero.
-    const LEAST: NonZeroU8 = NonZeroU8::new(0x80).unwrap();
+    const SCALAR: NonZeroU8 = NonZeroU8::new(0x40).unwrap();
 
     #[inline(always)]
-    fn up_to(target: Target) -> Self {
-        let bits = match target {
-            Target::Scalar => 0,
-            Target::Sse42 => SSE42,
-            Target::Avx2 => SSE42 | AVX2,
-            Target::Avx512 => SSE42 | AVX2 | AVX512,
-            Target::Neon => NEON,
-        };
-        Self(Self::LEAST | bits)
+    fn new(bits: u8) -> Self {
+        Self(Self::SCALAR | bits & targets::ALL)
+    }
+
+    /// # Safety
+    /// The CPU must support `target`.
+    #[inline(always)]
+    pub unsafe fn up_to(target: Target) -> Self {
+        Self::new(target.with_lower_ranks())
     }
 
     /// Whether any of these targets is usable.
@@ -34,25 +32,33 @@ impl Usable {
         self.0.get() & targets != 0
     }
 
+    /// Up to the best of `targets` that is usable.
+    #[inline(always)]
+    pub fn limited_to(self, targets: u8) -> Self {
+        Self::new(self.best_of(targets).with_lower_ranks())
+    }
+
     /// The best of `targets` that is usable.
     #[inline(always)]
     pub fn best_of(self, targets: u8) -> Target {
-        match targets {
-            _ if self.has(targets & AVX512) => Target::Avx512,
-            _ if self.has(targets & AVX2) => Target::Avx2,
-            _ if self.has(targets & SSE42) => Target::Sse42,
-            _ if self.has(targets & NEON) => Target::Neon,
-            _ => Target::Scalar,
+        macro_rules! best {
+            ($($(#[$doc:meta])* $Target:ident $name:ident $BIT:ident, $rank:literal, $cfg:tt $module:ident $features:tt;)*) => {
+                $(if self.has(targets & targets::$BIT) { Target::$Target } else)* { Target::Scalar }
+            };
         }
+        with_targets!(best!())
     }
 }
 
-static PROCESS: OnceLock<Target> = OnceLock::new();
+/// The process's `Usable`, with `UNANIMOUS` until a thread first takes another. Zero until the choice is made.
+static PROCESS: AtomicU8 = AtomicU8::new(0);
+const UNANIMOUS: u8 = 0x80;
 
 thread_local! {
-    /// `None` until the thread first asks, so that dispatch needs this one load. Of its accessors, only `try_with` is
-    /// `#[inline]`.
-    static THREAD: Cell<Option<Usable>> = const { Cell::new(None) };
+    /// The thread's target, where it is not the process's. Of its accessors, only `try_with` is `#[inline]`.
+    static OWN: Cell<Option<Usable>> = const { Cell::new(None) };
+    /// The thread's target once it has asked. Unlike `PROCESS`, this can be stored to before each call.
+    static KNOWN: Cell<Option<Usable>> = const { Cell::new(None) };
 }
 
 /// Makes the choice when the program or library is loaded. It shares a module with `PROCESS`, and so an object file:
@@ -72,70 +78,79 @@ thread_local! {
 #[cfg_attr(windows, unsafe(link_section = ".CRT$XCU"))]
 static ON_LOAD: extern "C" fn() = {
     extern "C" fn on_load() {
-        PROCESS.get_or_init(choose);
+        choose();
     }
     on_load
 };
 
-fn choose() -> Target {
+/// Makes the process's choice, unless it is made. Threads that race do not wait: the first to finish decides.
+#[cold]
+fn choose() -> Usable {
     let best = Target::supported().next().unwrap_or(Target::Scalar);
-    let setting = std::env::var_os("VDSL_TARGET").unwrap_or_default();
-    let setting = setting.to_string_lossy();
-    if setting.trim().is_empty() {
-        return best;
+    let setting = super::setting::read(best);
+    // SAFETY: both targets are supported.
+    let usable = unsafe { Usable::up_to(*setting.as_ref().unwrap_or(&best)) };
+    if let Err(earlier) = PROCESS.compare_exchange(0, usable.0.get() | UNANIMOUS, Relaxed, Relaxed) {
+        return Usable::new(earlier);
     }
-    let wanted = setting.parse().ok();
-    Target::supported().find(|&target| Some(target) == wanted).unwrap_or_else(|| {
-        let usable = names(Target::supported());
-        // Not `eprintln!`, whose panic on a closed stream would abort the program before `main`.
-        let _ = writeln!(
-            std::io::stderr(),
-            "vdsl: cannot use VDSL_TARGET={setting:?}, so using {best}; usable here: {usable}"
-        );
-        best
-    })
+    if let Err(complaint) = setting {
+        complaint.print();
+    }
+    usable
 }
 
-/// This thread's target, unless it has never asked.
+/// The target of every thread, if they have always had the same. In a shared library a thread-local is a call.
 #[inline(always)]
-pub fn cached() -> Option<Usable> {
-    THREAD.try_with(Cell::get).unwrap_or(None)
+pub fn unanimous() -> Option<Usable> {
+    let process = PROCESS.load(Relaxed);
+    (process & UNANIMOUS != 0).then_some(Usable::new(process))
 }
 
 #[inline]
 pub fn current() -> Usable {
-    cached().unwrap_or_else(adopt_process_choice)
+    unanimous().or_else(|| OWN.try_with(Cell::get).unwrap_or(None)).unwrap_or_else(|| match PROCESS.load(Relaxed) {
+        0 => choose(),
+        process => Usable::new(process),
+    })
 }
 
-#[cold]
-fn adopt_process_choice() -> Usable {
-    let usable = Usable::up_to(*PROCESS.get_or_init(choose));
-    THREAD.set(Some(usable));
-    usable
-}
-
-/// # Safety
-/// The CPU must support `target`.
+/// What was last given to `remember` on this thread. LLVM sees through the two.
 #[inline(always)]
-pub unsafe fn set(target: Target) {
-    let _ = THREAD.try_with(|slot| slot.set(Some(Usable::up_to(target))));
+pub fn remembered() -> Option<Usable> {
+    KNOWN.try_with(Cell::get).unwrap_or(None)
+}
+
+/// Notes the thread's current target.
+#[inline(always)]
+pub fn remember(usable: Usable) {
+    let _ = KNOWN.try_with(|slot| slot.set(Some(usable)));
 }
 
 /// Gives this thread another target until it is dropped.
-pub struct Override(Option<Usable>);
+pub struct Override {
+    own: Option<Usable>,
+    known: Option<Usable>,
+}
 
 impl Override {
-    /// # Safety
-    /// The CPU must support `target`.
+    /// `None` if the thread has the `wanted` target already.
     #[inline]
-    pub unsafe fn new(target: Target) -> Self {
-        Self(THREAD.replace(Some(Usable::up_to(target))))
+    pub fn new(current: Usable, wanted: Usable) -> Option<Self> {
+        if wanted == current {
+            return None;
+        }
+        // The choice is made, since `current` is known. This thread reads its own store, and no other needs it.
+        if let Some(process) = unanimous() {
+            PROCESS.store(process.0.get(), Relaxed);
+        }
+        Some(Self { own: OWN.replace(Some(wanted)), known: KNOWN.replace(Some(wanted)) })
     }
 }
 
 impl Drop for Override {
     #[inline]
     fn drop(&mut self) {
-        THREAD.set(self.0);
+        OWN.set(self.own);
+        KNOWN.set(self.known);
     }
 }

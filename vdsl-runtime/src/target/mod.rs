@@ -1,52 +1,91 @@
 //! The instruction sets that kernels are built for, and how one is chosen.
 
+#[macro_use]
+mod list;
+#[macro_use]
+mod cpu;
+#[macro_use]
+#[allow(missing_docs)]
+mod token;
+
 mod choice;
 #[allow(missing_docs)]
 pub mod dispatch;
-mod features;
+mod setting;
+#[allow(missing_docs)]
+pub mod targets;
 
-use std::fmt;
-use std::str::FromStr;
+pub use token::{OnBackend, Token};
 
-/// An instruction set that kernels are built for. Every variant exists on every architecture.
-///
-/// The best supported target is chosen when the program is loaded. The environment variable `VDSL_TARGET` picks
-/// another for the process, and [`Target::run`] for one closure. No result depends on the choice.
-///
-/// ```
-/// # use vdsl_runtime::Target;
-/// for target in Target::supported() {
-///     assert_eq!(target.run(Target::current), target);
-///     assert_eq!(target.to_string().parse(), Ok(target));
-/// }
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Target {
-    /// Plain Rust, on any architecture.
-    Scalar,
-    /// x86-64-v2: SSE4.2 and POPCNT.
-    Sse42,
-    /// x86-64-v3: AVX2, FMA and BMI2.
-    Avx2,
-    /// x86-64-v4: AVX-512 F, BW, CD, DQ and VL.
-    Avx512,
-    /// AArch64.
-    Neon,
+use alloc::string::String;
+use core::fmt;
+use core::str::FromStr;
+
+macro_rules! define_target {
+    ($($(#[$doc:meta])* $Target:ident $name:ident $BIT:ident, $rank:literal, $cfg:tt $module:ident [$($feature:literal)*];)*) => {
+        /// An instruction set that kernels are built for. Every variant exists on every architecture.
+        ///
+        /// The best supported target is chosen when the program is loaded. The environment variable `VDSL_TARGET` picks
+        /// another for the process, and [`Target::run`] for one closure. No result depends on the choice.
+        ///
+        /// ```
+        /// # use vdsl_runtime::Target;
+        /// for target in Target::supported() {
+        ///     assert_eq!(target.run(Target::current), target);
+        ///     assert_eq!(target.to_string().parse(), Ok(target));
+        /// }
+        /// ```
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Target {
+            /// Plain Rust, on any architecture.
+            Scalar,
+            $($(#[$doc])* $Target,)*
+        }
+
+        impl Target {
+            const BEST_FIRST: &[Target] = &[$(Target::$Target,)* Target::Scalar];
+
+            /// The target of `targets::LEAST`.
+            const LEAST: Target = $(if cfg!$cfg && $rank == 0 { Target::$Target } else)* { Target::Scalar };
+
+            const fn name(self) -> &'static str {
+                match self {
+                    $(Target::$Target => stringify!($name),)*
+                    Target::Scalar => "scalar",
+                }
+            }
+
+            /// The bits of its rank and of all below.
+            #[inline(always)]
+            fn with_lower_ranks(self) -> u8 {
+                match self {
+                    $(Target::$Target => (2 << $rank) - 1,)*
+                    Target::Scalar => 0,
+                }
+            }
+
+            fn is_supported(self) -> bool {
+                match self {
+                    $(#[cfg$cfg] Target::$Target => cpu_has!($($feature)*),)*
+                    other => other == Target::Scalar,
+                }
+            }
+        }
+    };
 }
+with_targets!(define_target!());
 
 impl Target {
-    const BEST_FIRST: [Target; 5] = [Target::Avx512, Target::Avx2, Target::Sse42, Target::Neon, Target::Scalar];
-
     /// The target that kernels use on this thread. Inside a kernel, the one whose code is running.
     #[inline]
     pub fn current() -> Target {
-        choice::current().best_of(dispatch::targets::ALL)
+        choice::current().best_of(targets::ALL)
     }
 
     /// The targets that this CPU runs, best first. The last is always [`Target::Scalar`].
     pub fn supported() -> impl Iterator<Item = Target> + Clone {
-        Self::BEST_FIRST.into_iter().filter(|&target| features::detected(target))
+        Self::BEST_FIRST.iter().copied().filter(|target| target.is_supported())
     }
 
     /// Runs `work` with this thread's kernels on this target, and returns its value.
@@ -57,28 +96,35 @@ impl Target {
     /// If the CPU lacks the target.
     #[track_caller]
     pub fn run<R>(self, work: impl FnOnce() -> R) -> R {
-        assert!(features::detected(self), "this CPU cannot run the {self} target; it has {}", names(Self::supported()));
+        assert!(self.is_supported(), "this CPU cannot run the {self} target; it has {}", Names(Self::supported()));
         // SAFETY: the features were just detected.
-        let _restore = unsafe { choice::Override::new(self) };
+        let _restore = choice::Override::new(choice::current(), unsafe { choice::Usable::up_to(self) });
         work()
     }
 
-    fn name(self) -> &'static str {
-        match self {
-            Target::Scalar => "scalar",
-            Target::Sse42 => "sse42",
-            Target::Avx2 => "avx2",
-            Target::Avx512 => "avx512",
-            Target::Neon => "neon",
+    /// The target with this name, in any letter case.
+    const fn named(name: &[u8]) -> Option<Target> {
+        let mut rest = Self::BEST_FIRST;
+        while let [target, others @ ..] = rest {
+            if target.name().as_bytes().eq_ignore_ascii_case(name) {
+                return Some(*target);
+            }
+            rest = others;
         }
+        None
     }
 }
 
-fn names(targets: impl Iterator<Item = Target>) -> String {
-    targets.fold(String::new(), |list, target| if list.is_empty() { list } else { list + ", " } + target.name())
+/// Prints targets with commas between them.
+struct Names<I>(I);
+
+impl<I: Iterator<Item = Target> + Clone> fmt::Display for Names<I> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.clone().enumerate().try_for_each(|(k, target)| write!(f, "{}{target}", if k == 0 { "" } else { ", " }))
+    }
 }
 
-/// Writes `scalar`, `sse42`, `avx2`, `avx512` or `neon`.
+/// Writes the variant's name in lower case.
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())
@@ -90,8 +136,7 @@ impl FromStr for Target {
     type Err = ParseTargetError;
 
     fn from_str(text: &str) -> Result<Target, ParseTargetError> {
-        let found = Self::BEST_FIRST.into_iter().find(|target| target.name().eq_ignore_ascii_case(text.trim()));
-        found.ok_or_else(|| ParseTargetError { text: text.into() })
+        Target::named(text.trim().as_bytes()).ok_or_else(|| ParseTargetError { text: text.into() })
     }
 }
 
@@ -103,8 +148,8 @@ pub struct ParseTargetError {
 
 impl fmt::Display for ParseTargetError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "unknown target {:?}; the names are {}", self.text, names(Target::BEST_FIRST.into_iter()))
+        write!(f, "unknown target {:?}; the names are {}", self.text, Names(Target::BEST_FIRST.iter().copied()))
     }
 }
 
-impl std::error::Error for ParseTargetError {}
+impl core::error::Error for ParseTargetError {}

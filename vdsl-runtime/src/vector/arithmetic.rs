@@ -9,7 +9,7 @@ macro_rules! operators {
     ($($Trait:ident::$name:ident => |$b:ident, $x:ident, $y:ident| $result:expr;)*) => {$(
         impl<B: Backend, T: Lane, const N: usize> ops::$Trait for Vector<B, T, N> {
             type Output = Self;
-            #[cfg_attr(optimized, inline(always))]
+            #[cfg_attr(not(unoptimized_tests), inline(always))]
             fn $name(self, other: Self) -> Self {
                 registerwise!(T, ($b, $x = self, $y = other) => $result)
             }
@@ -28,7 +28,7 @@ operators! {
 
 impl<B: Backend, T: Lane, const N: usize> ops::Neg for Vector<B, T, N> {
     type Output = Self;
-    #[cfg_attr(optimized, inline(always))]
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
     fn neg(self) -> Self {
         if T::FLOAT { registerwise!(T, (b, x = self) => b.negate::<T>(x)) } else { Self::zero(self.backend) - self }
     }
@@ -36,7 +36,7 @@ impl<B: Backend, T: Lane, const N: usize> ops::Neg for Vector<B, T, N> {
 
 impl<B: Backend, T: Lane, const N: usize> ops::Not for Vector<B, T, N> {
     type Output = Self;
-    #[cfg_attr(optimized, inline(always))]
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
     fn not(self) -> Self {
         self ^ self.like_raw(if T::BOOL { 1 } else { u64::MAX })
     }

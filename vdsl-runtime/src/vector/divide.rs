@@ -10,7 +10,7 @@ use core::ops;
 
 impl<B: Backend, T: Lane, const N: usize> ops::Div for Vector<B, T, N> {
     type Output = Self;
-    #[cfg_attr(optimized, inline(always))]
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
     fn div(self, other: Self) -> Self {
         // A float with more significant bits than the integer rounds no quotient up to the next whole number.
         if T::FLOAT {
@@ -29,7 +29,7 @@ impl<B: Backend, T: Lane, const N: usize> ops::Div for Vector<B, T, N> {
 
 impl<B: Backend, T: Lane, const N: usize> ops::Rem for Vector<B, T, N> {
     type Output = Self;
-    #[cfg_attr(optimized, inline(always))]
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
     fn rem(self, other: Self) -> Self {
         if const { T::FLOAT && !B::PORTABLE } {
             self.float_remainder(other)

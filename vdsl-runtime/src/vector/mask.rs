@@ -47,7 +47,7 @@ macro_rules! operators {
         /// The result has the lane width of the right operand.
         impl<B: Backend, T: Lane, U: Lane, const N: usize> ops::$Trait<Mask<B, U, N>> for Mask<B, T, N> {
             type Output = Mask<B, U, N>;
-            #[cfg_attr(optimized, inline(always))]
+            #[cfg_attr(not(unoptimized_tests), inline(always))]
             fn $name(self, other: Mask<B, U, N>) -> Mask<B, U, N> {
                 Mask(ops::$Trait::$name(self.resize::<U>().0, other.0))
             }
@@ -58,7 +58,7 @@ operators!(BitAnd::bitand, BitOr::bitor, BitXor::bitxor);
 
 impl<B: Backend, T: Lane, const N: usize> ops::Not for Mask<B, T, N> {
     type Output = Self;
-    #[cfg_attr(optimized, inline(always))]
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
     fn not(self) -> Self {
         Mask(self.0 ^ self.0.like_raw(u64::MAX))
     }

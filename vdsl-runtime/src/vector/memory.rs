@@ -7,13 +7,13 @@ use crate::lane::Lane;
 impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
     inlined! {
         pub fn load(backend: B, source: &[T; N]) -> Self {
-            fitted!(backend, N * T::BYTES, |b| Self::view(backend, source).copied(b))
+            fitted!(backend, N * T::BYTES, |b| inlined_if_optimized!(Self::copied, Self::view(backend, source), b))
         }
 
         pub fn store(self, target: &mut [T; N]) {
             // SAFETY: a draft has the array's layout, and the lanes are made valid for `T`.
             let draft = unsafe { &mut *(target as *mut [T; N] as *mut Draft<B, T, N>) };
-            fitted!(self.backend, N * T::BYTES, |b| self.valid().store_on(b, draft));
+            fitted!(self.backend, N * T::BYTES, |b| inlined_if_optimized!(Self::store_on, self.valid(), b, draft));
         }
 
         fn view(_proof: B, source: &[T; N]) -> &Self {
@@ -34,24 +34,21 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         pub fn load_first(backend: B, source: &[T]) -> Self {
             match source.first_chunk() {
                 Some(whole) if const { !B::MASK_REGISTERS } => Self::load(backend, whole),
-                _ => fitted!(backend, N * T::BYTES, |b| Self::load_first_on(backend, b, source)),
+                _ => fitted!(backend, N * T::BYTES, |b| inlined_if_optimized!(Self::load_first_on, backend, b, source)),
             }
         }
 
         fn load_first_on<C: Backend>(backend: B, b: C, source: &[T]) -> Self {
-            let lanes = const { C::BYTES / T::BYTES };
-            assemble!(backend, C, T, |r| {
-                let rest = &source[source.len().min(r * lanes)..];
-                // SAFETY: the count is at most the slice's length and a register's lanes.
-                unsafe { b.load_first(rest.as_ptr(), rest.len().min(lanes)) }
-            })
+            assemble!(backend, C, T, |r| inlined_if_optimized!(load_register, b, source, r))
         }
 
         /// Stores as many lanes as `target` has room for.
         pub fn store_first(self, target: &mut [T]) {
             match target.first_chunk_mut() {
                 Some(whole) if const { !B::MASK_REGISTERS } => self.store(whole),
-                _ => fitted!(self.backend, N * T::BYTES, |b| self.valid().store_first_on(b, target)),
+                _ => fitted!(self.backend, N * T::BYTES, |b| {
+                    inlined_if_optimized!(Self::store_first_on, self.valid(), b, target)
+                }),
             }
         }
 
@@ -84,5 +81,15 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         pub fn store_first_where<M: Lane>(self, target: &mut [T], mask: Mask<B, M, N>) {
             mask.select(self, Self::load_first(self.backend, target)).store_first(target);
         }
+    }
+}
+
+inlined! {
+    /// Register `r` of a slice that is padded with zeros.
+    fn load_register<C: Backend, T: Lane>(b: C, source: &[T], r: usize) -> C::Reg {
+        let lanes = const { C::BYTES / T::BYTES };
+        let rest = &source[source.len().min(r * lanes)..];
+        // SAFETY: the count is at most the slice's length and a register's lanes.
+        unsafe { b.load_first(rest.as_ptr(), rest.len().min(lanes)) }
     }
 }

@@ -5,7 +5,7 @@
 
 /// Runs `$body` for each `$k` below the constant `$count`. Unrolling here rather than in LLVM lets the arrays become
 /// registers before the optimiser's expensive passes see them.
-#[cfg(optimized)]
+#[cfg(not(unoptimized_tests))]
 macro_rules! unrolled {
     ($k:ident < $count:expr => $body:expr) => {
         if const { matches!($count, 1 | 2 | 3 | 4 | 8) } {
@@ -21,7 +21,7 @@ macro_rules! unrolled {
     (@at $k:ident $body:expr, $($value:literal)*) => {$({ let $k: usize = $value; $body; })*};
 }
 
-#[cfg(not(optimized))]
+#[cfg(unoptimized_tests)]
 macro_rules! unrolled {
     ($($loop:tt)*) => { looped!($($loop)*) };
 }
@@ -41,7 +41,7 @@ macro_rules! looped {
 macro_rules! unrolled_long {
     ($k:ident < $count:expr => $body:expr) => {{
         #[allow(unused_mut, reason = "only some bodies change what they capture")]
-        let mut body = core::convert::identity(#[cfg_attr(optimized, inline(always))] |$k: usize| { $body; });
+        let mut body = core::convert::identity(#[cfg_attr(not(unoptimized_tests), inline(always))] |$k: usize| { $body; });
         unrolled!(k < $count => body(k));
     }};
 }
@@ -121,7 +121,7 @@ impl<C: Backend, T: Lane, const N: usize> Rest<C, T, N> {
         unsafe fn copy(source: *const u8, target: *mut u8) {
             // SAFETY: the caller's promise. The pieces add up to the bytes.
             unsafe {
-                if const { !cfg!(optimized) || Self::BYTES.is_multiple_of(8) || Self::BYTES > 8 * T::BYTES } {
+                if const { cfg!(unoptimized_tests) || Self::BYTES.is_multiple_of(8) || Self::BYTES > 8 * T::BYTES } {
                     core::ptr::copy_nonoverlapping(source, target, Self::BYTES);
                 } else {
                     let (source, target) =
@@ -212,6 +212,10 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         }
 
         pub fn splat(backend: B, value: T) -> Self {
+            inlined_if_optimized!(Self::filled, backend, value)
+        }
+
+        fn filled(backend: B, value: T) -> Self {
             fitted!(backend, N * T::BYTES, |b| Self::repeated(backend, b, b.splat(value)))
         }
 

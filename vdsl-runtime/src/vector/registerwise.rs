@@ -18,16 +18,16 @@ macro_rules! registerwise {
         struct Op($($S)?);
         impl RegisterOp for Op {
             const OPERANDS: usize = [stringify!($first) $(, stringify!($name))*].len();
-            #[cfg_attr(optimized, inline(always))]
-            unsafe fn apply<C: Backend, T: Lane>(self, $b: C, result: *mut u8, x: In, y: In, z: In) {
+            #[cfg_attr(not(unoptimized_tests), inline(always))]
+            unsafe fn apply<C: Backend, T: Lane>(self, $b: C, r: usize, result: *mut u8, x: In, y: In, z: In) {
                 let (Op($($scalar)?), ($first, $($name,)* ..)) = (self, (x, y, z));
                 // SAFETY: the caller's promise.
                 let ($first, $($name,)*) = unsafe {
-                    ((*($first as *const Unaligned<C::Reg>)).0, $((*($name as *const Unaligned<C::Reg>)).0,)*)
+                    ((*($first as *const Unaligned<C::Reg>).add(r)).0, $((*($name as *const Unaligned<C::Reg>).add(r)).0,)*)
                 };
                 let register = $result;
                 // SAFETY: the caller's promise.
-                unsafe { (*(result as *mut Unaligned<C::Reg>)).0 = register }
+                unsafe { (*(result as *mut Unaligned<C::Reg>).add(r)).0 = register }
             }
         }
         let first: &Vector<B, T, N> = &$value;
@@ -36,7 +36,8 @@ macro_rules! registerwise {
         assert!(const { T::BYTES == <$Out>::BYTES });
         // SAFETY: all four are vectors of one size, and the applier writes the whole result.
         unsafe {
-            (const { applier::<B, T, N, Op>() })(Op($($scalar)?), &raw mut result as *mut u8, first, second, third);
+            let apply = veiled!(applier::<B, T, N, Op>());
+            apply(Op($($scalar)?), &raw mut result as *mut u8, first, second, third);
             *(&raw const result as *const Vector<B, $Out, N>)
         }
     }};
@@ -49,8 +50,8 @@ pub(crate) trait RegisterOp: Copy {
     const OPERANDS: usize;
 
     /// # Safety
-    /// A register must be readable at each operand, and writable at `result`.
-    unsafe fn apply<C: Backend, T: Lane>(self, b: C, result: *mut u8, x: In, y: In, z: In);
+    /// Register `r` must be readable in each operand, and writable in `result`.
+    unsafe fn apply<C: Backend, T: Lane>(self, b: C, r: usize, result: *mut u8, x: In, y: In, z: In);
 }
 
 /// Writes a vector to the first pointer, which must have room for it. The others must point to vectors.
@@ -80,10 +81,8 @@ inlined! {
         // SAFETY: the operands' token proves `C`, and each register lies inside the vectors.
         unsafe {
             let (b, x, y, z): (C, _, _, _) = (cut!((*x).backend), x as In, y as In, z as In);
-            unrolled!(r < N * T::BYTES / C::BYTES => {
-                let at = r * C::BYTES;
-                op.apply::<C, T>(b, result.add(at), x.add(at), y.add(at), z.add(at))
-            });
+            let apply = veiled!(Op::apply::<C, T> as unsafe fn(Op, C, usize, *mut u8, In, In, In));
+            unrolled!(r < N * T::BYTES / C::BYTES => apply(op, b, r, result, x, y, z));
         }
     }
 
@@ -98,11 +97,12 @@ inlined! {
         // SAFETY: the operands' token proves `C`, a draft has a vector's layout, and the registers are local.
         unsafe {
             let (b, draft): (C, _) = (cut!((*x).backend), &mut *(result as *mut Draft<B, T, N>));
+            let apply = veiled!(Op::apply::<C, T> as unsafe fn(Op, C, usize, *mut u8, In, In, In));
             unrolled!(r < (N * T::BYTES).div_ceil(C::BYTES) => {
                 let mut x = (*x).register::<C>(r);
                 let y = if const { Op::OPERANDS > 1 } { (*y).register::<C>(r) } else { x };
                 let z = if const { Op::OPERANDS > 2 } { (*z).register::<C>(r) } else { x };
-                op.apply::<C, T>(b, &raw mut x as *mut u8, &raw const x as In, &raw const y as In, &raw const z as In);
+                apply(op, b, 0, &raw mut x as *mut u8, &raw const x as In, &raw const y as In, &raw const z as In);
                 draft.set::<C>(r, x)
             });
         }

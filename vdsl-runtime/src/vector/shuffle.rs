@@ -116,7 +116,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         ) -> Vector<B, T, K> {
             if const { B::PORTABLE } {
                 let mut result = Vector::<B, T, K>::zero(self.backend);
-                looped!(k < K => {
+                each_lane_of!([T; K], T, |k| {
                     let lane = P::LANES[k] as usize;
                     result.lanes[k] = if lane < N { self.lanes[lane] } else { second.lanes[lane - N] };
                 });
