@@ -106,6 +106,18 @@ pub(crate) trait Lane: Primitive {
     fn lane_max(self, other: Self) -> Self;
 }
 
+/// The result of a cast, unchanged. On AArch64, LLVM vectorises casts from 64-bit integers to `f32` through `f64`,
+/// which rounds twice. An `f32` that goes through here was not made in a vector.
+#[inline(always)]
+pub fn exactly<T: 'static>(#[allow(unused_mut, reason = "only AArch64 hides it")] mut cast: T) -> T {
+    #[cfg(all(target_arch = "aarch64", target_feature = "neon", not(miri)))]
+    if let Some(float) = (&mut cast as &mut dyn core::any::Any).downcast_mut::<f32>() {
+        // SAFETY: there is no instruction.
+        unsafe { core::arch::asm!("/* {0:s} */", inout(vreg) * float, options(pure, nomem, nostack, preserves_flags)) };
+    }
+    cast
+}
+
 macro_rules! methods {
     ($($name:ident($($args:tt)*) -> $ret:ty $body:block)*) => {
         $(#[inline(always)] fn $name($($args)*) -> $ret $body)*

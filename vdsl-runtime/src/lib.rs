@@ -3,12 +3,18 @@
 //! There are three layers. `backend` has primitives on one register for each instruction set, `vector` cuts any
 //! number of lanes into registers, and the rest is what users and the `vkernel` macro call.
 
+#![no_std]
+// Without `std`, a method that forwards to one of its own would call itself.
+#![deny(unconditional_recursion)]
 #![warn(missing_docs, unsafe_op_in_unsafe_fn, clippy::undocumented_unsafe_blocks)]
 #![allow(private_bounds, reason = "`Lane` is private so that its items do not come with the public bounds")]
 // This also bounds the search for call cycles that precedes MIR inlining, which is a fifth of the crate's build time.
 #![recursion_limit = "48"]
 
+#[cfg(feature = "alloc")]
 extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
 
 // `missing_docs` is allowed in the modules that users reach only through `__private`.
 #[macro_use]
@@ -23,6 +29,7 @@ mod target;
 mod lane;
 #[allow(missing_docs)]
 mod lanes;
+#[macro_use]
 pub mod math;
 mod number;
 mod scalar;
@@ -64,7 +71,7 @@ fn hidden(#[allow(unused_mut, reason = "only some builds hide it")] mut value: u
 pub mod __private {
     pub use crate::backend::Backend;
     pub use crate::backend::portable::Portable;
-    pub use crate::lane::AnyLane as Lane;
+    pub use crate::lane::{AnyLane as Lane, exactly};
     pub use crate::lanes::*;
     pub use crate::simd::expansion as simd;
     pub use crate::target::dispatch::{dispatch, dispatch_with};

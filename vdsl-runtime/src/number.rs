@@ -62,7 +62,7 @@ macro_rules! forwarding_trait {
     };
     (@define $T:ident { $(const $constant:ident: $C:ty;)* $(fn $name:ident($($arg:ident: $A:ty),*) -> $R:ty;)* }) => {
         $(const $constant: $C = $T::$constant;)*
-        $(#[inline(always)] fn $name(self, $($arg: $A),*) -> $R { $T::$name(self, $($arg),*) })*
+        $(#[inline(always)] fn $name(self, $($arg: $A),*) -> $R { inherent!($T::$name)(self, $($arg),*) })*
     };
 }
 

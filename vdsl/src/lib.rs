@@ -87,6 +87,7 @@
 //!
 //! The `docs` folder of the repository has the full manual.
 
+#![no_std]
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 

@@ -3,6 +3,8 @@
 
 use super::{Backend, rounding::*, sealed};
 use crate::lane::{Lane, kind::*};
+#[cfg(not(feature = "std"))]
+use crate::number::Float;
 use crate::vector::Unaligned;
 
 /// The token of the scalar back end, which needs no proof.

@@ -54,9 +54,13 @@ macro_rules! passes {
 passes! {
     [T] T => &'a T, |this| this;
     [T: Copy] T => T, |this| *this;
-    [T] Vec<T> => &'a [T], |this| this;
     [T, const N: usize] [T; N] => &'a [T], |this| this;
-    [T: ?Sized] Box<T> => &'a T, |this| this;
+}
+
+#[cfg(feature = "alloc")]
+passes! {
+    [T] alloc::vec::Vec<T> => &'a [T], |this| this;
+    [T: ?Sized] alloc::boxed::Box<T> => &'a T, |this| this;
 }
 
 #[inline(always)]

@@ -6,6 +6,8 @@ use crate::backend::Backend;
 use crate::cold;
 use crate::lane::Lane;
 use crate::vector::{Mask, Vector, chosen_lanes, fold};
+#[cfg(feature = "alloc")]
+use alloc::vec::Vec;
 
 /// Whether `N` elements and a register after them fit from `cursor` on. LLVM merges the tests of one step.
 #[inline(always)]
@@ -48,6 +50,7 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
         }
 
         /// Pushes what `build` makes of the number of each of these lanes.
+        #[cfg(feature = "alloc")]
         pub fn push_each<E>(&self, vec: &mut Vec<E>, lanes: impl Active<B, N>, build: impl Fn(usize) -> E) {
             vec.extend(chosen_lanes::<N>(lanes.bits()).map(build));
         }
@@ -80,6 +83,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         }
 
         /// Pushes the chosen lanes. The `Vec` grows only when they do not fit.
+        #[cfg(feature = "alloc")]
         pub fn push_to<E: Lane, M: Lane>(self, vec: &mut Vec<E>, mask: Mask<B, M, N>) {
             let (lanes, len) = (self.retype::<E>(), vec.len());
             if vec.capacity() - len >= N + B::BYTES / E::BYTES {
@@ -103,6 +107,7 @@ fn store_each<T: Lane, const N: usize>(target: &mut [T], lanes: &[T; N], bits: u
 }
 
 /// For the last few elements before the end of a `Vec`'s capacity.
+#[cfg(feature = "alloc")]
 #[inline(never)]
 fn push_chosen<T: Lane, const N: usize>(vec: &mut Vec<T>, lanes: &[T; N], bits: u64) {
     vec.extend(chosen_lanes::<N>(bits).map(|k| lanes[k]));

@@ -4,13 +4,13 @@
 //! A closure that only mentions a field captures nothing, unless a `deref` has to be called on the way.
 
 use crate::simd::Simd;
-use alloc::borrow::Cow;
-use alloc::rc::Rc;
-use alloc::sync::Arc;
+#[cfg(feature = "alloc")]
+use alloc::{borrow::Cow, borrow::ToOwned, boxed::Box, rc::Rc};
 use core::cell::{Ref, RefMut};
 use core::marker::PhantomData;
 use core::mem::ManuallyDrop;
 use core::ops::Deref;
+#[cfg(feature = "std")]
 use std::sync::{LazyLock, MutexGuard, RwLockReadGuard, RwLockWriteGuard};
 
 /// The type that a field is taken of. Its inherent methods, where their bounds hold, win over [`AnyOwner`]'s.
@@ -37,13 +37,20 @@ macro_rules! smart {
         }
     )*};
 }
-smart!(Rc<T>, Arc<T>, Ref<'_, T>, RefMut<'_, T>, ManuallyDrop<T>);
+smart!(Ref<'_, T>, RefMut<'_, T>, ManuallyDrop<T>);
+#[cfg(feature = "alloc")]
+smart!(Rc<T>);
+#[cfg(all(feature = "alloc", target_has_atomic = "ptr"))]
+smart!(alloc::sync::Arc<T>);
+#[cfg(feature = "std")]
 smart!(MutexGuard<'_, T>, RwLockReadGuard<'_, T>, RwLockWriteGuard<'_, T>);
 
+#[cfg(feature = "std")]
 impl<T> Smart for LazyLock<T> {
     type Target = T;
 }
 
+#[cfg(feature = "alloc")]
 impl<T: ToOwned + ?Sized> Smart for Cow<'_, T> {
     type Target = T;
 }
@@ -60,7 +67,9 @@ macro_rules! through {
         impl<T: Vector + ?Sized> Vector for $Reference {}
     )*};
 }
-through!(&T, &mut T, Box<T>);
+through!(&T, &mut T);
+#[cfg(feature = "alloc")]
+through!(Box<T>);
 
 impl<B: Smart + ?Sized> Owner<B> {
     pub fn pointee(self) -> Owner<B::Target> {
@@ -69,7 +78,11 @@ impl<B: Smart + ?Sized> Owner<B> {
 }
 
 impl<B: Vector + ?Sized> Owner<B> {
-    pub fn has_field<C>(self, _mention: impl FnOnce(Box<B>) -> C) {}
+    pub fn has_field<'a, C>(self, _mention: impl FnOnce(&'a mut B) -> C)
+    where
+        B: 'a,
+    {
+    }
 }
 
 pub trait AnyOwner<B: ?Sized>: Sized {
@@ -77,7 +90,11 @@ pub trait AnyOwner<B: ?Sized>: Sized {
         self
     }
 
-    fn has_field<C: CapturesNothing>(self, _mention: impl FnOnce(Box<B>) -> C) {}
+    fn has_field<'a, C: CapturesNothing>(self, _mention: impl FnOnce(&'a mut B) -> C)
+    where
+        B: 'a,
+    {
+    }
 }
 
 impl<B: ?Sized> AnyOwner<B> for Owner<B> {}

@@ -60,6 +60,7 @@ mod witness;
 pub use crate::vector::weighted::Weights;
 pub use crate::{__verbatim as verbatim, math};
 pub use active::Active;
+#[cfg(feature = "alloc")]
 pub use alloc::vec::Vec;
 pub use call::{Bundle, Elemental, Given, NotElemental, Pass, call, if_named, pass};
 pub use contiguous::{Anchor, Contiguous, reach};

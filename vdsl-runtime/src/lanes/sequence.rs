@@ -3,12 +3,12 @@
 use super::plain::Operand;
 use super::witness::Type;
 use crate::number::Int;
-use alloc::borrow::Cow;
-use alloc::rc::Rc;
-use alloc::sync::Arc;
+#[cfg(feature = "alloc")]
+use alloc::{borrow::Cow, borrow::ToOwned, boxed::Box, rc::Rc, vec::Vec};
 use core::cell::{Ref, RefMut};
 use core::marker::PhantomData;
 use core::ops::RangeInclusive;
+#[cfg(feature = "std")]
 use std::sync::{MutexGuard, RwLockReadGuard, RwLockWriteGuard};
 
 /// The length of a sequence, where its type has one.
@@ -58,13 +58,25 @@ macro_rules! sequences {
 sequences! {
     [T] [T]: T, (), |this| this;
     [T, const N: usize] [T; N]: T, [(); N], |this| this;
-    [T] Vec<T>: T, (), |this| this;
-    [T: Clone] Cow<'_, [T]>: T, (), |this| this;
     [S: Sequence + ?Sized] &S: S::Item, S::Extent, |this| S::items(this);
     [S: Sequence + ?Sized] &mut S: S::Item, S::Extent, |this| S::items(this);
+}
+
+#[cfg(feature = "alloc")]
+sequences! {
+    [T] Vec<T>: T, (), |this| this;
+    [T: Clone] Cow<'_, [T]>: T, (), |this| this;
     [S: Sequence + ?Sized] Box<S>: S::Item, S::Extent, |this| S::items(this);
     [S: Sequence + ?Sized] Rc<S>: S::Item, S::Extent, |this| S::items(this);
-    [S: Sequence + ?Sized] Arc<S>: S::Item, S::Extent, |this| S::items(this);
+}
+
+#[cfg(all(feature = "alloc", target_has_atomic = "ptr"))]
+sequences! {
+    [S: Sequence + ?Sized] alloc::sync::Arc<S>: S::Item, S::Extent, |this| S::items(this);
+}
+
+#[cfg(feature = "std")]
+sequences! {
     [S: Sequence] std::sync::LazyLock<S>: S::Item, S::Extent, |this| S::items(this);
 }
 
@@ -132,10 +144,12 @@ lane_checks! {
     label = "expected a `Vec`",
     note = "another type's `push` could have side effects; push to a `Vec`, and convert it after the loop"
 )]
+#[cfg(feature = "alloc")]
 pub trait Pushable<T> {
     fn vec(&mut self) -> &mut Vec<T>;
 }
 
+#[cfg(feature = "alloc")]
 macro_rules! pushables {
     ($([$($generics:tt)*] $V:ty, |$this:ident| $vec:expr;)*) => {$(
         #[diagnostic::do_not_recommend]
@@ -149,12 +163,14 @@ macro_rules! pushables {
     )*};
 }
 
+#[cfg(feature = "alloc")]
 pushables! {
     [] Vec<T>, |this| this;
     [V: Pushable<T>] &mut V, |this| V::vec(this);
     [V: Pushable<T>] Box<V>, |this| V::vec(this);
 }
 
+#[cfg(feature = "alloc")]
 #[inline(always)]
 pub fn pushable<T>(vec: &mut impl Pushable<T>) -> &mut Vec<T> {
     vec.vec()
@@ -173,13 +189,21 @@ macro_rules! pointers {
         impl<T: ?Sized> Pointer for $Pointer {}
     )*};
 }
-pointers!(&T, &mut T, Box<T>, Rc<T>, Arc<T>, Ref<'_, T>, RefMut<'_, T>);
+pointers!(&T, &mut T, Ref<'_, T>, RefMut<'_, T>);
+#[cfg(feature = "alloc")]
+pointers!(Box<T>, Rc<T>);
+#[cfg(all(feature = "alloc", target_has_atomic = "ptr"))]
+pointers!(alloc::sync::Arc<T>);
+#[cfg(feature = "std")]
 pointers!(MutexGuard<'_, T>, RwLockReadGuard<'_, T>, RwLockWriteGuard<'_, T>);
 #[diagnostic::do_not_recommend]
+#[cfg(feature = "alloc")]
 impl<T> Pointer for Vec<T> {}
 #[diagnostic::do_not_recommend]
+#[cfg(feature = "std")]
 impl<T> Pointer for std::sync::LazyLock<T> {}
 #[diagnostic::do_not_recommend]
+#[cfg(feature = "alloc")]
 impl<T: ToOwned + ?Sized> Pointer for Cow<'_, T> {}
 
 #[inline(always)]

@@ -3,6 +3,9 @@
 //!
 //! A branch on "any lane" may only skip work: the longer path leaves the bits of an ordinary lane as they were.
 
+#[macro_use]
+pub(crate) mod inherent;
+
 mod arctangent;
 mod coefficients;
 mod elemental;

@@ -77,7 +77,11 @@ as_vector! {
     [T: Int, const N: usize] Mask<T, N> => Self: |mask| *mask;
     [V: AsVector] &V => V::Vector: |pointer| V::vector(pointer);
     [V: AsVector] &mut V => V::Vector: |pointer| V::vector(pointer);
-    [V: AsVector] Box<V> => V::Vector: |pointer| V::vector(pointer);
+}
+
+#[cfg(feature = "alloc")]
+as_vector! {
+    [V: AsVector] alloc::boxed::Box<V> => V::Vector: |pointer| V::vector(pointer);
 }
 
 /// For a receiver that has to be a vector.

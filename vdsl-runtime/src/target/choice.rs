@@ -1,9 +1,8 @@
-//! Which target the process and each thread use. Only a supported target is ever stored.
+//! Which target the process uses. Only a supported target is ever stored.
 
-use super::{Target, targets};
-use core::cell::Cell;
+use super::{Target, targets, thread};
 use core::num::NonZeroU8;
-use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
+use core::sync::atomic::{AtomicU8, Ordering::*};
 
 /// A target, as its bit and those of the targets below it. Tests of bits stay branches, where a `match` on the target
 /// would become a slower jump through a table.
@@ -54,15 +53,9 @@ impl Usable {
 static PROCESS: AtomicU8 = AtomicU8::new(0);
 const UNANIMOUS: u8 = 0x80;
 
-thread_local! {
-    /// The thread's target, where it is not the process's. Of its accessors, only `try_with` is `#[inline]`.
-    static OWN: Cell<Option<Usable>> = const { Cell::new(None) };
-    /// The thread's target once it has asked. Unlike `PROCESS`, this can be stored to before each call.
-    static KNOWN: Cell<Option<Usable>> = const { Cell::new(None) };
-}
-
 /// Makes the choice when the program or library is loaded. It shares a module with `PROCESS`, and so an object file:
 /// a linker would leave it out of a static library otherwise.
+#[cfg(feature = "std")]
 #[used]
 #[cfg_attr(
     any(
@@ -84,13 +77,14 @@ static ON_LOAD: extern "C" fn() = {
 };
 
 /// Makes the process's choice, unless it is made. Threads that race do not wait: the first to finish decides.
+#[cfg(feature = "std")]
 #[cold]
 fn choose() -> Usable {
     let best = Target::supported().next().unwrap_or(Target::Scalar);
     let setting = super::setting::read(best);
     // SAFETY: both targets are supported.
     let usable = unsafe { Usable::up_to(*setting.as_ref().unwrap_or(&best)) };
-    if let Err(earlier) = PROCESS.compare_exchange(0, usable.0.get() | UNANIMOUS, Relaxed, Relaxed) {
+    if let Err(earlier) = PROCESS.compare_exchange(0, usable.0.get() | UNANIMOUS, AcqRel, Acquire) {
         return Usable::new(earlier);
     }
     if let Err(complaint) = setting {
@@ -99,58 +93,36 @@ fn choose() -> Usable {
     usable
 }
 
+/// Threads that race store the same.
+#[cfg(not(feature = "std"))]
+#[cold]
+fn choose() -> Usable {
+    // SAFETY: the target is supported.
+    let usable = unsafe { Usable::up_to(Target::supported().next().unwrap_or(Target::Scalar)) };
+    PROCESS.store(usable.0.get() | UNANIMOUS, Release);
+    usable
+}
+
 /// The target of every thread, if they have always had the same. In a shared library a thread-local is a call.
 #[inline(always)]
 pub fn unanimous() -> Option<Usable> {
-    let process = PROCESS.load(Relaxed);
+    let process = PROCESS.load(Acquire);
     (process & UNANIMOUS != 0).then_some(Usable::new(process))
+}
+
+/// Says that this thread is about to take a target of its own. It reads its own store, and no other needs it.
+#[cfg(feature = "std")]
+#[inline]
+pub fn dissent() {
+    if let Some(process) = unanimous() {
+        PROCESS.store(process.0.get(), Release);
+    }
 }
 
 #[inline]
 pub fn current() -> Usable {
-    unanimous().or_else(|| OWN.try_with(Cell::get).unwrap_or(None)).unwrap_or_else(|| match PROCESS.load(Relaxed) {
+    unanimous().or_else(thread::own).unwrap_or_else(|| match PROCESS.load(Acquire) {
         0 => choose(),
         process => Usable::new(process),
     })
-}
-
-/// What was last given to `remember` on this thread. LLVM sees through the two.
-#[inline(always)]
-pub fn remembered() -> Option<Usable> {
-    KNOWN.try_with(Cell::get).unwrap_or(None)
-}
-
-/// Notes the thread's current target.
-#[inline(always)]
-pub fn remember(usable: Usable) {
-    let _ = KNOWN.try_with(|slot| slot.set(Some(usable)));
-}
-
-/// Gives this thread another target until it is dropped.
-pub struct Override {
-    own: Option<Usable>,
-    known: Option<Usable>,
-}
-
-impl Override {
-    /// `None` if the thread has the `wanted` target already.
-    #[inline]
-    pub fn new(current: Usable, wanted: Usable) -> Option<Self> {
-        if wanted == current {
-            return None;
-        }
-        // The choice is made, since `current` is known. This thread reads its own store, and no other needs it.
-        if let Some(process) = unanimous() {
-            PROCESS.store(process.0.get(), Relaxed);
-        }
-        Some(Self { own: OWN.replace(Some(wanted)), known: KNOWN.replace(Some(wanted)) })
-    }
-}
-
-impl Drop for Override {
-    #[inline]
-    fn drop(&mut self) {
-        OWN.set(self.own);
-        KNOWN.set(self.known);
-    }
 }

@@ -1,7 +1,8 @@
 //! From a kernel's shim to its body, compiled for the current target.
 
-use super::choice::{self, Override, Usable};
+use super::choice::{self, Usable};
 use super::targets::*;
+use super::thread::{self, Override};
 use super::{Target, token::Token};
 
 /// Defines `enter`, which calls `body`. That gets the function's features when it is inlined there.
@@ -69,7 +70,7 @@ pub fn dispatch_with<const TARGETS: u8, const FOLDS: bool, A, B, C, D, E, F, R>(
         let _restore = Override::new(usable, usable.limited_to(TARGETS));
         return body(Token::unoptimized(usable), a, b, c, d, e, f);
     }
-    match if FOLDS { choice::remembered() } else { choice::unanimous() } {
+    match if FOLDS { thread::remembered() } else { choice::unanimous() } {
         Some(usable) => enter(usable, (a, b, c, d, e, f), body),
         None => dispatch_slowly::<TARGETS, FOLDS, A, B, C, D, E, F, R>(a, b, c, d, e, f, body),
     }
@@ -89,7 +90,7 @@ fn dispatch_slowly<const TARGETS: u8, const FOLDS: bool, A, B, C, D, E, F, R>(
 ) -> R {
     let usable = choice::current();
     if FOLDS {
-        choice::remember(usable);
+        thread::remember(usable);
     }
     enter(usable, (a, b, c, d, e, f), body)
 }

@@ -11,13 +11,14 @@ mod token;
 mod choice;
 #[allow(missing_docs)]
 pub mod dispatch;
+#[cfg(feature = "std")]
 mod setting;
 #[allow(missing_docs)]
 pub mod targets;
+mod thread;
 
 pub use token::{OnBackend, Token};
 
-use alloc::string::String;
 use core::fmt;
 use core::str::FromStr;
 
@@ -94,11 +95,12 @@ impl Target {
     ///
     /// # Panics
     /// If the CPU lacks the target.
+    #[cfg(feature = "std")]
     #[track_caller]
     pub fn run<R>(self, work: impl FnOnce() -> R) -> R {
         assert!(self.is_supported(), "this CPU cannot run the {self} target; it has {}", Names(Self::supported()));
         // SAFETY: the features were just detected.
-        let _restore = choice::Override::new(choice::current(), unsafe { choice::Usable::up_to(self) });
+        let _restore = thread::Override::new(choice::current(), unsafe { choice::Usable::up_to(self) });
         work()
     }
 
@@ -136,19 +138,27 @@ impl FromStr for Target {
     type Err = ParseTargetError;
 
     fn from_str(text: &str) -> Result<Target, ParseTargetError> {
-        Target::named(text.trim().as_bytes()).ok_or_else(|| ParseTargetError { text: text.into() })
+        Target::named(text.trim().as_bytes()).ok_or_else(|| ParseTargetError {
+            #[cfg(feature = "alloc")]
+            text: text.into(),
+        })
     }
 }
 
 /// The error of parsing a string that names no [`Target`].
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct ParseTargetError {
-    text: String,
+    #[cfg(feature = "alloc")]
+    text: alloc::string::String,
 }
 
 impl fmt::Display for ParseTargetError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "unknown target {:?}; the names are {}", self.text, Names(Target::BEST_FIRST.iter().copied()))
+        f.write_str("unknown target")?;
+        #[cfg(feature = "alloc")]
+        write!(f, " {:?}", self.text)?;
+        write!(f, "; the names are {}", Names(Target::BEST_FIRST.iter().copied()))
     }
 }
 

@@ -1,7 +1,7 @@
 //! From a kernel's token to the back end of its target.
 
-use super::choice::{self, Usable};
-use super::{Target, targets::*};
+use super::choice::Usable;
+use super::{Target, targets::*, thread};
 use crate::backend::Backend;
 use crate::backend::portable::Portable;
 
@@ -90,7 +90,7 @@ impl<const TARGETS: u8> Token<TARGETS> {
         pub fn before_call(self) {
             if const { TARGETS & UNOPTIMIZED == 0 } {
                 // SAFETY: the token proves that the CPU has its target.
-                choice::remember(unsafe { Usable::up_to(self.0) })
+                thread::remember(unsafe { Usable::up_to(self.0) })
             }
         }
     }
