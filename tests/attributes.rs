@@ -145,6 +145,17 @@ fn masked(mut v: i32x4) -> i32x4 {
             break;
         }
     }
+    'outer: for _ in 0..1 {
+        if v > 99 {
+            for _ in 0..2 {
+                #[expect(unused_variables)]
+                if v > 100 {
+                    let spare = v;
+                    continue 'outer;
+                }
+            }
+        }
+    }
     match 0 {
         1 => v,
         #[expect(unused_variables)]

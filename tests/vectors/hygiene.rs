@@ -23,6 +23,9 @@ macro_rules! every_form {
                     if v > 20 {
                         break;
                     }
+                    let step;
+                    step = unseen.0.cast::<i32>();
+                    v += step;
                     table[v & 3] += if v > 10 { 1 } else { ::vdsl::shuffle!(late, [3, 2, 1, 0]) };
                 }
                 (v + table[0] + unseen.0.reduce_sum()).to_array()
@@ -43,6 +46,11 @@ every_form!(
     mod usual {}
 );
 every_form!(
+    #[forbid(dead_code, non_camel_case_types, unreachable_code, unused_assignments, unused_braces, unused_imports)]
+    #[forbid(unused_labels, unused_mut, unused_parens, unused_qualifications, unused_variables, unsafe_code)]
+    mod strict {}
+);
+every_form!(
     #[no_implicit_prelude]
     mod no_prelude {}
 );
@@ -56,11 +64,11 @@ every_form! {
 }
 
 #[test]
-fn the_prelude_and_blanket_traits_change_nothing() {
+fn lints_the_prelude_and_blanket_traits_change_nothing() {
     on_each_target(|_| {
-        let [usual, others @ ..] = [usual::kernel, no_prelude::kernel, blanket_trait::kernel]
+        let [usual, others @ ..] = [usual::kernel, strict::kernel, no_prelude::kernel, blanket_trait::kernel]
             .map(|kernel| kernel(Simd::iota(), &mut (Simd::iota(),), (2, 0)));
-        assert_eq!(others, [usual; 2]);
+        assert_eq!(others, [usual; 3]);
     });
 }
 

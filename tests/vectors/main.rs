@@ -11,6 +11,7 @@ mod model;
 mod across_lanes;
 mod hygiene;
 mod lanewise;
+mod limits;
 mod masks;
 mod memory;
 mod ordinary;

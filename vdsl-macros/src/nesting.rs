@@ -26,8 +26,9 @@ fn longest_chain(tokens: TokenStream, brackets: usize) -> Result<usize> {
             return Err(Error::new(token.span(), message));
         }
         if let TokenTree::Group(group) = token {
-            chain.inside = chain.inside.max(longest_chain(group.stream(), depth)?);
+            chain.operand = chain.operand.max(longest_chain(group.stream(), depth)?);
         }
+        chain.inside = chain.inside.max(chain.operand);
         longest = longest.max(chain.links + chain.inside);
         if longest > MAX_CHAIN {
             let message = format!(
@@ -43,7 +44,9 @@ fn longest_chain(tokens: TokenStream, brackets: usize) -> Result<usize> {
 #[derive(Default)]
 struct Chain {
     links: usize,
-    /// The longest chain in any of its brackets.
+    /// The longest chain in its latest operand, with the fields and calls that follow that.
+    operand: usize,
+    /// The longest in any operand.
     inside: usize,
     /// The lists of generic arguments that are open.
     angles: usize,
@@ -62,7 +65,7 @@ impl Chain {
             TokenTree::Group(group) if group.delimiter() == Delimiter::Brace => self.pointers = 0,
             // `f(a)(b)` and `table[j][k]`
             TokenTree::Group(_) => {
-                self.links += previous.is_some_and(is_operand_group) as usize;
+                self.operand += previous.is_some_and(is_operand_group) as usize;
             }
             _ => {
                 if previous.is_some_and(|previous| is_group(previous, Delimiter::Brace)) {
@@ -97,7 +100,9 @@ impl Chain {
             ('-', '>') | ('<', '<') | ('>', '>') | ('.', '.') => {}
             ('|', '|') => self.in_closure_inputs = false,
             (first, '=') if first != ' ' => {}
+            (_, '.' | '?') => self.operand += 1,
             (_, symbol) => {
+                self.operand = 0;
                 self.in_closure_inputs ^=
                     symbol == '|' && (self.in_closure_inputs || !before.last().is_some_and(ends_operand));
                 self.links += 1;

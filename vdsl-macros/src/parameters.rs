@@ -55,7 +55,7 @@ impl Handover {
     fn pass_whole(&mut self, parameter: &mut PatType, position: usize, lints: TokenStream) {
         let name = format_ident!("arg{position}", span = Span::mixed_site());
         let pattern = std::mem::replace(&mut *parameter.pat, parse_quote!(#name));
-        self.inside.extend(quote!(#[allow(unused_mut)] let mut #name = #name; #lints let #pattern = #name;));
+        self.inside.extend(quote!(let mut #name = #name; #lints let #pattern = #name;));
         self.crossing.push((name, matches!(*parameter.ty, Type::Reference(_))));
     }
 

@@ -86,13 +86,10 @@ impl Pass<'_> {
         }
         let value = format_ident!("__vdsl_value{}", self.fresh(), span = span);
         let (original, write_backs) = (left.clone(), self.tally.write_backs);
-        if let Some(variable) = self.variables.find(left)
-            && let Some(site) = variable.declared_at
-        {
+        let is_masked = self.is_masked();
+        if let Some(variable) = self.variables.find(left).filter(|variable| variable.is_late) {
             variable.ty = variable.ty.clone().or(ty.clone());
-            if self.is_masked() {
-                self.masked_sites.insert(site);
-            }
+            variable.is_merged |= is_masked;
         }
         let mut target = Target { template, copies: Vec::new() };
         let destination = self.destination(left, &mut target, if ty.is_vector() { Use::Vector } else { Use::Value });

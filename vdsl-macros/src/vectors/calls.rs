@@ -240,11 +240,17 @@ impl Pass<'_> {
         } else if repeatable && !self.in_closure {
             // No expression passes on a place for a method to move or borrow as it likes, so the call is written twice.
             let (token, vector) = (self.probe_token(), Ident::new("__vdsl_vector", span));
+            let (name, lane) =
+                (Ident::new(&call.method.to_string(), span), call.turbofish.as_ref().map(|_| quote!(<U>)));
+            let inputs = call.args.iter().map(|_| quote!(_: impl ::core::marker::Sized));
+            self.probed_calls.insert(name.clone(), quote!(fn #name #lane(self, #(#inputs),*) -> ! { match self {} }));
             let routed = ExprMethodCall { receiver: parse_quote!(#vector), ..call.clone() };
             let (receiver, routed) = (template.hole((*call.receiver).clone()), template.hole(Expr::MethodCall(routed)));
             let written = template.take(expr);
             *expr = template.fill(quote_spanned! {span=>
-                match #runtime::Receiver(#receiver.__vdsl_peek()).__vdsl_reach(#token, &mut ::core::option::Option::None) {
+                match #runtime::Receiver(#receiver.__vdsl_peek(), ::core::option::Option::None::<__VdslNever>)
+                    .__vdsl_reach(#token, &mut ::core::option::Option::None)
+                {
                     ::core::option::Option::Some(#vector) => #routed,
                     ::core::option::Option::None => #written,
                 }

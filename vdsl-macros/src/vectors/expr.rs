@@ -3,11 +3,12 @@
 
 use super::operators::first_let;
 use super::swizzle::Use;
-use super::template::{Template, attributes, flatten};
+use super::template::{Template, attributes, flatten, restore};
 use super::types::{self, Ty};
 use super::{Pass, WORTH_SKIPPING};
 use crate::syntax::lanes_call;
 use crate::walk::{Node, Walk};
+use quote::quote;
 use syn::visit_mut::VisitMut;
 use syn::{BinOp, Block, Expr, ExprMatch, Item, Lit, Local, Pat, Stmt, parse_quote};
 
@@ -28,10 +29,12 @@ impl Pass<'_> {
         let (mut ty, mut lowered) = (Ty::Unknown, Vec::new());
         // After each statement that lanes may jump out of: where it ends, and the cost so far.
         let mut after_jumps = Vec::new();
+        // Each `let` without a value: where it is, and its variables.
+        let mut declarations = Vec::new();
         // What follows a statement in a scalar loop includes all its further turns.
         let (last, repeats) = (block.stmts.len().saturating_sub(1), self.in_scalar_loop());
         for (position, mut statement) in std::mem::take(&mut block.stmts).into_iter().enumerate() {
-            let (before, departures) = (self.tally, self.departures());
+            let (before, departures, known) = (self.tally, self.departures(), self.variables.mark());
             ty = self.statement(&mut statement);
             // In a loop, only vectors make the store worth more than it could cost the code around it.
             let announced =
@@ -43,6 +46,9 @@ impl Pass<'_> {
             }
             let loses_lanes = self.departures() > departures;
             match &mut statement {
+                Stmt::Local(Local { init: None, .. }) => {
+                    declarations.push((lowered.len(), known..self.variables.mark()))
+                }
                 Stmt::Expr(tail, None) if loses_lanes && position == last && repeats => self.leave_after(tail),
                 _ if loses_lanes && (position < last || repeats) => {
                     after_jumps.push((lowered.len() + 1, self.tally.cost))
@@ -50,6 +56,11 @@ impl Pass<'_> {
                 _ => {}
             }
             lowered.push(statement);
+        }
+        for (position, declared) in declarations {
+            if self.variables.since(0)[declared].iter().any(|variable| variable.is_merged) {
+                initialise(&mut lowered[position]);
+            }
         }
         for (position, cost) in after_jumps.into_iter().rev() {
             if (repeats || self.tally.cost - cost > WORTH_SKIPPING)
@@ -94,26 +105,14 @@ impl Pass<'_> {
         self.variables.since(mark).iter_mut().for_each(|variable| variable.open_width = open_width);
     }
 
-    /// A `let` without a value. It gets one if the variable is assigned under a mask, which keeps the other lanes.
-    fn declaration(&mut self, local: &mut Local) {
-        let ((site, masked), mark) = (self.site(), self.variables.mark());
+    /// A `let` without a value.
+    fn declaration(&mut self, local: &Local) {
+        let mark = self.variables.mark();
         self.variables.bind(&local.pat, Ty::Unknown);
         self.variables
             .since(mark)
             .iter_mut()
-            .for_each(|variable| (variable.declared_at, variable.open_width) = (Some(site), true));
-        if masked {
-            Walk(&mut |node| {
-                if let Node::Binding(named) = node {
-                    named.mutability = Some(Default::default());
-                }
-                true
-            })
-            .visit_pat_mut(&mut local.pat);
-            let expr = parse_quote!(::core::default::Default::default());
-            local.init = Some(syn::LocalInit { eq_token: Default::default(), expr, diverge: None });
-            local.attrs.push(parse_quote!(#[allow(unused_assignments, unused_mut)]));
-        }
+            .for_each(|variable| (variable.is_late, variable.open_width) = (true, true));
     }
 
     pub(super) fn expr(&mut self, expr: &mut Expr) -> Ty {
@@ -132,7 +131,7 @@ impl Pass<'_> {
 
     /// An expression that is all of a statement or a branch. Its block sees to the lanes that jump out of it.
     pub(super) fn whole(&mut self, expr: &mut Expr, usage: Use) -> Ty {
-        let kept = attributes(expr).map(std::mem::take).unwrap_or_default();
+        let kept = attributes(expr).map(std::mem::take);
         let (changes, lanes_calls) = (self.tally.changes(), self.lanes_calls);
         self.depth += 1;
         let ty = self.bare(expr, usage);
@@ -140,9 +139,7 @@ impl Pass<'_> {
         if self.depth > MAX_TREE_DEPTH && self.tally.changes() > changes && self.lanes_calls == lanes_calls {
             flatten(expr);
         }
-        if let Some(attributes) = attributes(expr) {
-            attributes.splice(0..0, kept);
-        }
+        restore(expr, kept);
         ty
     }
 
@@ -283,6 +280,22 @@ impl Pass<'_> {
             self.refuse_mask(original);
         }
     }
+}
+
+/// Gives a `let` a value, for the lanes that an assignment under a mask keeps.
+fn initialise(declaration: &mut Stmt) {
+    let (Stmt::Local(Local { attrs, pat, .. }), mut names) = (&mut *declaration, Vec::new()) else { return };
+    Walk(&mut |node| {
+        if let Node::Binding(named) = node {
+            named.mutability.get_or_insert_default();
+            names.push(named.ident.clone());
+        }
+        true
+    })
+    .visit_pat_mut(pat);
+    // The borrows keep lints from seeing the value and the `mut`.
+    let statements = quote!(#(#attrs)* let #pat = ::core::default::Default::default(); #(let _ = &mut #names;)*);
+    *declaration = Stmt::Expr(Expr::Verbatim(statements), None);
 }
 
 /// Whether lanes can jump out of the expression itself, rather than out of one of its operands.

@@ -79,7 +79,7 @@ impl Pass<'_> {
         lower: impl FnOnce(&mut Self, &mut Template) -> (Ty, Ident),
     ) -> (Ty, TokenStream) {
         let (before, token, end) = (self.tally.cost, self.cx.token(), end_of(mask));
-        let ((ty, body), _) = self.within(Frame::Region(Region::new(mask.clone())), |pass| lower(pass, template));
+        let (ty, body) = self.within(Frame::Region(Region::new(mask.clone())), |pass| lower(pass, template));
         let (ty, body) = if ty == Ty::Scalar {
             (Ty::Vector, quote_spanned!(span=> #mask.splat(#token, #body)))
         } else {
@@ -93,8 +93,8 @@ impl Pass<'_> {
     }
 
     pub(super) fn repetition(&mut self, expr: &mut Expr) -> Ty {
-        let ((site, masked), mark) = (self.site(), self.variables.mark());
-        let (live, mut template) = (hidden("live", site), Template::default());
+        let (site, mark) = (self.sites.open(), self.variables.mark());
+        let (live, mut template) = (hidden("live", site.number), Template::default());
         self.needs_a_lane();
         self.wake_regions();
         let (mut test, mut costly_test) = (None, false);
@@ -105,14 +105,14 @@ impl Pass<'_> {
                 (header.for_token.span, &header.label, &mut header.body)
             }
             Expr::While(header) => {
-                let ((test_site, is_mask), before) = (self.site(), self.tally.cost);
-                let ty = match is_mask {
+                let (test_site, before) = (self.sites.open(), self.tally.cost);
+                let ty = match test_site.masked {
                     true => self.in_condition(&live, &mut header.cond, Self::condition),
                     false => self.condition(&mut header.cond),
                 };
                 if ty == Ty::Mask {
-                    self.masked_sites.insert(site);
-                    self.masked_sites.insert(test_site);
+                    self.mask_site(test_site, header.while_token.span);
+                    self.mask_site(site, header.while_token.span);
                     (test, costly_test) =
                         (Some(template.take(&mut header.cond)), self.tally.cost - before > WORTH_SKIPPING);
                 }
@@ -121,10 +121,10 @@ impl Pass<'_> {
             Expr::Loop(header) => (header.loop_token.span, &header.label, &mut header.body),
             _ => return Ty::Unknown,
         };
-        let (_, is_left) = self.target_body(Target::new(site, name, true, masked, test.is_some()), body);
+        self.target_body(Target::new(site, name, true, test.is_some()), body);
         self.variables.forget(mark);
-        let span = at(span);
-        if !masked {
+        let (span, is_left) = (at(span), self.sites.left.contains(&site.number));
+        if !site.masked {
             return Ty::Unknown;
         }
         let (runtime, outer, token) = (self.runtime(span), self.scope(), self.token());
@@ -135,7 +135,7 @@ impl Pass<'_> {
         let last = (is_left && (test.is_none() || costly_test)).then_some(&stop);
         // After the test, which LLVM copies to the end of the loop along with whatever comes before it.
         let pin = (is_left || test.is_some()).then(|| quote_spanned!(span=> #live.pin(#token);));
-        let turn = self.turn(site, body, span, &mut template);
+        let turn = self.turn(site.number, body, span, &mut template);
         let mut body_expr = template.fill(quote_spanned!(span=> { #first #pin #turn #last }));
         let mut template = Template::default();
         let repeated = match expr {
@@ -159,34 +159,29 @@ impl Pass<'_> {
 
     pub(super) fn labelled_block(&mut self, expr: &mut Expr) -> Ty {
         let Expr::Block(labelled) = expr else { return Ty::Unknown };
-        let (site, masked) = self.site();
-        let (ty, _) = self.target_body(Target::new(site, &labelled.label, false, masked, false), &mut labelled.block);
-        if !masked {
+        let site = self.sites.open();
+        let ty = self.target_body(Target::new(site, &labelled.label, false, false), &mut labelled.block);
+        if !site.masked {
             return ty;
         }
         let (span, mut template) = (at(labelled.label.span()), Template::default());
-        let (runtime, outer, live) = (self.runtime(span), self.scope(), hidden("live", site));
-        let (turn, token) = (self.turn(site, &mut labelled.block, span, &mut template), self.token());
+        let (runtime, outer, live) = (self.runtime(span), self.scope(), hidden("live", site.number));
+        let (turn, token) = (self.turn(site.number, &mut labelled.block, span, &mut template), self.token());
         *expr =
             template.fill(quote_spanned!(span=> { let #live = &#runtime::Masked::entering(#token, #outer); #turn }));
         Ty::Unknown
     }
 
-    /// Lowers the body of a loop or labelled block. Gives its type, and whether lanes `break` out of it.
-    fn target_body(&mut self, target: Target, body: &mut Block) -> (Ty, bool) {
+    /// Lowers the body of a loop or labelled block.
+    fn target_body(&mut self, target: Target, body: &mut Block) -> Ty {
+        let (site, mut region) = (target.site, Region::new(hidden("turn", target.site.number)));
         // Lanes come back from a `continue`, so up to the first one a turn has all that the loop has.
-        let (site, masked, (shrink_site, shrinks)) = (target.site, target.masked, self.site());
-        let dormant = !target.has_width && !shrinks;
-        let (ty, frame) = self.within(Frame::Target(target), |pass| {
-            let mut region = Region::new(hidden("turn", site));
-            region.dormant = dormant;
-            if masked { pass.within(Frame::Region(region), |pass| pass.block(body)).0 } else { pass.block(body) }
+        region.dormant = !(target.has_width || target.is_loop && self.sites.left.contains(&site.number));
+        let ty = self.within(Frame::Target(target), |pass| {
+            if site.masked { pass.within(Frame::Region(region), |pass| pass.block(body)) } else { pass.block(body) }
         });
-        let is_left = matches!(frame, Some(Frame::Target(target)) if target.is_left && target.is_loop);
-        if is_left {
-            self.masked_sites.insert(shrink_site);
-        }
-        (ty, is_left)
+        self.sites.close(site);
+        ty
     }
 
     /// One turn of a masked loop, for the lanes that are still in it.

@@ -3,6 +3,7 @@
 
 use super::Pass;
 use super::regions::Frame;
+use super::sites::Site;
 use super::template::{Template, at, hidden};
 use super::types::{Ty, innermost};
 use proc_macro2::Ident;
@@ -11,20 +12,16 @@ use syn::{Expr, Label, Lifetime};
 
 /// A loop or a labelled block.
 pub struct Target {
-    pub site: usize,
+    pub site: Site,
     label: Option<Ident>,
     pub is_loop: bool,
-    pub masked: bool,
     /// Whether the type of its mask is settled.
     pub has_width: bool,
-    /// Whether lanes `break` out of it.
-    pub is_left: bool,
 }
 
 impl Target {
-    pub fn new(site: usize, label: &Option<Label>, is_loop: bool, masked: bool, has_width: bool) -> Self {
-        let label = label.as_ref().map(|label| label.name.ident.clone());
-        Self { site, label, is_loop, masked, has_width, is_left: false }
+    pub fn new(site: Site, label: &Option<Label>, is_loop: bool, has_width: bool) -> Self {
+        Self { site, label: label.as_ref().map(|label| label.name.ident.clone()), is_loop, has_width }
     }
 }
 
@@ -40,6 +37,9 @@ impl Pass<'_> {
         };
         let Some(position) = self.frame_of(name) else { return Ty::Unknown };
         let [Frame::Target(target), inner @ ..] = &mut self.frames[position..] else { return Ty::Unknown };
+        let passed = inner.iter().filter_map(Frame::target).map(|passed| passed.site.number);
+        self.sites.left.extend(passed.chain(breaks.then_some(target.site.number)));
+        self.sites.jumps.push(target.site.number);
         let Some(innermost) = inner.iter().rposition(|frame| matches!(frame, Frame::Region(_))) else {
             return Ty::Unknown;
         };
@@ -53,17 +53,12 @@ impl Pass<'_> {
                     (region.dormant, region.departures) = (false, region.departures + 1);
                     left.push(region.mask.clone());
                 }
-                Frame::Target(passed) if passed.masked => {
-                    passed.is_left = true;
-                    left.push(hidden("live", passed.site));
-                }
-                Frame::Target(_) => {}
+                Frame::Target(passed) => left.extend(passed.site.masked.then(|| hidden("live", passed.site.number))),
             }
         }
         let (site, settles_width) = (target.site, !target.has_width && !left.is_empty());
         target.has_width |= settles_width;
-        target.is_left |= breaks;
-        self.masked_sites.insert(site);
+        self.mask_site(site, span);
         if has_value {
             let message =
                 "lanes may leave at different times, so `break` cannot have a value; assign it to a vector first";
@@ -71,7 +66,7 @@ impl Pass<'_> {
             return Ty::Unknown;
         }
         let token = self.token();
-        left.extend(breaks.then(|| hidden("live", site)));
+        left.extend(breaks.then(|| hidden("live", site.number)));
         let leaves = left.iter().enumerate().map(|(k, mask)| {
             let leave = Ident::new(if k == 0 && settles_width { "leave_first" } else { "leave" }, at(span));
             quote_spanned!(at(span)=> #mask.#leave(#token, #current);)
@@ -83,8 +78,7 @@ impl Pass<'_> {
 
     /// The position among the frames of the target that a jump with this label goes to.
     fn frame_of(&self, label: &Option<Lifetime>) -> Option<usize> {
-        let mut targets =
-            self.frames.iter().map(|frame| if let Frame::Target(target) = frame { Some(target) } else { None });
+        let mut targets = self.frames.iter().map(Frame::target);
         match label {
             Some(label) => innermost(targets.map(|target| target?.label.as_ref()), &label.ident),
             None => targets.rposition(|target| target.is_some_and(|target| target.is_loop)),

@@ -20,15 +20,21 @@ pub enum Class {
 pub struct Operation {
     pub class: Class,
     pub result: Ty,
+    probed_form: &'static str,
 }
 
-fn look_up(name: &str, rows: &[(Class, Ty, &str)]) -> Option<Operation> {
-    let (class, result, _) =
-        rows.iter().find(|(_, _, names)| names.split_ascii_whitespace().any(|known| known == name))?;
-    Some(Operation { class: *class, result: result.clone() })
+fn look_up(name: &str, rows: &[(Class, Ty, &'static str)]) -> Option<Operation> {
+    rows.iter().find_map(|(class, result, names)| {
+        let mut entries = names.split_ascii_whitespace().map(|entry| entry.split_once('/').unwrap_or((entry, "")));
+        let (_, probed_form) = entries.find(|(known, _)| *known == name)?;
+        Some(Operation { class: *class, result: result.clone(), probed_form })
+    })
 }
 
 /// A method of `Simd` or `Mask`.
+///
+/// A call on a receiver that the macro cannot see is worth a probe if LLVM would not rebuild the method from the portable
+/// back end, and no primitive has it. Those names end in `/` and their number of arguments, or `T` for one lane type.
 pub fn method(receiver: &Ty, name: &str) -> Option<Operation> {
     use Class::*;
     let (pair, scalars) = (Ty::Tuple(vec![Ty::Vector, Ty::Vector]), Ty::sequence(Ty::Scalar));
@@ -40,37 +46,37 @@ pub fn method(receiver: &Ty, name: &str) -> Option<Operation> {
             (
                 Pure,
                 Ty::Vector,
-                "min max abs signum midpoint cast saturating_cast to_le_bytes to_be_bytes to_ne_bytes saturating_add
-                 saturating_sub wrapping_add wrapping_sub wrapping_mul wrapping_neg wrapping_abs wrapping_shl
-                 wrapping_shr mul_high abs_diff unsigned_abs rotate_left rotate_right count_ones count_zeros
-                 leading_zeros trailing_zeros swap_bytes reverse_bits mul_add sqrt recip copysign floor ceil trunc round
-                 round_ties_even fract to_bits to_ascii_lowercase to_ascii_uppercase reverse rotate_elements_left
-                 rotate_elements_right swizzle_dyn",
+                "min max abs signum midpoint cast/T saturating_cast/T to_le_bytes to_be_bytes to_ne_bytes
+                 saturating_add saturating_sub wrapping_add wrapping_sub wrapping_mul wrapping_neg wrapping_abs
+                 wrapping_shl wrapping_shr mul_high/1 abs_diff unsigned_abs rotate_left rotate_right count_ones
+                 count_zeros leading_zeros trailing_zeros swap_bytes reverse_bits mul_add sqrt recip copysign floor
+                 ceil trunc round round_ties_even fract to_bits to_ascii_lowercase to_ascii_uppercase reverse
+                 rotate_elements_left rotate_elements_right swizzle_dyn/1",
             ),
             (
                 Pure,
                 Ty::Mask,
-                "simd_eq simd_ne simd_lt simd_le simd_gt simd_ge is_nan is_finite is_infinite is_sign_negative
-                 is_sign_positive is_ascii is_ascii_alphabetic is_ascii_alphanumeric is_ascii_control is_ascii_digit
-                 is_ascii_graphic is_ascii_hexdigit is_ascii_lowercase is_ascii_uppercase is_ascii_punctuation
-                 is_ascii_whitespace",
+                "simd_eq/1 simd_ne/1 simd_lt/1 simd_le/1 simd_gt/1 simd_ge/1 is_nan is_finite is_infinite
+                 is_sign_negative is_sign_positive is_ascii is_ascii_alphabetic is_ascii_alphanumeric is_ascii_control
+                 is_ascii_digit is_ascii_graphic is_ascii_hexdigit is_ascii_lowercase is_ascii_uppercase
+                 is_ascii_punctuation is_ascii_whitespace",
             ),
-            (Pure, pair.clone(), "interleave deinterleave"),
+            (Pure, pair.clone(), "interleave/1 deinterleave/1"),
             (Costly, pair, "sin_cos"),
             (
                 Costly,
                 Ty::Vector,
-                "pow powi wrapping_pow exp exp2 ln log2 log10 powf sin cos tan atan atan2 tanh compress compress_or
-                 expand",
+                "pow powi wrapping_pow exp exp2 ln log2 log10 powf sin cos tan atan atan2 tanh compress/1
+                 compress_or/2 expand/1",
             ),
             (Masked, Ty::Vector, "clamp wrapping_div wrapping_rem"),
-            (Masked, Ty::Unknown, "copy_to_slice store_partial store_select scatter"),
-            (Reduction, Ty::Vector, "prefix_sum"),
+            (Masked, Ty::Unknown, "copy_to_slice/1 store_partial/1 store_select/2 scatter/2"),
+            (Reduction, Ty::Vector, "prefix_sum/0"),
             (
                 Reduction,
                 Ty::Scalar,
-                "reduce_sum reduce_sum_ordered reduce_sum_wide reduce_product reduce_min reduce_max reduce_and reduce_or
-                 reduce_xor sad compress_store",
+                "reduce_sum/0 reduce_sum_ordered/0 reduce_sum_wide/0 reduce_product/0 reduce_min/0 reduce_max/0
+                 reduce_and/0 reduce_or/0 reduce_xor/0 sad/1 compress_store/2",
             ),
         ],
         Ty::Mask => &[
@@ -79,9 +85,9 @@ pub fn method(receiver: &Ty, name: &str) -> Option<Operation> {
             (Pure, Ty::Mask, "cast"),
             (Pure, Ty::Vector, "select"),
             (Pure, scalars, "to_array"),
-            (Pure, Ty::Scalar, "to_bitmask"),
+            (Pure, Ty::Scalar, "to_bitmask/0"),
             (Reduction, Ty::Scalar, "any all count"),
-            (Reduction, Ty::Unknown, "first_set"),
+            (Reduction, Ty::Unknown, "first_set/0"),
         ],
         _ => &[],
     };
@@ -107,24 +113,15 @@ pub fn function(owner: &Ty, name: &str) -> Option<Operation> {
     look_up(name, rows)
 }
 
-/// Whether a call on a receiver that the macro cannot see is worth a probe: the method is one that LLVM would not
-/// rebuild from the portable back end, and no primitive has it. The runtime's `NotVector` has the same methods.
+/// Whether a call on a receiver that the macro cannot see is worth a probe.
 pub fn is_probed(call: &ExprMethodCall) -> bool {
     let is_lane = |argument: &_| matches!(argument, GenericArgument::Type(ty) if Ty::written(ty) == Ty::Scalar);
-    let names = match (call.args.len(), &call.turbofish) {
-        (0, Some(generics)) if generics.args.len() == 1 && is_lane(&generics.args[0]) => "cast saturating_cast",
-        (0, None) => {
-            "reduce_sum reduce_sum_ordered reduce_sum_wide reduce_product reduce_min reduce_max reduce_and reduce_or
-             reduce_xor prefix_sum to_bitmask first_set"
-        }
-        (1, None) => {
-            "simd_eq simd_ne simd_lt simd_le simd_gt simd_ge sad mul_high compress expand swizzle_dyn interleave
-             deinterleave copy_to_slice store_partial"
-        }
-        (2, None) => "compress_or compress_store store_select scatter",
-        _ => "",
+    let form = match (call.args.len(), &call.turbofish) {
+        (0, Some(generics)) if generics.args.len() == 1 && is_lane(&generics.args[0]) => "T".into(),
+        (count, None) => count.to_string(),
+        _ => return false,
     };
-    names.split_ascii_whitespace().any(|known| call.method == known)
+    any_method(&call.method.to_string()).is_some_and(|operation| operation.probed_form == form)
 }
 
 /// The result of a method of a slice or iterator.

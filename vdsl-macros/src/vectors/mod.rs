@@ -15,6 +15,7 @@ mod macros;
 mod methods;
 mod operators;
 mod regions;
+mod sites;
 mod swizzle;
 mod template;
 mod types;
@@ -23,36 +24,34 @@ use crate::context::Context;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use regions::Frame;
-use std::collections::BTreeSet;
+use sites::Sites;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use syn::{Block, Error, Result, ReturnType, Signature, parse_quote};
 use types::{Ty, Variables};
 
 pub fn lower(cx: &Context, signature: &Signature, body: &mut Block) -> Result<()> {
     let structs = swizzle::known_structs(body);
-    let mut masked_sites = BTreeSet::new();
-    // Whether a loop is masked depends on the types in its body, and they on whether it is masked. A round that finds
-    // a new masked site is thrown away. Most kernels take one round, and those with masked loops two.
-    loop {
-        let (mut lowered, known) = (body.clone(), masked_sites.len());
-        let mut pass = Pass::new(cx, signature, &structs, &mut masked_sites);
-        let result = pass.block(&mut lowered);
-        if pass.masked_sites.len() > known {
-            continue;
-        }
-        if let (Ty::Mask, ReturnType::Type(_, output), Some(tail)) = (result, &signature.output, body.stmts.last())
-            && types::is_bool(output)
-        {
-            pass.refuse_mask(tail);
-        }
-        lowered.stmts.splice(0..0, pass.preamble().stmts);
-        *body = lowered;
-        let combined = pass.errors.into_iter().reduce(|mut all, next| {
-            all.combine(next);
-            all
-        });
-        return combined.map_or(Ok(()), Err);
+    // Whether a loop is masked is known only at its end, so a survey goes first. If it finds no such site, as in most
+    // kernels, its result stands.
+    let (mut pass, mut lowered) = (Pass::new(cx, signature, &structs, Sites::default()), body.clone());
+    let mut result = pass.block(&mut lowered);
+    if let Some(sites) = pass.sites.surveyed() {
+        (pass, lowered) = (Pass::new(cx, signature, &structs, sites), body.clone());
+        result = pass.block(&mut lowered);
     }
+    if let (Ty::Mask, ReturnType::Type(_, output), Some(tail)) = (result, &signature.output, body.stmts.last())
+        && types::is_bool(output)
+    {
+        pass.refuse_mask(tail);
+    }
+    lowered.stmts.splice(0..0, pass.preamble().stmts);
+    *body = lowered;
+    let combined = pass.errors.into_iter().reduce(|mut all, next| {
+        all.combine(next);
+        all
+    });
+    combined.map_or(Ok(()), Err)
 }
 
 struct Pass<'a> {
@@ -60,9 +59,7 @@ struct Pass<'a> {
     variables: Variables,
     /// The places that the kernel shows to be structs, by using a field that no vector has.
     structs: &'a BTreeSet<String>,
-    /// The numbers of the loops, `&&`s and `let`s that an earlier round found to need their masked form.
-    masked_sites: &'a mut BTreeSet<usize>,
-    sites: usize,
+    sites: Sites,
     names: usize,
     /// The masks and jump targets around the current expression, outermost first.
     frames: Vec<Frame>,
@@ -77,6 +74,8 @@ struct Pass<'a> {
     tally: Tally,
     /// The swizzles that probes name, and whether each has no lane twice.
     probed_names: Vec<(String, bool)>,
+    /// For each method whose call is written twice, a method that lets the other copy compile.
+    probed_calls: BTreeMap<Ident, TokenStream>,
     needs_imports: bool,
     errors: Vec<Error>,
 }
@@ -113,18 +112,12 @@ impl Tally {
 const WORTH_SKIPPING: usize = 12;
 
 impl<'a> Pass<'a> {
-    fn new(
-        cx: &'a Context,
-        signature: &Signature,
-        structs: &'a BTreeSet<String>,
-        masked_sites: &'a mut BTreeSet<usize>,
-    ) -> Self {
+    fn new(cx: &'a Context, signature: &Signature, structs: &'a BTreeSet<String>, sites: Sites) -> Self {
         Self {
             cx,
             variables: Variables::of_parameters(signature),
             structs,
-            masked_sites,
-            sites: 0,
+            sites,
             names: 0,
             frames: Vec::new(),
             depth: 0,
@@ -134,6 +127,7 @@ impl<'a> Pass<'a> {
             in_unknown_macro: false,
             tally: Tally::default(),
             probed_names: Vec::new(),
+            probed_calls: BTreeMap::new(),
             needs_imports: false,
             errors: Vec::new(),
         }
@@ -182,12 +176,6 @@ impl<'a> Pass<'a> {
         self.names
     }
 
-    /// The next site's number, and whether it needs its masked form. Every round must ask for the same sites.
-    fn site(&mut self) -> (usize, bool) {
-        self.sites += 1;
-        (self.sites, self.masked_sites.contains(&self.sites))
-    }
-
     fn refuse(&mut self, tokens: impl ToTokens, message: impl Display) {
         self.errors.push(Error::new_spanned(tokens, message));
     }
@@ -203,7 +191,6 @@ impl<'a> Pass<'a> {
         let runtime = self.runtime(Span::mixed_site());
         let imports = self.needs_imports.then(|| {
             quote! {
-                #[allow(unused_imports)]
                 use #runtime::{
                     AllLanes as __vdsl_all_lanes, Fallback as _, Peek as _, ProbeFallback as _, ProbeMut as _,
                     ReceiverFallback as _, Table as _,
@@ -211,6 +198,8 @@ impl<'a> Pass<'a> {
             }
         });
         let names = self.probed_names.iter().map(|(name, distinct)| swizzle::define_name(&runtime, name, *distinct));
-        parse_quote!({ #imports #(#names)* })
+        let methods = self.probed_calls.values();
+        let never = (methods.len() > 0).then(|| quote!(enum __VdslNever {} impl __VdslNever { #(#methods)* }));
+        parse_quote!({ #imports #never #(#names)* })
     }
 }

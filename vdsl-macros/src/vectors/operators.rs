@@ -203,13 +203,15 @@ impl Pass<'_> {
     /// `&&` and `||`. On masks, the right side is evaluated for the lanes that the left has not settled.
     fn lazy(&mut self, expr: &mut Expr, operator: &Operator) -> Ty {
         let Expr::Binary(ExprBinary { left, right, .. }) = expr else { return Ty::Unknown };
-        let ((site, masked), open_widths) = (self.site(), self.tally.open_widths);
+        let open_widths = self.tally.open_widths;
         let (left_ty, left_has_width) = self.has_width(|pass| pass.condition(left));
-        if left_ty != Ty::Mask && !masked {
+        let site = self.sites.open();
+        if left_ty != Ty::Mask && !site.masked {
             if self.condition(right) != Ty::Mask {
                 return Ty::Scalar;
             }
-            self.masked_sites.insert(site);
+            self.mask_site(site, operator.span);
+            self.sites.close(site);
             return Ty::Mask;
         }
         let (span, mut template) = (at(operator.span), Template::default());
@@ -219,7 +221,7 @@ impl Pass<'_> {
             return Ty::Unknown;
         }
         let (runtime, outer, token) = (self.runtime(span), self.scope(), self.token());
-        let (first, open) = (hidden("first", site), hidden("open", site));
+        let (first, open) = (hidden("first", site.number), hidden("open", site.number));
         let before = self.tally.cost;
         let (_, right_has_width) =
             self.in_condition(&open, right, |pass, right| pass.has_width(|pass| pass.condition(right)));

@@ -6,7 +6,7 @@
 
 use super::Pass;
 use super::jumps::Target;
-use super::template::Template;
+use super::template::{Template, attributes, restore};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use std::fmt::Display;
@@ -95,9 +95,11 @@ impl Pass<'_> {
         }
     }
 
-    pub(super) fn within<R>(&mut self, frame: Frame, lower: impl FnOnce(&mut Self) -> R) -> (R, Option<Frame>) {
+    pub(super) fn within<R>(&mut self, frame: Frame, lower: impl FnOnce(&mut Self) -> R) -> R {
         self.frames.push(frame);
-        (lower(self), self.frames.pop())
+        let result = lower(self);
+        self.frames.pop();
+        result
     }
 
     /// Lowers a part of a condition that only the lanes of `mask` reach.
@@ -108,7 +110,7 @@ impl Pass<'_> {
         lower: impl FnOnce(&mut Self, &mut Expr) -> R,
     ) -> R {
         let (region, skips) = (Region { is_condition: true, ..Region::new(mask.clone()) }, self.tally.skips);
-        let (result, _) = self.within(Frame::Region(region), |pass| lower(pass, part));
+        let result = self.within(Frame::Region(region), |pass| lower(pass, part));
         if self.tally.skips > skips {
             let (runtime, end, mut template) = (self.runtime(Span::mixed_site()), end_of(mask), Template::default());
             let value = template.take(part);
@@ -138,12 +140,17 @@ impl Pass<'_> {
     pub(super) fn leave_after(&mut self, operand: &mut Expr) {
         let Some(check) = self.leave_if_empty() else { return };
         let (mut template, value) = (Template::default(), Ident::new("__vdsl_value", Span::mixed_site()));
-        let hole = template.take(operand);
+        let (kept, hole) = (attributes(operand).map(std::mem::take), template.take(operand));
         *operand = template.fill(quote!(match #hole { #value => { #check #value } }));
+        restore(operand, kept);
     }
 }
 
 impl Frame {
+    pub fn target(&self) -> Option<&Target> {
+        if let Frame::Target(target) = self { Some(target) } else { None }
+    }
+
     fn is_loop(&self) -> bool {
         matches!(self, Frame::Target(target) if target.is_loop)
     }

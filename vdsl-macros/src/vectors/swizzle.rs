@@ -163,12 +163,10 @@ pub fn known_structs(body: &Block) -> BTreeSet<String> {
 
 /// The types that give a probe's result a field of this name.
 pub fn define_name(runtime: &TokenStream, name: &str, distinct: bool) -> TokenStream {
-    let (field, marker, view) = (format_ident!("{name}"), name_marker(name), format_ident!("__vdsl_view_{name}"));
+    let (field, marker, view) = (format_ident!("{name}"), name_marker(name), format_ident!("__VdslView{name}"));
     let distinct = distinct.then(|| quote!(impl #runtime::Distinct for #marker {}));
     quote! {
-        #[allow(non_camel_case_types)]
         struct #marker;
-        #[allow(non_camel_case_types)]
         struct #view<__V> { #field: __V }
         impl #runtime::FieldName for #marker {
             type View<__V> = #view<__V>;
@@ -182,7 +180,7 @@ pub fn define_name(runtime: &TokenStream, name: &str, distinct: bool) -> TokenSt
 }
 
 fn name_marker(name: &str) -> Ident {
-    format_ident!("__vdsl_name_{name}")
+    format_ident!("__VdslName{name}")
 }
 
 /// How the base of a field with this name is used, when the field is used as `usage`.

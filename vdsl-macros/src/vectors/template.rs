@@ -133,3 +133,10 @@ pub fn attributes(expr: &mut Expr) -> Option<&mut Vec<Attribute>> {
         Array Block Break Call Continue Field ForLoop If Index Loop Macro Match MethodCall Paren Path Tuple Unary While
     }
 }
+
+/// Gives an expression the attributes of the one that it replaces.
+pub fn restore(expr: &mut Expr, kept: Option<Vec<Attribute>>) {
+    if let (Some(attributes), Some(kept)) = (attributes(expr), kept) {
+        attributes.splice(0..0, kept);
+    }
+}

@@ -157,8 +157,10 @@ pub fn innermost<'a>(
 pub struct Variable {
     name: Ident,
     pub ty: Ty,
-    /// The site of its `let`, if that has no value.
-    pub declared_at: Option<usize>,
+    /// Whether its `let` has no value.
+    pub is_late: bool,
+    /// Whether it is late, and assigned under a mask.
+    pub is_merged: bool,
     /// Whether it may be a mask whose width is left to inference.
     pub open_width: bool,
 }
@@ -205,7 +207,7 @@ impl Variables {
     }
 
     pub fn declare(&mut self, name: Ident, ty: Ty) {
-        self.0.push(Variable { name, ty, declared_at: None, open_width: false });
+        self.0.push(Variable { name, ty, is_late: false, is_merged: false, open_width: false });
     }
 
     /// Declares the variables of a pattern that matches a `ty`.

@@ -275,10 +275,11 @@ where
 }
 
 /// A place on which a method with the name of one of vdsl's is called. The macro writes the call twice: on what
-/// `__vdsl_reach` gives if that is `Some`, and as the user wrote it.
-pub struct Receiver<V>(pub V);
+/// `__vdsl_reach` gives if that is `Some`, and as the user wrote it. `Never` has no value, and lets the first call
+/// compile for a receiver that is no vector.
+pub struct Receiver<V, Never>(pub V, pub Option<Never>);
 
-impl<V: AsVector> Receiver<V> {
+impl<V: AsVector, Never> Receiver<V, Never> {
     #[inline(always)]
     pub fn __vdsl_reach<const TARGETS: u8>(
         self,
@@ -289,47 +290,11 @@ impl<V: AsVector> Receiver<V> {
     }
 }
 
-pub trait ReceiverFallback: Sized {
+pub trait ReceiverFallback<Never>: Sized {
     #[inline(always)]
-    fn __vdsl_reach<Tk>(self, _token: Tk, _slot: &mut Option<()>) -> Option<NotVector> {
+    fn __vdsl_reach<Tk>(self, _token: Tk, _slot: &mut Option<()>) -> Option<Never> {
         None
     }
 }
 
-impl<V> ReceiverFallback for Receiver<V> {}
-
-/// Lets the first of the two calls compile for a receiver that is no vector.
-#[derive(Clone, Copy)]
-pub enum NotVector {}
-
-macro_rules! never_called {
-    ($($($name:ident)*: $parameters:tt;)*) => {
-        impl NotVector {
-            $($(never_called!(@method $name $parameters);)*)*
-        }
-    };
-    (@method $name:ident ($($parameter:tt)*)) => {
-        pub fn $name(self, $($parameter: impl Sized),*) -> ! {
-            match self {}
-        }
-    };
-}
-
-#[expect(clippy::extra_unused_type_parameters, reason = "the user wrote one")]
-impl NotVector {
-    pub fn cast<U>(self) -> ! {
-        match self {}
-    }
-
-    pub fn saturating_cast<U>(self) -> ! {
-        match self {}
-    }
-}
-
-never_called! {
-    reduce_sum reduce_sum_ordered reduce_sum_wide reduce_product reduce_min reduce_max reduce_and reduce_or reduce_xor
-        prefix_sum to_bitmask first_set: ();
-    simd_eq simd_ne simd_lt simd_le simd_gt simd_ge sad mul_high compress expand swizzle_dyn interleave deinterleave
-        copy_to_slice store_partial: (_);
-    compress_or compress_store store_select scatter: (_ _);
-}
+impl<V, Never> ReceiverFallback<Never> for Receiver<V, Never> {}
