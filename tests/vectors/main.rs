@@ -16,5 +16,6 @@ mod masks;
 mod memory;
 mod ordinary;
 mod panics;
+mod sign_masks;
 mod swizzles;
 mod traits;

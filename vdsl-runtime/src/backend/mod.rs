@@ -349,6 +349,11 @@ pub trait Backend: sealed::Sealed + Copy + 'static {
             unsafe { reinterpret(a) }
         }
 
+        /// As `to_bits`, for bits that only go back into a mask or are tested for zero, and so stay in a mask register.
+        fn to_mask_register<T: Lane>(self, mask: Self::Reg) -> u64 {
+            self.to_bits::<T>(mask)
+        }
+
         /// Whether any lane of the mask is set.
         fn any<T: Lane>(self, mask: Self::Reg) -> bool {
             self.to_bits::<T>(mask) != 0

@@ -98,16 +98,18 @@ impl<B: Backend, T: Lane, const N: usize> Mask<B, T, N> {
             if const { T::BYTES == 2 && N * 2 > B::BYTES && !B::MASK_REGISTERS } {
                 // Packing two registers is cheaper than packing each with zeros.
                 let bytes = self.resize::<i8>();
-                fitted!(self.0.backend, N, |b| bytes.to_bits_on(b))
+                fitted!(self.0.backend, N, |b| bytes.to_bits_on::<_, false>(b))
             } else {
-                fitted!(self.0.backend, N * T::BYTES, |b| self.to_bits_on(b))
+                fitted!(self.0.backend, N * T::BYTES, |b| self.to_bits_on::<_, false>(b))
             }
         }
 
-        fn to_bits_on<C: Backend>(self, b: C) -> u64 {
+        fn to_bits_on<C: Backend, const FOR_MASK: bool>(self, b: C) -> u64 {
             let mut bits = 0;
             unrolled!(r < (N * T::BYTES).div_ceil(C::BYTES) => {
-                bits |= b.to_bits::<T>(self.0.register::<C>(r)).wrapping_shl((r * C::BYTES / T::BYTES) as u32)
+                let mask = self.0.register::<C>(r);
+                let part = if const { FOR_MASK } { b.to_mask_register::<T>(mask) } else { b.to_bits::<T>(mask) };
+                bits |= part.wrapping_shl((r * C::BYTES / T::BYTES) as u32)
             });
             bits & Self::ALL_BITS
         }
@@ -119,7 +121,9 @@ impl<B: Backend, T: Lane, const N: usize> Mask<B, T, N> {
         fn any_on<C: Backend>(self, b: C) -> bool {
             if const { C::MASK_REGISTERS } {
                 let mut bits = 0;
-                unrolled!(r < (N * T::BYTES).div_ceil(C::BYTES) => bits |= b.to_bits::<T>(self.0.register::<C>(r)));
+                unrolled!(r < (N * T::BYTES).div_ceil(C::BYTES) => {
+                    bits |= b.to_mask_register::<T>(self.0.register::<C>(r))
+                });
                 return bits != 0;
             }
             let mut merged = self.0.register::<C>(0);
@@ -149,7 +153,8 @@ impl<B: Backend, T: Lane, const N: usize> Mask<B, T, N> {
             if const { T::BYTES == U::BYTES } {
                 Mask(self.0.retype())
             } else if const { B::MASK_REGISTERS && N <= 64 } {
-                Mask::from_bits(self.0.backend, fitted!(self.0.backend, N * T::BYTES, |b| self.to_bits_on(b)))
+                let bits = fitted!(self.0.backend, N * T::BYTES, |b| self.to_bits_on::<_, true>(b));
+                Mask::from_bits(self.0.backend, bits)
             } else {
                 Mask(self.0.retype::<T::Signed>().cast_in_range::<U::Signed>().retype())
             }

@@ -22,6 +22,43 @@ impl<R: Register, const LEVEL: u8> X86<R, LEVEL> {
     }
 }
 
+/// Sign bits, by an instruction that LLVM cannot change.
+///
+/// With AVX-512 it would take them through a mask register, as `vpmovd2m` and `kmov`. LLVM 22 (Rust 1.95 and 1.96) then
+/// fuses the two, at 16 and 32 bytes, even if a later instruction both reads and writes that register, which is left
+/// unset. See llvm-project pull request 198220. Its `X86CompressEVEX` pass spares 16-bit lanes.
+pub(super) mod movemask {
+    use core::arch::x86_64::{__m128i, __m256i};
+
+    macro_rules! movemasks {
+        ($($name:ident: $R:ident $class:ident $instruction:literal;)*) => {$(
+            #[inline]
+            #[target_feature(enable = "avx2")]
+            pub fn $name(mask: $R) -> u64 {
+                let bits: u64;
+                // SAFETY: AVX2 has the instruction, which only sets its destination, and a register has at most 32 lanes.
+                unsafe {
+                    core::arch::asm!(
+                        concat!($instruction, " {:e}, {}"), lateout(reg) bits, in($class) mask,
+                        options(pure, nomem, nostack, preserves_flags),
+                    );
+                    core::hint::assert_unchecked(bits <= u32::MAX as u64);
+                }
+                bits
+            }
+        )*};
+    }
+
+    movemasks! {
+        bytes_xmm: __m128i xmm_reg "vpmovmskb";
+        bytes_ymm: __m256i ymm_reg "vpmovmskb";
+        singles_xmm: __m128i xmm_reg "vmovmskps";
+        singles_ymm: __m256i ymm_reg "vmovmskps";
+        doubles_xmm: __m128i xmm_reg "vmovmskpd";
+        doubles_ymm: __m256i ymm_reg "vmovmskpd";
+    }
+}
+
 macro_rules! primitives {
     () => {
         inlined! {
@@ -82,6 +119,15 @@ macro_rules! primitives {
 
             fn to_bits<T: Lane>(self, mask: R) -> u64 {
                 match T::BYTES {
+                    _ if const { !Self::V4 || Self::ZMM || T::BYTES == 2 } => self.to_mask_register::<T>(mask),
+                    1 => narrow!([mask::movemask::bytes_xmm, mask::movemask::bytes_ymm](mask)),
+                    4 => narrow!([mask::movemask::singles_xmm, mask::movemask::singles_ymm](mask)),
+                    _ => narrow!([mask::movemask::doubles_xmm, mask::movemask::doubles_ymm](mask)),
+                }
+            }
+
+            fn to_mask_register<T: Lane>(self, mask: R) -> u64 {
+                match T::BYTES {
                     1 => sized!([_mm_movemask_epi8, _mm256_movemask_epi8, _mm512_movepi8_mask](mask) as u64),
                     2 if Self::V4 => {
                         sized!([_mm_movepi16_mask, _mm256_movepi16_mask, _mm512_movepi16_mask](mask) as u64)
@@ -96,7 +142,7 @@ macro_rules! primitives {
                 if const { T::BYTES == 2 && !Self::V4 } {
                     self.to_bits::<u8>(mask) != 0
                 } else {
-                    self.to_bits::<T>(mask) != 0
+                    self.to_mask_register::<T>(mask) != 0
                 }
             }
 

@@ -68,7 +68,7 @@ macro_rules! primitives {
                 // SAFETY: the caller's promise.
                 unsafe {
                     if Self::V4 {
-                        self.store_bits(a, target, self.to_bits::<T>(mask));
+                        self.store_bits(a, target, self.to_mask_register::<T>(mask));
                     } else {
                         partial::store_blended(self, a, target, mask);
                     }
