@@ -249,6 +249,25 @@ fn chained_swizzles_count_as_one() {
     });
 }
 
+#[vkernel]
+fn before_the_first_jump(mut v: i32x4) -> i32x8 {
+    let mut wide = i32x8::splat(0);
+    loop {
+        wide.hi += 1;
+        wide.lo.yx += 10;
+        v += 1;
+        if v > 2 {
+            break;
+        }
+    }
+    wide
+}
+
+#[test]
+fn a_swizzle_does_not_give_a_loop_its_length() {
+    on_each_target(|_| assert_eq!(before_the_first_jump(Simd::iota()).to_array(), [30, 20, 0, 0, 3, 2, 1, 1]));
+}
+
 /// Panics at any use.
 #[derive(Clone, Copy)]
 struct Trap;

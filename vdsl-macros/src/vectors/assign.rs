@@ -183,7 +183,8 @@ impl Pass<'_> {
         let (runtime, token, guard) = (self.runtime(span), self.cx.token(), Ident::new("__vdsl_guard", span));
         let Some((outermost, first)) = copies.first() else { return quote_spanned!(span=> { #step; }) };
         let (mut before, mut after) = (TokenStream::new(), Vec::new());
-        before.extend(mask.map(|mask| quote_spanned!(span=> let #guard = #mask.guard();)));
+        let route = if self.is_length_open() { quote!(()) } else { quote_spanned!(span=> #runtime::Known) };
+        before.extend(mask.map(|mask| quote_spanned!(span=> let #guard = #mask.guard(#route);)));
         for (lanes, copy) in &copies {
             before.extend((lanes != outermost).then(|| quote_spanned!(span=> let mut #lanes = #copy;)));
             before.extend(

@@ -64,6 +64,13 @@ impl Pass<'_> {
         self.regions().any(|region| !region.dormant && !region.is_condition)
     }
 
+    /// Whether the mask is that of a loop or block whose first jump, which gives it its type, is yet to come.
+    pub(super) fn is_length_open(&self) -> bool {
+        let current = self.frames.iter().rposition(|frame| matches!(frame, Frame::Region(region) if !region.dormant));
+        let around = current.and_then(|current| self.frames[..current].last()?.target());
+        around.is_some_and(|target| target.site.masked && !target.has_width)
+    }
+
     pub(super) fn in_loop(&self) -> bool {
         self.frames.iter().any(Frame::is_loop)
     }

@@ -16,6 +16,8 @@ mod convert;
 mod count;
 #[allow(missing_docs)]
 mod fields;
+#[allow(missing_docs)]
+mod guard;
 mod horizontal;
 mod indexed;
 mod logic;
@@ -40,13 +42,14 @@ pub use mask::Mask;
 /// What the `vkernel` macro and `shuffle!` expand to.
 pub mod expansion {
     pub use super::fields::LaneAt;
+    pub use super::guard::{Known, Through};
     pub use super::indexed::{Indexed, Table};
     pub use super::logic::{Condition, Logic};
     pub use super::masked::Masked;
     pub use super::operators::{Lanewise, Operands, Update};
     pub use super::rearrange::{ShuffleIndices, Shuffled, all_below};
     pub use super::scope::{AllLanes, On};
-    pub use super::swizzle::{Even, Hi, Lanes, Lo, Odd, OnDrop, Through, WriteBack};
+    pub use super::swizzle::{Even, Hi, Lanes, Lo, Odd, OnDrop, WriteBack};
     pub use super::unseen::{
         Compared, Distinct, Fallback, FieldName, Peek, Probe, ProbeFallback, ProbeMut, Receiver, ReceiverFallback,
         must_be_vector,

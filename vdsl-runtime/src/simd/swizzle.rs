@@ -1,9 +1,8 @@
 //! Reading and assigning swizzles, on vectors that the `vkernel` macro can see.
 
+use super::Simd;
 use super::count::{Count, Halves, HasLane};
-use super::masked::Masked;
-use super::{Mask, Simd};
-use crate::number::{Element, Int};
+use crate::number::Element;
 use crate::target::Token;
 use crate::vector::shuffle::{Pattern, pattern};
 use core::marker::PhantomData;
@@ -41,7 +40,7 @@ halves! {
     Odd: |k| 2 * k + 1;
 }
 
-struct Read<S, const N: usize, const K: usize>(PhantomData<S>);
+pub(super) struct Read<S, const N: usize, const K: usize>(PhantomData<S>);
 
 impl<S: Swizzle<N, K>, const N: usize, const K: usize> Pattern for Read<S, N, K> {
     const LANES: [u8; 64] = S::LANES;
@@ -146,57 +145,5 @@ impl<W: WriteBack> Drop for OnDrop<W> {
     #[inline(always)]
     fn drop(&mut self) {
         self.0.write_back(Token::PORTABLE);
-    }
-}
-
-/// The mask of an assignment, on its way through a chain of swizzles, which counts as one swizzle.
-///
-/// It starts to follow the lanes at the first vector of its own length, `N`. If the last swizzle has that length too,
-/// the mask guards that swizzle's lanes instead.
-pub struct Guard<M, const N: usize, const K: usize> {
-    written: Mask<M, N>,
-    followed: Mask<M, K>,
-}
-
-impl<M: Int, const N: usize> Masked<M, N> {
-    #[inline(always)]
-    pub fn guard(&self) -> Guard<M, N, N> {
-        Guard { written: self.get(), followed: self.get() }
-    }
-}
-
-impl<M: Int, const N: usize, const K: usize> Guard<M, N, K> {
-    inlined! {
-        /// The active lanes of the last swizzle.
-        pub fn lanes(self) -> Masked<M, K> {
-            let mut lanes = self.followed;
-            if const { K == N } {
-                lanes.0.0.copy_from_slice(&self.written.0.0);
-            }
-            Masked::new(lanes)
-        }
-
-        /// The guard of a swizzle of the vector that this guards.
-        pub(super) fn through<S: Swizzle<K, L>, const L: usize, const TARGETS: u8>(
-            self,
-            token: Token<TARGETS>,
-        ) -> Guard<M, N, L> {
-            let followed = Mask(on_backend!(token, |b| self.followed.0.on(b).swizzle::<Read<S, K, L>, L>()));
-            Guard { written: self.written, followed }
-        }
-    }
-}
-
-/// A [`Guard`] and the copy of a swizzle. If the swizzle is of a vector of another length, rustc finds the method of
-/// `Fallback`, which passes the guard on.
-pub struct Through<'a, G, B>(pub G, pub &'a B);
-
-impl<M: Int, S: Swizzle<K, L>, T, const N: usize, const K: usize, const L: usize>
-    Through<'_, Guard<M, N, K>, Borrowed<'_, S, T, K, L>>
-{
-    inlined! {
-        pub fn __vdsl_route<const TARGETS: u8>(self, token: Token<TARGETS>) -> Guard<M, N, L> {
-            self.0.through::<S, L, TARGETS>(token)
-        }
     }
 }

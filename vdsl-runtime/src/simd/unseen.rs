@@ -4,9 +4,10 @@
 //! same name instead, which leaves the user's code with its own meaning. The names have a prefix, since a user's
 //! blanket trait would make a plain one ambiguous.
 
+use super::guard::{Enters, Guard, Route, Through};
 use super::operators::{Operands, Update};
 use super::scope::{AllLanes, On};
-use super::swizzle::{Borrowed, Guard, Swizzle, Through, WriteBack};
+use super::swizzle::{Borrowed, Swizzle, WriteBack};
 use super::{Mask, Simd};
 use crate::number::{Element, Int};
 use crate::target::Token;
@@ -218,12 +219,14 @@ impl<S: Swizzle<N, K>, F: FieldName, T: Element, const N: usize, const K: usize>
     }
 }
 
-impl<M: Int, S: Swizzle<K, L>, F: FieldName, T, const N: usize, const K: usize, const L: usize>
-    Through<'_, Guard<M, N, K>, ViewMut<'_, S, F, T, K, L>>
+impl<M: Int, R, S: Swizzle<L, J>, F: FieldName, T, const N: usize, const K: usize, const L: usize, const J: usize>
+    Through<'_, Guard<M, N, K, R>, ViewMut<'_, S, F, T, L, J>>
+where
+    R: Route<N> + Enters<K, L>,
 {
     inlined! {
-        pub fn __vdsl_route<const TARGETS: u8>(self, token: Token<TARGETS>) -> Guard<M, N, L> {
-            self.0.through::<S, L, TARGETS>(token)
+        pub fn __vdsl_route<const TARGETS: u8>(self, token: Token<TARGETS>) -> Guard<M, N, J, R::Next> {
+            self.0.through::<S, L, J, _, TARGETS>(token)
         }
     }
 }
