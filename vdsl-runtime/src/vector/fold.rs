@@ -1,6 +1,6 @@
-//! Horizontal operations: reductions of a vector to one lane, and prefix scans.
+//! The operators that lanes can be folded with, and folds of a power of two of lanes to one.
 
-use super::{Vector, assemble};
+use super::Vector;
 use crate::backend::{Backend, derived::bytes};
 use crate::lane::Lane;
 
@@ -103,90 +103,6 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             assert!(const { N * T::BYTES <= 32 * C::BYTES });
             fold_at!(16 8 4 2 1);
             fold_register::<F, C, T>(b, self.register::<C>(0), (N * T::BYTES).min(C::BYTES))
-        }
-
-        /// The inclusive prefix fold of integer lanes, for an `F` whose identity is zero.
-        pub fn scan<F: Fold>(self) -> Self {
-            fitted!(self.backend, N * T::BYTES, |b| self.scan_on::<F, _>(b))
-        }
-
-        /// The total of a scan. Unless it is hidden, LLVM may put it in a vector with the loop's counter, and keep the
-        /// two there in the scalar form.
-        pub fn last_lane(self) -> T {
-            T::from_raw(crate::hidden(self.lane(N - 1).to_raw()))
-        }
-
-        fn scan_on<F: Fold, C: Backend>(self, b: C) -> Self {
-            let last_lane = b.constant(bytes!(|k| 16 - T::BYTES + k % T::BYTES));
-            let words = b.word_numbers();
-            let mut carry = b.zero();
-            assemble!(self.backend, C, T, long |r| {
-                let mut sums = self.register::<C>(r);
-                macro_rules! within_blocks {
-                    ($($distance:literal)*) => {$(
-                        if const { T::BYTES <= $distance } {
-                            let earlier =
-                                b.constant(bytes!(|k| if k % 16 >= $distance { k % 16 - $distance } else { 128 }));
-                            sums = F::registers::<C, T>(b, sums, b.shuffle_blocks(sums, earlier));
-                        }
-                    )*};
-                }
-                within_blocks!(1 2 4 8);
-                macro_rules! across_blocks {
-                    ($($distance:literal)*) => {$(
-                        if const { C::BYTES > $distance } {
-                            let source = b.sub::<u32>(words, b.splat($distance / 4u32));
-                            let source = b.and(source, b.splat(C::BYTES as u32 / 4 - 1));
-                            let earlier = b.permute_words(b.shuffle_blocks(sums, last_lane), source);
-                            let exists = b.constant(bytes!(|k| if k >= $distance { 0xFF } else { 0 }));
-                            sums = F::registers::<C, T>(b, sums, b.and(earlier, exists));
-                        }
-                    )*};
-                }
-                across_blocks!(16 32);
-                let mut total = b.shuffle_blocks(sums, last_lane);
-                if const { C::BYTES > 16 } {
-                    total = b.permute_words(total, b.or(words, b.splat(C::BYTES as u32 / 4 - 4)));
-                }
-                sums = F::registers::<C, T>(b, sums, carry);
-                carry = F::registers::<C, T>(b, carry, total);
-                sums
-            })
-        }
-
-        /// Lanes of bytes whose sum, read as `u64`s, is that of the absolute differences of `self` and `other`.
-        /// They fill at least one `u64`.
-        pub(crate) fn sad_lanes(self, other: Self) -> Self {
-            registerwise!(T, (b, x = self, y = other) => b.sad(x, y))
-        }
-
-        /// Lanes of `i16` whose sum, read as `i32`s, is that of the products of `self` and `other`.
-        pub(crate) fn product_pairs(self, other: Self) -> Self {
-            registerwise!(T, (b, x = self, y = other) => b.mul_add_pairs(x, y))
-        }
-
-        /// Adds the bytes of two vectors as lanes of the wider type `W`.
-        pub(crate) fn add_as<W: Lane>(self, other: Self) -> Self {
-            match W::BYTES {
-                4 => registerwise!(T, (b, x = self, y = other) => b.add::<u32>(x, y)),
-                _ => registerwise!(T, (b, x = self, y = other) => b.add::<u64>(x, y)),
-            }
-        }
-
-        /// Adds `raw` to the bytes read as lanes of `u64`.
-        pub(crate) fn add_raw_as_u64(self, raw: u64) -> Self {
-            registerwise!(T, (b, x = self; raw: u64) => b.add::<u64>(x, b.splat(raw)))
-        }
-
-        /// The wrapping sum of the bytes read as lanes of the integer `W`, to which the padding adds nothing.
-        pub(crate) fn sum_as<W: Lane>(self) -> W {
-            fitted!(self.backend, N * T::BYTES, |b| self.sum_as_on::<_, W>(b))
-        }
-
-        fn sum_as_on<C: Backend, W: Lane>(self, b: C) -> W {
-            let mut sum = self.register::<C>(0);
-            unrolled!(r < (N * T::BYTES).div_ceil(C::BYTES) - 1 => sum = b.add::<W>(sum, self.register::<C>(r + 1)));
-            fold_register::<Sum, C, W>(b, sum, (N * T::BYTES).next_power_of_two().min(C::BYTES))
         }
     }
 }

@@ -66,6 +66,7 @@ macro_rules! fitted {
 mod registerwise;
 
 mod arithmetic;
+mod ascii;
 mod bits;
 mod cast;
 mod compress;
@@ -78,8 +79,10 @@ mod pack;
 mod patterns;
 mod reduce;
 mod reverse;
+mod scan;
 pub(crate) mod shuffle;
 mod strided;
+mod sums;
 pub(crate) mod weighted;
 
 pub use divide::Divisor;

@@ -1,7 +1,7 @@
-//! Reductions for any number of lanes, and sums that do not wrap.
+//! Reductions for any number of lanes.
 
 use super::Vector;
-use super::fold::{Fold, Sum, fold_register};
+use super::fold::Fold;
 use super::shuffle::{Pattern, pattern};
 use crate::backend::Backend;
 use crate::lane::Lane;
@@ -56,41 +56,6 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             } else {
                 folded.shuffle::<Partnered<N, ROUND>, N, N>(self)
             }
-        }
-
-        /// The sum of integer lanes, as the bits of a 64-bit integer with their signedness.
-        pub(crate) fn sum_wide(self) -> u64 {
-            match T::BYTES {
-                1 => self.sad(self.like_raw(T::RAW_MIN)).wrapping_add(T::RAW_MIN.wrapping_mul(N as u64)),
-                2 => self.cast::<i32>().sum_as::<i32>() as u64,
-                _ => self.cast::<u64>().sum_as::<u64>(),
-            }
-        }
-
-        /// The sum of the distances between integer lanes.
-        pub(crate) fn sad(self, other: Self) -> u64 {
-            if const { T::BYTES == 1 } {
-                // The instruction reads bytes as unsigned, and flipping the sign bit keeps their distances.
-                let sign = self.like_raw(T::RAW_MIN);
-                fitted!(self.backend, N, |b| (self ^ sign).sad_on(b, other ^ sign))
-            } else {
-                self.abs_diff(other).retype::<T::Unsigned>().sum_wide()
-            }
-        }
-
-        fn sad_on<C: Backend>(self, b: C, other: Self) -> u64 {
-            let mut sums = b.zero();
-            unrolled!(r < N.div_ceil(C::BYTES) => {
-                sums = b.add::<u64>(sums, b.sad(self.register::<C>(r), other.register::<C>(r)))
-            });
-            fold_register::<Sum, C, u64>(b, sums, N.next_power_of_two().clamp(8, C::BYTES))
-        }
-
-        /// Each lane plus all those before it, added from left to right.
-        pub(crate) fn running_sums(self) -> [T; N] {
-            let mut sums = self.to_array();
-            looped!(k < N - 1 => sums[k + 1] = sums[k].lane_add(sums[k + 1]));
-            sums
         }
     }
 }
