@@ -39,5 +39,12 @@ pub const EXPECTED: &[(&str, [&str; 4])] = &[
     ("unseen_fields", [
         "sqrtps, psadbw", "vsqrtps ymm, vpsadbw ymm, !call", "vsqrtps ymm, vpsadbw ymm, !call", "fsqrt .4s",
     ]),
+    ("transpose_eight", [
+        "unpck|punpck, !movss", whole!("vunpck|vpunpck, !vmovss"), whole!("vunpck|vpunpck|vperm, !vmovss"),
+        "zip1, zip2, !umov|fmov|tbl",
+    ]),
+    ("slide_bytes", [whole!("palignr"), whole!("vpalignr"), whole!("vpalignr"), "ext .16b"]),
+    ("sum_eights", [whole!("psadbw"), whole!("vpsadbw ymm"), whole!("vpsadbw ymm"), "uaddlp"]),
+    ("generic_shuffles", ["pshufb, shufps, !pinsr", whole!("vpshufb, vperm"), whole!("vpshufb, vperm"), "tbl, !umov|ldrb"]),
     ("three_lanes", ["divps, !mov (%rsp)", "vdivps, !vmov (%rsp)", "vdivps, !vmov (%rsp)", "fdiv .4s"]),
 ];

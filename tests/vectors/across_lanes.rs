@@ -66,6 +66,8 @@ modelled! {
         a.reverse() => picked(a, (0..a.len()).rev());
         a.rotate_elements_left::<7>() => picked(a, 7..a.len() + 7);
         a.rotate_elements_right::<1>() => picked(a, a.len() - 1..2 * a.len() - 1);
+        a.slide::<1>(b) => picked(&[a, b].concat(), 1..a.len() + 1);
+        a.slide::<N>(b) => b;
         a.interleave(b) => a.iter().zip(b).flat_map(|(&a, &b)| [a, b]).collect::<Vec<_>>().split_at(a.len());
         <[_; 2]>::from(a.deinterleave(b))
             => [0, 1].map(|first| picked(&[a, b].concat(), (first..2 * a.len()).step_by(2)));

@@ -39,16 +39,21 @@ like_scalars! {
         a.wrapping_neg(), a.saturating_add(b), a.saturating_sub(b), a.wrapping_add(b), a.wrapping_sub(b),
         a.wrapping_mul(b), a.wrapping_div(b | 1), a.wrapping_rem(b | 1), a.wrapping_pow(5), a / 7, a % -10,
         (a & 7).pow(3), 1000 / (b | 1), a >> 3, !a & b | a ^ 5,
+        a.div_euclid(b >> 8 & !2 | 1), a.rem_euclid(b >> 8 & !2 | 1), a.div_euclid(-7), a.rem_euclid(-8),
+        a.wrapping_div_euclid(b | 1), a.wrapping_rem_euclid(-1), a.is_negative(), a.is_positive(), a.cast_unsigned(),
+        a.wrapping_add_unsigned(b.cast_unsigned()), a.wrapping_sub_unsigned(40_000),
     ];
     u32, 8, |a, b| [
         a.rotate_left(b), a.rotate_right(7), a.wrapping_shl(b), a.wrapping_shr(35), 1 << (b & 31), a % (b | 1),
         a.count_ones(), a.count_zeros(), a.leading_zeros(), a.trailing_zeros(), a.swap_bytes(), a.reverse_bits(),
-        a >= b, 2 > a, 0 == a,
+        a >= b, 2 > a, 0 == a, a.leading_ones(), a.trailing_ones(), a.cast_signed(), a.wrapping_add_signed(-3),
+        a.is_multiple_of(b & 3), a.is_multiple_of(3), a.is_multiple_of(0), a.div_euclid(b | 1),
     ];
     u8, 32, |a, b| [
         a.is_ascii(), a.is_ascii_alphabetic(), a.is_ascii_alphanumeric(), a.is_ascii_control(), a.is_ascii_digit(),
         a.is_ascii_graphic(), a.is_ascii_hexdigit(), a.is_ascii_lowercase(), a.is_ascii_uppercase(),
         a.is_ascii_punctuation(), a.is_ascii_whitespace(), a.to_ascii_lowercase(), a.to_ascii_uppercase(),
+        a.eq_ignore_ascii_case(&(a ^ 32)), a.eq_ignore_ascii_case(&b),
     ];
 }
 
@@ -58,7 +63,25 @@ like_scalars! {
         a.abs(), a.signum(), a.copysign(b), a.sqrt(), a.recip(), a.mul_add(b, 0.1), a.floor(), a.ceil(), a.trunc(),
         a.round(), a.round_ties_even(), a.fract(), a.clamp(-1.0, 2.0), a % b, a.powi(2), a.to_bits() & 0x7F80_0000,
         a.is_nan(), a.is_finite(), a.is_infinite(), a.is_sign_negative(), a.is_sign_positive(),
+        a.div_euclid(b), a.rem_euclid(b), a.rem_euclid(-0.75),
     ];
+}
+
+modelled! {
+    methods_of_the_bound<T: Int, N> for u8: 17, i8: 16, u32: 3, i64: 4;
+    |a, b, m| {
+        (a.abs(), a.wrapping_abs(), a.signum())
+            => (zip(a, b, |a, _| a.abs()), zip(a, b, |a, _| a.wrapping_abs()), zip(a, b, |a, _| a.signum()));
+        (a.unsigned_abs(), a.abs_diff(b)) => (zip(a, b, |a, _| a.unsigned_abs()), zip(a, b, T::abs_diff));
+        (a.is_negative(), a.is_positive()) => (zip(a, b, |a, _| a.is_negative()), zip(a, b, |a, _| a.is_positive()));
+        (a.is_multiple_of(b), a.is_multiple_of(b[0]))
+            => (zip(a, b, T::is_multiple_of), zip(a, b, |a, _| a.is_multiple_of(b[0])));
+        a.wrapping_div_euclid(b | T::ONE) => zip(a, b, |a, b| a.wrapping_div_euclid(b | T::ONE));
+        a.wrapping_add_signed(b.cast_signed()) => zip(a, b, |a, b| a.wrapping_add_signed(b.cast_signed()));
+        a.wrapping_sub_signed(b.cast_signed()) => zip(a, b, |a, b| a.wrapping_sub_signed(b.cast_signed()));
+        a.wrapping_add_unsigned(b.cast_unsigned()) => zip(a, b, |a, b| a.wrapping_add_unsigned(b.cast_unsigned()));
+        a.wrapping_sub_unsigned(b.cast_unsigned()) => zip(a, b, |a, b| a.wrapping_sub_unsigned(b.cast_unsigned()));
+    }
 }
 
 modelled! {

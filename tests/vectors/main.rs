@@ -9,6 +9,7 @@ mod support;
 mod model;
 
 mod across_lanes;
+mod codecs;
 mod hygiene;
 mod lanewise;
 mod limits;

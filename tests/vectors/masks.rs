@@ -268,6 +268,20 @@ fn a_swizzle_does_not_give_a_loop_its_length() {
     on_each_target(|_| assert_eq!(before_the_first_jump(Simd::iota()).to_array(), [30, 20, 0, 0, 3, 2, 1, 1]));
 }
 
+#[vkernel]
+fn euclid_in_a_condition(mut v: i32x4, pair: Box<(i32x4, i32)>) -> i32x4 {
+    if v != 0 && v + 6 > pair.0.rem_euclid(v) + pair.1.rem_euclid(5) {
+        v = pair.0.div_euclid(v);
+    }
+    v
+}
+
+#[test]
+fn an_unseen_receiver_divides_under_the_mask_or_is_a_scalar() {
+    let pair = (i32x4::splat(-7), 6);
+    on_each_target(|_| assert_eq!(euclid_in_a_condition(Simd::iota(), pair.into()).to_array(), [0, -7, -4, -3]));
+}
+
 /// Panics at any use.
 #[derive(Clone, Copy)]
 struct Trap;

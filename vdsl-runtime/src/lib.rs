@@ -37,7 +37,7 @@ mod simd;
 
 pub use lane::Primitive;
 pub use number::{Element, Float, Int};
-pub use simd::{Mask, Simd, aliases};
+pub use simd::{Mask, Simd, aliases, prefetch};
 pub use target::{ParseTargetError, Target};
 
 /// Tells LLVM that the calling path is rare.

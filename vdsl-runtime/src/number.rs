@@ -1,6 +1,6 @@
 //! The public bounds for code that is generic over lane types.
 
-use crate::lane::{AnyLane, Primitive};
+use crate::lane::{AnyLane, Lane, Primitive};
 use core::fmt::Display;
 use core::iter::{Product, Sum};
 use core::ops::*;
@@ -39,10 +39,11 @@ pub trait Element:
 
 /// Declares a trait whose items forward to the primitives' inherent ones, and implements it.
 macro_rules! forwarding_trait {
-    ($(#[$attr:meta])* $Trait:ident: [$($bounds:tt)*] for $($T:ident)*; $items:tt) => {
+    ($(#[$attr:meta])* $Trait:ident: [$($bounds:tt)*] for $($T:ident)*; $items:tt $($provided:item)*) => {
         $(#[$attr])*
         pub trait $Trait: $($bounds)* {
             forwarding_trait!(@declare $items);
+            $(#[inline(always)] $provided)*
         }
         $(
             impl Element for $T {
@@ -94,6 +95,9 @@ forwarding_trait! {
         fn round() -> Self;
         fn round_ties_even() -> Self;
         fn fract() -> Self;
+        fn div_euclid(other: Self) -> Self;
+        fn rem_euclid(other: Self) -> Self;
+        fn to_bits() -> Self::Unsigned;
         fn powi(n: i32) -> Self;
         fn is_nan() -> bool;
         fn is_finite() -> bool;
@@ -119,7 +123,8 @@ forwarding_trait! {
 forwarding_trait! {
     /// A primitive integer of up to 64 bits. A kernel that is generic over `T: Int` may loop over `&[T]`.
     ///
-    /// Write constants as `T::ZERO`, `T::ONE`, `T::MIN` and `T::MAX`.
+    /// Write constants as `T::ZERO`, `T::ONE`, `T::MIN` and `T::MAX`. The methods that only signed or only unsigned
+    /// primitives have are here for all.
     #[diagnostic::on_unimplemented(
         message = "`{Self}` is not an integer",
         label = "expected a primitive integer of up to 64 bits"
@@ -151,5 +156,79 @@ forwarding_trait! {
         fn trailing_zeros() -> u32;
         fn swap_bytes() -> Self;
         fn reverse_bits() -> Self;
+        fn leading_ones() -> u32;
+        fn trailing_ones() -> u32;
+        fn abs_diff(other: Self) -> Self::Unsigned;
+        fn pow(exponent: u32) -> Self;
+        fn wrapping_pow(exponent: u32) -> Self;
+        fn div_euclid(other: Self) -> Self;
+        fn rem_euclid(other: Self) -> Self;
+        fn wrapping_div_euclid(other: Self) -> Self;
+        fn wrapping_rem_euclid(other: Self) -> Self;
+    }
+
+    /// The magnitude. The least signed integer stays as it is.
+    fn abs(self) -> Self {
+        crate::scalar::abs(self)
+    }
+
+    /// The same as [`abs`](Self::abs).
+    fn wrapping_abs(self) -> Self {
+        self.abs()
+    }
+
+    /// The magnitude, which the unsigned type always holds.
+    fn unsigned_abs(self) -> Self::Unsigned {
+        self.abs().cast_unsigned()
+    }
+
+    /// -1, 0 or 1.
+    fn signum(self) -> Self {
+        Self::from(self.is_positive()).wrapping_sub(self.is_negative().into())
+    }
+
+    /// Whether it is below zero.
+    fn is_negative(self) -> bool {
+        self < Self::ZERO
+    }
+
+    /// Whether it is above zero.
+    fn is_positive(self) -> bool {
+        self > Self::ZERO
+    }
+
+    /// Whether it is a whole multiple of `other`. Only zero is one of zero.
+    fn is_multiple_of(self, other: Self) -> bool {
+        Self::ZERO == if other == Self::ZERO { self } else { self.wrapping_rem(other) }
+    }
+
+    /// The same bits as the signed type.
+    fn cast_signed(self) -> Self::Signed {
+        self.lane_cast()
+    }
+
+    /// The same bits as the unsigned type.
+    fn cast_unsigned(self) -> Self::Unsigned {
+        self.lane_cast()
+    }
+
+    /// [`wrapping_add`](Self::wrapping_add) with the signed type.
+    fn wrapping_add_signed(self, other: Self::Signed) -> Self {
+        self.wrapping_add(other.lane_cast())
+    }
+
+    /// [`wrapping_add`](Self::wrapping_add) with the unsigned type.
+    fn wrapping_add_unsigned(self, other: Self::Unsigned) -> Self {
+        self.wrapping_add(other.lane_cast())
+    }
+
+    /// [`wrapping_sub`](Self::wrapping_sub) with the signed type.
+    fn wrapping_sub_signed(self, other: Self::Signed) -> Self {
+        self.wrapping_sub(other.lane_cast())
+    }
+
+    /// [`wrapping_sub`](Self::wrapping_sub) with the unsigned type.
+    fn wrapping_sub_unsigned(self, other: Self::Unsigned) -> Self {
+        self.wrapping_sub(other.lane_cast())
     }
 }

@@ -97,7 +97,7 @@ pub use vdsl_macros::vkernel;
 #[doc(hidden)]
 pub use vdsl_runtime::__private;
 pub use vdsl_runtime::aliases::*;
-pub use vdsl_runtime::{Element, Float, Int, Mask, ParseTargetError, Primitive, Simd, Target, shuffle};
+pub use vdsl_runtime::{Element, Float, Int, Mask, ParseTargetError, Primitive, Simd, Target, prefetch, shuffle};
 
 /// Marks a `for` loop in a kernel as a lane loop, which runs many iterations at once.
 ///

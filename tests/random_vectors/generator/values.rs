@@ -54,7 +54,7 @@ impl Generator {
             },
             1 if compound => binary(ty, self.scalar(ty), "-", self.vector(ty)),
             2 if compound => {
-                let method = self.pick(&["min", "max", "wrapping_div"]);
+                let method = self.pick(&["min", "max", "wrapping_div", "rem_euclid", "wrapping_div_euclid"]);
                 binary(ty, self.vector(ty), method, self.right_operand(ty, method))
             },
             1 if compound => {
@@ -91,7 +91,7 @@ impl Generator {
 
     /// An operand that seldom makes the operation panic in an active lane, and often would in others.
     pub fn right_operand(&mut self, ty: Int, operation: &str) -> Code<Lanes> {
-        let divides = matches!(operation, "/" | "%" | "wrapping_div");
+        let divides = matches!(operation, "/" | "%") || operation.contains('_');
         one_of! { self;
             1 => self.operand(ty),
             3 if divides => binary(ty, self.vector(ty), "|", literal(ty, 1)),

@@ -131,12 +131,15 @@ impl Pass<'_> {
         if methods::method(&receiver, &name).is_some() {
             return self.own_method(call, &receiver);
         }
-        if self.is_masked()
-            && receiver.is_opaque()
-            && name != "len"
-            && operation.as_ref().is_some_and(|known| self.is_strict() || known.class == Class::Masked)
-        {
-            return self.own_method(call, &Ty::Unknown);
+        if let Some(known) = operation.as_ref().filter(|_| self.is_masked() && receiver.is_opaque() && name != "len") {
+            if !self.is_strict() && name.ends_with("_euclid") {
+                // A condition may call it on a scalar too.
+                let (span, mut template) = (call.method.span(), Template::default());
+                let value = template.take(&mut call.receiver);
+                *call.receiver = template.fill(self.reached(quote_spanned!(at(span)=> #value.__vdsl_peek()), span));
+            } else if self.is_strict() || known.class == Class::Masked {
+                return self.own_method(call, &Ty::Unknown);
+            }
         }
         if matches!(&*name, "len" | "is_empty") {
             self.heed_opaque(&receiver);
@@ -213,10 +216,10 @@ impl Pass<'_> {
         if operation.result == Ty::Vector { Ty::Presumed } else { operation.result }
     }
 
-    /// The value, on the kernel's back end if it is a vector.
+    /// The value, on the kernel's back end and under the mask if it is a vector.
     pub(super) fn reached(&mut self, value: TokenStream, span: Span) -> TokenStream {
-        let (runtime, token) = (self.runtime(at(span)), self.probe_token());
-        quote_spanned!(at(span)=> #runtime::Probe(#value).__vdsl_reach(#token, &mut ::core::option::Option::None))
+        let (runtime, token, scope) = (self.runtime(at(span)), self.probe_token(), self.scope());
+        quote_spanned!(at(span)=> #runtime::Probe(#value).__vdsl_reach(#token, #scope, &mut ::core::option::Option::None))
     }
 
     fn scope_for(&mut self, operation: &Operation) -> TokenStream {

@@ -6,10 +6,10 @@ use super::swizzle::Use;
 use super::template::Template;
 use super::types::Ty;
 use crate::syntax::unwrapped;
-use proc_macro2::{Punct, Span, TokenStream};
+use proc_macro2::{Ident, Punct, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::parse::ParseStream;
-use syn::{Expr, ExprMacro, Macro, Result};
+use syn::{Expr, ExprMacro, Macro, Result, parse_quote};
 
 /// The leading expressions of a macro's input, each with the `,` or `;` after it, and whatever follows them.
 struct Arguments {
@@ -100,6 +100,10 @@ impl Pass<'_> {
             return Ty::Unknown;
         }
         let (runtime, token, mut template) = (self.runtime(span), self.token(), Template::default());
+        let indices = &mut arguments.leading[sources].0;
+        if !matches!(unwrapped(indices), Expr::Const(_)) && may_be_generic(indices.to_token_stream(), &self.generics) {
+            *indices = parse_quote!(const { #indices });
+        }
         call.tokens = quote!(@in #token; #arguments);
         let shuffled = template.take(expr);
         *expr = template.fill(quote_spanned!(span=> #runtime::Shuffled::lanes(#shuffled)));
@@ -117,4 +121,15 @@ fn as_shuffle(call: &Macro) -> Option<(Span, Arguments)> {
         other => !matches!(other, Expr::Lit(_) | Expr::Reference(_) | Expr::Closure(_)),
     };
     may_be_constant_array.then_some((name.span(), arguments))
+}
+
+/// Whether the tokens name one of the kernel's `generics`, or what is likely one of its `impl`: `Self`, or a capital.
+fn may_be_generic(tokens: TokenStream, generics: &[Ident]) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Group(group) => may_be_generic(group.stream(), generics),
+        TokenTree::Ident(name) => {
+            generics.contains(&name) || name == "Self" || matches!(name.to_string().as_bytes(), [b'A'..=b'Z'])
+        }
+        _ => false,
+    })
 }

@@ -51,7 +51,9 @@ pub fn method(receiver: &Ty, name: &str) -> Option<Operation> {
                  wrapping_shl wrapping_shr mul_high/1 abs_diff unsigned_abs rotate_left rotate_right count_ones
                  count_zeros leading_zeros trailing_zeros swap_bytes reverse_bits mul_add sqrt recip copysign floor
                  ceil trunc round round_ties_even fract to_bits to_ascii_lowercase to_ascii_uppercase reverse
-                 rotate_elements_left rotate_elements_right swizzle_dyn/1",
+                 rotate_elements_left rotate_elements_right swizzle_dyn/1 slide leading_ones trailing_ones cast_signed
+                 cast_unsigned wrapping_add_signed wrapping_add_unsigned wrapping_sub_signed wrapping_sub_unsigned
+                 sum_eights/0 sad_eights/1",
             ),
             (
                 Pure,
@@ -59,24 +61,29 @@ pub fn method(receiver: &Ty, name: &str) -> Option<Operation> {
                 "simd_eq/1 simd_ne/1 simd_lt/1 simd_le/1 simd_gt/1 simd_ge/1 is_nan is_finite is_infinite
                  is_sign_negative is_sign_positive is_ascii is_ascii_alphabetic is_ascii_alphanumeric is_ascii_control
                  is_ascii_digit is_ascii_graphic is_ascii_hexdigit is_ascii_lowercase is_ascii_uppercase
-                 is_ascii_punctuation is_ascii_whitespace",
+                 is_ascii_punctuation is_ascii_whitespace eq_ignore_ascii_case is_negative is_positive",
             ),
             (Pure, pair.clone(), "interleave/1 deinterleave/1"),
             (Costly, pair, "sin_cos"),
+            (Costly, Ty::Mask, "is_multiple_of"),
             (
                 Costly,
                 Ty::Vector,
                 "pow powi wrapping_pow exp exp2 ln log2 log10 powf sin cos tan atan atan2 tanh compress/1
                  compress_or/2 expand/1",
             ),
-            (Masked, Ty::Vector, "clamp wrapping_div wrapping_rem"),
+            (
+                Masked,
+                Ty::Vector,
+                "clamp wrapping_div wrapping_rem div_euclid rem_euclid wrapping_div_euclid wrapping_rem_euclid",
+            ),
             (Masked, Ty::Unknown, "copy_to_slice/1 store_partial/1 store_select/2 scatter/2"),
             (Reduction, Ty::Vector, "prefix_sum/0"),
             (
                 Reduction,
                 Ty::Scalar,
                 "reduce_sum/0 reduce_sum_ordered/0 reduce_sum_wide/0 reduce_product/0 reduce_min/0 reduce_max/0
-                 reduce_and/0 reduce_or/0 reduce_xor/0 sad/1 compress_store/2",
+                 reduce_and/0 reduce_or/0 reduce_xor/0 sad/1 compress_store/2 compress_overwrite/2",
             ),
         ],
         Ty::Mask => &[
@@ -106,6 +113,7 @@ pub fn function(owner: &Ty, name: &str) -> Option<Operation> {
         Ty::Vector => &[
             (Plain, Ty::Vector, "from_array iota default from"),
             (Pure, Ty::Vector, "splat from_halves from_bits from_le_bytes from_be_bytes from_ne_bytes"),
+            (Costly, Ty::sequence(Ty::Vector), "transpose"),
             (Masked, Ty::Vector, "from_slice load_or load_or_default load_select gather"),
         ],
         _ => &[(Plain, Ty::Mask, "splat from_array default from"), (Pure, Ty::Mask, "first from_bitmask")],

@@ -57,6 +57,7 @@ pub fn lower(cx: &Context, signature: &Signature, body: &mut Block) -> Result<()
 struct Pass<'a> {
     cx: &'a Context,
     variables: Variables,
+    generics: Vec<Ident>,
     /// The places that the kernel shows to be structs, by using a field that no vector has.
     structs: &'a BTreeSet<String>,
     sites: Sites,
@@ -116,6 +117,9 @@ impl<'a> Pass<'a> {
         Self {
             cx,
             variables: Variables::of_parameters(signature),
+            generics: (signature.generics.const_params().map(|constant| constant.ident.clone()))
+                .chain(signature.generics.type_params().map(|ty| ty.ident.clone()))
+                .collect(),
             structs,
             sites,
             names: 0,

@@ -24,6 +24,10 @@ macro_rules! inherent {
     (@float $T:ident round) => { $crate::math::inherent::$T::round };
     (@float $T:ident round_ties_even) => { $crate::math::inherent::$T::round_ties_even };
     (@float $T:ident fract) => { |x: $T| x - $crate::math::inherent::$T::trunc(x) };
+    (@float $T:ident div_euclid) => {
+        |x: $T, y: $T| $crate::math::inherent::$T::trunc(x / y) - if x % y < 0.0 { y.signum() } else { 0.0 }
+    };
+    (@float $T:ident rem_euclid) => { |x: $T, y: $T| if x % y < 0.0 { x % y + y.abs() } else { x % y } };
     (@float $T:ident powi) => { $crate::scalar::powi };
     (@float $T:ident exp) => { $crate::math::exp };
     (@float $T:ident exp2) => { $crate::math::exp2 };

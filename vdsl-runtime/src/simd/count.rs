@@ -37,6 +37,18 @@ pub trait Doubles {
 )]
 pub trait Fills<const N: usize, const BYTES: usize> {}
 
+/// Holds for the count that is eight times `M`.
+#[diagnostic::on_unimplemented(
+    message = "this vector does not split into groups of eight bytes",
+    label = "the length must be concrete, and a multiple of 8"
+)]
+pub trait Eights<const M: usize> {}
+
+macro_rules! eights {
+    ($($M:literal)*) => { $(#[diagnostic::do_not_recommend] impl Eights<$M> for Count<{ 8 * $M }> {})* };
+}
+eights!(1 2 3 4 5 6 7 8);
+
 macro_rules! counts {
     ($($H:literal)*) => {$(
         impl Positive for Count<{ 2 * $H - 1 }> {

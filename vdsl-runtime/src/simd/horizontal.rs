@@ -1,8 +1,9 @@
 //! Operations across the lanes of one vector: reductions, prefix sums, compress and expand.
 
+use super::count::{Count, Eights};
 use super::memory::slice_too_short;
 use super::operand::Operand;
-use super::scope::{Done, On, Scope};
+use super::scope::{Done, Finish, On, Scope};
 use super::{Mask, Simd};
 use crate::lane::Lane;
 use crate::number::{Element, Int};
@@ -75,6 +76,16 @@ operations! {
             v.store_chosen(mask, target, count);
             Done(count)
         };
+        /// As [`compress_store`](Self::compress_store), but it may leave any values in the rest of `target`, and
+        /// those differ between targets. It is quicker where `target` has 64 bytes to spare.
+        #[track_caller]
+        fn compress_overwrite(v, mask: Mask<T::Signed, N>, target: &mut [T]) -> usize => {
+            let mask = mask.on(b).resize::<T>();
+            match v.compress_overwrite(mask, target) {
+                Some(count) => Done(count),
+                None => slice_too_short(mask.count(), target.len()),
+            }
+        };
         /// The first lanes, in order, in the places that `mask` chooses, and zeros in the rest.
         fn expand(v, mask: Mask<T::Signed, N>) -> Simd<T, N> => mask.on(b).keep(v.expand(mask.on(b).resize()));
     }
@@ -97,5 +108,22 @@ operations! {
         /// assert_eq!(i8x16::splat(-128).sad(i8x16::splat(127)), 16 * 255);
         /// ```
         fn sad(v, other: impl Operand<T, N>) -> u64 => Done(v.sad(other.spread(b)));
+    }
+}
+
+operations! {
+    methods of Simd[Int<Unsigned = u8, Widest = u64>], |b, scope: Scope| {
+        /// The sum of each group of eight bytes.
+        ///
+        /// ```
+        /// # use vdsl::prelude::*;
+        /// assert_eq!(u8x16::iota().sum_eights().to_array(), [28, 92]);
+        /// assert_eq!(u8x16::iota().sad_eights(8).to_array(), [36, 28]);
+        /// ```
+        fn sum_eights[const M: usize](v) -> Simd<u64, M> where [Count<N>: Eights<M>]
+            => Done(v.sad_lanes(v.like_raw(0)).finish().bitcast());
+        /// The sum of the absolute differences in each group of eight bytes.
+        fn sad_eights[const M: usize](v, other: impl Operand<T, N>) -> Simd<u64, M> where [Count<N>: Eights<M>]
+            => Done(v.sad_lanes(other.spread(b)).finish().bitcast());
     }
 }

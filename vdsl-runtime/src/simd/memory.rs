@@ -13,6 +13,31 @@ pub(super) fn slice_too_short(end: usize, len: usize) -> ! {
     panic!("range end index {end} out of range for slice of length {len}")
 }
 
+/// Hints that `elements[index]` will soon be read. It changes nothing but speed, and any index is allowed.
+///
+/// ```
+/// let (data, mut sum) = ([1; 256], 0);
+/// for (k, x) in data.iter().enumerate() {
+///     vdsl::prefetch(&data, k + 64);
+///     sum += x;
+/// }
+/// assert_eq!(sum, 256);
+/// ```
+#[inline(always)]
+pub fn prefetch<T>(elements: &[T], index: usize) {
+    let _address = elements.as_ptr().wrapping_add(index).cast::<i8>();
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse"))]
+    // SAFETY: the whole program has SSE, and a prefetch faults on no address.
+    unsafe {
+        core::arch::x86_64::_mm_prefetch::<{ core::arch::x86_64::_MM_HINT_T0 }>(_address)
+    };
+    #[cfg(all(target_arch = "aarch64", not(miri)))]
+    // SAFETY: a prefetch faults on no address, and has no effect that the program can see.
+    unsafe {
+        core::arch::asm!("prfm pldl1keep, [{}]", in(reg) _address.addr(), options(nomem, nostack, preserves_flags))
+    };
+}
+
 inlined! {
     /// Panics unless a slice of `len` elements has one for every active lane.
     #[track_caller]

@@ -11,6 +11,7 @@
 mod scope;
 
 pub mod aliases;
+mod arch;
 mod ascii;
 mod convert;
 mod count;
@@ -38,6 +39,7 @@ mod traits;
 mod unseen;
 
 pub use mask::Mask;
+pub use memory::prefetch;
 
 /// What the `vkernel` macro and `shuffle!` expand to.
 pub mod expansion {
@@ -47,7 +49,7 @@ pub mod expansion {
     pub use super::logic::{Condition, Logic};
     pub use super::masked::Masked;
     pub use super::operators::{Lanewise, Operands, Update};
-    pub use super::rearrange::{ShuffleIndices, Shuffled, all_below};
+    pub use super::rearrange::{Picks, ShuffleIndices, Shuffled, all_below};
     pub use super::scope::{AllLanes, On};
     pub use super::swizzle::{Even, Hi, Lanes, Lo, Odd, OnDrop, WriteBack};
     pub use super::unseen::{

@@ -1,7 +1,7 @@
 //! The primitives' numeric methods and comparisons, lane by lane.
 
 use super::operand::{Counts, Operand, counted};
-use super::operators::divide;
+use super::operators::{divide, divide_euclid};
 use super::scope::{Covers, On, Scope};
 use super::{Mask, Simd};
 use crate::number::{Element, Float, Int};
@@ -69,6 +69,19 @@ operations! {
             }
             v.clamp(min, max)
         };
+        /// The quotients that leave remainders that are not negative. It panics where `/` does.
+        ///
+        /// ```
+        /// # use vdsl::prelude::*;
+        /// let v = i32x2::from_array([7, -7]);
+        /// assert_eq!((v.div_euclid(4).to_array(), v.rem_euclid(4).to_array()), ([1, -2], [3, 1]));
+        /// ```
+        #[track_caller]
+        fn div_euclid(v, other: impl Operand<T, N>) -> Simd<T, N> => divide_euclid::<false, _, T, N, _>(scope, v, other);
+        /// The remainders of [`div_euclid`](Self::div_euclid). It panics where `%` does.
+        #[track_caller]
+        fn rem_euclid(v, other: impl Operand<T, N>) -> Simd<T, N>
+            => divide::<true, false, _, T, N, _>(scope, v, other).euclid_remainders(other.spread(b));
     }
 }
 
@@ -82,6 +95,14 @@ operations! {
         #[track_caller]
         fn wrapping_rem(v, other: impl Operand<T, N>) -> Simd<T, N>
             => divide::<true, true, _, T, N, _>(scope, v, other);
+        /// As [`div_euclid`](Self::div_euclid), but `MIN` by -1 gives `MIN`.
+        #[track_caller]
+        fn wrapping_div_euclid(v, other: impl Operand<T, N>) -> Simd<T, N>
+            => divide_euclid::<true, _, T, N, _>(scope, v, other);
+        /// As [`rem_euclid`](Self::rem_euclid), but `MIN` by -1 gives 0.
+        #[track_caller]
+        fn wrapping_rem_euclid(v, other: impl Operand<T, N>) -> Simd<T, N>
+            => divide::<true, true, _, T, N, _>(scope, v, other).euclid_remainders(other.spread(b));
     }
 }
 
@@ -105,6 +126,27 @@ operations! {
         fn wrapping_sub(v, other: impl Operand<T, N>) -> Simd<T, N> => v - other.spread(b);
         /// The same as `*`.
         fn wrapping_mul(v, other: impl Operand<T, N>) -> Simd<T, N> => v * other.spread(b);
+        /// `+` with signed lanes of the same width.
+        fn wrapping_add_signed(v, other: impl Operand<T::Signed, N>) -> Simd<T, N> => v + other.spread(b).retype();
+        /// `+` with unsigned lanes of the same width.
+        fn wrapping_add_unsigned(v, other: impl Operand<T::Unsigned, N>) -> Simd<T, N> => v + other.spread(b).retype();
+        /// `-` with signed lanes of the same width.
+        fn wrapping_sub_signed(v, other: impl Operand<T::Signed, N>) -> Simd<T, N> => v - other.spread(b).retype();
+        /// `-` with unsigned lanes of the same width.
+        fn wrapping_sub_unsigned(v, other: impl Operand<T::Unsigned, N>) -> Simd<T, N> => v - other.spread(b).retype();
+        /// The same bits as signed lanes.
+        fn cast_signed(v) -> Simd<T::Signed, N> => v.retype();
+        /// The same bits as unsigned lanes.
+        fn cast_unsigned(v) -> Simd<T::Unsigned, N> => v.retype();
+        /// The lanes below zero.
+        fn is_negative(v) -> Mask<T::Signed, N> => v.simd_lt(v.like_raw(0)).resize();
+        /// The lanes above zero.
+        fn is_positive(v) -> Mask<T::Signed, N> => v.simd_gt(v.like_raw(0)).resize();
+        /// The lanes that are whole multiples of `other`'s. Only zero is one of zero.
+        fn is_multiple_of[O: Operand<T, N>](v, other: O) -> Mask<T::Signed, N> => {
+            let other = other.spread(b);
+            if const { O::UNIFORM } { v.is_multiple_by(other.lane(0)) } else { v.is_multiple_of(other) }.resize()
+        };
         /// The same as unary `-`.
         fn wrapping_neg(v) -> Simd<T, N> => -v;
         /// The same as [`abs`](Self::abs).
@@ -137,6 +179,10 @@ operations! {
         fn leading_zeros(v) -> Simd<T::Unsigned, N> => v.leading_zeros().retype();
         /// The number of zeros below each lane's lowest one.
         fn trailing_zeros(v) -> Simd<T::Unsigned, N> => v.trailing_zeros().retype();
+        /// The number of ones above each lane's highest zero.
+        fn leading_ones(v) -> Simd<T::Unsigned, N> => v.leading_ones().retype();
+        /// The number of ones below each lane's lowest zero.
+        fn trailing_ones(v) -> Simd<T::Unsigned, N> => v.trailing_ones().retype();
         /// Each lane with its bytes in the opposite order.
         fn swap_bytes(v) -> Simd<T, N> => v.swap_bytes();
         /// Each lane with its bits in the opposite order.

@@ -104,6 +104,18 @@ inlined! {
             dividends / divisors
         }
     }
+
+    #[track_caller]
+    pub(super) fn divide_euclid<const WRAP: bool, B: Backend, T: Element, const N: usize, D: Operand<T, N>>(
+        scope: impl Covers<N>,
+        dividends: Vector<B, T, N>,
+        divisor: D,
+    ) -> Vector<B, T, N> {
+        let quotients = divide::<false, WRAP, B, T, N, D>(scope, dividends, divisor);
+        let divisors = divisor.spread(dividends.backend());
+        let remainders = if const { T::FLOAT } { dividends % divisors } else { dividends - quotients * divisors };
+        quotients.euclid_quotients(remainders, divisors)
+    }
 }
 
 /// Each row is an operator, what its lanes, scope and right operand must be, and its result.

@@ -107,12 +107,13 @@ pub struct Probe<V>(pub V);
 impl<V: AsVector> Probe<V> {
     /// The vector, ready for its method. `slot` is a temporary that holds it meanwhile.
     #[inline(always)]
-    pub fn __vdsl_reach<const TARGETS: u8>(
+    pub fn __vdsl_reach<C, const TARGETS: u8>(
         self,
         token: Token<TARGETS>,
-        slot: &mut Option<(AllLanes, V::Vector)>,
-    ) -> On<'_, TARGETS, AllLanes, V::Vector> {
-        On(token, slot.insert((AllLanes, self.0.vector())))
+        scope: C,
+        slot: &mut Option<(C, V::Vector)>,
+    ) -> On<'_, TARGETS, C, V::Vector> {
+        On(token, slot.insert((scope, self.0.vector())))
     }
 
     /// A struct whose one field has the swizzle's name and lanes.
@@ -131,13 +132,13 @@ impl<V: AsVector> Probe<V> {
 }
 
 pub trait ProbeFallback<V> {
-    fn __vdsl_reach<Tk>(self, token: Tk, slot: &mut Option<()>) -> V;
+    fn __vdsl_reach<Tk, C>(self, token: Tk, scope: C, slot: &mut Option<()>) -> V;
     fn __vdsl_view<Tk, S, F>(self, token: Tk, swizzle: S, name: F) -> V;
 }
 
 impl<V> ProbeFallback<V> for Probe<V> {
     #[inline(always)]
-    fn __vdsl_reach<Tk>(self, _: Tk, _: &mut Option<()>) -> V {
+    fn __vdsl_reach<Tk, C>(self, _: Tk, _: C, _: &mut Option<()>) -> V {
         self.0
     }
 
@@ -289,7 +290,7 @@ impl<V: AsVector, Never> Receiver<V, Never> {
         token: Token<TARGETS>,
         slot: &mut Option<(AllLanes, V::Vector)>,
     ) -> Option<On<'_, TARGETS, AllLanes, V::Vector>> {
-        Some(Probe(self.0).__vdsl_reach(token, slot))
+        Some(Probe(self.0).__vdsl_reach(token, AllLanes, slot))
     }
 }
 

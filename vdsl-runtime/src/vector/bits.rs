@@ -60,6 +60,14 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             (!self & (self - self.like_raw(1))).count_ones()
         }
 
+        pub fn leading_ones(self) -> Self {
+            (!self).leading_zeros()
+        }
+
+        pub fn trailing_ones(self) -> Self {
+            (!self).trailing_zeros()
+        }
+
         pub fn swap_bytes(self) -> Self {
             registerwise!(T, (b, x = self) => b.shuffle_blocks(x, b.constant(bytes!(|k| (k % 16) ^ (T::BYTES - 1)))))
         }

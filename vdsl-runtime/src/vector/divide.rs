@@ -167,6 +167,28 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             (self.div_by(divisor), self.rem_by(divisor))
         }
 
+        /// `div_euclid`, from these quotients of `/` and their remainders.
+        pub fn euclid_quotients(self, remainders: Self, divisors: Self) -> Self {
+            let (zero, one) = (Self::zero(self.backend), self.like(1.0));
+            let quotients = if const { T::FLOAT } { self.trunc() } else { self };
+            remainders.simd_lt(zero).select(quotients + zero.simd_lt(divisors).select(-one, one), quotients)
+        }
+
+        /// `rem_euclid`, from these remainders of `%`.
+        pub fn euclid_remainders(self, divisors: Self) -> Self {
+            self.simd_lt(Self::zero(self.backend)).select(self + divisors.abs(), self)
+        }
+
+        /// Only zero is a multiple of zero.
+        pub fn is_multiple_of(self, other: Self) -> Mask<B, T, N> {
+            let zero = Self::zero(self.backend);
+            other.simd_eq(zero).select(self, self % other).simd_eq(zero)
+        }
+
+        pub fn is_multiple_by(self, divisor: T) -> Mask<B, T, N> {
+            if divisor == T::default() { self } else { self.rem_by(Divisor::new(divisor)) }.simd_eq(self.like_raw(0))
+        }
+
         pub fn rem_by(self, divisor: Divisor<T>) -> Self {
             let value = Self::splat(self.backend, divisor.value);
             if T::FLOAT {

@@ -83,6 +83,7 @@ mod scan;
 pub(crate) mod shuffle;
 mod strided;
 mod sums;
+mod transpose;
 pub(crate) mod weighted;
 
 pub use divide::Divisor;

@@ -116,6 +116,15 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             }
         }
 
+        /// As `compress_store`, and may write rubbish over the rest of `target`. `N` is at most 64.
+        pub(crate) fn compress_overwrite(self, mask: Mask<B, T, N>, target: &mut [T]) -> Option<usize> {
+            if size_of_val(target) >= mask.count() * T::BYTES + B::BYTES {
+                // SAFETY: there is room for the chosen lanes, and for a register after them.
+                return Some(unsafe { self.compress_to(mask, target.as_mut_ptr()) });
+            }
+            self.compress_store(mask, target)
+        }
+
         /// As `store_first`, for a length that a branch could not predict. There is one store for each bit of the
         /// length, and those of the bits that are clear go to a scratch buffer.
         fn store_pieces(self, target: &mut [T]) {

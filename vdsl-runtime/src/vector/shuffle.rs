@@ -127,6 +127,19 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             }
         }
 
+        /// As `shuffle`, by indices that only LLVM sees to be constant. It makes shuffles of the moves of lanes.
+        pub(crate) fn shuffle_by<const M: usize, const K: usize>(
+            self,
+            second: Vector<B, T, M>,
+            indices: [usize; K],
+        ) -> Vector<B, T, K> {
+            let mut result = Vector::<B, T, K>::zero(self.backend);
+            each_lane_of!([T; K], T, |k| {
+                result.lanes[k] = if indices[k] < N { self.lanes[indices[k]] } else { second.lanes[indices[k] - N] };
+            });
+            result
+        }
+
         fn shuffle_on<C: Backend, P: Pattern, const M: usize, const K: usize>(
             &self,
             b: C,

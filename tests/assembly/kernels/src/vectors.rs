@@ -132,3 +132,28 @@ pub fn three_lanes(points: &mut [f32x3], by: f32x3) {
         *p = moved / (moved * moved).reduce_sum().sqrt();
     }
 }
+
+#[vkernel]
+#[unsafe(no_mangle)]
+pub fn transpose_eight(rows: &mut [f32x8; 8]) {
+    *rows = Simd::transpose(*rows);
+}
+
+#[vkernel]
+#[unsafe(no_mangle)]
+pub fn slide_bytes(a: &u8x16, b: &u8x16, out: &mut u8x16) {
+    *out = (a + 1).slide::<5>(b + 2) + 3;
+}
+
+#[vkernel]
+#[unsafe(no_mangle)]
+pub fn sum_eights(bytes: &u8x32, out: &mut u64x4) {
+    *out = bytes.sum_eights();
+}
+
+#[vkernel]
+#[unsafe(no_mangle)]
+pub fn generic_shuffles(a: &f32x8, b: &u8x16, out: &mut (f32x8, u8x16)) {
+    out.0 = shuffle!(a * a, a + a, const { [7, 8, 5, 0, 12, 2, 2, 1] }) * a;
+    out.1 = shuffle!(b + b, const { [3, 9, 1, 0, 15, 2, 2, 7, 8, 4, 5, 14, 11, 10, 6, 12] }) + b;
+}
