@@ -6,11 +6,18 @@ use multiversion::multiversion;
 use multiversion::target::match_target;
 use std::process::Command;
 use support::{emulated, not_run, on_each_target, outcome};
-use vdsl::Target::{Avx2, Avx512, Neon, Scalar, Sse42};
+use vdsl::Target::{Avx2, Avx512, Avx512Icl, Neon, Scalar, Simd128, Sse42};
 use vdsl::prelude::*;
 
-const NAMES: [(Target, &str); 5] =
-    [(Avx512, "avx512"), (Avx2, "avx2"), (Sse42, "sse42"), (Neon, "neon"), (Scalar, "scalar")];
+const NAMES: [(Target, &str); 7] = [
+    (Avx512Icl, "avx512icl"),
+    (Avx512, "avx512"),
+    (Avx2, "avx2"),
+    (Sse42, "sse42"),
+    (Neon, "neon"),
+    (Simd128, "simd128"),
+    (Scalar, "scalar"),
+];
 
 #[vkernel]
 fn running() -> Target {
@@ -28,7 +35,10 @@ fn unsupported() -> impl Iterator<Item = Target> {
 #[test]
 fn supported_targets_are_one_family_best_first() {
     let supported: Vec<Target> = Target::supported().collect();
-    assert!([Avx512, Avx2, Sse42, Scalar].ends_with(&supported) || supported == [Neon, Scalar], "{supported:?}");
+    assert!(
+        [Avx512Icl, Avx512, Avx2, Sse42, Scalar].ends_with(&supported) || supported == [Neon, Scalar],
+        "{supported:?}"
+    );
 }
 
 /// Whoever picks an emulated CPU knows the answer, and passes it in.
@@ -57,7 +67,10 @@ fn chosen_by_multiversion() -> Target {
 /// multiversion has no x86-64-v4: its AVX-512 targets all need Ice Lake.
 #[test]
 fn detection_agrees_with_multiversion() {
-    assert_eq!(Target::supported().find(|&target| target != Avx512), Some(chosen_by_multiversion()));
+    assert_eq!(
+        Target::supported().find(|&target| target != Avx512 && target != Avx512Icl),
+        Some(chosen_by_multiversion())
+    );
 }
 
 #[test]
@@ -69,7 +82,10 @@ fn names_print_and_parse() {
     }
     for text in ["", "avx", "avx 2", "sse4.2"] {
         let message = text.parse::<Target>().unwrap_err().to_string();
-        assert_eq!(message, format!("unknown target {text:?}; the names are avx512, avx2, sse42, neon, scalar"));
+        assert_eq!(
+            message,
+            format!("unknown target {text:?}; the names are avx512icl, avx512, avx2, sse42, neon, simd128, scalar")
+        );
     }
 }
 
@@ -151,11 +167,13 @@ fn a_kernel_runs_the_best_of_its_targets_that_is_not_above_the_current_one() {
     }
     // By the current target, in the order of `NAMES`.
     let expectations = [
-        (restricted!(avx2, neon), [Avx2, Avx2, Scalar, Neon, Scalar]),
-        (restricted!(sse42, avx512), [Avx512, Sse42, Sse42, Scalar, Scalar]),
-        (restricted!(avx512), [Avx512, Scalar, Scalar, Scalar, Scalar]),
-        (restricted!(scalar), [Scalar; 5]),
-        (restricted!(), [Scalar; 5]),
+        (restricted!(avx2, neon), [Avx2, Avx2, Avx2, Scalar, Neon, Scalar, Scalar]),
+        (restricted!(sse42, avx512), [Avx512, Avx512, Sse42, Sse42, Scalar, Scalar, Scalar]),
+        (restricted!(avx512), [Avx512, Avx512, Scalar, Scalar, Scalar, Scalar, Scalar]),
+        (restricted!(avx512icl, simd128), [Avx512Icl, Scalar, Scalar, Scalar, Scalar, Simd128, Scalar]),
+        (restricted!(avx512icl, avx512, avx2, sse42, neon, simd128, scalar), NAMES.map(|(target, _)| target)),
+        (restricted!(scalar), [Scalar; 7]),
+        (restricted!(), [Scalar; 7]),
     ];
     on_each_target(|target| {
         let column = NAMES.iter().position(|&(named, _)| named == target).unwrap();

@@ -24,8 +24,8 @@ const EXPECTED: &[(&str, [&str; 4])] = &[
     ("unfused", ["mulps", "vmulps ymm, !vfmadd", "vmulps zmm, !vfmadd", "fmul .4s, !fmla|fmadd"]),
     ("dot_i16", ["pmaddwd", "vpmaddwd ymm", "vpmaddwd zmm", "smull|smlal"]),
     ("small_table", ["pshufb", "vpshufb ymm", "vpshufb zmm", "tbl"]),
-    ("green", ["pshufb", "vpshufb ymm", "vpshufb zmm", "ld3"]),
-    ("gray", ["pmaddubsw, !pmullw", "vpmaddubsw ymm, !vpmullw", "vpmaddubsw zmm, !vpmullw", "ld3, umlal"]),
+    ("green", ["pshufb", "vpshufb ymm", "vpshufb zmm, vpermb zmm", "ld3"]),
+    ("gray", ["pmaddubsw, !pmullw", "vpmaddubsw ymm, !vpmullw", "vpmaddubsw zmm, vpermb zmm, !vpmullw", "ld3, umlal"]),
     ("find", ["pcmpeqb, pmovmskb", "vpcmpeqb ymm, tzcnt", "vpcmpeqb zmm, kortest, !vpmovm2b", "cmeq .16b, umaxp"]),
     (
         "halvings",
@@ -44,6 +44,11 @@ const EXPECTED: &[(&str, [&str; 4])] = &[
     ("filter", ["pshufb", "vpermd|vpermps ymm", "vpcompressd zmm, vmov ) {%k", "tbl"]),
     ("take", ["movups|movdqu", "vmov ymm, !vpgather|vgather", "vmov zmm, !vpgather|vgather", "stp|str q"]),
     ("offsets", ["paddq", "vpaddq ymm, !vpinsrq", "vpaddq zmm, !vpinsrq", "add .2d"]),
+    ("remove_spaces", ["pshufb", "vpshufb, !vpcompress", "vpcompressb zmm", "tbl"]),
+    ("base64_digits", ["pshufb", "vpshufb ymm", "vpermb zmm", "tbl"]),
+    ("dot_i8", ["pmaddwd", "vpmaddwd ymm", "vpdpbusd zmm, vpmaddwd zmm", "sdot"]),
+    ("population", ["psadbw", "vpsadbw ymm", "vpopcntq zmm", "cnt"]),
+    ("fold_crc", ["pclmulqdq", "vpclmulqdq ymm", "vpclmulqdq zmm", "pmull, pmull2"]),
     ("histogram", ["!movdq", "!vmov", "!vmov", "!ldp q"]),
 ];
 

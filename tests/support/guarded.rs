@@ -1,7 +1,5 @@
 //! Slices that touch an unmapped page, so that an access one byte outside them crashes the test.
 
-use region::{Allocation, Protection};
-
 /// Which end of the slice touches the unmapped page.
 #[derive(Clone, Copy, Debug)]
 pub enum Edge {
@@ -9,17 +7,40 @@ pub enum Edge {
     End,
 }
 
-/// Memory between two unmapped pages.
-pub struct Guarded(Allocation);
+/// WebAssembly cannot unmap a page.
+#[cfg(target_family = "wasm")]
+pub struct Guarded(Vec<u128>);
 
+#[cfg(target_family = "wasm")]
+impl Guarded {
+    pub fn new(bytes: usize) -> Self {
+        Self(vec![0; bytes.div_ceil(16)])
+    }
+
+    pub fn place<T: Copy>(&mut self, values: &[T], _: Edge) -> &mut [T] {
+        self.0.resize(self.0.len().max(size_of_val(values).div_ceil(16)), 0);
+        let start = self.0.as_mut_ptr().cast::<T>();
+        // SAFETY: the buffer has the room, and the alignment.
+        unsafe {
+            start.copy_from_nonoverlapping(values.as_ptr(), values.len());
+            std::slice::from_raw_parts_mut(start, values.len())
+        }
+    }
+}
+
+/// Memory between two unmapped pages.
+#[cfg(not(target_family = "wasm"))]
+pub struct Guarded(region::Allocation);
+
+#[cfg(not(target_family = "wasm"))]
 impl Guarded {
     /// Makes room for at least `bytes`.
     pub fn new(bytes: usize) -> Self {
         let page = region::page::size();
         let room = bytes.max(1).next_multiple_of(page);
-        let mut pages = region::alloc(room + 2 * page, Protection::NONE).unwrap();
+        let mut pages = region::alloc(room + 2 * page, region::Protection::NONE).unwrap();
         // SAFETY: the range lies inside the allocation, which nothing else uses.
-        unsafe { region::protect(pages.as_mut_ptr::<u8>().add(page), room, Protection::READ_WRITE).unwrap() };
+        unsafe { region::protect(pages.as_mut_ptr::<u8>().add(page), room, region::Protection::READ_WRITE).unwrap() };
         Self(pages)
     }
 

@@ -3,12 +3,12 @@
 
 pub mod guarded;
 pub mod raw;
+#[cfg(target_family = "wasm")]
+mod wasm;
 
 use std::fmt::Debug;
-use std::io::Write;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Once;
-use vdsl::Target;
+use vdsl::Target::{self, *};
 
 /// Defines each function twice: in `fast` as a kernel, and in `plain` as ordinary Rust.
 /// `@elemental` before a function makes it an elemental kernel.
@@ -49,24 +49,33 @@ macro_rules! same {
 pub fn on_each_target(mut check: impl FnMut(Target)) {
     static REPORT: Once = Once::new();
     REPORT.call_once(|| {
-        let all = [Target::Avx512, Target::Avx2, Target::Sse42, Target::Neon, Target::Scalar];
+        let all = [Avx512Icl, Avx512, Avx2, Sse42, Neon, Simd128, Scalar];
         let missing = all.iter().filter(|&&target| Target::supported().all(|supported| supported != target));
         let names: Vec<String> = missing.map(Target::to_string).collect();
         not_run(&names.join(", "), "this CPU lacks them");
     });
     for target in Target::supported() {
+        #[cfg(target_family = "wasm")]
+        wasm::count_check(target);
         target.run(|| check(target));
     }
 }
 
 /// Says what was skipped, straight to the stream, which the test runner does not capture.
 pub fn not_run(what: &str, reason: &str) {
-    std::io::stderr().write_all(format!("note: NOT RUN, because {reason}: {what}\n").as_bytes()).unwrap();
+    let note = format!("note: NOT RUN, because {reason}: {what}\n");
+    #[cfg(target_family = "wasm")]
+    wasm::print(&note);
+    std::io::Write::write_all(&mut std::io::stderr(), note.as_bytes()).unwrap();
 }
 
 /// What `run` returns or panics with, as text.
 pub fn outcome<R: Debug>(run: impl FnOnce() -> R) -> String {
-    match catch_unwind(AssertUnwindSafe(run)) {
+    #[cfg(target_family = "wasm")]
+    let caught = wasm::catch_trap(run);
+    #[cfg(not(target_family = "wasm"))]
+    let caught = std::panic::catch_unwind(std::panic::AssertUnwindSafe(run));
+    match caught {
         Ok(value) => format!("{value:?}"),
         Err(payload) => {
             let message =

@@ -17,6 +17,7 @@ mod masks;
 mod memory;
 mod ordinary;
 mod panics;
+mod products;
 mod sign_masks;
 mod swizzles;
 mod traits;

@@ -1,12 +1,12 @@
 //! The arguments of `#[vkernel(..)]`.
 
-use crate::collections::Collect;
 use proc_macro2::TokenStream;
 use syn::meta::ParseNestedMeta;
 use syn::parse::Parser;
 use syn::{Error, Ident, LitInt, Path, Result};
 
-const TARGETS: [&str; 5] = ["scalar", "sse42", "avx2", "avx512", "neon"];
+/// The runtime's list, which a test compares with this.
+const TARGETS: &[&str] = &["scalar", "sse42", "avx2", "avx512", "avx512icl", "neon", "simd128"];
 
 #[derive(Default)]
 pub struct Options {
@@ -78,6 +78,6 @@ fn parse_targets(meta: &ParseNestedMeta) -> Result<Vec<Ident>> {
             unknown.span(),
             format!("unknown target `{unknown}`; the targets are {}", TARGETS.join(", ")),
         )),
-        None => Ok(names.into_iter().collect_vec()),
+        None => Ok(names.into_iter().collect()),
     }
 }

@@ -53,7 +53,7 @@ pub fn method(receiver: &Ty, name: &str) -> Option<Operation> {
                  ceil trunc round round_ties_even fract to_bits to_ascii_lowercase to_ascii_uppercase reverse
                  rotate_elements_left rotate_elements_right swizzle_dyn/1 slide leading_ones trailing_ones cast_signed
                  cast_unsigned wrapping_add_signed wrapping_add_unsigned wrapping_sub_signed wrapping_sub_unsigned
-                 sum_eights/0 sad_eights/1",
+                 sum_eights/0 sad_eights/1 add_products/2 clmul_even/1 clmul_odd/1",
             ),
             (
                 Pure,
@@ -93,6 +93,7 @@ pub fn method(receiver: &Ty, name: &str) -> Option<Operation> {
             (Pure, Ty::Vector, "select"),
             (Pure, scalars, "to_array"),
             (Pure, Ty::Scalar, "to_bitmask/0"),
+            (Reduction, Ty::Mask, "prefix_xor/0"),
             (Reduction, Ty::Scalar, "any all count"),
             (Reduction, Ty::Unknown, "first_set/0"),
         ],

@@ -1,9 +1,9 @@
 //! Primitives built from other primitives, for the lane types that an instruction set leaves out.
 //! They assume little-endian lanes, as every SIMD back end has.
 
-#![cfg_attr(not(target_arch = "x86_64"), allow(dead_code, reason = "x86 has the most gaps"))]
+#![allow(dead_code, reason = "each instruction set has other gaps")]
 
-use super::{Backend, reinterpret, rounding};
+use super::{Backend, portable, reinterpret, rounding};
 use crate::lane::{Lane, kind::*};
 
 /// For each set of eight lanes, a byte for each lane of the result: the lane that it comes from.
@@ -81,6 +81,31 @@ inlined! {
         }
     }
 
+    /// See [`Backend::shuffle_fixed`]. For registers of one block.
+    pub fn move_lanes<B: Backend, T: Lane>(a: B::Reg, indices: &[u8; 64]) -> B::Reg {
+        macro_rules! moved {
+            ($Lane:ty: $($k:literal)*) => {{
+                // SAFETY: registers are plain bytes.
+                unsafe {
+                    let lanes: [$Lane; 16 / size_of::<$Lane>()] = reinterpret(a);
+                    reinterpret([$(lanes[indices[$k * size_of::<$Lane>()] as usize % 16 / size_of::<$Lane>()]),*])
+                }
+            }};
+        }
+        match T::BYTES {
+            1 => moved!(u8: 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15),
+            2 => moved!(u16: 0 1 2 3 4 5 6 7),
+            4 => moved!(u32: 0 1 2 3),
+            _ => moved!(u64: 0 1),
+        }
+    }
+
+    /// See [`Backend::permute_words`]. For registers of one block.
+    pub fn permute_block_words<B: Backend>(b: B, a: B::Reg, indices: B::Reg) -> B::Reg {
+        let first_bytes = b.mul::<u32>(indices, b.splat(0x0404_0404u32));
+        b.shuffle_blocks(a, b.add::<u32>(first_bytes, b.splat(0x0302_0100u32)))
+    }
+
     pub fn from_bits<B: Backend, T: Lane>(b: B, bits: u64) -> B::Reg {
         let own_bit = b.constant(bytes!(|k| (1u64 << (k / T::BYTES % T::WIDTH as usize)) >> (8 * (k % T::BYTES))));
         let spread = if const { T::BYTES == 1 } {
@@ -150,6 +175,23 @@ inlined! {
     pub fn mul_bytes<B: Backend>(b: B, x: B::Reg, y: B::Reg) -> B::Reg {
         let even = b.and(b.mul::<u16>(x, y), b.splat(0x00FFu16));
         b.or(even, b.mul::<u16>(b.shr::<u16>(x, 8), b.and(y, b.splat(0xFF00u16))))
+    }
+
+    /// See [`Backend::add_byte_dots`]. The even bytes and the odd ones are each extended where they are.
+    pub fn add_byte_dots<B: Backend, X: Lane, Y: Lane>(b: B, sums: B::Reg, x: B::Reg, y: B::Reg) -> B::Reg {
+        let even = b.mul_add_pairs(byte_of_pairs::<B, X>(b, x, false), byte_of_pairs::<B, Y>(b, y, false));
+        let odd = b.mul_add_pairs(byte_of_pairs::<B, X>(b, x, true), byte_of_pairs::<B, Y>(b, y, true));
+        b.add::<i32>(sums, b.add::<i32>(even, odd))
+    }
+
+    /// The low or the high byte of each 16-bit lane, extended as a `T`.
+    fn byte_of_pairs<B: Backend, T: Lane>(b: B, a: B::Reg, high: bool) -> B::Reg {
+        match (T::SIGNED, high) {
+            (true, true) => b.shr::<i16>(a, 8),
+            (true, false) => b.shr::<i16>(b.shl::<i16>(a, 8), 8),
+            (false, true) => b.shr::<u16>(a, 8),
+            (false, false) => b.and(a, b.splat(0xFFu16)),
+        }
     }
 
     pub fn mul_64<B: Backend>(b: B, x: B::Reg, y: B::Reg) -> B::Reg {
@@ -232,9 +274,22 @@ inlined! {
         b.round::<T, { rounding::TRUNC }>(b.add::<T>(a, toward_sign))
     }
 
+    /// For registers of one block, with no fused instruction. No wider float can stand in for one on `f64`.
+    pub fn mul_add<B: Backend, T: Lane>(b: B, x: B::Reg, y: B::Reg, z: B::Reg) -> B::Reg {
+        if T::KIND == F32 {
+            let high = b.constant(bytes!(|k| k % 8 + 8));
+            let (x_high, y_high) = (b.shuffle_blocks(x, high), b.shuffle_blocks(y, high));
+            b.narrow::<f64>(mul_add_widened(b, x, y, z), mul_add_widened(b, x_high, y_high, b.shuffle_blocks(z, high)))
+        } else {
+            portable::build(b, |k| {
+                portable::fused::<T>(portable::lane(&x, k), portable::lane(&y, k), portable::lane(&z, k))
+            })
+        }
+    }
+
     /// A fused `f32` multiply-add on the first half of the lanes, as `f64`s that round to the right `f32`s. The
     /// product is exact in `f64`, and rounding the sum to odd keeps the second rounding from being wrong.
-    pub fn mul_add_widened<B: Backend>(b: B, x: B::Reg, y: B::Reg, z: B::Reg) -> B::Reg {
+    fn mul_add_widened<B: Backend>(b: B, x: B::Reg, y: B::Reg, z: B::Reg) -> B::Reg {
         let product = b.mul::<f64>(b.widen::<f32, f64>(x), b.widen::<f32, f64>(y));
         let addend = b.widen::<f32, f64>(z);
         let sum = b.add::<f64>(product, addend);

@@ -79,15 +79,19 @@ macro_rules! cut {
     };
 }
 
+mod carryless;
 pub(crate) mod derived;
 #[cfg(all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"))]
 pub mod neon;
 mod partial;
 pub mod portable;
+#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+pub mod wasm;
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 pub mod x86;
 
 use crate::lane::Lane;
+use crate::target::extension::Icl;
 use crate::vector::Unaligned;
 use core::mem::MaybeUninit;
 
@@ -186,6 +190,12 @@ pub trait Backend: sealed::Sealed + Copy + 'static {
     const INTERLEAVES: bool = false;
     /// Whether it has `shuffle_into`.
     const SHUFFLES_INTO: bool = false;
+    /// Whether it has `load_opaque`, `freeze` and `thaw`, which take assembly.
+    const OPAQUE_MOVES: bool = true;
+    /// Whether `icl` can give a proof.
+    const MAY_BE_ICL: bool = false;
+    /// Whether `has_byte_dots` can hold.
+    const MAY_DOT_BYTES: bool = false;
     /// Whether registers are only arrays, so that moving lanes one by one is as good as any shuffle.
     const PORTABLE: bool = false;
 
@@ -271,6 +281,36 @@ pub trait Backend: sealed::Sealed + Copy + 'static {
             let even =
                 self.mul::<i16>(self.and(a, self.splat(0xFFu16)), self.shr::<i16>(self.shl::<i16>(weights, 8), 8));
             self.add::<i16>(even, self.mul::<i16>(self.shr::<u16>(a, 8), self.shr::<i16>(weights, 8)))
+        }
+
+        /// Whether `add_byte_dots` is an instruction or two on this CPU.
+        fn has_byte_dots(self) -> bool {
+            false
+        }
+
+        /// Each 32-bit lane of `sums` plus the products of its four bytes in `a` and `b`, which are `X`s and `Y`s.
+        fn add_byte_dots<X: Lane, Y: Lane>(self, sums: Self::Reg, a: Self::Reg, b: Self::Reg) -> Self::Reg {
+            derived::add_byte_dots::<Self, X, Y>(self, sums, a, b)
+        }
+
+        /// In each block, the carry-less product of the operands' first `u64` lanes, or their second, low half first.
+        fn carryless_mul<const SECOND: bool>(self, a: Self::Reg, b: Self::Reg) -> Self::Reg {
+            carryless::by_lanes::<Self, SECOND>(self, a, b)
+        }
+
+        /// The proof that the next two functions take, if this thread has it.
+        fn icl(self) -> Option<Icl> {
+            None
+        }
+
+        /// Byte `k` is byte `indices[k]` of `a`, modulo its bytes, where `bits` chooses it, and else that of `rest`.
+        fn permute_bytes(self, _: Icl, _rest: Self::Reg, _bits: u64, _a: Self::Reg, _indices: Self::Reg) -> Self::Reg {
+            unreachable!("only AVX-512 permutes bytes")
+        }
+
+        /// `compress`, or else `expand`, for a whole register of 1- or 2-byte lanes.
+        fn move_narrow<T: Lane, const COMPRESSES: bool>(self, _: Icl, _a: Self::Reg, _bits: u64) -> Self::Reg {
+            unreachable!("only AVX-512 compresses narrow lanes")
         }
 
         /// `a` where it is less than `b`, and else `b`. Floats only.
@@ -452,11 +492,17 @@ pub trait Backend: sealed::Sealed + Copy + 'static {
     ///
     /// # Safety
     /// A register must be readable at `source`.
-    unsafe fn load_opaque(self, source: *const u8) -> Self::Reg;
+    unsafe fn load_opaque(self, _source: *const u8) -> Self::Reg {
+        unreachable!("plain Rust cannot read padding, so a back end without opaque moves goes field by field")
+    }
 
     /// The bytes as the machine sees them, with no instruction. Padding gets some value, and pointers are exposed.
-    fn freeze(self, bytes: MaybeUninit<Self::Reg>) -> Self::Reg;
+    fn freeze(self, _bytes: MaybeUninit<Self::Reg>) -> Self::Reg {
+        unreachable!("as for `load_opaque`")
+    }
 
     /// The counterpart of `freeze`: bytes that were a pointer there are that pointer again.
-    fn thaw(self, bytes: Self::Reg) -> MaybeUninit<Self::Reg>;
+    fn thaw(self, _bytes: Self::Reg) -> MaybeUninit<Self::Reg> {
+        unreachable!("as for `load_opaque`")
+    }
 }

@@ -3,6 +3,7 @@
 use super::derived::{self, bytes};
 use super::{Backend, reinterpret, rounding, sealed};
 use crate::lane::{Lane, kind::*};
+use crate::target::extension::{CARRYLESS, DOT, is_enabled};
 use core::arch::aarch64::*;
 use core::arch::asm;
 use core::mem::MaybeUninit;
@@ -19,6 +20,16 @@ macro_rules! call {
         // SAFETY: the token proves NEON, and operands and results are plain bytes. Pointers come from `unsafe fn`s,
         // whose callers vouch for them.
         unsafe { reinterpret($intrinsic($(reinterpret($arg)),*)) }
+    };
+}
+
+/// Runs an instruction of an extension, which the caller has tested for. See `target::extension`.
+macro_rules! extended {
+    ($extension:literal, $instruction:literal, $($operands:tt)*) => {
+        // SAFETY: the CPU has the instruction, which touches only its registers.
+        unsafe {
+            asm!(concat!(".arch_extension ", $extension), $instruction, $($operands)*, options(nomem, nostack, preserves_flags))
+        }
     };
 }
 
@@ -66,6 +77,7 @@ impl Backend for Neon {
     const REGISTERS: usize = 32;
     const INTERLEAVES: bool = true;
     const SHUFFLES_INTO: bool = true;
+    const MAY_DOT_BYTES: bool = true;
 
     inlined! {
         fn half(self) -> Self {
@@ -331,6 +343,44 @@ impl Backend for Neon {
             call!(vpaddq_s32, low, high)
         }
 
+        fn has_byte_dots(self) -> bool {
+            // SAFETY: `self` is a token.
+            unsafe { is_enabled(DOT) }
+        }
+
+        fn add_byte_dots<X: Lane, Y: Lane>(self, mut sums: Reg, a: Reg, b: Reg) -> Reg {
+            if !self.has_byte_dots() {
+                return derived::add_byte_dots::<Self, X, Y>(self, sums, a, b);
+            }
+            let (mut a, b) = if X::SIGNED && !Y::SIGNED { (b, a) } else { (a, b) };
+            if X::SIGNED != Y::SIGNED {
+                // Flipping the top bit makes `a` signed, and adds what a byte of that bit alone would.
+                let (mut excess, top) = (self.zero(), self.splat(0x80u8));
+                extended!("dotprod", "sdot {:v}.4s, {:v}.16b, {:v}.16b", inout(vreg) excess, in(vreg) top, in(vreg) b);
+                (sums, a) = (self.sub::<i32>(sums, excess), self.xor(a, top));
+            }
+            if X::SIGNED || Y::SIGNED {
+                extended!("dotprod", "sdot {:v}.4s, {:v}.16b, {:v}.16b", inout(vreg) sums, in(vreg) a, in(vreg) b);
+            } else {
+                extended!("dotprod", "udot {:v}.4s, {:v}.16b, {:v}.16b", inout(vreg) sums, in(vreg) a, in(vreg) b);
+            }
+            sums
+        }
+
+        fn carryless_mul<const SECOND: bool>(self, a: Reg, b: Reg) -> Reg {
+            let product;
+            // SAFETY: `self` is a token.
+            if !unsafe { is_enabled(CARRYLESS) } {
+                crate::cold();
+                product = super::carryless::by_lanes::<Self, SECOND>(self, a, b);
+            } else if SECOND {
+                extended!("aes", "pmull2 {:v}.1q, {:v}.2d, {:v}.2d", lateout(vreg) product, in(vreg) a, in(vreg) b);
+            } else {
+                extended!("aes", "pmull {:v}.1q, {:v}.1d, {:v}.1d", lateout(vreg) product, in(vreg) a, in(vreg) b);
+            }
+            product
+        }
+
         fn sad(self, a: Reg, b: Reg) -> Reg {
             self.sum_bytes::<u64>(self.abs_diff::<u8>(a, b))
         }
@@ -465,26 +515,11 @@ impl Backend for Neon {
 
         // LLVM does not look into `tbl`, but finds `zip`, `ext` and their kin in moves of single lanes.
         fn shuffle_fixed<T: Lane>(self, a: Reg, indices: &[u8; 64]) -> Reg {
-            macro_rules! moved {
-                ($Lane:ty: $($k:literal)*) => {{
-                    // SAFETY: registers are plain bytes.
-                    unsafe {
-                        let lanes: [$Lane; 16 / size_of::<$Lane>()] = reinterpret(a);
-                        reinterpret([$(lanes[indices[$k * size_of::<$Lane>()] as usize % 16 / size_of::<$Lane>()]),*])
-                    }
-                }};
-            }
-            match T::BYTES {
-                1 => moved!(u8: 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15),
-                2 => moved!(u16: 0 1 2 3 4 5 6 7),
-                4 => moved!(u32: 0 1 2 3),
-                _ => moved!(u64: 0 1),
-            }
+            derived::move_lanes::<Self, T>(a, indices)
         }
 
         fn permute_words(self, a: Reg, indices: Reg) -> Reg {
-            let first_bytes = self.mul::<u32>(indices, self.splat(0x0404_0404u32));
-            self.shuffle_blocks(a, self.add::<u32>(first_bytes, self.splat(0x0302_0100u32)))
+            derived::permute_block_words(self, a, indices)
         }
 
         unsafe fn load_field<T: Lane>(self, records: *const u8, stride: usize, field: usize) -> Reg {

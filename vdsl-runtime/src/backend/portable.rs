@@ -112,6 +112,7 @@ impl Backend for Portable {
     type Half = Self;
     type Block = Self;
 
+    const OPAQUE_MOVES: bool = false;
     const PORTABLE: bool = true;
 
     per_lane! {
@@ -245,18 +246,6 @@ impl Backend for Portable {
                 // SAFETY: the caller vouches for `count` lanes.
                 unsafe { *target.add(k) = lane(&a, k) };
             }
-        }
-
-        unsafe fn load_opaque(self, _source: *const u8) -> Reg {
-            unreachable!("plain Rust cannot read padding, so the scalar target goes field by field")
-        }
-
-        fn freeze(self, _: core::mem::MaybeUninit<Reg>) -> Reg {
-            unreachable!("as for `load_opaque`")
-        }
-
-        fn thaw(self, _: Reg) -> core::mem::MaybeUninit<Reg> {
-            unreachable!("as for `load_opaque`")
         }
     }
 }

@@ -145,7 +145,11 @@ impl<B: Backend, X: Lane, Y: Lane, const N: usize> PairSum<B, X, Y, N> {
             y: Vector<B, Y, N>,
             active: impl Active<B, N>,
         ) -> Self {
-            if const { pairs_suit::<X, Y, U>() } {
+            if const { pairs_suit::<X, Y, U>() && X::BYTES == 1 && Y::BYTES == 1 && B::MAY_DOT_BYTES }
+                && x.backend().has_byte_dots()
+            {
+                Self(self.0.add_products(active.keep(x), y), PhantomData)
+            } else if const { pairs_suit::<X, Y, U>() } {
                 Self(self.0.add_as::<u32>(active.keep(x).cast::<i16>().product_pairs(y.cast())), PhantomData)
             } else {
                 wide.add(x.cast::<U>().mul_widened::<X, Y>(y.cast()), active);

@@ -31,6 +31,7 @@ mod numeric;
 mod operand;
 #[allow(missing_docs)]
 mod operators;
+mod products;
 mod rearrange;
 #[allow(missing_docs)]
 mod swizzle;

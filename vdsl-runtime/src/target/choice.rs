@@ -1,6 +1,6 @@
 //! Which target the process uses. Only a supported target is ever stored.
 
-use super::{Target, targets, thread};
+use super::{Target, extension, targets, thread};
 use core::num::NonZeroU8;
 use core::sync::atomic::{AtomicU8, Ordering::*};
 
@@ -84,6 +84,7 @@ fn choose() -> Usable {
     let setting = super::setting::read(best);
     // SAFETY: both targets are supported.
     let usable = unsafe { Usable::up_to(*setting.as_ref().unwrap_or(&best)) };
+    extension::detect(usable);
     if let Err(earlier) = PROCESS.compare_exchange(0, usable.0.get() | UNANIMOUS, AcqRel, Acquire) {
         return Usable::new(earlier);
     }
@@ -99,6 +100,7 @@ fn choose() -> Usable {
 fn choose() -> Usable {
     // SAFETY: the target is supported.
     let usable = unsafe { Usable::up_to(Target::supported().next().unwrap_or(Target::Scalar)) };
+    extension::detect(usable);
     PROCESS.store(usable.0.get() | UNANIMOUS, Release);
     usable
 }

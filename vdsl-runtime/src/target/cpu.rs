@@ -28,6 +28,7 @@ pub mod x86 {
     enum Word {
         BasicEcx,
         StructuredEbx,
+        StructuredEcx,
         ExtendedEcx,
     }
     use Word::*;
@@ -39,6 +40,7 @@ pub mod x86 {
     /// Each feature's name, its word and bit, and the registers that it needs.
     const FEATURES: &[(&str, Word, u32, u64)] = &[
         ("sse3", BasicEcx, 0, 0),
+        ("pclmulqdq", BasicEcx, 1, 0),
         ("ssse3", BasicEcx, 9, 0),
         ("fma", BasicEcx, 12, YMM),
         ("cmpxchg16b", BasicEcx, 13, 0),
@@ -54,9 +56,17 @@ pub mod x86 {
         ("bmi2", StructuredEbx, 8, 0),
         ("avx512f", StructuredEbx, 16, ZMM),
         ("avx512dq", StructuredEbx, 17, ZMM),
+        ("avx512ifma", StructuredEbx, 21, ZMM),
         ("avx512cd", StructuredEbx, 28, ZMM),
         ("avx512bw", StructuredEbx, 30, ZMM),
         ("avx512vl", StructuredEbx, 31, ZMM),
+        ("avx512vbmi", StructuredEcx, 1, ZMM),
+        ("avx512vbmi2", StructuredEcx, 6, ZMM),
+        ("gfni", StructuredEcx, 8, 0),
+        ("vpclmulqdq", StructuredEcx, 10, YMM),
+        ("avx512vnni", StructuredEcx, 11, ZMM),
+        ("avx512bitalg", StructuredEcx, 12, ZMM),
+        ("avx512vpopcntdq", StructuredEcx, 14, ZMM),
         ("lzcnt", ExtendedEcx, 5, 0),
     ];
 
@@ -85,7 +95,7 @@ pub mod x86 {
 
     fn detect() -> u64 {
         let (basic, structured, extended) = (leaf(1), leaf(7), leaf(0x8000_0001));
-        let words = [basic.ecx, structured.ebx, extended.ecx];
+        let words = [basic.ecx, structured.ebx, structured.ecx, extended.ecx];
         // SAFETY: the CPU says that the instruction is enabled.
         let saved = if basic.ecx & OSXSAVE != 0 { unsafe { _xgetbv(0) } } else { 0 };
         let mut present = 0;

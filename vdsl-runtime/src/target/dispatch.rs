@@ -109,7 +109,7 @@ fn enter<const TARGETS: u8, A, B, C, D, E, F, R>(
             match () {
                 $(
                     #[cfg$cfg]
-                    () if const { TARGETS & $BIT != 0 } && usable.has($BIT) => $name::enter(a, b, c, d, e, f, body),
+                    () if const { copies(TARGETS) & $BIT != 0 } && usable.has($BIT) => $name::enter(a, b, c, d, e, f, body),
                 )*
                 () => scalar::enter(a, b, c, d, e, f, body),
             }

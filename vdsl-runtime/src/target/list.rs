@@ -10,6 +10,14 @@ macro_rules! with_targets {
         $then! {
             $($first)*
 
+            /// Ice Lake, Zen 4 and later: x86-64-v4 with VBMI, VBMI2, VNNI, VPOPCNTDQ, BITALG, IFMA, GFNI and VPCLMULQDQ.
+            Avx512Icl avx512icl AVX512ICL, 3, (all(target_arch = "x86_64", target_feature = "sse2")) x86 [
+                "sse3" "ssse3" "sse4.1" "sse4.2" "popcnt" "cmpxchg16b"
+                "avx" "avx2" "bmi1" "bmi2" "f16c" "fma" "lzcnt" "movbe" "xsave"
+                "avx512f" "avx512bw" "avx512cd" "avx512dq" "avx512vl"
+                "avx512vbmi" "avx512vbmi2" "avx512vnni" "avx512vpopcntdq" "avx512bitalg" "avx512ifma"
+                "gfni" "pclmulqdq" "vpclmulqdq"
+            ];
             /// x86-64-v4: AVX-512 F, BW, CD, DQ and VL.
             Avx512 avx512 AVX512, 2, (all(target_arch = "x86_64", target_feature = "sse2")) x86 [
                 "sse3" "ssse3" "sse4.1" "sse4.2" "popcnt" "cmpxchg16b"
@@ -28,6 +36,10 @@ macro_rules! with_targets {
             /// AArch64.
             Neon neon NEON, 0, (all(target_arch = "aarch64", target_endian = "little", target_feature = "neon")) neon [
                 "neon"
+            ];
+            /// WebAssembly, when it is built with the `simd128` target feature.
+            Simd128 simd128 SIMD128, 0, (all(target_arch = "wasm32", target_feature = "simd128")) wasm [
+                "simd128"
             ];
         }
     };

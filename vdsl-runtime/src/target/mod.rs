@@ -11,6 +11,8 @@ mod token;
 mod choice;
 #[allow(missing_docs)]
 pub mod dispatch;
+#[allow(dead_code, reason = "each architecture has some of them")]
+pub(crate) mod extension;
 #[cfg(feature = "std")]
 mod setting;
 #[allow(missing_docs)]

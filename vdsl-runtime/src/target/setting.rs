@@ -5,6 +5,7 @@ use super::{Names, Target};
 use core::fmt::{self, Write};
 
 /// The target that the variable names, or the line to print if this CPU has none of that name.
+#[allow(clippy::result_large_err, reason = "a box would allocate")]
 pub fn read(best: Target) -> Result<Target, Line> {
     system::with_setting(|setting| match setting.trim_ascii() {
         [] => Ok(best),

@@ -21,6 +21,12 @@ pub(crate) const LEAST: u8 = 1;
 /// Not a target: the macro adds this where the kernel's crate is built without optimisation.
 pub const UNOPTIMIZED: u8 = 0x80;
 
+/// The targets of a set that get a copy of the kernel. The `avx512` copy, where there is one, serves `avx512icl` too:
+/// its back end tests for those instructions.
+pub(crate) const fn copies(targets: u8) -> u8 {
+    if targets & AVX512 != 0 { targets & !AVX512ICL } else { targets }
+}
+
 /// Whether `VDSL_BUILD_TARGETS` names the target, or names nothing.
 const fn is_built(target: Target) -> bool {
     let Some(setting) = option_env!("VDSL_BUILD_TARGETS") else { return true };

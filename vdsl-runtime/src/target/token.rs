@@ -1,6 +1,7 @@
 //! From a kernel's token to the back end of its target.
 
 use super::choice::Usable;
+use super::extension::Icl;
 use super::{Target, targets::*, thread};
 use crate::backend::Backend;
 use crate::backend::portable::Portable;
@@ -59,11 +60,11 @@ impl<const TARGETS: u8> Token<TARGETS> {
     pub(crate) const UNOPTIMIZED: bool = TARGETS & UNOPTIMIZED != 0 && !cfg!(feature = "test-steps");
 
     /// The targets whose back ends are compiled. Without optimisation the least is as fast as any.
-    pub(crate) const BACKENDS: u8 = if Self::UNOPTIMIZED { LEAST } else { TARGETS };
+    pub(crate) const BACKENDS: u8 = if Self::UNOPTIMIZED { LEAST } else { copies(TARGETS) };
 
     /// The token for the one copy of an unoptimised kernel.
     pub(super) fn unoptimized(usable: Usable) -> Self {
-        Token(match usable.best_of(TARGETS) {
+        Token(match usable.best_of(copies(TARGETS)) {
             best if !Self::UNOPTIMIZED || best == Target::Scalar => best,
             _ => Target::LEAST,
         })
@@ -89,8 +90,14 @@ impl<const TARGETS: u8> Token<TARGETS> {
         /// called next and inlined.
         pub fn before_call(self) {
             if const { TARGETS & UNOPTIMIZED == 0 } {
-                // SAFETY: the token proves that the CPU has its target.
-                thread::remember(unsafe { Usable::up_to(self.0) })
+                // SAFETY: the token proves that the CPU has its target, and that the choice is made.
+                thread::remember(unsafe {
+                    if self.0 == Target::Avx512 && Icl::get().is_some() {
+                        Usable::up_to(Target::Avx512Icl)
+                    } else {
+                        Usable::up_to(self.0)
+                    }
+                })
             }
         }
     }

@@ -40,6 +40,13 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             let mask = mask.0;
             // SAFETY: the caller's promise.
             unsafe {
+                if const { Self::GAINS_FROM_ICL }
+                    && let Some(icl) = self.backend.icl()
+                {
+                    return fitted!(self.backend, N * T::BYTES, |b| {
+                        self.valid().compress_narrow_on::<_, M, false>(b, icl, Mask(mask), target)
+                    });
+                }
                 fitted!(self.backend, group_bytes::<T>(N), |b| {
                     self.valid().compress_on::<_, M, false>(b, Mask(mask), target)
                 })
@@ -53,6 +60,13 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         pub(crate) unsafe fn compress_exactly_to<M: Lane>(self, mask: Mask<B, M, N>, target: *mut T, count: usize) {
             // SAFETY: the caller's promise.
             unsafe {
+                if const { Self::GAINS_FROM_ICL }
+                    && let Some(icl) = self.backend.icl()
+                {
+                    return fitted!(self.backend, N * T::BYTES, |b| {
+                        self.valid().compress_narrow_on::<_, M, true>(b, icl, mask, target);
+                    });
+                }
                 fitted!(self.backend, group_bytes::<T>(N), |b| self.valid().compress_exactly_on(b, mask, target, count))
             }
         }
@@ -129,6 +143,11 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             let bits = bits & Mask::<B, T, N>::ALL_BITS;
             // SAFETY: either way, `N` lanes and 64 more bytes are readable.
             unsafe {
+                if const { Self::GAINS_FROM_ICL }
+                    && let Some(icl) = backend.icl()
+                {
+                    return fitted!(backend, N * T::BYTES, |b| Self::expand_narrow_on(backend, b, icl, source, bits));
+                }
                 fitted!(backend, group_bytes::<T>(N), |b| {
                     Self::expand_on(backend, b, source, bits)
                 })

@@ -188,6 +188,13 @@ inlined! {
 
     /// Byte `k` is `table[indices[k]]`, or zero beyond the block that holds the last of the table's `used` bytes.
     pub(crate) fn look_up_bytes<C: Backend>(b: C, table: &[u8; 64], used: usize, indices: C::Reg) -> C::Reg {
+        if const { C::MAY_BE_ICL }
+            && (17..=C::BYTES).contains(&used)
+            && let Some(icl) = b.icl()
+        {
+            let inside = b.to_mask_register::<u8>(b.lt::<u8>(indices, b.splat(used.next_multiple_of(16) as u8)));
+            return b.permute_bytes(icl, b.zero(), inside, b.constant(table), indices);
+        }
         let (blocks, _) = table.as_chunks::<16>();
         let mut found = b.zero();
         looped!(k < 4 => if 16 * k < used {

@@ -40,7 +40,11 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
     inlined! {
         /// The chosen lanes first, and anything after them.
         pub(crate) fn compress(self, mask: Mask<B, T, N>) -> Self {
-            if const { in_registers::<B, T>(N) } {
+            if const { Self::GAINS_FROM_ICL && N * T::BYTES <= B::BYTES }
+                && let Some(icl) = self.backend.icl()
+            {
+                self.move_narrow::<true>(icl, mask.to_bits())
+            } else if const { in_registers::<B, T>(N) } {
                 fitted!(self.backend, group_bytes::<T>(N), |b| self.pack_on(b, mask.to_bits()))
             } else {
                 let mut packed = MaybeUninit::<Padded<T::Unsigned, N>>::zeroed();
@@ -70,7 +74,11 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
 
         /// The first lanes in the chosen places, and anything in the rest.
         pub(crate) fn expand(self, mask: Mask<B, T, N>) -> Self {
-            if const { in_registers::<B, T>(N) } {
+            if const { Self::GAINS_FROM_ICL && N * T::BYTES <= B::BYTES }
+                && let Some(icl) = self.backend.icl()
+            {
+                self.move_narrow::<false>(icl, mask.to_bits())
+            } else if const { in_registers::<B, T>(N) } {
                 fitted!(self.backend, group_bytes::<T>(N), |b| self.spread_on(b, mask.to_bits()))
             } else {
                 Self::expand_load(self.backend, &self.to_array(), mask.to_bits())
@@ -106,6 +114,10 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         pub(crate) fn store_chosen(self, mask: Mask<B, T, N>, target: &mut [T], count: usize) {
             if const { B::MASK_REGISTERS && N * T::BYTES <= if T::BYTES <= 2 { 16 } else { B::BYTES } } {
                 self.compress(mask).store_first(&mut target[..count]);
+            } else if const { Self::GAINS_FROM_ICL && N * T::BYTES <= B::BYTES }
+                && let Some(icl) = self.backend.icl()
+            {
+                self.move_narrow::<true>(icl, mask.to_bits()).store_first(&mut target[..count]);
             } else if const { !B::PORTABLE && N * T::BYTES <= if T::BYTES <= 2 { 16 } else { B::BYTES } } {
                 self.compress(mask).store_pieces(&mut target[..count]);
             } else if size_of_val(target) >= size_of::<Padded<T, N>>() && count <= N {

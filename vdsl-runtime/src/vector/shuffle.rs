@@ -186,6 +186,9 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         pub(crate) fn swizzle_dyn<const K: usize>(self, indices: Vector<B, u8, K>) -> Vector<B, T, K> {
             let mut table = [0u8; 64];
             self.retype::<u8>().store(table.first_chunk_mut().expect("a table has at most 64 bytes"));
+            if const { B::MAY_BE_ICL && N > K && N > 16 } && self.backend.icl().is_some() {
+                return fitted!(self.backend, N, |b| indices.look_up_on(b, &table, N)).retype();
+            }
             fitted!(self.backend, K, |b| indices.look_up_on(b, &table, N)).retype()
         }
     }

@@ -1,5 +1,6 @@
 //! One field of each of `N` interleaved records, moved by whole loads and stores with shuffles.
 
+use super::icl::pick_bytes;
 use super::patterns::{ALL_BLOCKS, MAX_STRIDE, Patterns, filled};
 use super::{Mask, Unaligned, Vector, assemble};
 use crate::backend::{Backend, derived::bytes, reinterpret};
@@ -82,6 +83,16 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             records: *const [Record; N],
             field: usize,
         ) -> Self {
+            if const { C::MAY_BE_ICL && C::BYTES > 16 && T::BYTES == 1 && size_of::<Record>() > 1 }
+                && let Some(icl) = b.icl()
+            {
+                let span = C::BYTES * size_of::<Record>();
+                let offsets = b.add::<u8>(b.constant(bytes!(|k| k * size_of::<Record>())), b.splat(field as u8));
+                // SAFETY: the caller's promise; the lanes alone fill a register.
+                return assemble!(backend, C, T, long |r| unsafe {
+                    pick_bytes(b, icl, records, (r * span, span), offsets, u64::MAX)
+                });
+            }
             let patterns = &Patterns::<C, T, Record>::EXTRACT[field];
             assemble!(backend, C, T, long |r| {
                 let mut lanes = b.zero();
@@ -122,6 +133,18 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             records: &[[E; S]; N],
             field: usize,
         ) -> Self {
+            if const { C::MAY_BE_ICL && C::BYTES > 16 && S <= MAX_STRIDE && size_of::<[[E; S]; N]>() >= C::BYTES }
+                && let Some(icl) = b.icl()
+            {
+                let span = C::BYTES / T::BYTES * S * E::BYTES;
+                let offsets = b.constant(bytes!(|k| k / T::BYTES * S * E::BYTES + k % T::BYTES));
+                let offsets = b.add::<u8>(offsets, b.splat((field * E::BYTES) as u8));
+                let low = b.to_mask_register::<u8>(b.constant(bytes!(|k| if k % T::BYTES < E::BYTES { 0xFF } else { 0 })));
+                // SAFETY: the records are lanes throughout, and fill a register.
+                return assemble!(backend, C, T, long |r| unsafe {
+                    pick_bytes(b, icl, records, (r * span, span), offsets, low)
+                });
+            }
             assemble!(backend, C, T, long |r| {
                 let mut lanes = b.zero();
                 looped!(piece < (16 / T::BYTES * S * E::BYTES).div_ceil(16) => {

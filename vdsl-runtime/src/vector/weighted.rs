@@ -2,6 +2,7 @@
 //!
 //! Each record is shuffled to two pairs of bytes, and one instruction multiplies and adds each pair.
 
+use super::icl::pick_bytes;
 use super::{Unaligned, Vector, assemble};
 use crate::backend::{Backend, derived::bytes, reinterpret};
 use crate::lane::{Lane, kind};
@@ -97,9 +98,18 @@ inlined! {
         first: usize,
         apart: usize,
     ) -> C::Reg {
-        let (mixed, offsets) = blocks(b, records, first, apart);
         let places = b.constant(bytes!(|k| order::locate(ORDER, k).0 * S + W::TERMS[order::locate(ORDER, k).1].0 % S));
         let weights = b.constant(bytes!(|k| W::TERMS[order::locate(ORDER, k).1].1));
+        if const { C::MAY_BE_ICL && C::BYTES == 64 && size_of::<[[E; S]; N]>() >= 64 }
+            && let Some(icl) = b.icl()
+        {
+            let starts = b.mul::<u16>(b.constant(bytes!(|k| k / 16 * S)), b.splat(apart as u16));
+            let range = (first * S, (3 * apart + 4) * S);
+            // SAFETY: the records are lanes throughout, and fill a register.
+            let pairs = unsafe { pick_bytes(b, icl, records, range, b.add::<u8>(places, starts), u64::MAX) };
+            return b.mul_add_byte_pairs(pairs, weights);
+        }
+        let (mixed, offsets) = blocks(b, records, first, apart);
         b.mul_add_byte_pairs(b.shuffle_blocks(mixed, b.add::<u8>(places, offsets)), weights)
     }
 }

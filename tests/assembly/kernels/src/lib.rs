@@ -1,5 +1,6 @@
 //! The kernels whose machine code the assembly test reads. Each has a row in its table, under the same name.
 
+pub mod extensions;
 pub mod vectors;
 
 use vdsl::prelude::*;

@@ -168,16 +168,7 @@ macro_rules! primitives {
                 match T::KIND {
                     F32 if Self::V3 => sized!([_mm_fmadd_ps, _mm256_fmadd_ps, _mm512_fmadd_ps](a, b, c)),
                     _ if Self::V3 => sized!([_mm_fmadd_pd, _mm256_fmadd_pd, _mm512_fmadd_pd](a, b, c)),
-                    F32 => {
-                        let high = self.constant(bytes!(|k| k % 8 + 8));
-                        let (a_high, b_high) = (self.shuffle_blocks(a, high), self.shuffle_blocks(b, high));
-                        let high = derived::mul_add_widened(self, a_high, b_high, self.shuffle_blocks(c, high));
-                        self.narrow::<f64>(derived::mul_add_widened(self, a, b, c), high)
-                    }
-                    // SSE4.2 has no fused instruction, and no wider float to stand in for one.
-                    _ => portable::build(self, |k| {
-                        portable::fused::<T>(portable::lane(&a, k), portable::lane(&b, k), portable::lane(&c, k))
-                    }),
+                    _ => derived::mul_add::<Self, T>(self, a, b, c),
                 }
             }
 
@@ -250,10 +241,6 @@ macro_rules! primitives {
                     }
                     _ => derived::shift_each::<Self, T, false>(self, a, counts),
                 }
-            }
-
-            fn count_ones<T: Lane>(self, a: R) -> R {
-                derived::count_ones::<Self, T>(self, a)
             }
 
             fn leading_zeros<T: Lane>(self, a: R) -> R {

@@ -29,21 +29,25 @@ macro_rules! call {
     };
     ($intrinsic:path, $($arg:expr),*) => {
         // SAFETY: the token proves its level's features, and each row calls only intrinsics of the levels that reach
-        // it. Operands and results are plain bytes. Pointers come from `unsafe fn`s, whose callers vouch for them.
+        // it, or of an extension that it has tested for. Operands and results are plain bytes.
+        // Pointers come from `unsafe fn`s, whose callers vouch for them.
         unsafe { cut!($intrinsic($(cut!($arg)),*)) }
     };
 }
 
 mod arithmetic;
 mod convert;
+#[macro_use]
+mod extensions;
 mod indexed;
 mod mask;
 mod memory;
 mod opaque;
 
 use super::derived::{self, bytes};
-use super::{Backend, partial, portable, reinterpret, rounding, sealed};
+use super::{Backend, partial, reinterpret, rounding, sealed};
 use crate::lane::{Lane, kind::*};
+use crate::target::extension::{CARRYLESS, Icl, WIDE_CARRYLESS, is_enabled};
 use core::arch::x86_64::*;
 use core::marker::PhantomData;
 use core::mem::MaybeUninit;
@@ -56,6 +60,8 @@ pub struct X86<R, const LEVEL: u8>(PhantomData<R>);
 pub type Sse42 = X86<__m128i, 2>;
 pub type Avx2 = X86<__m256i, 3>;
 pub type Avx512 = X86<__m512i, 4>;
+/// The rows of `extensions` test for what this target adds.
+pub type Avx512Icl = Avx512;
 
 pub trait Register: sealed::Sealed + Copy + 'static {
     type Half: Register;
@@ -95,9 +101,12 @@ impl<R: Register, const LEVEL: u8> Backend for X86<R, LEVEL> {
     const REGISTERS: usize = if Self::V4 { 32 } else { 16 };
     const MASK_REGISTERS: bool = Self::V4;
     const BYTE_PAIRS: bool = true;
+    const MAY_BE_ICL: bool = Self::V4;
+    const MAY_DOT_BYTES: bool = Self::V4;
 
     arithmetic::primitives!();
     convert::primitives!();
+    extensions::primitives!();
     mask::primitives!();
     memory::primitives!();
 

@@ -1,0 +1,90 @@
+//! Moves of narrow lanes across whole registers, which `avx512icl` has.
+
+use super::{Mask, Unaligned, Vector, assemble};
+use crate::backend::Backend;
+use crate::lane::Lane;
+use crate::target::extension::Icl;
+
+inlined! {
+    /// Byte `k` is the byte `offsets[k]` after `start` in `records` where `bits` chooses it, and else zero. The offsets
+    /// are below `span`, which is at most 256. With constant arguments, all masks and indices fold to constants.
+    ///
+    /// # Safety
+    /// The records must be initialised throughout and fill a register.
+    pub(super) unsafe fn pick_bytes<C: Backend, Records>(
+        b: C,
+        icl: Icl,
+        records: *const Records,
+        (start, span): (usize, usize),
+        offsets: C::Reg,
+        bits: u64,
+    ) -> C::Reg {
+        let mut picked = b.zero();
+        looped!(piece < 256 / C::BYTES => if piece * C::BYTES < span {
+            // The last piece moves back to stay inside the records.
+            let first = (start + piece * C::BYTES).min(size_of::<Records>().saturating_sub(C::BYTES));
+            let indices = b.add::<u8>(offsets, b.splat(start.wrapping_sub(first) as u8));
+            let inside = b.to_mask_register::<u8>(b.lt::<u8>(indices, b.splat(C::BYTES as u8)));
+            // SAFETY: the register is inside the records.
+            let bytes = unsafe { (*(records.cast::<u8>().add(first) as *const Unaligned<C::Reg>)).0 };
+            picked = b.permute_bytes(icl, picked, inside & bits, bytes, indices)
+        });
+        picked
+    }
+}
+
+impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
+    /// Whether the functions here may beat compressing eight lanes at a time.
+    pub(super) const GAINS_FROM_ICL: bool = B::MAY_BE_ICL && T::BYTES <= 2 && N > 8;
+
+    inlined! {
+        /// Compresses or expands a vector of one register.
+        pub(super) fn move_narrow<const COMPRESSES: bool>(self, icl: Icl, bits: u64) -> Self {
+            fitted!(self.backend, N * T::BYTES, |b| self.move_narrow_on::<_, COMPRESSES>(b, icl, bits))
+        }
+
+        fn move_narrow_on<C: Backend, const COMPRESSES: bool>(self, b: C, icl: Icl, bits: u64) -> Self {
+            assemble!(self.backend, C, T, |r| b.move_narrow::<T, COMPRESSES>(icl, self.register::<C>(r), bits))
+        }
+
+        /// As `compress_to`, or with `EXACTLY`, storing the chosen lanes alone.
+        ///
+        /// # Safety
+        /// What is stored must be writable.
+        pub(super) unsafe fn compress_narrow_on<C: Backend, M: Lane, const EXACTLY: bool>(
+            self,
+            b: C,
+            icl: Icl,
+            mask: Mask<B, M, N>,
+            target: *mut T,
+        ) -> usize {
+            let (lanes, all_bits, mut count) = (const { C::BYTES / T::BYTES }, mask.to_bits(), 0);
+            unrolled_long!(r < (N * T::BYTES).div_ceil(C::BYTES) => {
+                let bits = all_bits.wrapping_shr((r * lanes) as u32) & (u64::MAX >> (64 - lanes));
+                let packed = b.move_narrow::<T, true>(icl, self.register::<C>(r), bits);
+                // SAFETY: `count` is at most the number of chosen lanes.
+                unsafe {
+                    if EXACTLY {
+                        b.store_first(packed, target.add(count), bits.count_ones() as usize)
+                    } else {
+                        (*(target.add(count) as *mut Unaligned<C::Reg>)).0 = packed
+                    }
+                };
+                count += bits.count_ones() as usize
+            });
+            count
+        }
+
+        /// # Safety
+        /// `N` lanes and a register after them must be readable at `source`.
+        pub(super) unsafe fn expand_narrow_on<C: Backend>(backend: B, b: C, icl: Icl, source: *const T, bits: u64) -> Self {
+            assemble!(backend, C, T, long |r| {
+                let before = (r * C::BYTES / T::BYTES) as u32;
+                let count = (bits & !u64::MAX.wrapping_shl(before)).count_ones() as usize;
+                // SAFETY: `count` is less than `N`.
+                let next = unsafe { (*(source.add(count) as *const Unaligned<C::Reg>)).0 };
+                b.move_narrow::<T, false>(icl, next, bits.wrapping_shr(before))
+            })
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! Sums over groups of narrow lanes, and carry-less multiplication.
+
+use super::{Mask, Vector, assemble};
+use crate::backend::Backend;
+use crate::lane::Lane;
+
+impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
+    inlined! {
+        /// Reads `self` as 32-bit lanes, and adds to each the products of the lanes of `x` and `y` that have its place:
+        /// four bytes, or two `i16`s. The factors may be shorter than `self`.
+        pub(crate) fn add_products<X: Lane, Y: Lane, const M: usize>(self, x: Vector<B, X, M>, y: Vector<B, Y, M>) -> Self {
+            fitted!(self.backend, N * T::BYTES, |b| self.add_products_on(b, x, y))
+        }
+
+        fn add_products_on<C: Backend, X: Lane, Y: Lane, const M: usize>(
+            self,
+            b: C,
+            x: Vector<B, X, M>,
+            y: Vector<B, Y, M>,
+        ) -> Self {
+            assemble!(self.backend, C, T, long |r| {
+                let sums = self.register::<C>(r);
+                if r * C::BYTES >= M * X::BYTES {
+                    sums
+                } else if const { X::BYTES == 1 } {
+                    b.add_byte_dots::<X, Y>(sums, x.register::<C>(r), y.register::<C>(r))
+                } else {
+                    b.add::<i32>(sums, b.mul_add_pairs(x.register::<C>(r), y.register::<C>(r)))
+                }
+            })
+        }
+
+        /// In each pair of 64-bit lanes, the carry-less product of the even lanes, low half first.
+        pub(crate) fn clmul_even(self, other: Self) -> Self {
+            registerwise!(T, (b, x = self, y = other) => b.carryless_mul::<false>(x, y))
+        }
+
+        pub(crate) fn clmul_odd(self, other: Self) -> Self {
+            registerwise!(T, (b, x = self, y = other) => b.carryless_mul::<true>(x, y))
+        }
+    }
+}
+
+impl<B: Backend, T: Lane, const N: usize> Mask<B, T, N> {
+    inlined! {
+        /// Each lane is set if an odd number are, up to and with it. The shifts are as quick as a carry-less product,
+        /// whose operands would have to travel to a vector register and back. `N` is at most 64.
+        pub(crate) fn prefix_xor(self) -> Self {
+            let mut bits = self.to_bits();
+            looped!(k < N.next_power_of_two().ilog2() => bits ^= bits << (1 << k));
+            Self::from_bits(self.0.backend, bits)
+        }
+    }
+}
