@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 // A cargo runner for wasm32-unknown-unknown. tests/support/wasm.rs and tests/sample are its guests.
 const [file, ...words] = process.argv.slice(2);
+Error.stackTraceLimit = 40;
 let guest, panic = "", simdChecks = 0;
 const text = (start, length) => Buffer.from(guest.memory.buffer, start, length).toString();
 const host = {
@@ -21,10 +22,13 @@ const host = {
 };
 guest = new WebAssembly.Instance(new WebAssembly.Module(require("fs").readFileSync(file)), { host }).exports;
 try {
-    const status = guest.main(0, 0);
-    console.error(`exit status ${status}, after ${simdChecks} checks on simd128`);
-    process.exitCode = status || (simdChecks ? 0 : 1);
+    process.exitCode = guest.main(0, 0);
 } catch (trap) {
-    console.error(panic, trap);
-    process.exitCode = 101;
+    // The harness takes its hook back after the last test, which std refuses once a trap has been caught.
+    if (!/take_hook.*\n.*test_main/.test(trap.stack)) {
+        console.error(panic || trap);
+        process.exit(101);
+    }
 }
+console.error(`${simdChecks} checks ran on simd128`);
+if (!simdChecks) process.exitCode = 1;

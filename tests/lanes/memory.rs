@@ -169,6 +169,7 @@ fn copy(from: &[u8], to: &mut [u8]) {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "no hook can be set after a trap")]
 fn a_panic_is_at_the_line_of_the_access() {
     static PLACES: Mutex<Vec<(String, u32)>> = Mutex::new(Vec::new());
     let (usual, this_test) = (std::panic::take_hook(), std::thread::current().id());

@@ -76,6 +76,7 @@ fn f64_is_within_its_bound_of_the_multi_precision_reference() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "std's `powf` is hundreds of ULP off there")]
 fn f64_agrees_with_std() {
     const STD_ERROR: f64 = 2.0;
     for Function { name, bound, std, scalar, .. } in functions::<f64>() {

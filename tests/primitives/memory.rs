@@ -107,8 +107,8 @@ table! {
 
 table! {
     lanewise bounds for [u8(32), i8(32), u16(16), i16(16), u32(16), i32(16), u64(8), i64(8)] |a, b, c, case, memory| {
-        a.out_of_bounds(case.slice.len()) => ones(a as usize >= case.slice.len());
-        a.out_of_bounds(case.shared.to_raw() as usize >> 1) => ones(a as usize >= case.shared as usize >> 1);
-        a.out_of_bounds(isize::MAX as usize) => ones(a as usize >= isize::MAX as usize);
+        a.out_of_bounds(case.slice.len()) => ones(a as u64 >= case.slice.len() as u64);
+        a.out_of_bounds(case.shared.to_raw() as usize >> 1) => ones(a as u64 >= (case.shared as usize >> 1) as u64);
+        a.out_of_bounds(isize::MAX as usize) => ones(a as u64 >= isize::MAX as u64);
     }
 }

@@ -1,7 +1,7 @@
 //! The guest's side of `scripts/run-wasm.js`. `wasm32-unknown-unknown` has no streams, and a panic there is a trap.
 
 use std::any::Any;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use vdsl::Target;
 
 #[allow(improper_ctypes, reason = "the host passes the pointer on unread")]
@@ -17,6 +17,7 @@ unsafe extern "C" {
 }
 
 thread_local! {
+    static IS_HOOKED: Cell<bool> = const { Cell::new(false) };
     static MESSAGE: RefCell<String> = const { RefCell::new(String::new()) };
 }
 
@@ -24,6 +25,10 @@ thread_local! {
 #[unsafe(link_section = ".init_array")]
 static ON_LOAD: extern "C" fn() = {
     extern "C" fn set_hook() {
+        // Constructors run again before each call from the host.
+        if IS_HOOKED.replace(true) {
+            return;
+        }
         std::panic::set_hook(Box::new(|info| {
             let (report, payload) = (format!("{info}\n"), info.payload());
             // SAFETY: the host only reads the text.

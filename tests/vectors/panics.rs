@@ -42,6 +42,7 @@ fn fail(case: u32, mut v: i32x4, data: &mut [i32]) {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "no hook can be set after a trap")]
 fn messages_and_lines() {
     let earlier = panic::take_hook();
     panic::set_hook(Box::new(move |info| {

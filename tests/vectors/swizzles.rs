@@ -8,6 +8,7 @@ use vdsl::prelude::*;
 macro_rules! kernel_tests {
     ($($(#[$attribute:meta])* fn $name:ident() $body:block)*) => {$(
         #[test]
+#[cfg_attr(target_family = "wasm", ignore = "there are no threads")]
         fn $name() {
             #[vkernel]
             $(#[$attribute])*
