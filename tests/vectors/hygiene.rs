@@ -177,6 +177,24 @@ fn own_operators_macros_and_packed_fields() {
     same!(k => (k::packed_fields(&header()), k::own_macros(1, (Colour { bgr: 0 }, header()))));
 }
 
+#[repr(C, packed)]
+struct Tagged(u8, i32x4);
+
+#[vkernel]
+fn packed_vector(tagged: &Tagged, mut v: i32x4) -> i32x4 {
+    if v > 1 {
+        v += tagged.1.abs();
+    }
+    v + tagged.1.reduce_sum()
+}
+
+#[test]
+fn a_packed_vector_is_copied() {
+    on_each_target(|_| {
+        assert_eq!(packed_vector(&Tagged(0, Simd::splat(-1)), Simd::iota()).to_array(), [-4, -3, -1, 0])
+    });
+}
+
 macro_rules! with_own_names {
     ($name:ident, $v:ident, $label:lifetime) => {
         #[vkernel]

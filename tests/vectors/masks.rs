@@ -304,6 +304,7 @@ static PAIR: LazyLock<(i32, i32)> = LazyLock::new(|| panic!("forced"));
 static LIST: LazyLock<Vec<u8>> = LazyLock::new(|| panic!("forced"));
 
 #[vkernel]
+#[allow(clippy::eq_op, clippy::needless_range_loop, reason = "the operations must not run")]
 fn idle(mut v: i32x4, none: mask32x4, empty: &[i32]) -> i32x4 {
     if none {
         v += *NUMBER;

@@ -187,10 +187,11 @@ impl Pass<'_> {
         if operation.class != Class::Plain || !is_seen {
             let (runtime, scope, hole) =
                 (self.runtime(span), self.scope_for(&operation), template.take(&mut call.receiver));
+            self.needs_imports = true;
             let vector = if is_seen {
                 quote_spanned!(span=> #hole.__get())
             } else {
-                quote_spanned!(span=> #runtime::must_be_vector(&#hole))
+                quote_spanned!(span=> #runtime::must_be_vector(&#hole.__vdsl_peek()))
             };
             *call.receiver =
                 template.fill(if operation.class == Class::Plain { vector } else { self.on(scope, vector, span) });

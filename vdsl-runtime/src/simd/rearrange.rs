@@ -245,12 +245,12 @@ macro_rules! shuffle {
     };
     (@in $token:expr; $first:expr, $indices:expr $(,)?) => {
         match $first.__get() {
-            first => $crate::shuffle!(@call $token, first.shuffle_one[](), $indices),
+            __first => $crate::shuffle!(@call $token, __first.shuffle_one[](), $indices),
         }
     };
     (@in $token:expr; $first:expr, $second:expr, $indices:expr $(,)?) => {
         match ($first.__get(), $second.__get()) {
-            (first, second) => $crate::shuffle!(@call $token, first.shuffle_two[_](second), $indices),
+            (__first, __second) => $crate::shuffle!(@call $token, __first.shuffle_two[_](__second), $indices),
         }
     };
     (@in $($unmatched:tt)*) => {
