@@ -132,3 +132,27 @@ fn std_arch_types_keep_the_order_of_lanes() {
     let zipped = unsafe { vzip1q_s32(i32x4::iota().into(), vdupq_n_s32(9)) };
     assert_eq!(i32x4::from(zipped).to_array(), [0, 9, 1, 9]);
 }
+
+#[cfg(target_arch = "x86_64")]
+#[test]
+fn a_kernel_keeps_its_own_target_feature() {
+    #[forbid(unsafe_code, unused)]
+    #[vkernel]
+    #[target_feature(enable = "sse4.2")]
+    fn checksum(words: &[u32], (scale, _): (u32x4, u8)) -> (u32, Target) {
+        let mut sum = 0;
+        for chunk in words.chunks(4) {
+            sum = std::arch::x86_64::_mm_crc32_u32(sum, (u32x4::load_or_default(chunk) * scale).reduce_sum());
+        }
+        (sum, Target::current())
+    }
+
+    if !is_x86_feature_detected!("sse4.2") {
+        return crate::support::not_run("a kernel's own target feature", "this CPU lacks SSE4.2");
+    }
+    // SAFETY: the CPU has SSE4.2.
+    on_each_target(|target| unsafe {
+        let want = [12, 2].into_iter().fold(0, |sum, word| std::arch::x86_64::_mm_crc32_u32(sum, word));
+        assert_eq!(checksum(&[0, 1, 2, 3, 1], (Simd::splat(2), 0)), (want, target));
+    });
+}

@@ -1,7 +1,7 @@
 //! The shell of a kernel: its signature as written, around a body that is dispatched to the current target.
 
 use crate::conditional::{self, Resolution};
-use crate::context::Context;
+use crate::context::{Context, MAX_ARGUMENTS};
 use crate::fragments;
 use crate::lanes;
 use crate::nesting;
@@ -9,7 +9,7 @@ use crate::options::Options;
 use crate::parameters::Handover;
 use crate::vectors;
 use crate::walk::{Node, Walk};
-use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::visit_mut::VisitMut;
 use syn::{AttrStyle, Error, ItemFn, Result, ReturnType, Signature, Type, parse_quote};
@@ -38,9 +38,29 @@ fn try_expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
     let handover = Handover::new(&mut function);
     // The user's block keeps its own scope and edition. As a match arm, its braces draw no lint.
     let (Handover { outside, inside, .. }, block) = (&handover, &function.block);
-    let body = quote!(#inside match () { () => #block });
-    let body = cx.dispatch_with(&handover.arguments(), closure_output(&function.sig), quote!(move), body);
+    let (arguments, output) = (handover.arguments(), closure_output(&function.sig));
+    let body = with_own_features(&cx, &function, &arguments, &output, quote!(#inside match () { () => #block }));
+    let body = cx.dispatch_with(&arguments, output, quote!(move), body);
     Ok(with_body(&function, quote!(#outside #body)))
+}
+
+/// The body, compiled with the function's own `#[target_feature]`s too.
+fn with_own_features(
+    cx: &Context,
+    function: &ItemFn,
+    arguments: &[Ident],
+    output: &TokenStream,
+    body: TokenStream,
+) -> TokenStream {
+    let own = function.attrs.iter().filter(|attribute| attribute.path().is_ident("target_feature"));
+    let own: Vec<_> = own.map(|attribute| &attribute.meta).collect();
+    if own.is_empty() {
+        return body;
+    }
+    let (private, token, unused) =
+        (cx.private(Span::call_site()), cx.token(), vec![quote!(()); MAX_ARGUMENTS - arguments.len()]);
+    let inputs = quote!(#token, #(#arguments,)* #(#unused,)*);
+    quote!(#private::with_features!(#(#[#own])* (#inputs #[inline(always)] move |#inputs| #output { #body })))
 }
 
 fn parse_function(item: TokenStream) -> Result<ItemFn> {

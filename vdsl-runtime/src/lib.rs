@@ -75,6 +75,7 @@ pub mod __private {
     pub use crate::lanes::*;
     pub use crate::simd::expansion as simd;
     pub use crate::target::dispatch::{dispatch, dispatch_with};
+    pub use crate::target::own_features::with_features;
     pub use crate::target::{OnBackend, Token, targets};
     pub use crate::vector::{Carried, Divisor, Mask, Vector, fold};
 }

@@ -13,6 +13,8 @@ mod choice;
 pub mod dispatch;
 #[allow(dead_code, reason = "each architecture has some of them")]
 pub(crate) mod extension;
+#[allow(missing_docs)]
+pub mod own_features;
 #[cfg(feature = "std")]
 mod setting;
 #[allow(missing_docs)]

@@ -157,3 +157,21 @@ pub fn generic_shuffles(a: &f32x8, b: &u8x16, out: &mut (f32x8, u8x16)) {
     out.0 = shuffle!(a * a, a + a, const { [7, 8, 5, 0, 12, 2, 2, 1] }) * a;
     out.1 = shuffle!(b + b, const { [3, 9, 1, 0, 15, 2, 2, 7, 8, 4, 5, 14, 11, 10, 6, 12] }) + b;
 }
+
+/// It has no row: if its body lacked a feature, an intrinsic would be left as a call.
+///
+/// # Safety
+/// The CPU must have AES.
+#[vkernel]
+#[unsafe(no_mangle)]
+#[target_feature(enable = "aes")]
+pub fn own_feature(state: &mut u8x16, keys: &[u8x16], lanes: &mut f32x16) {
+    for &key in keys {
+        #[cfg(target_arch = "x86_64")]
+        let round = std::arch::x86_64::_mm_aesenc_si128((*state).into(), key.into());
+        #[cfg(target_arch = "aarch64")]
+        let round = std::arch::aarch64::vaeseq_u8((*state).into(), key.into());
+        *state = u8x16::from(round) + key;
+    }
+    *lanes = lanes.sqrt();
+}
