@@ -65,6 +65,20 @@ fn check<T: Element>(lanes: usize, kernel: fn(Access, &mut [T], u64) -> Vec<T>) 
     }
 }
 
+#[vkernel]
+fn substituted(table: &[u8; 256], half: &[u8; 128], bytes: u8x32) -> [u8x32; 2] {
+    [table[bytes], if bytes < 128 { half[bytes] } else { 0 }]
+}
+
+#[test]
+fn large_tables_of_bytes() {
+    let table = std::array::from_fn(|k| (k * 7 + 1) as u8);
+    for bytes in (0..8).map(|first| u8x32::iota() * 8 + first) {
+        let want = [bytes * 7 + 1, bytes.simd_lt(128).select(bytes * 7 + 1, 0)];
+        on_each_target(|_| assert_eq!(substituted(&table, table.first_chunk().unwrap(), bytes), want));
+    }
+}
+
 #[test]
 fn explicit_lengths_stay_inside_the_slice() {
     macro_rules! each {

@@ -11,6 +11,7 @@ macro_rules! one_of {
     }};
 }
 
+mod across;
 mod conditions;
 mod control;
 pub mod machine;

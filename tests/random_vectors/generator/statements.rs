@@ -11,7 +11,7 @@ pub fn sequence(parts: Vec<Code<()>>) -> Code<()> {
 
 impl Generator {
     pub fn body(&mut self) -> Code<()> {
-        let mut parts = Vec::new();
+        let mut parts = Vec::from_iter((self.random.u8(..8) == 0).then(|| self.prefix_xor()));
         while self.spend() {
             parts.push(self.rationed(30, |generator| match generator.random.bool() {
                 true => generator.repetition(),

@@ -48,6 +48,7 @@ impl Generator {
         one_of! { self;
             4 if !compound => self.variable(ty).read(),
             1 if !compound && is_main => self.swizzled(self.lanes),
+            1 if compound && is_main => self.across_lanes(),
             8 if compound => {
                 let operator = self.pick(&OPERATORS);
                 binary(ty, self.vector(ty), operator, self.right_operand(ty, operator))

@@ -6,7 +6,7 @@ use super::scope::{Covers, Done, On, Scope};
 use crate::backend::Backend;
 use crate::number::{Element, Int};
 use crate::target::Token;
-use crate::vector::{InBounds, Vector};
+use crate::vector::{Extent, InBounds, Vector};
 
 #[cold]
 #[track_caller]
@@ -84,8 +84,8 @@ operations! {
 pub trait Table {
     /// The type of the elements.
     type Lane: Element;
-    /// Whether it is known to fit in the registers of a shuffle.
-    const SMALL: bool;
+    /// Its length, if the type has one.
+    type Length: Extent;
     /// The elements, to gather from.
     fn __vdsl_elements(&self) -> &[Self::Lane];
     /// The elements, to scatter to.
@@ -99,10 +99,10 @@ pub trait Table {
 }
 
 macro_rules! tables {
-    ($([$($generics:tt)*] $Table:ty, $small:expr;)*) => {$(
+    ($([$($generics:tt)*] $Table:ty, $Length:ty;)*) => {$(
         impl<T: Element, $($generics)*> Table for $Table {
             type Lane = T;
-            const SMALL: bool = $small;
+            type Length = $Length;
 
             #[inline(always)]
             fn __vdsl_elements(&self) -> &[T] {
@@ -118,9 +118,9 @@ macro_rules! tables {
 }
 
 tables! {
-    [] [T], false;
-    [const K: usize] [T; K], K * T::BYTES <= 64;
-    [const K: usize] Simd<T, K>, K * T::BYTES <= 64;
+    [] [T], ();
+    [const K: usize] [T; K], [(); K];
+    [const K: usize] Simd<T, K>, [(); K];
 }
 
 /// The indices of `table[indices]`, in their scope.
@@ -135,11 +135,8 @@ impl<C: Scope, I: Int, const N: usize> Indexed<C, I, N> {
             C: Covers<N>,
         {
             let table = table.__vdsl_elements();
-            if const { !S::SMALL } {
-                return On(token, &(self.0, Simd::__TYPE)).gather(table, self.1);
-            }
             on_backend!(tracked token, |b| match checked(self.0, self.1.on(b), table.len()) {
-                Some(indices) => indices.look_up(table),
+                Some(indices) => indices.fetch::<_, S::Length>(table),
                 None => Vector::zero(b),
             })
         }

@@ -4,6 +4,24 @@ use super::{Mask, Vector, assemble, chosen_lanes};
 use crate::backend::{Backend, derived::bytes};
 use crate::lane::Lane;
 
+/// The length of a table, where its type has one.
+pub trait Extent {
+    const LEN: Option<usize>;
+}
+
+impl<const N: usize> Extent for [(); N] {
+    const LEN: Option<usize> = Some(N);
+}
+
+impl Extent for () {
+    const LEN: Option<usize> = None;
+}
+
+/// Whether a table of `E`s is known to fit in the registers of one shuffle.
+pub const fn is_small_table<E, X: Extent>() -> bool {
+    matches!(X::LEN, Some(len) if len.saturating_mul(size_of::<E>()) <= 64)
+}
+
 /// Indices that are known to lie below a length. Lanes that were not chosen hold 0.
 #[derive(Clone, Copy)]
 pub struct InBounds<B, I: Lane, const N: usize> {
@@ -45,6 +63,17 @@ impl<B: Backend, I: Lane, const N: usize> Vector<B, I, N> {
 
 impl<B: Backend, I: Lane, const N: usize> InBounds<B, I, N> {
     inlined! {
+        /// The elements of a table of length `X`, in the quickest way for that length.
+        pub fn fetch<T: Lane, X: Extent>(self, table: &[T]) -> Vector<B, T, N> {
+            if const { is_small_table::<T, X>() } {
+                self.look_up(table)
+            } else if const { matches!(X::LEN, Some(128 | 192 | 256)) && T::BYTES == 1 && N >= 32 && B::BYTES >= 32 } {
+                self.look_up_large(table)
+            } else {
+                self.gather(table)
+            }
+        }
+
         pub fn gather<T: Lane>(self, table: &[T]) -> Vector<B, T, N> {
             let (table, backend) = (&table[..self.len], self.indices.backend);
             // A gather instruction has a high fixed cost, which only 16 lanes earn back. Narrow indices are mostly in

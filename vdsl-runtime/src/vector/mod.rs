@@ -73,7 +73,7 @@ mod compress;
 mod divide;
 pub mod fold;
 mod icl;
-mod indexed;
+pub(crate) mod indexed;
 mod mask;
 mod memory;
 mod pack;
@@ -89,6 +89,7 @@ mod transpose;
 pub(crate) mod weighted;
 
 pub use divide::Divisor;
+pub use indexed::Extent;
 pub(crate) use indexed::InBounds;
 pub(crate) use mask::chosen_lanes;
 pub use mask::{Carried, Mask};
