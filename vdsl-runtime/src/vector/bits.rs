@@ -69,6 +69,9 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         }
 
         pub fn swap_bytes(self) -> Self {
+            if const { B::PORTABLE } {
+                return lane_by_lane!(T, |x = self| T::from_raw(x.to_raw().swap_bytes() >> (64 - T::WIDTH)));
+            }
             registerwise!(T, (b, x = self) => b.shuffle_blocks(x, b.constant(bytes!(|k| (k % 16) ^ (T::BYTES - 1)))))
         }
 
@@ -78,6 +81,9 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         }
 
         pub fn reverse_bits(self) -> Self {
+            if const { B::PORTABLE } {
+                return lane_by_lane!(T, |x = self| T::from_raw(x.to_raw().reverse_bits() >> (64 - T::WIDTH)));
+            }
             registerwise!(T, (b, x = self.swap_bytes()) => {
                 let low =
                     b.shuffle_blocks(b.constant(bytes!(|k| (k as u8 % 16).reverse_bits())), b.and(x, b.splat(15u8)));

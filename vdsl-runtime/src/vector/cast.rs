@@ -9,6 +9,8 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         pub fn cast<U: Lane>(self) -> Vector<B, U, N> {
             if const { T::FLOAT == U::FLOAT } {
                 self.resize::<U, false>()
+            } else if const { B::PORTABLE } {
+                lane_by_lane!(U, |x = self| crate::lane::exactly(x.lane_cast::<U>()))
             } else if T::FLOAT {
                 self.to_int()
             } else {
@@ -26,7 +28,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             if const { T::FLOAT || U::FLOAT } {
                 return self.cast();
             }
-            if const { T::SIGNED && U::BYTES < T::BYTES && T::BYTES <= 4 } {
+            if const { T::SIGNED && U::BYTES < T::BYTES && T::BYTES <= 4 && !B::PORTABLE } {
                 return self.cast_in_range();
             }
             let mut clamped = self;
@@ -36,7 +38,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             if const { U::RAW_MAX < T::RAW_MAX } {
                 clamped = clamped.min(self.like_raw(U::RAW_MAX));
             }
-            clamped.cast_in_range()
+            if const { B::PORTABLE } { clamped.cast() } else { clamped.cast_in_range() }
         }
 
         /// Integer to integer, or float to float. With `PACK`, lanes of up to 32 bits saturate as if signed.

@@ -15,14 +15,14 @@ impl<B: Backend, T: Lane, const N: usize> ops::Div for Vector<B, T, N> {
         // A float with more significant bits than the integer rounds no quotient up to the next whole number.
         if T::FLOAT {
             self.divide_floats(other)
+        } else if const { B::PORTABLE } {
+            lane_by_lane!(T, |x = self, y = other| x.lane_div(y))
         } else if const { T::BYTES <= 2 } {
             self.cast::<f32>().divide_floats(other.cast()).to_int_in_range()
         } else if const { T::BYTES == 4 } {
             self.cast::<f64>().divide_floats(other.cast()).to_int_in_range()
-        } else if const { !B::PORTABLE } {
-            self.divide_longs(other)
         } else {
-            self.zip_lanes(other, T::lane_div)
+            self.divide_longs(other)
         }
     }
 }
@@ -31,10 +31,10 @@ impl<B: Backend, T: Lane, const N: usize> ops::Rem for Vector<B, T, N> {
     type Output = Self;
     #[cfg_attr(not(unoptimized_tests), inline(always))]
     fn rem(self, other: Self) -> Self {
-        if const { T::FLOAT && !B::PORTABLE } {
+        if const { B::PORTABLE } {
+            lane_by_lane!(T, |x = self, y = other| x.lane_rem(y))
+        } else if const { T::FLOAT } {
             self.float_remainder(other)
-        } else if const { T::FLOAT || T::BYTES == 8 && B::PORTABLE } {
-            self.zip_lanes(other, T::lane_rem)
         } else {
             self - self / other * other
         }

@@ -76,6 +76,14 @@ impl<B: Backend, I: Lane, const N: usize> InBounds<B, I, N> {
 
         pub fn gather<T: Lane>(self, table: &[T]) -> Vector<B, T, N> {
             let (table, backend) = (&table[..self.len], self.indices.backend);
+            if const { B::PORTABLE } {
+                let mut lanes = [T::default(); N];
+                // SAFETY: each index is below the length.
+                each_lane_of!([T; N], T, |k| unsafe {
+                    lanes[k] = *table.get_unchecked(self.indices.lanes[k].to_raw() as usize)
+                });
+                return Vector::from_array(backend, lanes);
+            }
             // A gather instruction has a high fixed cost, which only 16 lanes earn back. Narrow indices are mostly in
             // memory already.
             if const { B::BYTES == 64 && T::BYTES == 4 && I::BYTES >= 4 && N.is_multiple_of(16) }

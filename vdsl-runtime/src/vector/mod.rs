@@ -46,6 +46,20 @@ macro_rules! unrolled_long {
     }};
 }
 
+/// The vector whose lanes of type `$U` are `$result` of those of `$vector`. Where other back ends take several steps, the
+/// portable one does this: it would take each step for each lane.
+macro_rules! lane_by_lane {
+    ($U:ty, |$lane:ident = $vector:ident $(, $other_lane:ident = $other:ident)?| $result:expr) => {{
+        let mut result = Vector::<B, $U, N>::zero($vector.backend);
+        each_lane_of!([T; N], T, |k| {
+            let $lane = T::from_raw($vector.lanes[k].to_raw());
+            $(let $other_lane = T::from_raw($other.lanes[k].to_raw());)?
+            result.lanes[k] = Lane::from_raw(<$U>::to_raw($result));
+        });
+        result
+    }};
+}
+
 /// Evaluates `$body` with `$b` as the narrowest form of `$backend` whose register holds `$bytes`, or else the widest.
 macro_rules! fitted {
     ($backend:expr, $bytes:expr, |$b:ident| $body:expr) => {
