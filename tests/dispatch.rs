@@ -4,6 +4,7 @@ mod support;
 
 use multiversion::multiversion;
 use multiversion::target::match_target;
+use std::alloc::{GlobalAlloc, Layout, System};
 use std::process::Command;
 use support::{emulated, not_run, on_each_target, outcome};
 use vdsl::Target::{Avx2, Avx512, Avx512Icl, Neon, Scalar, Simd128, Sse42};
@@ -227,13 +228,61 @@ fn the_environment_picks_the_target_at_load_time() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn a_complaint_that_cannot_be_written_does_no_harm() {
+    use std::io::Write;
+    use std::os::unix::net::UnixStream;
+    use std::process::Stdio;
+
+    if emulated() {
+        return not_run("the tests of VDSL_TARGET", "an emulated process cannot start another");
+    }
+    let closed = std::io::pipe().unwrap().1;
+    let (half_shut, _open_end) = UnixStream::pair().unwrap();
+    half_shut.shutdown(std::net::Shutdown::Write).unwrap();
+    let (mut full, _unread_end) = UnixStream::pair().unwrap();
+    full.set_nonblocking(true).unwrap();
+    while full.write(&[0; 4096]).is_ok() {}
+    full.set_nonblocking(false).unwrap();
+
+    for stderr in [closed.into(), std::os::fd::OwnedFd::from(half_shut), full.into()] {
+        let mut command = Command::new(std::env::current_exe().unwrap());
+        let status = command.arg("--list").env("VDSL_TARGET", "mmx").stdout(Stdio::null()).stderr(stderr).status();
+        assert!(status.as_ref().unwrap().success(), "{status:?}");
+    }
+}
+
+/// Calls a kernel, so a choice that allocated would come back to itself. Every child process starts with it.
+struct Allocator;
+
+// SAFETY: it forwards to the system's.
+unsafe impl GlobalAlloc for Allocator {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        std::hint::black_box(running());
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        unsafe { System.dealloc(block, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Allocator = Allocator;
+
 #[cfg(target_os = "linux")]
 #[test]
 fn a_kernel_that_runs_before_the_choice_makes_it() {
     static EARLY: std::sync::OnceLock<Target> = std::sync::OnceLock::new();
+    unsafe extern "C" {
+        fn getenv(name: *const std::ffi::c_char) -> *const std::ffi::c_char;
+    }
     extern "C" fn early() {
         // The children test vdsl's own constructor, which this one would stand in for.
-        if std::env::var_os(LATE_SETTING).is_none() {
+        // Reading the variable through std would allocate, and so make the choice.
+        // SAFETY: no other thread exists yet.
+        if unsafe { getenv(c"VDSL_TEST_LATE_SETTING".as_ptr()) }.is_null() {
             EARLY.get_or_init(running);
         }
     }

@@ -19,16 +19,30 @@ impl Listing {
             return None;
         }
         let scratch = Path::new(env!("CARGO_TARGET_TMPDIR"));
+        let cargo = |command: &str, rest: &[&str]| {
+            let output = Command::new(env!("CARGO"))
+                .args([command, "--release", "--package", "vdsl-assembly-kernels", "--target", triple, "--target-dir"])
+                .arg(scratch.parent().unwrap())
+                .args(rest)
+                .output()
+                .unwrap();
+            assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        };
+        // Sixteen codegen units are the default, except with `--emit`. Each leaves a file of its own.
+        cargo("clean", &[]);
+        cargo("rustc", &["--", "-Ccodegen-units=16", "--emit=asm"]);
+        let mut text = String::new();
+        for entry in scratch.with_file_name(triple).join("release/deps").read_dir().unwrap() {
+            let unit = entry.unwrap().path();
+            if unit.extension().is_some_and(|extension| extension == "s") {
+                text += &std::fs::read_to_string(&unit).unwrap();
+                std::fs::remove_file(unit).unwrap();
+            }
+        }
         let path = scratch.join(format!("kernels-{triple}.s"));
-        let output = Command::new(env!("CARGO"))
-            .args(["rustc", "--release", "--package", "vdsl-assembly-kernels", "--target", triple, "--target-dir"])
-            .arg(scratch.parent().unwrap())
-            .args(["--", "-Ccodegen-units=1", &format!("--emit=asm={}", path.display())])
-            .output()
-            .unwrap();
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        std::fs::write(&path, &text).unwrap();
 
-        let (text, mut functions, mut symbol) = (std::fs::read_to_string(&path).unwrap(), BTreeMap::new(), "");
+        let (mut functions, mut symbol) = (BTreeMap::new(), "");
         for line in text.lines().map(str::trim).filter(|line| !line.starts_with('.')) {
             match line.strip_suffix(':') {
                 Some(label) => symbol = label,
