@@ -15,6 +15,7 @@ mod lanewise;
 mod limits;
 mod masks;
 mod memory;
+mod native;
 mod ordinary;
 mod panics;
 mod products;

@@ -39,6 +39,21 @@ impl Context {
         Ident::new("__vdsl_token", Span::mixed_site())
     }
 
+    /// The constant that the token's type has: the set of targets, and whether the crate is optimised.
+    pub fn targets(&self) -> TokenStream {
+        let private = self.private(Span::call_site());
+        let targets = match &self.options.targets {
+            None => quote!(#private::targets::ALL),
+            Some(names) => {
+                let simd = names.iter().filter(|name| *name != "scalar");
+                let bits = simd.map(|name| format_ident!("{}", name.to_string().to_uppercase()));
+                quote!(#private::targets::SCALAR #(| #private::targets::#bits)*)
+            }
+        };
+        let unoptimized = (!self.build.is_optimized).then(|| quote!(| #private::targets::UNOPTIMIZED));
+        quote!(#targets #unoptimized)
+    }
+
     /// A call that runs `body` compiled for the current target, with [`Self::token`] in scope.
     pub fn dispatch(&self, output: TokenStream, capture: TokenStream, body: TokenStream) -> TokenStream {
         self.dispatch_with(&[], output, capture, body)
@@ -53,21 +68,13 @@ impl Context {
         body: TokenStream,
     ) -> TokenStream {
         let (private, token) = (self.private(Span::call_site()), self.token());
-        let targets = match &self.options.targets {
-            None => quote!(#private::targets::ALL),
-            Some(names) => {
-                let simd = names.iter().filter(|name| *name != "scalar");
-                let bits = simd.map(|name| format_ident!("{}", name.to_string().to_uppercase()));
-                quote!(#private::targets::SCALAR #(| #private::targets::#bits)*)
-            }
-        };
-        let unoptimized = (!self.build.is_optimized).then(|| quote!(| #private::targets::UNOPTIMIZED));
+        let targets = self.targets();
         // Only a dispatch that reads a thread-local can fold away, and in a shared library that read is a call.
         let folds = self.is_inline || !self.build.is_for_other_languages;
         let arguments = (0..MAX_ARGUMENTS).map(|k| arguments.get(k).map_or(quote!(()), |name| quote!(#name)));
         let arguments = quote!(#(#arguments),*);
         quote! {
-            #private::dispatch_with::<{ #targets #unoptimized }, #folds, _, _, _, _, _, _, _>(
+            #private::dispatch_with::<{ #targets }, #folds, _, _, _, _, _, _, _>(
                 (#arguments),
                 #[inline(always)] #capture |#token, #arguments| #output { #body },
             )

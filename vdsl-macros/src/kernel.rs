@@ -4,6 +4,7 @@ use crate::conditional::{self, Resolution};
 use crate::context::{Context, MAX_ARGUMENTS};
 use crate::fragments;
 use crate::lanes;
+use crate::native;
 use crate::nesting;
 use crate::options::Options;
 use crate::parameters::Handover;
@@ -39,7 +40,8 @@ fn try_expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
     // The user's block keeps its own scope and edition. As a match arm, its braces draw no lint.
     let (Handover { outside, inside, .. }, block) = (&handover, &function.block);
     let (arguments, output) = (handover.arguments(), closure_output(&function.sig));
-    let body = with_own_features(&cx, &function, &arguments, &output, quote!(#inside match () { () => #block }));
+    let body = native::for_each_width(&cx, quote!(#inside match () { () => #block }));
+    let body = with_own_features(&cx, &function, &arguments, &output, body);
     let body = cx.dispatch_with(&arguments, output, quote!(move), body);
     Ok(with_body(&function, quote!(#outside #body)))
 }

@@ -9,6 +9,7 @@ mod context;
 mod fragments;
 mod kernel;
 mod lanes;
+mod native;
 mod nesting;
 mod options;
 mod parameters;
@@ -28,6 +29,7 @@ use proc_macro::TokenStream;
 /// | `targets(avx2, neon)` | Build only these and scalar, and run the best of them that is not above the current target. |
 /// | `lanes = 32` | A hint for the lanes in each step of a lane loop. It changes speed, never a result. |
 /// | `elemental` | The function can be called from lane loops. |
+/// | `relaxed` | `a * b + c` is fused where the target has the instruction, so the last bits may differ between targets. |
 /// | `explain` | Warns with how each access and outer variable in a lane loop is run. |
 /// | `crate = path` | Where `vdsl` is, when it is renamed or re-exported. |
 #[proc_macro_attribute]

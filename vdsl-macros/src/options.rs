@@ -15,6 +15,7 @@ pub struct Options {
     pub lanes: Option<LitInt>,
     pub elemental: bool,
     pub explain: bool,
+    pub relaxed: bool,
     pub crate_path: Option<Path>,
 }
 
@@ -51,14 +52,15 @@ impl Options {
                 let path = meta.value().and_then(Path::parse_mod_style);
                 self.crate_path = Some(path.map_err(|_| misspelt("crate = path::to::vdsl"))?);
             }
-            "elemental" | "explain" if !meta.input.is_empty() && !meta.input.peek(syn::Token![,]) => {
+            "elemental" | "explain" | "relaxed" if !meta.input.is_empty() && !meta.input.peek(syn::Token![,]) => {
                 return Err(misspelt(name));
             }
             "elemental" => self.elemental = true,
             "explain" => self.explain = true,
+            "relaxed" => self.relaxed = true,
             _ => {
                 return Err(meta.error(
-                    "unknown option; `vkernel` takes `targets(..)`, `lanes = N`, `elemental`, `explain` \
+                    "unknown option; `vkernel` takes `targets(..)`, `lanes = N`, `elemental`, `relaxed`, `explain` \
                      and `crate = path`",
                 ));
             }

@@ -69,12 +69,14 @@ fn hidden(#[allow(unused_mut, reason = "only some builds hide it")] mut value: u
 /// What the `vkernel` macro expands to. It changes from release to release.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::__vdsl_for_each_width as for_each_width;
     pub use crate::backend::Backend;
     pub use crate::backend::portable::Portable;
     pub use crate::lane::{AnyLane as Lane, exactly};
     pub use crate::lanes::*;
     pub use crate::simd::expansion as simd;
     pub use crate::target::dispatch::{dispatch, dispatch_with};
+    pub use crate::target::native::{lanes_in, of_width};
     pub use crate::target::own_features::with_features;
     pub use crate::target::{OnBackend, Token, targets};
     pub use crate::vector::{Carried, Divisor, Mask, Vector, fold};

@@ -97,7 +97,9 @@ pub use vdsl_macros::vkernel;
 #[doc(hidden)]
 pub use vdsl_runtime::__private;
 pub use vdsl_runtime::aliases::*;
-pub use vdsl_runtime::{Element, Float, Int, Mask, ParseTargetError, Primitive, Simd, Target, prefetch, shuffle};
+pub use vdsl_runtime::{
+    Element, Float, Int, Mask, ParseTargetError, Primitive, Simd, Target, native_lanes, prefetch, shuffle,
+};
 
 /// Marks a `for` loop in a kernel as a lane loop, which runs many iterations at once.
 ///
@@ -127,7 +129,7 @@ pub fn lanes<I: IntoIterator>(iterations: I) -> I::IntoIter {
 
 /// What a file of kernels needs: `use vdsl::prelude::*;`.
 pub mod prelude {
-    pub use crate::{Mask, Simd, Target, lanes, shuffle, vkernel};
+    pub use crate::{Mask, Simd, Target, lanes, native_lanes, shuffle, vkernel};
     #[doc(no_inline)]
     pub use vdsl_runtime::aliases::*;
 }

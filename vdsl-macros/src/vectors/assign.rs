@@ -145,6 +145,9 @@ impl Pass<'_> {
         if operator.kind == Kind::Division {
             self.needs_a_lane();
         }
+        if place_ty == Ty::Vector {
+            self.defer_product(operator, right, &place_ty);
+        }
         let (place, right) = (template.take(left), template.take(right));
         let token = if on_vectors || on_masks || mask.is_some() { self.token() } else { self.cx.token() };
         let assign = quote_spanned!(operator.span=> #assign(#token));

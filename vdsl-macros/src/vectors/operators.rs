@@ -149,6 +149,7 @@ impl Pass<'_> {
             self.refuse(op, message);
             return Ty::Unknown;
         }
+        let _ = self.defer_product(&operator, right, &types[0]) || self.defer_product(&operator, left, &types[1]);
         let (left, right) = (template.take(left), template.take(right));
         let token = self.token();
         let scope = if operator.kind == Kind::Division {
@@ -179,6 +180,21 @@ impl Pass<'_> {
             }
         });
         if has_vector { Ty::Presumed } else { Ty::Unknown }
+    }
+
+    /// In a relaxed kernel, leaves a product of vectors for a sum or difference to fuse, if its other term is vdsl's too.
+    pub(super) fn defer_product(&self, sum: &Operator, mut term: &mut Expr, other: &Ty) -> bool {
+        while let Expr::Paren(inner) = term {
+            term = &mut inner.expr;
+        }
+        let Expr::MethodCall(call) = term else { return false };
+        let is_lowered = matches!(call.args.first(), Some(Expr::Path(first)) if first.path.is_ident(&self.cx.token()));
+        let is_sum = matches!(sum.name, "add" | "sub") && matches!(other, Ty::Vector | Ty::Scalar);
+        let fuses = self.cx.options.relaxed && is_sum && is_lowered && call.method == "mul";
+        if fuses {
+            call.method = Ident::new("product", call.method.span());
+        }
+        fuses
     }
 
     /// Makes `==` on a field an error if the field is a vector, which Rust would compare whole.

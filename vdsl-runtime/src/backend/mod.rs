@@ -184,6 +184,8 @@ pub trait Backend: sealed::Sealed + Copy + 'static {
     const REGISTERS: usize = 16;
     /// Whether the CPU has mask registers, which make `to_bits`, `from_bits` and masked memory access cheap.
     const MASK_REGISTERS: bool = false;
+    /// Whether `mul_add` is one instruction.
+    const FUSES: bool = false;
     /// Whether `mul_add_byte_pairs` is one instruction.
     const BYTE_PAIRS: bool = false;
     /// Whether it has `load_field` and `store_fields`. Its registers are then one block.

@@ -75,6 +75,7 @@ impl Backend for Neon {
     type Block = Self;
 
     const REGISTERS: usize = 32;
+    const FUSES: bool = true;
     const INTERLEAVES: bool = true;
     const SHUFFLES_INTO: bool = true;
     const MAY_DOT_BYTES: bool = true;

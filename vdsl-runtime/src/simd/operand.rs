@@ -14,7 +14,35 @@ use crate::vector::Vector;
 pub trait Operand<T: Element, const N: usize>: Copy {
     /// Whether all lanes are the same by construction.
     const UNIFORM: bool;
+    /// Whether it is a [`Product`].
+    const IS_PRODUCT: bool = false;
     fn spread<B: Backend>(self, backend: B) -> Vector<B, T, N>;
+
+    /// `addend` plus this product, or minus it.
+    fn add_to<B: Backend>(self, _addend: Vector<B, T, N>, _subtracts: bool) -> Vector<B, T, N> {
+        unreachable!("only a product is fused")
+    }
+}
+
+/// In a relaxed kernel, a product that is a term of a sum.
+#[derive(Clone, Copy)]
+pub struct Product<X, Y>(pub(super) X, pub(super) Y);
+
+#[diagnostic::do_not_recommend]
+impl<T: Element, const N: usize, X: Operand<T, N>, Y: Operand<T, N>> Operand<T, N> for Product<X, Y> {
+    const UNIFORM: bool = false;
+    const IS_PRODUCT: bool = true;
+
+    inlined! {
+        fn spread<B: Backend>(self, b: B) -> Vector<B, T, N> {
+            self.0.spread(b) * self.1.spread(b)
+        }
+
+        fn add_to<B: Backend>(self, addend: Vector<B, T, N>, subtracts: bool) -> Vector<B, T, N> {
+            let (x, y) = (self.0.spread(addend.backend()), self.1.spread(addend.backend()));
+            if subtracts { -x } else { x }.mul_add_relaxed(y, addend)
+        }
+    }
 }
 
 /// A shift count or exponent: any integer, or a vector of `N` of them.

@@ -2,7 +2,7 @@
 //!
 //! The macro's forms are method calls, because a panic reports the position of a method's name.
 
-use super::operand::{Counts, Operand, counted};
+use super::operand::{Counts, Operand, Product, counted};
 use super::scope::{AllLanes, Apart, Covers, Finish, On, Scope, With, portable};
 use super::unseen::Builtin;
 use super::{Mask, Simd};
@@ -50,6 +50,16 @@ impl<'a, T, const N: usize, B: Builtin> Update<'a, Simd<T, N>, B> {
 }
 
 impl<A, B> Operands<A, B> {
+    /// The user's own product is not fused.
+    #[inline(always)]
+    #[track_caller]
+    pub fn product(self, token: impl Copy) -> A::Output
+    where
+        A: ops::Mul<B>,
+    {
+        self.mul(token)
+    }
+
     /// Whether the operator is the user's own.
     #[inline(always)]
     pub fn __vdsl_is_foreign(&self) -> bool {
@@ -57,7 +67,17 @@ impl<A, B> Operands<A, B> {
     }
 }
 
+impl<X, Y> Builtin for Product<X, Y> {}
+impl<X, Y, B: Builtin> OwnPair for (Product<X, Y>, B) {}
+impl<A: Element, X, Y> OwnPair for (A, Product<X, Y>) {}
+
 impl<C, A, B> Lanewise<C, A, B> {
+    /// In place of `mul`, for the sum that follows to fuse.
+    #[inline(always)]
+    pub fn product(self, _token: impl Copy) -> Product<A, B> {
+        Product(self.1, self.2)
+    }
+
     #[inline(always)]
     pub fn __vdsl_is_foreign(&self) -> bool {
         false
@@ -120,7 +140,7 @@ inlined! {
 
 /// Each row is an operator, what its lanes, scope and right operand must be, and its result.
 macro_rules! binary {
-    (|$scope:ident, $b:ident, $x:ident, $y:ident: $R:ident| $(
+    (|$scope:ident, $b:ident, $left:ident, $x:ident, $y:ident: $R:ident| $(
         $Op:ident::$name:ident, $Assign:ident::$assign:ident, $Lane:ident, $Scope:path, $Right:path => $result:expr;
     )*) => {
         impl<C: Scope, A, $R> Lanewise<C, A, $R> {
@@ -155,8 +175,8 @@ macro_rules! binary {
                 #[track_caller]
                 fn $name<T: $Lane, const N: usize>(self) -> Simd<T, N> where A: Operand<T, N>, $R: $Right, C: $Scope {
                     #[allow(unused_variables, reason = "only division heeds the mask")]
-                    let With($b, &($scope, (left, $y))) = self;
-                    let $x = left.spread($b);
+                    let With($b, &($scope, ($left, $y))) = self;
+                    let $x = $left.spread($b);
                     Finish::finish($result)
                 }
             )*}
@@ -227,9 +247,17 @@ macro_rules! binary {
 }
 
 binary! {
-    |scope, b, x, y: R|
-    Add::add, AddAssign::add_assign, Element, Scope, Operand<T, N> => x + y.spread(b);
-    Sub::sub, SubAssign::sub_assign, Element, Scope, Operand<T, N> => x - y.spread(b);
+    |scope, b, left, x, y: R|
+    Add::add, AddAssign::add_assign, Element, Scope, Operand<T, N> => match () {
+        () if const { R::IS_PRODUCT } => y.add_to(x, false),
+        () if const { A::IS_PRODUCT } => left.add_to(y.spread(b), false),
+        () => x + y.spread(b),
+    };
+    Sub::sub, SubAssign::sub_assign, Element, Scope, Operand<T, N> => match () {
+        () if const { R::IS_PRODUCT } => y.add_to(x, true),
+        () if const { A::IS_PRODUCT } => left.add_to(-y.spread(b), false),
+        () => x - y.spread(b),
+    };
     Mul::mul, MulAssign::mul_assign, Element, Scope, Operand<T, N> => x * y.spread(b);
     Div::div, DivAssign::div_assign, Element, Covers<N>, Operand<T, N>
         => divide::<false, false, _, T, N, R>(scope, x, y);

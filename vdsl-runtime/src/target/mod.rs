@@ -14,6 +14,8 @@ pub mod dispatch;
 #[allow(dead_code, reason = "each architecture has some of them")]
 pub(crate) mod extension;
 #[allow(missing_docs)]
+pub(crate) mod native;
+#[allow(missing_docs)]
 pub mod own_features;
 #[cfg(feature = "std")]
 mod setting;

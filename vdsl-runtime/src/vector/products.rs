@@ -1,4 +1,4 @@
-//! Sums over groups of narrow lanes, and carry-less multiplication.
+//! Sums of products, and carry-less multiplication.
 
 use super::{Mask, Vector, assemble};
 use crate::backend::Backend;
@@ -6,6 +6,11 @@ use crate::lane::Lane;
 
 impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
     inlined! {
+        /// `self * a + c`, fused where that is quicker.
+        pub fn mul_add_relaxed(self, a: Self, c: Self) -> Self {
+            if const { T::FLOAT && B::FUSES } { self.mul_add(a, c) } else { self * a + c }
+        }
+
         /// Reads `self` as 32-bit lanes, and adds to each the products of the lanes of `x` and `y` that have its place:
         /// four bytes, or two `i16`s. The factors may be shorter than `self`.
         pub(crate) fn add_products<X: Lane, Y: Lane, const M: usize>(self, x: Vector<B, X, M>, y: Vector<B, Y, M>) -> Self {

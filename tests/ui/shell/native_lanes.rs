@@ -1,0 +1,5 @@
+use vdsl::prelude::*;
+
+const OUTSIDE: usize = native_lanes!(f32);
+
+fn main() {}
