@@ -1,7 +1,7 @@
 //! A portable SIMD language inside stable Rust.
 //!
-//! [`#[vkernel]`](vkernel) compiles a function for AVX-512, AVX2, SSE4.2, NEON and plain scalar code, and the program
-//! picks the best [`Target`] when it loads. Kernels need no `unsafe`, and give the same bits on every target. What
+//! [`#[vkernel]`](vkernel) compiles a function for AVX-512, AVX2, SSE4.2, NEON, WebAssembly and plain scalar code, and
+//! the program picks the best [`Target`] when it loads. Kernels need no `unsafe`, and give the same bits on every target. What
 //! cannot run in SIMD is a compile error that says why.
 //!
 //! # Lane loops
@@ -83,7 +83,11 @@
 //!
 //! # Features
 //!
-//! `bytemuck` makes [`Simd`] `Pod` and `Zeroable`.
+//! | Feature | Adds |
+//! |---|---|
+//! | `std`, the default | [`Target::run`] and `VDSL_TARGET`. Without it the crate is `no_std`. |
+//! | `alloc` | `Vec`, `Box` and their kin in kernels. `std` includes it. |
+//! | `bytemuck` | `Pod` and `Zeroable` for [`Simd`]. |
 //!
 //! The `docs` folder of the repository has the full manual.
 

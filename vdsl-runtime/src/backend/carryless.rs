@@ -1,21 +1,28 @@
-//! Carry-less multiplication for CPUs with no instruction for it.
+//! Carry-less multiplication where the CPU may have no instruction for it.
 
 use super::{Backend, portable};
 
-inlined! {
-    /// See [`Backend::carryless_mul`].
-    pub fn by_lanes<B: Backend, const SECOND: bool>(b: B, x: B::Reg, y: B::Reg) -> B::Reg {
-        let mut products = [0; 4];
-        for (block, product) in products.iter_mut().enumerate().take(B::BYTES / 16) {
-            let k = 2 * block + SECOND as usize;
-            *product = multiply(portable::lane(&x, k), portable::lane(&y, k));
-        }
-        portable::build(b, |k| (products[k / 2] >> (k % 2 * 64)) as u64)
+/// The ways of `Backend::carryless_mul`. One is chosen for a whole vector, since a test for each register costs as much
+/// as its instruction.
+pub mod way {
+    pub const BY_LANES: u8 = 0;
+    pub const BY_BLOCKS: u8 = 1;
+    pub const BY_REGISTERS: u8 = 2;
+}
+
+/// See [`Backend::carryless_mul`].
+#[inline(never)]
+pub fn by_lanes<B: Backend, const SECOND: bool>(b: B, x: B::Reg, y: B::Reg) -> B::Reg {
+    let mut products = [0; 4];
+    for (block, product) in products.iter_mut().enumerate().take(B::BYTES / 16) {
+        let k = 2 * block + SECOND as usize;
+        *product = multiply(portable::lane(&x, k), portable::lane(&y, k));
     }
+    portable::build(b, |k| (products[k / 2] >> (k % 2 * 64)) as u64)
 }
 
 /// Ordinary products of every fifth bit. No more than 13 ones meet in a place, so their carries stay in the gaps.
-#[inline(never)]
+#[inline]
 fn multiply(x: u64, y: u64) -> u128 {
     const FIFTHS: u128 = 0x2108_4210_8421_0842_1084_2108_4210_8421;
     let fifths = |value: u64| [0, 1, 2, 3, 4].map(|k| (value & (FIFTHS << k) as u64) as u128);

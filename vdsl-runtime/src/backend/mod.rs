@@ -79,7 +79,7 @@ macro_rules! cut {
     };
 }
 
-mod carryless;
+pub(crate) mod carryless;
 pub(crate) mod derived;
 #[cfg(all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"))]
 pub mod neon;
@@ -295,8 +295,16 @@ pub trait Backend: sealed::Sealed + Copy + 'static {
             derived::add_byte_dots::<Self, X, Y>(self, sums, a, b)
         }
 
+        /// The best `carryless::way` that this CPU has.
+        fn carryless_way(self) -> u8 {
+            carryless::way::BY_LANES
+        }
+
         /// In each block, the carry-less product of the operands' first `u64` lanes, or their second, low half first.
-        fn carryless_mul<const SECOND: bool>(self, a: Self::Reg, b: Self::Reg) -> Self::Reg {
+        ///
+        /// # Safety
+        /// `WAY` must be at most `carryless_way`.
+        unsafe fn carryless_mul<const WAY: u8, const SECOND: bool>(self, a: Self::Reg, b: Self::Reg) -> Self::Reg {
             carryless::by_lanes::<Self, SECOND>(self, a, b)
         }
 

@@ -1,5 +1,6 @@
 //! The NEON back end.
 
+use super::carryless::{self, way};
 use super::derived::{self, bytes};
 use super::{Backend, reinterpret, rounding, sealed};
 use crate::lane::{Lane, kind::*};
@@ -368,12 +369,15 @@ impl Backend for Neon {
             sums
         }
 
-        fn carryless_mul<const SECOND: bool>(self, a: Reg, b: Reg) -> Reg {
-            let product;
+        fn carryless_way(self) -> u8 {
             // SAFETY: `self` is a token.
-            if !unsafe { is_enabled(CARRYLESS) } {
-                crate::cold();
-                product = super::carryless::by_lanes::<Self, SECOND>(self, a, b);
+            if unsafe { is_enabled(CARRYLESS) } { way::BY_BLOCKS } else { way::BY_LANES }
+        }
+
+        unsafe fn carryless_mul<const WAY: u8, const SECOND: bool>(self, a: Reg, b: Reg) -> Reg {
+            let product;
+            if WAY == way::BY_LANES {
+                product = carryless::by_lanes::<Self, SECOND>(self, a, b);
             } else if SECOND {
                 extended!("aes", "pmull2 {:v}.1q, {:v}.2d, {:v}.2d", lateout(vreg) product, in(vreg) a, in(vreg) b);
             } else {

@@ -49,9 +49,9 @@ operations! {
         /// assert_eq!(v.clmul_even(0b11).to_array(), [0b101, 0]);
         /// assert_eq!(v.clmul_odd(0b11).to_array(), [1 << 63, 1]);
         /// ```
-        fn clmul_even(v, other: impl Operand<T, N>) -> Simd<T, N> where [T: Polynomial] => v.clmul_even(other.spread(b));
+        fn clmul_even(v, other: impl Operand<T, N>) -> Simd<T, N> where [T: Polynomial] => v.clmul::<false>(other.spread(b));
         /// As [`clmul_even`](Self::clmul_even), of the odd lanes. A last lane with no partner gives zero.
-        fn clmul_odd(v, other: impl Operand<T, N>) -> Simd<T, N> where [T: Polynomial] => v.clmul_odd(other.spread(b));
+        fn clmul_odd(v, other: impl Operand<T, N>) -> Simd<T, N> where [T: Polynomial] => v.clmul::<true>(other.spread(b));
     }
 }
 

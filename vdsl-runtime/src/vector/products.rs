@@ -1,7 +1,7 @@
 //! Sums of products, and carry-less multiplication.
 
 use super::{Mask, Vector, assemble};
-use crate::backend::Backend;
+use crate::backend::{Backend, carryless::way};
 use crate::lane::Lane;
 
 impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
@@ -35,13 +35,26 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             })
         }
 
-        /// In each pair of 64-bit lanes, the carry-less product of the even lanes, low half first.
-        pub(crate) fn clmul_even(self, other: Self) -> Self {
-            registerwise!(T, (b, x = self, y = other) => b.carryless_mul::<false>(x, y))
+        /// In each pair of 64-bit lanes, the carry-less product of the even lanes, or the odd, low half first.
+        pub(crate) fn clmul<const ODD: bool>(self, other: Self) -> Self {
+            fitted!(self.backend, N * T::BYTES, |b| match b.carryless_way() {
+                // SAFETY: the CPU has that way.
+                way::BY_REGISTERS => unsafe { self.clmul_on::<_, { way::BY_REGISTERS }, ODD>(b, other) },
+                // SAFETY: as above.
+                way::BY_BLOCKS => unsafe { self.clmul_on::<_, { way::BY_BLOCKS }, ODD>(b, other) },
+                _ => {
+                    crate::cold();
+                    // SAFETY: every CPU has this one.
+                    unsafe { self.clmul_on::<_, { way::BY_LANES }, ODD>(b, other) }
+                }
+            })
         }
 
-        pub(crate) fn clmul_odd(self, other: Self) -> Self {
-            registerwise!(T, (b, x = self, y = other) => b.carryless_mul::<true>(x, y))
+        unsafe fn clmul_on<C: Backend, const WAY: u8, const ODD: bool>(self, b: C, other: Self) -> Self {
+            // SAFETY: the caller's promise, as for `carryless_mul`.
+            assemble!(self.backend, C, T, long |r| unsafe {
+                b.carryless_mul::<WAY, ODD>(self.register::<C>(r), other.register::<C>(r))
+            })
         }
     }
 }

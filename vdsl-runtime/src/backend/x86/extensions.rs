@@ -133,24 +133,37 @@ macro_rules! primitives {
                 }
             }
 
-            fn carryless_mul<const SECOND: bool>(self, a: R, b: R) -> R {
-                use extensions::*;
+            fn carryless_way(self) -> u8 {
                 // SAFETY: `self` is a token.
-                let (narrow, wide) = unsafe { (is_enabled(CARRYLESS), is_enabled(WIDE_CARRYLESS)) };
-                if const { Self::V4 || R::BYTES > 16 } && wide {
-                    sized!([carryless_xmm<SECOND>, carryless_ymm<SECOND>, carryless_zmm<SECOND>](a, b))
-                } else if const { R::BYTES > 16 } {
-                    let ([a_low, a_high], [b_low, b_high], half) = (self.split(a), self.split(b), self.half());
-                    self.join(half.carryless_mul::<SECOND>(a_low, b_low), half.carryless_mul::<SECOND>(a_high, b_high))
-                } else if !narrow {
-                    crate::cold();
-                    super::carryless::by_lanes::<Self, SECOND>(self, a, b)
-                } else if Self::V4 {
-                    call!(carryless_low_xmm<SECOND>, a, b)
-                } else if Self::V3 {
-                    call!(carryless_xmm<SECOND>, a, b)
-                } else {
-                    call!(carryless_sse<SECOND>, a, b)
+                unsafe {
+                    if Self::V3 && is_enabled(WIDE_CARRYLESS) {
+                        way::BY_REGISTERS
+                    } else if is_enabled(CARRYLESS) {
+                        way::BY_BLOCKS
+                    } else {
+                        way::BY_LANES
+                    }
+                }
+            }
+
+            unsafe fn carryless_mul<const WAY: u8, const SECOND: bool>(self, a: R, b: R) -> R {
+                use extensions::*;
+                match WAY {
+                    way::BY_LANES => carryless::by_lanes::<Self, SECOND>(self, a, b),
+                    way::BY_REGISTERS if Self::V3 => {
+                        sized!([carryless_xmm<SECOND>, carryless_ymm<SECOND>, carryless_zmm<SECOND>](a, b))
+                    }
+                    _ if const { R::BYTES > 16 } => {
+                        let ([a_low, a_high], [b_low, b_high], half) = (self.split(a), self.split(b), self.half());
+                        // SAFETY: the caller's promise.
+                        unsafe {
+                            let low = half.carryless_mul::<WAY, SECOND>(a_low, b_low);
+                            self.join(low, half.carryless_mul::<WAY, SECOND>(a_high, b_high))
+                        }
+                    }
+                    _ if Self::V4 => call!(carryless_low_xmm<SECOND>, a, b),
+                    _ if Self::V3 => call!(carryless_xmm<SECOND>, a, b),
+                    _ => call!(carryless_sse<SECOND>, a, b),
                 }
             }
         }

@@ -44,6 +44,7 @@ mod mask;
 mod memory;
 mod opaque;
 
+use super::carryless::{self, way};
 use super::derived::{self, bytes};
 use super::{Backend, partial, reinterpret, rounding, sealed};
 use crate::lane::{Lane, kind::*};
