@@ -260,12 +260,18 @@ fn before_the_first_jump(mut v: i32x4) -> i32x8 {
             break;
         }
     }
+    while {
+        wide.hi += 100;
+        v < 4
+    } {
+        v += 1;
+    }
     wide
 }
 
 #[test]
 fn a_swizzle_does_not_give_a_loop_its_length() {
-    on_each_target(|_| assert_eq!(before_the_first_jump(Simd::iota()).to_array(), [30, 20, 0, 0, 3, 2, 1, 1]));
+    on_each_target(|_| assert_eq!(before_the_first_jump(Simd::iota()).to_array(), [30, 20, 0, 0, 203, 202, 201, 101]));
 }
 
 #[vkernel]

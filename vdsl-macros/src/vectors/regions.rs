@@ -64,11 +64,12 @@ impl Pass<'_> {
         self.regions().any(|region| !region.dormant && !region.is_condition)
     }
 
-    /// Whether the mask is that of a loop or block whose first jump, which gives it its type, is yet to come.
+    /// Whether the mask may get its type from later code: the rest of a loop's condition, or a first jump.
     pub(super) fn is_length_open(&self) -> bool {
         let current = self.frames.iter().rposition(|frame| matches!(frame, Frame::Region(region) if !region.dormant));
         let around = current.and_then(|current| self.frames[..current].last()?.target());
         around.is_some_and(|target| target.site.masked && !target.has_width)
+            || self.region().is_some_and(|region| region.is_condition)
     }
 
     pub(super) fn in_loop(&self) -> bool {
