@@ -45,6 +45,6 @@ pub const EXPECTED: &[(&str, [&str; 4])] = &[
     ]),
     ("slide_bytes", [whole!("palignr"), whole!("vpalignr"), whole!("vpalignr"), "ext .16b"]),
     ("sum_eights", [whole!("psadbw"), whole!("vpsadbw ymm"), whole!("vpsadbw ymm"), "uaddlp"]),
-    ("generic_shuffles", ["pshufb, shufps, !pinsr", whole!("vpshufb, vperm"), whole!("vpshufb, vperm"), "tbl, !umov|ldrb"]),
+    ("generic_shuffles", ["pshufb, shufps, !pinsr", whole!("vpshufb, vperm"), whole!("vpshufb, vperm"), "tbl, !umov|ld1"]),
     ("three_lanes", ["divps, !mov (%rsp)", "vdivps, !vmov (%rsp)", "vdivps, !vmov (%rsp)", "fdiv .4s"]),
 ];

@@ -66,7 +66,8 @@ modelled! {
         a.reverse() => picked(a, (0..a.len()).rev());
         a.rotate_elements_left::<7>() => picked(a, 7..a.len() + 7);
         a.rotate_elements_right::<1>() => picked(a, a.len() - 1..2 * a.len() - 1);
-        a.slide::<1>(b) => picked(&[a, b].concat(), 1..a.len() + 1);
+        // Reversed, because Bochs skips a `vpbroadcastb` from memory whose mask has only high bits.
+        a.slide::<1>(b.reverse()) => [&a[1..], &b[b.len() - 1..]].concat();
         a.slide::<N>(b) => b;
         a.interleave(b) => a.iter().zip(b).flat_map(|(&a, &b)| [a, b]).collect::<Vec<_>>().split_at(a.len());
         <[_; 2]>::from(a.deinterleave(b))
