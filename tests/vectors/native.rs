@@ -77,7 +77,7 @@ fn relaxed_vectors_fuse_where_the_target_can() {
     impl std::ops::Mul<f32x8> for Twice {
         type Output = f32x8;
         fn mul(self, v: f32x8) -> f32x8 {
-            v + v
+            v * 2.0
         }
     }
     #[vkernel(relaxed)]

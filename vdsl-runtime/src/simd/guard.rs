@@ -89,7 +89,7 @@ impl<M: Int, const N: usize, const K: usize, R: Route<N>> Guard<M, N, K, R> {
     }
 }
 
-/// A [`Guard`] and the copy of a swizzle. If the guard does not enter that, rustc finds the method of `Fallback`, which
+/// A `Guard` and the copy of a swizzle. If the guard does not enter that, rustc finds the method of `Fallback`, which
 /// passes the guard on.
 pub struct Through<'a, G, B>(pub G, pub &'a B);
 

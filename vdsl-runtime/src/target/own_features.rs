@@ -30,6 +30,7 @@ macro_rules! define {
         macro_rules! __vdsl_with_features {
             (@function $d name:ident [$d($d attribute:tt)*] |$d token:ident, $d arguments:ident, $d body:ident| $d run:block) => {
                 #[inline]
+                #[allow(clippy::too_many_arguments)]
                 $d($d attribute)*
                 fn $d name<const TARGETS: u8, A, B, C, D, E, F, R>(
                     $d token: $crate::__private::Token<TARGETS>,
