@@ -3,7 +3,6 @@
 //! This crate knows syntax and no instruction set. It decides which values vary between lanes, and leaves their
 //! types to rustc.
 
-mod collections;
 mod conditional;
 mod context;
 mod fragments;

@@ -1,11 +1,10 @@
 //! Small helpers on syntax trees.
 
-use crate::collections::Collect;
 use proc_macro2::{Delimiter, Spacing, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use std::fmt::Display;
 use syn::ext::IdentExt;
-use syn::{BinOp, Expr, ExprCall, ExprPath, Ident, Lit, Type};
+use syn::{BinOp, Expr, ExprCall, Ident, Lit, Type};
 
 /// Moves the tokens to `span`, so that errors in them point there. `$crate` keeps its own, which is how it resolves.
 pub fn respan(tokens: TokenStream, span: Span) -> TokenStream {
@@ -14,7 +13,7 @@ pub fn respan(tokens: TokenStream, span: Span) -> TokenStream {
         token.set_span(if keeps_context { token.span().located_at(span) } else { span });
         token
     });
-    moved.collect_tokens()
+    moved.collect()
 }
 
 /// The expression inside any parentheses, including the invisible ones around a `macro_rules!` fragment.
@@ -87,14 +86,6 @@ pub fn integer_literal(expr: &Expr) -> Option<i128> {
     int.base10_parse().ok()
 }
 
-/// Whether a path ends in a name with no lower-case letter, and can be a const generic argument.
-pub fn is_constant_path(path: &ExprPath) -> bool {
-    let mut names = path.path.segments.iter().rev().map(|segment| segment.ident.to_string());
-    let constant =
-        names.next().is_some_and(|last| last.starts_with(char::is_uppercase) && !last.contains(char::is_lowercase));
-    constant && path.qself.is_none() && names.all(|module| !module.starts_with(char::is_uppercase))
-}
-
 /// The name of a type that is one word.
 pub fn primitive_name(ty: &Type) -> Option<String> {
     match ty {
@@ -105,9 +96,9 @@ pub fn primitive_name(ty: &Type) -> Option<String> {
     }
 }
 
-/// Whether the name appears anywhere in the expression.
-pub fn mentions(expr: &Expr, name: &Ident) -> bool {
-    expr.to_token_stream()
+/// Whether the name appears anywhere in the code.
+pub fn mentions(code: &dyn ToTokens, name: &Ident) -> bool {
+    code.to_token_stream()
         .to_string()
         .split(|c: char| !c.is_alphanumeric() && c != '_')
         .any(|word| name.unraw() == word)
@@ -166,4 +157,12 @@ pub fn push_new<T: PartialEq>(list: &mut Vec<T>, item: T) {
 /// `Error::new_spanned`, compiled once.
 pub fn error_at(tokens: &dyn ToTokens, message: &dyn Display) -> syn::Error {
     syn::Error::new_spanned(tokens, message)
+}
+
+pub fn refuse<T>(tokens: impl ToTokens, message: impl Display) -> syn::Result<T> {
+    Err(error_at(&tokens, &message))
+}
+
+pub fn is_capitalised(name: &Ident) -> bool {
+    name.to_string().starts_with(char::is_uppercase)
 }

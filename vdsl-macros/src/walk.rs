@@ -15,7 +15,7 @@ pub enum Node<'a> {
     Typed(&'a mut PatType),
     Type(&'a mut Type),
     GenericArgument(#[expect(dead_code, reason = "it is only ever skipped")] &'a mut GenericArgument),
-    Attribute(&'a mut Attribute),
+    Attribute(#[expect(dead_code, reason = "it is only ever skipped")] &'a mut Attribute),
     Macro(&'a mut Macro),
     Item(&'a mut Item),
 }

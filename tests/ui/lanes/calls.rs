@@ -72,11 +72,6 @@ fn returns_a_struct(x: i32) -> P {
     P { x }
 }
 
-#[vkernel(elemental)]
-fn nests_deeply(x: [[[[[[[[[[u8; 1]; 1]; 1]; 1]; 1]; 1]; 1]; 1]; 1]; 1]) -> u8 {
-    0
-}
-
 impl P {
     #[vkernel(elemental)]
     fn method(&self, x: i32) -> i32 {

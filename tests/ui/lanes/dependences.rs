@@ -2,6 +2,10 @@
 
 use vdsl::prelude::*;
 
+struct P {
+    x: i32,
+}
+
 #[vkernel]
 fn earlier_element(a: &mut [i32]) {
     for i in lanes(0..a.len()) {
@@ -78,9 +82,10 @@ fn two_rows(a: &mut [Vec<i32>], y: usize, z: usize) {
 }
 
 #[vkernel]
-fn index_inside_an_element(a: &mut [[i32; 4]], c: usize) {
+fn index_inside_an_element(a: &mut [[(i32, P); 4]], c: usize) {
     for i in lanes(0..a.len()) {
-        a[i][c] = a[i][0];
+        a[i][c].1.x = 1;
+        a[i][0].1.x = a[i][1].1.x;
     }
 }
 

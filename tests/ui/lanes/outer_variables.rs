@@ -138,14 +138,6 @@ fn cursor_that_skips(a: &[i32], mut n: usize, out: &mut [i32]) {
 }
 
 #[vkernel]
-fn cursor_as_a_value(a: &[i32], mut n: usize, out: &mut [i32]) {
-    for i in lanes(0..a.len()) {
-        out[n + 1] = a[i];
-        n += 1;
-    }
-}
-
-#[vkernel]
 fn arg_min_with_else(a: &[i32], mut s: i32, mut n: usize) {
     for i in lanes(0..a.len()) {
         if a[i] < s {

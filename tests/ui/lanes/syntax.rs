@@ -42,15 +42,6 @@ fn inside_a_macro(a: &[i32], mut s: i32) {
 }
 
 #[vkernel]
-fn configured(a: &[i32], mut s: i32) {
-    for i in lanes(0..a.len()) {
-        #[cfg(all())]
-        let x = a[i];
-        s += x;
-    }
-}
-
-#[vkernel]
 fn printing(a: &[i32]) {
     for i in lanes(0..a.len()) {
         println!("{}", a[i]);
@@ -118,23 +109,9 @@ fn wide_cast(a: &[i32]) {
 }
 
 #[vkernel]
-fn long_array(a: &[i32]) {
-    for i in lanes(0..a.len()) {
-        let sums = [0; 33];
-    }
-}
-
-#[vkernel]
 fn long_list(a: &[i32]) {
     for i in lanes(0..a.len()) {
         let x = [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0];
-    }
-}
-
-#[vkernel]
-fn struct_update(a: &[i32], p: P) {
-    for i in lanes(0..a.len()) {
-        let q = P { x: a[i], ..P { x: 0, y: 0 } };
     }
 }
 
@@ -198,15 +175,6 @@ fn rest_of_a_slice(a: &[[i32; 3]]) {
 }
 
 #[vkernel]
-fn unseen_length(a: &[Row]) {
-    for i in lanes(0..a.len()) {
-        let [.., last] = a[i];
-    }
-}
-
-type Row = [i32; 3];
-
-#[vkernel]
 fn names_in_alternatives(a: &[i32], mut s: i32) {
     for i in lanes(0..a.len()) {
         if let (x, 0) | (0, x) = (a[i], a[0]) {
@@ -228,28 +196,6 @@ fn zipped_range_of_each_lane(a: &[i32], mut s: i32) {
 fn sliced_local_array(a: &[i32], mut n: usize) {
     for i in lanes(0..a.len()) {
         let part = &[a[i], 0, 1][..n];
-    }
-}
-
-#[vkernel]
-fn chosen_slice(a: &[i32], b: &[i32], mut s: i32) {
-    for i in lanes(0..a.len()) {
-        let source = if s > 0 { a } else { b };
-        let x = source[i];
-    }
-}
-
-#[vkernel]
-fn chosen_struct(a: &[P], b: &[P], out: &mut [P]) {
-    for i in lanes(0..a.len()) {
-        out[i] = if a[i].x < b[i].x { a[i] } else { b[i] };
-    }
-}
-
-#[vkernel]
-fn struct_into_a_field(a: &[P], out: &mut [(P, i32)]) {
-    for i in lanes(0..a.len()) {
-        out[i].0 = P { x: 0, ..a[i] };
     }
 }
 

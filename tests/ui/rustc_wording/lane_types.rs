@@ -65,13 +65,6 @@ fn elements_of_another_type(a: &[u128], mut n: usize) {
 }
 
 #[vkernel]
-fn variable_of_another_type(a: &[char]) {
-    for i in lanes(0..a.len()) {
-        let mut letter = a[i];
-    }
-}
-
-#[vkernel]
 fn rows_of_different_lengths(a: &[Vec<i32>], mut n: usize) {
     for i in lanes(0..a.len()) {
         n += a[i].len();

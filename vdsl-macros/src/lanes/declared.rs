@@ -1,152 +1,130 @@
-//! What the kernel's own text says about the variables outside a lane loop.
+//! What the kernel's own text says about the variables around a lane loop. A macro may declare others, so all of it is
+//! only a hint.
 
-use crate::collections::{Collect, Map};
-use crate::syntax::{hygienic_name, unwrapped};
+use super::ir::place::{RootKind, element_type};
+use crate::syntax::{hygienic_name, is_capitalised, unwrapped};
 use crate::walk::{Node, Walk};
 use quote::ToTokens;
 use syn::visit_mut::VisitMut;
-use syn::{
-    Expr, GenericArgument, Ident, Item, ItemFn, Local, Pat, PatIdent, PatType, PathArguments, RangeLimits, Type,
-    parse_quote,
-};
+use syn::{Expr, ExprPath, FnArg, Ident, Pat, RangeLimits, Signature, Type, WherePredicate, parse_quote};
 
-/// Every variable of the kernel, with its type where that is written and the name is bound only once.
+/// The variables in scope, oldest first, each with its type where that is written.
 #[derive(Clone, Default)]
 pub struct Declared {
-    variables: Map<String, Option<Type>>,
-    type_parameters: Vec<Ident>,
+    variables: Vec<(String, Option<Type>)>,
+    /// The type parameters that are bounded as numbers.
+    pub number_parameters: Vec<String>,
 }
 
 impl Declared {
-    pub fn of(function: &ItemFn) -> Self {
-        let type_parameters = function.sig.generics.type_params().map(|ty| ty.ident.clone()).collect_vec();
-        let mut declared = Self { type_parameters, ..Self::default() };
-        Walk(&mut |node| declared.declare(node)).visit_item_fn_mut(&mut function.clone());
+    pub fn of(signature: &Signature) -> Self {
+        let own = signature.generics.type_params().map(|ty| (ty.ident.to_token_stream(), &ty.bounds));
+        let clauses = signature.generics.where_clause.iter().flat_map(|clause| &clause.predicates);
+        let clauses = clauses.filter_map(|clause| match clause {
+            WherePredicate::Type(clause) => Some((clause.bounded_ty.to_token_stream(), &clause.bounds)),
+            _ => None,
+        });
+        let mut declared = Self::default();
+        for (ty, bounds) in own.chain(clauses) {
+            let bounds = bounds.to_token_stream().to_string();
+            if bounds.split(' ').any(|word| ["Float", "Int", "Element"].contains(&word)) {
+                declared.number_parameters.push(ty.to_string());
+            }
+        }
+        for input in &signature.inputs {
+            match input {
+                FnArg::Typed(parameter) => declared.bind_pattern(&parameter.pat, Some((*parameter.ty).clone())),
+                FnArg::Receiver(receiver) => declared.bind(&receiver.self_token.into(), None),
+            }
+        }
         declared
     }
 
+    pub fn len(&self) -> usize {
+        self.variables.len()
+    }
+
+    pub fn truncate(&mut self, len: usize) {
+        self.variables.truncate(len);
+    }
+
+    /// How many variables were declared before the one of this hygienic name.
+    pub fn position(&self, name: &str) -> Option<usize> {
+        self.variables.iter().rposition(|(known, _)| known == name)
+    }
+
     pub fn contains(&self, name: &Ident) -> bool {
-        self.variables.contains_key(&hygienic_name(name))
+        self.position(&hygienic_name(name)).is_some()
     }
 
-    /// Whether a type's name is that of a parameter: the function's own, or the usual one of an `impl`.
-    pub fn is_generic(&self, name: &str) -> bool {
-        name == "T" || self.type_parameters.iter().any(|parameter| parameter == name)
-    }
-
-    pub fn type_of(&self, name: &Ident) -> Option<&Type> {
-        self.variables.get(&hygienic_name(name))?.as_ref()
-    }
-
-    pub fn type_of_expr(&self, expr: &Expr) -> Option<&Type> {
+    pub fn type_of(&self, expr: &Expr) -> Option<&Type> {
         match unwrapped(expr) {
-            Expr::Path(path) => self.type_of(path.path.get_ident()?),
-            Expr::Reference(reference) => self.type_of_expr(&reference.expr),
+            Expr::Path(path) => self.variables[self.position(&hygienic_name(path.path.get_ident()?))?].1.as_ref(),
+            Expr::Reference(reference) => self.type_of(&reference.expr),
             _ => None,
         }
     }
 
-    /// The variable that an expression takes a range of, and the type of that range.
-    fn sliced<'e>(&self, expr: &'e Expr) -> Option<(&'e Ident, Type)> {
-        match unwrapped(expr) {
-            Expr::Reference(reference) => self.sliced(&reference.expr),
-            Expr::Index(index) if matches!(unwrapped(&index.index), Expr::Range(_)) => match unwrapped(&index.expr) {
-                Expr::Path(path) => {
-                    let name = path.path.get_ident()?;
-                    let element = element_type(self.type_of(name)?)?;
-                    Some((name, parse_quote!([#element])))
-                }
-                range => self.sliced(range),
-            },
-            _ => None,
-        }
+    /// The type of a slice of all or some of an expression's elements.
+    pub fn slice_type(&self, expr: &Expr) -> Option<Type> {
+        let element = match unwrapped(expr) {
+            Expr::Reference(reference) => return self.slice_type(&reference.expr),
+            Expr::Index(index) if matches!(unwrapped(&index.index), Expr::Range(_)) => {
+                return self.slice_type(&index.expr);
+            }
+            other => element_type(self.type_of(other)?)?,
+        };
+        Some(parse_quote!([#element]))
+    }
+
+    /// As much of an expression's type as its form shows.
+    pub fn evident_type(&self, expr: &Expr) -> Option<Type> {
+        let element = |expr: Option<&Expr>| expr.and_then(|expr| self.evident_type(expr)).unwrap_or(parse_quote!(_));
+        Some(match unwrapped(expr) {
+            Expr::Range(range) if matches!(range.limits, RangeLimits::Closed(_)) => parse_quote!(RangeInclusive),
+            Expr::Range(_) => parse_quote!(Range),
+            Expr::Repeat(repeat) => {
+                let (element, len) = (element(Some(&repeat.expr)), &repeat.len);
+                parse_quote!([#element; #len])
+            }
+            Expr::Array(array) => {
+                let (element, len) = (element(array.elems.first()), array.elems.len());
+                parse_quote!([#element; #len])
+            }
+            Expr::Reference(reference) if matches!(unwrapped(&reference.expr), Expr::Index(_)) => {
+                return self.slice_type(expr);
+            }
+            _ => return None,
+        })
     }
 
     pub fn bind(&mut self, name: &Ident, ty: Option<Type>) {
-        let name = hygienic_name(name);
-        let is_first = !self.variables.contains_key(&name);
-        self.variables.insert(name, if is_first { ty } else { None });
+        self.variables.push((hygienic_name(name), ty));
     }
 
-    /// Binds what a node declares. Returns whether more is to be found inside it.
-    fn declare(&mut self, node: Node) -> bool {
-        match node {
-            Node::Typed(PatType { pat, ty, .. }) => {
-                let Pat::Ident(simple) = &**pat else { return true };
-                self.bind(&simple.ident, Some((**ty).clone()));
-            }
-            Node::Local(Local { pat: Pat::Ident(PatIdent { ident, subpat: None, .. }), init: Some(init), .. }) => {
-                Walk(&mut |node| self.declare(node)).visit_local_init_mut(init);
-                match self.sliced(&init.expr) {
-                    // Of `let x = &x[..n]`, both variables have those elements.
-                    Some((source, slice)) if hygienic_name(source) == hygienic_name(ident) => {
-                        self.variables.insert(hygienic_name(ident), Some(slice));
-                    }
-                    sliced => self.bind(ident, sliced.map(|(_, slice)| slice).or_else(|| evident_type(&init.expr))),
+    /// For a pattern that always matches, in which every name is a variable.
+    pub fn bind_pattern(&mut self, pattern: &Pat, ty: Option<Type>) {
+        match pattern {
+            Pat::Type(typed) => self.bind_pattern(&typed.pat, Some((*typed.ty).clone())),
+            Pat::Ident(name) if name.subpat.is_none() => self.bind(&name.ident, ty),
+            _ => Walk(&mut |node| {
+                if let Node::Binding(name) = node {
+                    self.bind(&name.ident, None);
                 }
-            }
-            Node::Binding(pattern) => {
-                self.bind(&pattern.ident, None);
-                return true;
-            }
-            // A plain function hides an elemental one of its name, though not the type through which lanes call that.
-            Node::Item(Item::Fn(function)) => {
-                if !function.attrs.iter().any(|attribute| attribute.to_token_stream().to_string().contains("elemental"))
-                {
-                    self.bind(&function.sig.ident, None);
-                }
-            }
-            Node::Item(_) => {}
-            _ => return true,
+                true
+            })
+            .visit_pat_mut(&mut pattern.clone()),
         }
-        false
     }
-}
 
-/// As much of an expression's type as its form shows.
-fn evident_type(expr: &Expr) -> Option<Type> {
-    let element = |expr: Option<&Expr>| expr.and_then(evident_type).unwrap_or_else(|| parse_quote!(_));
-    Some(match unwrapped(expr) {
-        Expr::Range(range) if matches!(range.limits, RangeLimits::Closed(_)) => parse_quote!(RangeInclusive),
-        Expr::Range(_) => parse_quote!(Range),
-        Expr::Repeat(repeat) => {
-            let (element, len) = (element(Some(&repeat.expr)), &repeat.len);
-            parse_quote!([#element; #len])
+    pub fn kind_of(&self, path: &ExprPath) -> RootKind {
+        let mut names = path.path.segments.iter().rev().map(|segment| &segment.ident);
+        match names.next().filter(|last| is_capitalised(last)) {
+            Some(_) if path.path.get_ident().is_some_and(|name| self.contains(name)) => RootKind::Variable,
+            Some(last) if last.to_string().contains(char::is_lowercase) => RootKind::Variant,
+            Some(_) if path.qself.is_some() || names.any(is_capitalised) => RootKind::Associated,
+            Some(_) => RootKind::Constant,
+            None => RootKind::Variable,
         }
-        // A `#[cfg]` could take an element away.
-        Expr::Array(array) if !array.elems.to_token_stream().to_string().contains('#') => {
-            let (element, len) = (element(array.elems.first()), array.elems.len());
-            parse_quote!([#element; #len])
-        }
-        _ => return None,
-    })
-}
-
-/// The type behind any references and boxes.
-pub fn referent(ty: &Type) -> &Type {
-    match ty {
-        Type::Reference(reference) => referent(&reference.elem),
-        Type::Paren(inner) => referent(&inner.elem),
-        Type::Group(inner) => referent(&inner.elem),
-        _ => argument_of(ty, "Box").map_or(ty, referent),
     }
-}
-
-pub fn element_type(ty: &Type) -> Option<&Type> {
-    match referent(ty) {
-        Type::Slice(slice) => Some(&slice.elem),
-        Type::Array(array) => Some(&array.elem),
-        other => argument_of(other, "Vec"),
-    }
-}
-
-pub fn is_named(ty: &Type, name: &str) -> bool {
-    matches!(referent(ty), Type::Path(path) if path.path.segments.last().is_some_and(|last| last.ident == name))
-}
-
-fn argument_of<'a>(ty: &'a Type, name: &str) -> Option<&'a Type> {
-    let Type::Path(path) = ty else { return None };
-    let last = path.path.segments.last().filter(|last| last.ident == name)?;
-    let PathArguments::AngleBracketed(arguments) = &last.arguments else { return None };
-    if let GenericArgument::Type(argument) = arguments.args.first()? { Some(argument) } else { None }
 }

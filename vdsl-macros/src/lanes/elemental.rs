@@ -1,41 +1,38 @@
 //! An elemental function: the function itself in scalar form, and a type of its name that prepares its vector form.
 
 use super::declared::Declared;
-use super::emit::{Emitter, hidden, scalar_form};
+use super::emit::{Emitter, ScalarForm, hidden, imports, never_run};
+use super::ir::tree::is_reference;
 use super::ir::types::Ty;
-use super::lower::{self, Lowered, is_reference};
-use crate::collections::Collect;
+use super::resolve;
 use crate::context::Context;
 use crate::kernel::with_body;
 use crate::syntax::primitive_name;
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Delimiter, Group, Span, TokenStream};
 use quote::quote;
-use syn::{Block, Error, FnArg, Ident, ItemFn, PatType, Result, Stmt, Type, parse_quote};
+use syn::{Error, FnArg, Ident, ItemFn, PatType, Result, Type, parse_quote};
 
 pub fn expand(cx: &Context, mut function: ItemFn) -> Result<TokenStream> {
-    let parameters = parameters(&function)?;
-    let (items, statements): (Vec<Stmt>, _) =
-        std::mem::take(&mut function.block.stmts).into_iter().partition(|statement| matches!(statement, Stmt::Item(_)));
-    function.block.stmts = statements;
-    super::desugar::desugar(&mut function.block)?;
-    let (declared, names): (_, Vec<Ident>) =
-        (Declared::of(&function), (0..parameters.len()).map(|k| hidden("argument", k)).collect_vec());
+    let (parameters, items) = (parameters(&function)?, super::take_items(&mut function.block));
+    let names: Vec<Ident> = (0..parameters.len()).map(|k| hidden("argument", k)).collect();
+    let tree = resolve::elemental(&Declared::of(&function.sig), &function.sig, &names, &function.block)?;
+    let program = super::compile(&tree)?;
+    let [scalar, typed] = [false, true].map(|witnesses| {
+        let mut body = Group::new(Delimiter::Brace, ScalarForm::of(&tree, &program, witnesses, quote!()));
+        body.set_span(function.block.brace_token.span.join());
+        body
+    });
 
-    // Marks are by address, so each copy of the body is lowered for itself.
-    let rewrite = |body: &mut Block, witnesses: bool| -> Result<Lowered> {
-        let lowered = lower::elemental(&declared, &function.sig, &names, body)?;
-        scalar_form(body, &lowered.program, &lowered.marks, witnesses, None);
-        Ok(lowered)
-    };
-    let (mut scalar, mut typed) = (function.block.clone(), function.block.clone());
-    rewrite(&mut scalar, false)?;
-    let Lowered { program, notes, .. } = rewrite(&mut typed, true)?;
-
-    let mut emitter = Emitter::new(&program, true);
-    let (fields, witnesses, invariants) = (emitter.field_checks(), emitter.witnesses(), emitter.invariants(&[]));
+    let mut emitter = Emitter::new(&program);
+    let fields =
+        emitter.field_checks().into_iter().map(|super::emit::FieldCheck { owner, probe, .. }| quote!(#owner #probe;));
+    let (fields, witnesses, proofs, invariants) =
+        (never_run(fields.collect()), emitter.witnesses(), emitter.proofs(), emitter.invariants());
     let form = if program.types.conflict { quote!(__vdsl::NotElemental) } else { emitter.vector_form(0) };
-    let (private, explained) = (cx.private(Span::call_site()), super::explain(cx, &notes));
-    let imports = quote!(use #private as __vdsl; #(#items)*);
+    let (private, explained, is_ready) =
+        (cx.private(Span::call_site()), super::explain(cx, &program), emitter.is_ready());
+    let imports = [imports(&private), items];
+    let imports = quote!(#(#imports)*);
     if !function.attrs.iter().any(|attribute| attribute.path().is_ident("inline")) {
         function.attrs.push(parse_quote!(#[inline]));
     }
@@ -65,19 +62,20 @@ pub fn expand(cx: &Context, mut function: ItemFn) -> Result<TokenStream> {
         #[allow(dead_code, unused, missing_docs, clippy::all, clippy::pedantic)]
         impl #name {
             #[inline(always)]
-            #vis fn name() -> &'static ::core::primitive::str {
+            #vis fn name(self) -> &'static ::core::primitive::str {
                 ::core::any::type_name::<Self>()
             }
 
             #[inline(always)]
-            #vis fn prepare #generics((#(#names,)*): (#(#types,)*)) -> impl #private::Elemental #where_clause {
+            #vis fn prepare #generics(self, (#(#names,)*): (#(#types,)*)) -> ::core::option::Option<impl #private::Elemental> #where_clause {
                 #imports
                 #adopted
                 #fields
                 #witnesses
+                #proofs
                 let _ = |#(#parameters),*| #output #typed;
                 #invariants
-                #form
+                if #is_ready { ::core::option::Option::Some(#form) } else { ::core::option::Option::None }
             }
         }
     })
@@ -109,5 +107,5 @@ fn parameters(function: &ItemFn) -> Result<Vec<PatType>> {
             _ => Ok(parameter.clone()),
         },
     });
-    checked.try_collect_vec()
+    checked.collect()
 }

@@ -1,16 +1,14 @@
 //! Calls from lane loops to elemental functions.
 //!
 //! An elemental function `f` also defines a type `f`. Before the loop, `f::prepare` takes the arguments that come
-//! from outside it, and returns the function's vector form. Where those differ from call to call, so does `prepare`.
+//! from outside it, and returns the function's vector form unless one is lazy and not yet forced. Where those differ from call to call, so does `prepare`.
 
 use super::active::Active;
 use super::shape::Shape;
 use super::step::{Called, RunKind, Step};
 use super::witness::Type;
 use crate::backend::Backend;
-use crate::lane::Lane;
-use crate::vector::Vector;
-use core::any::type_name;
+use core::any::{TypeId, type_name};
 
 /// The vector form of an elemental function.
 pub trait Elemental {
@@ -20,16 +18,16 @@ pub trait Elemental {
         &self,
         step: Step<B, N, Kind>,
         active: impl Active<B, N>,
-        arguments: impl Bundle<B, N>,
-    ) -> Called<impl Bundle<B, N>>;
+        arguments: impl Arguments,
+    ) -> Called<impl Copy + 'static>;
 }
 
 /// The form, if `Function` is the function that it was made from. A plain function can hide an elemental one
 /// that a glob import brought in, but not its type. Stable Rust can tell the two apart only by name, which LLVM folds.
 #[inline(always)]
-pub fn if_named<Function, E>(name: &str, _: Type<Function>, form: E) -> Option<E> {
+pub fn if_named<Function, E>(name: &str, _: Type<Function>, form: Option<E>) -> Option<E> {
     match type_name::<Function>().as_bytes().split_at_checked(name.len()) {
-        Some((path, [] | [b'<', ..])) if path == name.as_bytes() => Some(form),
+        Some((path, [] | [b'<', ..])) if path == name.as_bytes() => form,
         _ => None,
     }
 }
@@ -70,12 +68,12 @@ pub fn pass<Argument>(_: Type<Argument>, element: impl Pass<Argument>) -> Argume
 
 /// Calls a vector form, or gives up the step if there is none and a lane needs it.
 #[cfg_attr(not(unoptimized_tests), inline(always))]
-pub fn call<'a, B: Backend, E: Elemental, A: Active<B, N>, Arguments: Bundle<B, N>, const N: usize, Kind: RunKind>(
+pub fn call<'a, B: Backend, E: Elemental, A: Active<B, N>, List: Arguments, const N: usize, Kind: RunKind>(
     form: &'a Option<E>,
     step: &mut Step<B, N, Kind>,
     active: A,
-    arguments: Arguments,
-) -> Option<impl Bundle<B, N> + use<'a, B, E, A, Arguments, N, Kind>> {
+    arguments: List,
+) -> Option<Option<impl Copy + 'static + use<'a, B, E, A, List, N, Kind>>> {
     match form {
         Some(form) => match form.call(*step, active, arguments) {
             (Some(result), _) => Some(Some(result)),
@@ -86,60 +84,37 @@ pub fn call<'a, B: Backend, E: Elemental, A: Active<B, N>, Arguments: Bundle<B, 
     }
 }
 
-/// Vectors in nested lists `(first, (second, ()))`, which stand for tuples and arrays of lanes.
-pub trait Bundle<B: Backend, const N: usize>: Copy {
-    /// The vector at a path, whose lowest six bits are the position in the outermost list.
-    fn get<T: Lane>(self, path: u64) -> Option<Vector<B, T, N>>;
-
-    /// Whether there is a vector or a list at a path of `depth` positions.
-    fn has(self, path: u64, depth: usize) -> bool;
-
-    #[cfg_attr(not(unoptimized_tests), inline(always))]
-    fn get_or<T: Lane>(self, path: u64, otherwise: Vector<B, T, N>) -> Vector<B, T, N> {
-        match self.get(path) {
-            Some(lanes) => lanes,
-            None => otherwise,
-        }
+/// The value if it is a `V`, which LLVM sees. Neither side of a call can name the other's types.
+#[cfg_attr(not(unoptimized_tests), inline(always))]
+pub fn or_else<Found: Copy + 'static, V: Copy + 'static>(value: Option<Found>, otherwise: V) -> V {
+    match value {
+        // SAFETY: the two types are one.
+        Some(value) if TypeId::of::<Found>() == TypeId::of::<V>() => unsafe { *(&raw const value).cast() },
+        _ => otherwise,
     }
+}
+
+/// The varying forms of a call's arguments, as a list `(first, (second, ()))`.
+pub trait Arguments: Copy {
+    fn get_or<V: Copy + 'static>(self, position: usize, given: V) -> V;
 }
 
 /// In place of an argument that `prepare` was given.
 #[derive(Clone, Copy)]
 pub struct Given;
 
-macro_rules! bundles {
-    ($(
-        [$($generics:tt)*] $Bundle:ty, |$this:pat_param, $path:pat_param, $depth:pat_param| $get:expr, $has:expr;
-    )*) => {$(
-        impl<B: Backend, $($generics)* const N: usize> Bundle<B, N> for $Bundle {
-            #[cfg_attr(not(unoptimized_tests), inline(always))]
-            fn get<T: Lane>(self, path: u64) -> Option<Vector<B, T, N>> {
-                let ($this, $path) = (self, path);
-                $get
-            }
-
-            #[cfg_attr(not(unoptimized_tests), inline(always))]
-            fn has(self, path: u64, depth: usize) -> bool {
-                let ($this, $path, $depth) = (self, path, depth);
-                depth == 0 || $has
-            }
-        }
-    )*};
+impl Arguments for () {
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
+    fn get_or<V: Copy + 'static>(self, _: usize, given: V) -> V {
+        given
+    }
 }
 
-bundles! {
-    [] Given, |_, _, _| None, false;
-    [] (), |_, _, _| None, false;
-    [Inner: Bundle<B, N>,] Option<Inner>, |this, path, depth| match this {
-        Some(inner) => inner.get(path),
-        None => None,
-    }, matches!(this, Some(inner) if inner.has(path, depth));
-    [S: Lane,] Vector<B, S, N>, |_lanes, _, _| {
-        if const { S::BYTES == T::BYTES } { Some(_lanes.retype()) } else { None }
-    }, false;
-    [First: Bundle<B, N>, Rest: Bundle<B, N>,] (First, Rest), |(first, rest), path, depth| {
-        if path.is_multiple_of(64) { first.get(path / 64) } else { rest.get(path - 1) }
-    }, if path.is_multiple_of(64) { first.has(path / 64, depth - 1) } else { rest.has(path - 1, depth) };
+impl<First: Copy + 'static, Rest: Arguments> Arguments for (First, Rest) {
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
+    fn get_or<V: Copy + 'static>(self, position: usize, given: V) -> V {
+        if position == 0 { or_else(Some(self.0), given) } else { self.1.get_or(position - 1, given) }
+    }
 }
 
 #[diagnostic::on_unimplemented(
@@ -153,12 +128,12 @@ pub trait IsElemental {}
 pub struct NotElemental;
 
 impl NotElemental {
-    pub fn name() -> &'static str {
+    pub fn name(self) -> &'static str {
         ""
     }
 
-    pub fn prepare<Arguments: IsElemental>(_: Arguments) -> NotElemental {
-        NotElemental
+    pub fn prepare<List: IsElemental>(self, _: List) -> Option<NotElemental> {
+        None
     }
 }
 
@@ -169,8 +144,8 @@ impl Elemental for NotElemental {
         &self,
         _: Step<B, N, Kind>,
         _: impl Active<B, N>,
-        _: impl Bundle<B, N>,
-    ) -> Called<impl Bundle<B, N>> {
+        _: impl Arguments,
+    ) -> Called<impl Copy + 'static> {
         (None::<()>, 0)
     }
 }

@@ -44,11 +44,6 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
             Some(Vector::expand_load(self.backend, &source[cursor.min(source.len())..], lanes.bits()).retype())
         }
 
-        /// Calls `visit` with the number of each of these lanes, in order.
-        pub fn for_each(&self, lanes: impl Active<B, N>, visit: impl FnMut(usize)) {
-            chosen_lanes::<N>(lanes.bits()).for_each(visit);
-        }
-
         /// Pushes what `build` makes of the number of each of these lanes.
         #[cfg(feature = "alloc")]
         pub fn push_each<E>(&self, vec: &mut Vec<E>, lanes: impl Active<B, N>, build: impl Fn(usize) -> E) {

@@ -3,13 +3,12 @@
 
 use super::active::Active;
 use super::indexed::Indices;
-use super::sequence::Extent;
 use super::step::{MAX_FIXED_STEPS, RunKind, Step};
 use super::witness::Type;
 use crate::backend::Backend;
 use crate::cold;
 use crate::lane::Lane;
-use crate::vector::Vector;
+use crate::vector::{Extent, Vector};
 
 mod sealed {
     /// A shared or exclusive slice, whose length stays what it was.
@@ -52,9 +51,11 @@ pub struct Anchor {
 }
 
 impl Anchor {
+    /// `None` unless the elements are as large as some lane.
     #[inline(always)]
-    pub fn new<E: Lane>(slice: &[E], start: usize) -> Self {
-        Self { address: slice.as_ptr().wrapping_add(start).addr(), lane_bytes: E::BYTES }
+    pub fn new<E>(slice: &[E], start: usize) -> Option<Self> {
+        let anchor = Self { address: slice.as_ptr().wrapping_add(start).addr(), lane_bytes: size_of::<E>() };
+        if const { matches!(size_of::<E>(), 1 | 2 | 4 | 8) } { Some(anchor) } else { None }
     }
 
     #[inline(always)]
@@ -70,9 +71,9 @@ impl Anchor {
 }
 
 /// An element for each iteration up to the end of a run.
-pub struct Contiguous<R>(R);
+pub struct Contiguous<R>(pub(super) R);
 
-impl<R: Slice<Item = E>, E: Lane> Contiguous<R> {
+impl<R: Slice<Item = E>, E> Contiguous<R> {
     inlined! {
         /// `start` is the index in iteration 0.
         pub fn new<B: Backend, const N: usize, Kind: RunKind>(
@@ -89,11 +90,15 @@ impl<R: Slice<Item = E>, E: Lane> Contiguous<R> {
             step.iteration()
         }
 
-        fn whole<B: Backend, const N: usize, Kind: RunKind>(&self, step: &Step<B, N, Kind>) -> &[E; N] {
+        pub(super) fn whole<B: Backend, const N: usize, Kind: RunKind>(&self, step: &Step<B, N, Kind>) -> &[E; N] {
             // SAFETY: the step lies within the run, and the run within the slice.
             unsafe { &*self.0.as_ptr().add(self.checked_start(step)).cast() }
         }
+    }
+}
 
+impl<R: Slice<Item = E>, E: Lane> Contiguous<R> {
+    inlined! {
         /// Lanes that are not active hold anything.
         pub fn load<B: Backend, T: Lane, const N: usize, Kind: RunKind>(
             &self,
@@ -164,22 +169,28 @@ impl<R: Slice<Item = E>, E: Lane> Contiguous<R> {
 /// The lanes for each step of a run, by how many steps are left.
 pub struct Preloaded<B, E: Lane, const N: usize>(Option<[Vector<B, E, N>; MAX_FIXED_STEPS]>);
 
-impl<E: Lane> Contiguous<&mut [E]> {
+impl<E> Contiguous<&mut [E]> {
     inlined! {
+        pub(super) fn whole_mut<B: Backend, const N: usize, Kind: RunKind>(&mut self, step: &Step<B, N, Kind>) -> &mut [E; N] {
+            let start = self.checked_start(step);
+            // SAFETY: the step lies within the run, and the run within the slice.
+            unsafe { &mut *self.0.as_mut_ptr().add(start).cast() }
+        }
+
         pub fn store<B: Backend, T: Lane, A: Active<B, N>, const N: usize, Kind: RunKind>(
             &mut self,
             step: &Step<B, N, Kind>,
             lanes: Vector<B, T, N>,
             active: A,
-        ) {
+        ) where
+            E: Lane,
+        {
             let lanes = lanes.retype::<E>();
             if Kind::CAREFUL {
                 let start = step.iteration().min(self.0.len());
                 return store_first(&mut self.0[start..], lanes, active);
             }
-            let start = self.checked_start(step);
-            // SAFETY: the step lies within the run, and the run within the slice.
-            let target = unsafe { &mut *self.0.as_mut_ptr().add(start).cast() };
+            let target = self.whole_mut(step);
             if A::ALL { lanes.store(target) } else { lanes.store_where(target, active.mask::<E>()) }
         }
     }

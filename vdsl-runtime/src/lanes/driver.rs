@@ -1,7 +1,8 @@
 //! Takes a loop through the runs of its plan, and hands what is left to its scalar form.
 
 use super::contiguous::Anchor;
-use super::shape::{Plan, Shape, traits::*};
+use super::plan::{ALIGNED_FROM, ALWAYS_STEPS, LONGEST_HEAD, Plan};
+use super::shape::{Shape, traits::*};
 use super::step::{Careful, Overlapping, Repeating, RunKind, Step, Whole};
 use crate::backend::Backend;
 use crate::cold;
@@ -173,15 +174,6 @@ impl<L: Body> OnBackend for Loop<L> {
         }
     }
 }
-
-/// Unoptimised tests take steps even where the scalar form is faster, and check that they do not give up early.
-const ALWAYS_STEPS: bool = cfg!(all(debug_assertions, feature = "test-steps"));
-
-/// More than any run that aligns a slice takes, together with the least tail.
-const LONGEST_HEAD: usize = 128;
-
-/// The bytes of a slice from which aligning it pays. Tests align whatever they can.
-const ALIGNED_FROM: usize = if ALWAYS_STEPS { 0 } else { 2048 };
 
 /// Runs iterations `done..count` in vectors, up to the first that leaves the loop or panics. Returns the number of
 /// the iteration with which the scalar form goes on. `done` is a multiple of 32.

@@ -2,9 +2,8 @@
 
 use super::active::Active;
 use super::records::Records;
-use super::sequence::Part;
 use super::step::{RunKind, Step};
-use super::whole::Whole;
+use super::way::Way;
 use super::witness::Type;
 use crate::backend::Backend;
 use crate::lane::Lane;
@@ -23,9 +22,9 @@ type Fields<V> = [Option<V>; MAX_STRIDE];
 
 /// Records that are being stored to, in lanes like `T`.
 pub struct Edit<'a, B, T: Lane, E, const N: usize, const S: usize, const BACK: bool> {
-    records: Records<&'a mut [E], N, S, BACK>,
+    pub(super) records: Records<&'a mut [E], N, S, BACK>,
     /// For a back end that interleaves as it stores: each field, while every store has replaced one.
-    fields: Option<Fields<Vector<B, T::Unsigned, N>>>,
+    pub(super) fields: Option<Fields<Vector<B, T::Unsigned, N>>>,
 }
 
 impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S, BACK> {
@@ -80,39 +79,22 @@ impl<B: Backend, T: Lane, E, const N: usize, const S: usize, const BACK: bool> E
             self.note::<E, U>(stored, lanes);
         }
 
-        /// As `store`, for elements that turn out to be lanes.
-        pub fn store_whole<U: Lane, Kind: RunKind>(
-            &mut self,
-            step: &Step<B, N, Kind>,
-            offset: usize,
-            lanes: Vector<B, U, N>,
-            active: impl Active<B, N>,
-        ) where
-            E: Whole,
-        {
-            let stored = self.records.lanes_mut().store(step, offset, lanes, active);
-            self.note::<E::A, U>(stored, lanes);
-        }
-
         /// See [`Records::store_part`].
-        pub fn store_part<P: Lane, U: Lane, Get, GetMut, Kind: RunKind>(
+        pub fn store_part<P: Lane, U: Lane, Kind: RunKind>(
             &mut self,
             step: &Step<B, N, Kind>,
             offset: usize,
-            part: &Part<E, P, Get, GetMut>,
+            part: &impl Way<E, Target = P>,
             inner: &[usize],
             lanes: Vector<B, U, N>,
             active: impl Active<B, N>,
-        ) where
-            Get: for<'e> Fn(&'e E, &[usize]) -> Option<&'e P>,
-            GetMut: for<'e> Fn(&'e mut E, &[usize]) -> Option<&'e mut P>,
-        {
+        ) {
             let stored = self.records.store_part(step, offset, part, inner, lanes, active);
             self.note::<P, U>(stored, lanes);
         }
 
         /// Keeps lanes that were stored as `P`s.
-        fn note<P: Lane, U: Lane>(&mut self, stored: Stored, lanes: Vector<B, U, N>) {
+        pub(super) fn note<P: Lane, U: Lane>(&mut self, stored: Stored, lanes: Vector<B, U, N>) {
             if const { B::INTERLEAVES && P::BYTES == T::BYTES }
                 && let (Some(fields), Stored::Field(field)) = (&mut self.fields, stored)
             {
@@ -165,7 +147,7 @@ impl<B: Backend, T> Drop for MovedOut<B, T> {
 /// # Safety
 /// As for `std::ptr::copy_nonoverlapping` of one value.
 #[cfg_attr(not(unoptimized_tests), inline(always))]
-unsafe fn copy_by_registers<B: Backend, T>(source: *const T, target: *mut T) {
+pub(super) unsafe fn copy_by_registers<B: Backend, T>(source: *const T, target: *mut T) {
     // SAFETY: the caller's promise. The registers are inside the value, and hold any bytes.
     unsafe {
         if const { size_of::<T>().is_multiple_of(B::BYTES) } {

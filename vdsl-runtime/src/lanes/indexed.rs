@@ -1,16 +1,17 @@
 //! Accesses whose index is any value: gathers, scatters and updates.
 
 use super::active::Active;
-use super::sequence::{Extent, Part, element_mut};
+use super::sequence::element_mut;
 use super::step::{RunKind, Step};
+use super::way::Way;
 use super::witness::Type;
 use crate::backend::Backend;
 use crate::lane::Lane;
-use crate::vector::{Mask, Vector, chosen_lanes};
+use crate::vector::{Extent, Mask, Vector, chosen_lanes};
 
 /// An index for each lane, in the narrow type that it had before `as usize`.
 #[derive(Clone, Copy)]
-pub struct Indices<B, I: Lane, const N: usize>(Vector<B, I::LaneAsIndex, N>);
+pub struct Indices<B, I: Lane, const N: usize>(pub(super) Vector<B, I::LaneAsIndex, N>);
 
 impl<B: Backend, I: Lane, const N: usize> Indices<B, I, N> {
     inlined! {
@@ -45,30 +46,21 @@ impl<B: Backend, I: Lane, const N: usize> Indices<B, I, N> {
                 let Some(()) = self.check(step, table.len(), active) else { return None };
                 return Some(Vector::zero(step.backend));
             };
-            Some(if const { matches!(X::LEN, Some(len) if len * E::BYTES <= 64) } {
-                indices.look_up(table).retype()
-            } else if const { matches!(X::LEN, Some(128 | 192 | 256)) && E::BYTES == 1 && N >= 32 && B::BYTES >= 32 } {
-                indices.look_up_large(table).retype()
-            } else {
-                indices.gather(table).retype()
-            })
+            Some(indices.fetch::<E, X>(table).retype())
         }
 
         /// Gathers a part of each element. `inner` has the part's own indices, for each lane.
-        pub fn gather_part<E, P: Lane, T: Lane, Get, GetMut, const K: usize, Kind: RunKind>(
+        pub fn gather_part<E, P: Lane, T: Lane, const K: usize, Kind: RunKind>(
             self,
             step: &mut Step<B, N, Kind>,
             table: &[E],
-            part: &Part<E, P, Get, GetMut>,
+            part: &impl Way<E, Target = P>,
             inner: [[usize; N]; K],
             active: impl Active<B, N>,
-        ) -> Option<Vector<B, T, N>>
-        where
-            Get: for<'e> Fn(&'e E, &[usize]) -> Option<&'e P>,
-        {
+        ) -> Option<Vector<B, T, N>> {
             let (indices, mut lanes, mut missing) = (self.0.to_array(), [P::default(); N], 0u64);
             each_lane!(k => match part.of(table, indices[k].lane_cast(), &of_lane(&inner, k)) {
-                Some(lane) => lanes[k] = *lane,
+                Some(lane) => lanes[k] = lane.read(),
                 None => missing |= 1 << (k % 64),
             });
             let Some(()) = step.stop_in(missing, active) else { return None };
@@ -76,17 +68,14 @@ impl<B: Backend, I: Lane, const N: usize> Indices<B, I, N> {
         }
 
         /// As `check`, for a part of each element.
-        pub fn check_part<E, P: ?Sized, Get, GetMut, const K: usize, Kind: RunKind>(
+        pub fn check_part<E, P: ?Sized, const K: usize, Kind: RunKind>(
             self,
             step: &mut Step<B, N, Kind>,
             table: &[E],
-            part: &Part<E, P, Get, GetMut>,
+            part: &impl Way<E, Target = P>,
             inner: [[usize; N]; K],
             active: impl Active<B, N>,
-        ) -> Option<()>
-        where
-            Get: for<'e> Fn(&'e E, &[usize]) -> Option<&'e P>,
-        {
+        ) -> Option<()> {
             let (indices, bits) = (self.0.to_array(), active.bits());
             looped!(k < N => if bits >> (k % 64) & 1 == 1
                 && part.of(table, indices[k].lane_cast(), &of_lane(&inner, k)).is_none()
@@ -118,24 +107,23 @@ impl<B: Backend, I: Lane, const N: usize> Indices<B, I, N> {
         }
 
         /// As `update`, for a part of each element, after `check_part`.
-        pub fn update_part<E, P: Lane, T: Lane, V: Lane, Get, GetMut, const K: usize>(
+        pub fn update_part<E, P: Lane, T: Lane, V: Lane, const K: usize>(
             self,
             target: &mut [E],
-            part: &Part<E, P, Get, GetMut>,
+            part: &impl Way<E, Target = P>,
             inner: [[usize; N]; K],
             lanes: Vector<B, V, N>,
             active: impl Active<B, N>,
             combine: impl Fn(T, V) -> T,
-        ) where
-            GetMut: for<'e> Fn(&'e mut E, &[usize]) -> Option<&'e mut P>,
-        {
+        ) {
             let (indices, lanes, bits) =
                 (self.0.to_array(), lanes.to_array(), active.bits() & Mask::<B, I, N>::ALL_BITS);
             for k in chosen_lanes::<N>(bits) {
                 if let Some(element) = element_mut(target, indices[k].lane_cast())
-                    && let Some(lane) = (part.get_mut)(element, &of_lane(&inner, k))
+                    && let Some(lane) = part.get_mut(element, &of_lane(&inner, k))
                 {
-                    *lane = combined(*lane, lanes[k], &combine);
+                    let combined = combined(lane.read(), lanes[k], &combine);
+                    lane.write(combined);
                 }
             }
         }
@@ -143,7 +131,7 @@ impl<B: Backend, I: Lane, const N: usize> Indices<B, I, N> {
 }
 
 #[inline(always)]
-fn of_lane<const N: usize, const K: usize>(inner: &[[usize; N]; K], lane: usize) -> [usize; K] {
+pub(super) fn of_lane<const N: usize, const K: usize>(inner: &[[usize; N]; K], lane: usize) -> [usize; K] {
     let mut indices = [0; K];
     looped!(k < K => indices[k] = inner[k][lane]);
     indices

@@ -33,19 +33,27 @@ macro_rules! each_active_lane {
     };
 }
 
+#[macro_use]
+mod varying;
+
 mod active;
 mod call;
+mod composite;
 mod compress;
 mod contiguous;
+mod copied;
 mod counter;
 mod driver;
 mod edit;
-pub mod fields;
 mod indexed;
 mod latest;
+mod moves;
 mod narrow_sums;
 mod parts;
 pub mod plain;
+mod plan;
+pub mod pointers;
+pub mod proofs;
 mod records;
 mod reduce;
 mod repeated;
@@ -54,26 +62,29 @@ mod shape;
 mod step;
 mod stepped;
 pub mod uniform;
-mod whole;
+mod way;
 mod witness;
 
+pub use crate::vector::Extent;
 pub use crate::vector::weighted::Weights;
-pub use crate::{__verbatim as verbatim, math};
+pub use crate::{__at as at, __vector_form as vector_form, __verbatim as verbatim, math};
 pub use active::Active;
 #[cfg(feature = "alloc")]
 pub use alloc::vec::Vec;
-pub use call::{Bundle, Elemental, Given, NotElemental, Pass, call, if_named, pass};
+pub use call::{Arguments, Elemental, Given, NotElemental, Pass, call, if_named, or_else, pass};
+pub use composite::*;
 pub use contiguous::{Anchor, Contiguous, reach};
 pub use driver::{Body, ScalarShare, run};
 pub use indexed::Indices;
 pub use latest::Latest;
 pub use narrow_sums::{ByteSum, Count, PairSum, byte_sum_size, pair_sum_size};
 pub use records::{Records, Stride};
-pub use reduce::{Accumulator, Total, Unused};
+pub use reduce::{Accumulator, Swapped, Total, Unused};
 pub use sequence::*;
 pub use shape::{Shape, traits};
 pub use step::{Called, RunKind, Step};
-pub use whole::*;
+pub use varying::{Lanes, Numbers, present};
+pub use way::{At, AtMut, Borrow, Part, Way, borrowed, borrowed_mut, lane, lane_mut, row, rows};
 pub use witness::Type;
 
 /// Lets the macro put tokens in a syntax tree without parsing them.
@@ -81,4 +92,24 @@ pub use witness::Type;
 #[macro_export]
 macro_rules! __verbatim {
     ($($tokens:tt)*) => { $($tokens)* };
+}
+
+/// Puts a vector form in a module of its own, where none of the user's traits and types are in scope.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __vector_form {
+    ($module:ident $($items:tt)*) => {
+        mod $module {
+            use $crate::__private as __vdsl;
+            $($items)*
+        }
+    };
+}
+
+/// The traits whose methods the code around a vector form calls. No user would give a method such a name.
+pub mod methods {
+    pub use super::copied::HeldAsCopies as _;
+    pub use super::plain::Take as _;
+    pub use super::pointers::AnyOwner as _;
+    pub use super::sequence::Reborrow as _;
 }

@@ -6,8 +6,9 @@
 use super::active::Active;
 use super::edit::Stored;
 use super::records::{Records, index};
-use super::sequence::{Part, element, element_mut};
+use super::sequence::{element, element_mut};
 use super::step::{RunKind, Step};
+use super::way::Way;
 use crate::backend::Backend;
 use crate::lane::Lane;
 use crate::vector::{Unaligned, Vector};
@@ -36,7 +37,7 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
     inlined! {
         pub fn snapshot<B: Backend, Kind: RunKind>(&self, step: &Step<B, N, Kind>) -> Snapshot<E, N> {
             let mut snapshot = Snapshot { bytes: MaybeUninit::uninit(), taken: false };
-            if Self::SMALL
+            if const { Self::SMALL && B::OPAQUE_MOVES }
                 && let Ok(records) = self.all()
             {
                 // SAFETY: each record is one element.
@@ -52,17 +53,14 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
         }
 
         /// As `check`, for a part of the element.
-        pub fn check_part<B: Backend, P: ?Sized, Get, GetMut, Kind: RunKind>(
+        pub fn check_part<B: Backend, P: ?Sized, Kind: RunKind>(
             &self,
             step: &mut Step<B, N, Kind>,
             offset: usize,
-            part: &Part<E, P, Get, GetMut>,
+            part: &impl Way<E, Target = P>,
             inner: &[usize],
             active: impl Active<B, N>,
-        ) -> Option<()>
-        where
-            Get: for<'e> Fn(&'e E, &[usize]) -> Option<&'e P>,
-        {
+        ) -> Option<()> {
             let Some(()) = self.check(step, offset, active) else { return None };
             if const { !Kind::CAREFUL } && self.all().is_err() {
                 return Some(());
@@ -70,12 +68,12 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
             // Only an index inside the element can fail, and for an array LLVM sees that it fails in all or none.
             let mut missing = 0u64;
             looped!(k < N => if !inner.is_empty() && let Some(element) = self.element(k, offset) {
-                missing |= ((part.get)(element, inner).is_none() as u64) << (k % 64)
+                missing |= (part.get(element, inner).is_none() as u64) << (k % 64)
             });
             step.stop_in(missing, active)
         }
 
-        fn element(&self, lane: usize, offset: usize) -> Option<&'a E> {
+        pub(super) fn element(&self, lane: usize, offset: usize) -> Option<&'a E> {
             match self.all() {
                 Ok(records) if !BACK => element(&records[lane], offset),
                 _ => element(self.slice, index::<S, BACK>(self.start, lane).wrapping_add(offset)),
@@ -83,18 +81,15 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
         }
 
         /// As `load`, for a part of the element.
-        pub fn load_part<B: Backend, P: Lane, T: Lane, Get, GetMut, Kind: RunKind>(
+        pub fn load_part<B: Backend, P: Lane, T: Lane, Kind: RunKind>(
             &self,
             step: &mut Step<B, N, Kind>,
             offset: usize,
-            part: &Part<E, P, Get, GetMut>,
+            part: &impl Way<E, Target = P>,
             inner: &[usize],
             snapshot: &Snapshot<E, N>,
             active: impl Active<B, N>,
-        ) -> Option<Vector<B, T, N>>
-        where
-            Get: for<'e> Fn(&'e E, &[usize]) -> Option<&'e P>,
-        {
+        ) -> Option<Vector<B, T, N>> {
             let b = step.backend;
             if const { !Kind::CAREFUL } && self.all().is_err() {
                 let Some(()) = step.leave(active) else { return None };
@@ -106,12 +101,12 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
             {
                 let field = common_field::<E, P, N>(
                     #[inline(always)]
-                    |k| (&raw const records[k][0], (part.get)(&records[k][0], inner).map(core::ptr::from_ref)),
+                    |k| (&raw const records[k][0], part.get(&records[k][0], inner).map(|at| at.0)),
                 );
                 if let Some(field) = field {
-                    // SAFETY: the records are lanes throughout, or else the snapshot is taken.
+                    // SAFETY: the records are lanes throughout, or else the snapshot is taken. `field` is inside one.
                     let lanes = unsafe {
-                        match are_arrays(records, &part.get, inner) {
+                        match part.is_into_lanes() {
                             true => Vector::<B, P, N>::load_field_in_memory(b, records, field),
                             false => Vector::load_field(b, bytes.as_ptr(), field),
                         }
@@ -120,8 +115,8 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
                 }
             }
             let (mut lanes, mut missing) = ([P::default(); N], 0u64);
-            each_lane!(k => match self.element(k, offset).and_then(|element| (part.get)(element, inner)) {
-                Some(lane) => lanes[k] = *lane,
+            each_lane!(k => match self.element(k, offset).and_then(|element| part.get(element, inner)) {
+                Some(lane) => lanes[k] = lane.read(),
                 None => missing |= 1 << (k % 64),
             });
             let Some(()) = step.stop_in(missing, active) else { return None };
@@ -132,22 +127,23 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
 
 impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S, BACK> {
     inlined! {
+        pub(super) fn element_mut(&mut self, lane: usize, offset: usize) -> Option<&mut E> {
+            element_mut(self.slice, index::<S, BACK>(self.start, lane).wrapping_add(offset))
+        }
+
         /// As `store`, for a part of the element.
-        pub(super) fn store_part<B: Backend, P: Lane, T: Lane, Get, GetMut, A: Active<B, N>, Kind: RunKind>(
+        pub(super) fn store_part<B: Backend, P: Lane, T: Lane, A: Active<B, N>, Kind: RunKind>(
             &mut self,
             _: &Step<B, N, Kind>,
             offset: usize,
-            part: &Part<E, P, Get, GetMut>,
+            part: &impl Way<E, Target = P>,
             inner: &[usize],
             lanes: Vector<B, T, N>,
             active: A,
-        ) -> Stored
-        where
-            Get: for<'e> Fn(&'e E, &[usize]) -> Option<&'e P>,
-            GetMut: for<'e> Fn(&'e mut E, &[usize]) -> Option<&'e mut P>,
-        {
+        ) -> Stored {
             let lanes = lanes.retype::<P>();
             if const { S == 1 && !BACK && Vector::<B, P, N>::shuffles::<[E; S]>() }
+                && (B::OPAQUE_MOVES || part.is_into_lanes())
                 && offset == 0
                 && let Ok(records) = self.all()
             {
@@ -156,13 +152,13 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S
                     |k| {
                         (
                             &raw const records[k][0],
-                            (part.get_mut)(&mut records[k][0], inner).map(|lane| &raw const *lane),
+                            part.get_mut(&mut records[k][0], inner).map(|at| at.0.cast_const()),
                         )
                     },
                 );
                 if let Some(field) = field {
                     let mask = if A::ALL { None } else { Some(active.mask()) };
-                    let opaque = !are_arrays(records, &part.get, inner);
+                    let opaque = const { B::OPAQUE_MOVES } && !part.is_into_lanes();
                     // SAFETY: an exclusive `P` was just seen at that place in every record.
                     unsafe { lanes.store_field(records, field, mask, opaque) };
                     return if A::ALL && !opaque { Stored::Field(field) } else { Stored::Otherwise };
@@ -172,37 +168,17 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S
             each_active_lane!(k in active: A => {
                 let element = match self.all() {
                     Ok(records) if !BACK => element_mut(&mut records[k], offset),
-                    _ if const { Kind::CAREFUL || BACK } => {
-                        element_mut(self.slice, index::<S, BACK>(self.start, k).wrapping_add(offset))
-                    }
+                    _ if const { Kind::CAREFUL || BACK } => self.element_mut(k, offset),
                     // `check_part` let the step go on, so no lane is active.
                     _ => return Stored::Otherwise,
                 };
-                if let Some(element) = element && let Some(lane) = (part.get_mut)(element, inner) {
-                    *lane = lanes[k];
+                if let Some(element) = element && let Some(lane) = part.get_mut(element, inner) {
+                    lane.write(lanes[k]);
                 }
             });
             Stored::Otherwise
         }
     }
-}
-
-/// Whether each record is its parts by one index, side by side. Its bytes then need not be opaque, and LLVM sees when
-/// all of them are overwritten.
-#[cfg_attr(not(unoptimized_tests), inline(always))]
-fn are_arrays<E, P: Lane, const S: usize, const N: usize>(
-    records: &[[E; S]; N],
-    get: &impl for<'e> Fn(&'e E, &[usize]) -> Option<&'e P>,
-    inner: &[usize],
-) -> bool {
-    let mut tiled = inner.len() == 1;
-    unrolled_long!(lane < size_of::<[E; S]>() / P::BYTES => {
-        tiled = tiled && Some(lane) == common_field::<E, P, N>(
-            #[inline(always)]
-            |k| (&raw const records[k][0], get(&records[k][0], &[lane]).map(core::ptr::from_ref)),
-        )
-    });
-    tiled
 }
 
 /// Which `P` of an `E` the part is, if it is the same one in all `N` records. For a field, this folds to a constant.

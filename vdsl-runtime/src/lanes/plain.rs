@@ -1,7 +1,7 @@
 //! What the scalar form of a lane loop calls in place of the operations that could overflow, or whose result Rust
 //! leaves open. The bounds here are the loop's type check.
 
-use crate::lane::Lane;
+use crate::lane::{Lane, Primitive};
 use crate::number::{Element, Float, Int};
 use crate::scalar;
 use core::ops::Neg;
@@ -9,7 +9,13 @@ use core::ops::Neg;
 /// Has no values and no impls. A second impl that can never apply keeps rustc from inferring `T` from the first one
 /// when its bound fails, so that nothing that uses `T` reports the same mistake again.
 pub enum Never {}
-pub trait Nothing {}
+pub trait Nothing: sealed::Sealed {}
+
+mod sealed {
+    pub trait Sealed {}
+    pub struct References(pub usize);
+}
+use sealed::References;
 
 /// A lane type or a reference to one, as Rust's operators take either. Both forms of a loop check every value with
 /// this trait at the same tokens, which rustc reports once.
@@ -20,38 +26,28 @@ pub trait Nothing {}
             with `matches!`, or compute the value before the loop"
 )]
 pub trait Operand<T>: Sized {
-    /// Makes the refusals below depend on the type. An optimised build would otherwise evaluate them here.
-    const IS_LANE: bool = false;
+    /// How many references lead to the lane. Its type seals the trait.
+    const REFERENCES: References;
 
     fn get(&self) -> &T;
 
-    fn get_mut(&mut self) -> &mut T {
-        const { assert!(Self::IS_LANE, "a lane loop cannot store references; store the values") };
-        unreachable!()
-    }
-
     fn slice(_: &[Self]) -> &[T] {
-        const { assert!(Self::IS_LANE, "a lane loop cannot load from a slice of references; copy the values") };
+        const { assert!(Self::REFERENCES.0 == 0, "a lane loop cannot load from a slice of references; copy the values") };
         unreachable!()
     }
 
     fn slice_mut(_: &mut [Self]) -> &mut [T] {
-        const { assert!(Self::IS_LANE, "a lane loop cannot store references; store the values") };
+        const { assert!(Self::REFERENCES.0 == 0, "a lane loop cannot store references; store the values") };
         unreachable!()
     }
 }
 
 #[diagnostic::do_not_recommend]
 impl<T: Lane> Operand<T> for T {
-    const IS_LANE: bool = true;
+    const REFERENCES: References = References(0);
 
     #[inline(always)]
     fn get(&self) -> &T {
-        self
-    }
-
-    #[inline(always)]
-    fn get_mut(&mut self) -> &mut T {
         self
     }
 
@@ -67,9 +63,11 @@ impl<T: Lane> Operand<T> for T {
 }
 
 macro_rules! references {
-    ($($Reference:ty),*) => {$(
+    ($($count:literal: $Reference:ty),*) => {$(
         #[diagnostic::do_not_recommend]
         impl<T: Lane> Operand<T> for $Reference {
+            const REFERENCES: References = References($count);
+
             #[inline(always)]
             fn get(&self) -> &T {
                 self
@@ -77,10 +75,12 @@ macro_rules! references {
         }
     )*};
 }
-references!(&T, &mut T, &&T);
+references!(1: &T, 1: &mut T, 2: &&T, 2: &&mut T);
 
 #[diagnostic::do_not_recommend]
 impl<A: Nothing> Operand<Never> for A {
+    const REFERENCES: References = References(1);
+
     fn get(&self) -> &Never {
         unreachable!()
     }
@@ -93,6 +93,22 @@ pub struct Value<T>(pub T);
 pub fn value<T: Copy>(operand: &impl Operand<T>) -> Value<T> {
     Value(*operand.get())
 }
+
+/// As `value`, with a probe for the method that is called on it. See [`super::proofs::Probed`].
+#[inline(always)]
+pub fn receiver<A: Operand<T>, T: Copy, R>(operand: &A, _probe: impl FnOnce(A) -> R) -> Value<T> {
+    Value(*operand.get())
+}
+
+/// Copies a field, which cannot be borrowed if its struct is packed. What is not `Copy` is borrowed after all.
+pub trait Take: Copy {
+    #[inline(always)]
+    fn __vdsl_take(self) -> Self {
+        self
+    }
+}
+
+impl<T: Copy> Take for T {}
 
 /// Stands around a struct or a variant that the loop makes and does not push. The vector form never drops one.
 #[inline(always)]
@@ -147,6 +163,7 @@ receivers! {
     float, IsFloat: [Float], "this method is for floats, and not for `{Self}`";
     signed, IsSigned: [Element + Neg], "this method is for floats and signed integers, and not for `{Self}`";
     signed_int, IsSignedInt: [Int + Neg], "this method is for signed integers, and not for `{Self}`";
+    unsigned_int, IsUnsignedInt: [Int + Primitive<Unsigned = T>], "this method is for unsigned integers, and not for `{Self}`";
 }
 
 macro_rules! functions {
@@ -166,12 +183,6 @@ functions! {
     fn neg<T: [Element + Neg]>(a: T) -> T { a.lane_neg() }
     fn shl<T: [Int], C: [Int]>(a: T, count: C) -> T { scalar::shl(a, count) }
     fn shr<T: [Int], C: [Int]>(a: T, count: C) -> T { scalar::shr(a, count) }
-
-    fn add_assign<T: [Element]>(a: &mut T, b: T) { *a = a.lane_add(b) }
-    fn sub_assign<T: [Element]>(a: &mut T, b: T) { *a = a.lane_sub(b) }
-    fn mul_assign<T: [Element]>(a: &mut T, b: T) { *a = a.lane_mul(b) }
-    fn shl_assign<T: [Int], C: [Int]>(a: &mut T, count: C) { *a = scalar::shl(*a, count) }
-    fn shr_assign<T: [Int], C: [Int]>(a: &mut T, count: C) { *a = scalar::shr(*a, count) }
 
     fn abs<T: [Element + Neg]>(a: T) -> T { scalar::abs(a) }
     fn min<T: [Lane]>(a: T, b: T) -> T { a.lane_min(b) }

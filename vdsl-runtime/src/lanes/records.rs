@@ -5,7 +5,6 @@ use super::contiguous::{Slice, store_first};
 use super::edit::Stored;
 use super::sequence::{element, element_mut};
 use super::step::{RunKind, Step};
-use super::whole::Whole;
 use crate::backend::Backend;
 use crate::lane::Lane;
 use crate::vector::Vector;
@@ -225,21 +224,6 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S
             }
             Stored::Otherwise
         }
-    }
-}
-
-impl<'a, E: Whole, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N, S, BACK> {
-    /// The same records, if the elements turn out to be lanes.
-    #[inline(always)]
-    pub fn lanes(self) -> Records<&'a [E::A], N, S, BACK> {
-        Records { slice: E::lanes(self.slice), start: self.start, whole: self.whole && E::IS_LANE }
-    }
-}
-
-impl<E: Whole, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S, BACK> {
-    #[inline(always)]
-    pub(super) fn lanes_mut(&mut self) -> Records<&mut [E::A], N, S, BACK> {
-        Records { slice: E::lanes_mut(self.slice), start: self.start, whole: self.whole && E::IS_LANE }
     }
 }
 

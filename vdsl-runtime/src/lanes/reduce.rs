@@ -18,61 +18,108 @@ pub(super) const fn partials<T: Lane>() -> usize {
     128 / T::BYTES
 }
 
+/// A fold whose variable is its right operand, which decides the ties of `min` and `max`.
+#[derive(Clone, Copy, Default)]
+pub struct Swapped<F>(pub F);
+
+impl<F: Fold> Fold for Swapped<F> {
+    inlined! {
+        fn identity<T: Lane>() -> T {
+            F::identity()
+        }
+
+        fn scalars<T: Lane>(a: T, b: T) -> T {
+            F::scalars(b, a)
+        }
+
+        fn registers<C: Backend, T: Lane>(backend: C, a: C::Reg, b: C::Reg) -> C::Reg {
+            F::registers::<C, T>(backend, b, a)
+        }
+
+        fn vectors<B: Backend, T: Lane, const N: usize>(a: Vector<B, T, N>, b: Vector<B, T, N>) -> Vector<B, T, N> {
+            F::vectors(b, a)
+        }
+    }
+}
+
 /// What a loop has reduced, and not yet applied to its variable. Both forms of the loop add to it.
 #[repr(C, align(32))]
 pub struct Total<F, T> {
     /// For floats. They are aligned so that a load gets what was just stored without a stall.
     partials: [T; 32],
-    /// For integers, whose order does not matter.
+    /// For integers, whose order does not matter. For floats, the variable's value before the partial results.
     pub(super) whole: T,
+    is_open: bool,
     fold: PhantomData<F>,
 }
 
 impl<F: Fold, T: Lane> Total<F, T> {
+    #[allow(clippy::new_without_default, reason = "only the macro makes one")]
     #[inline(always)]
-    pub fn new(_: F) -> Self {
-        Self { whole: F::identity(), partials: [F::identity(); 32], fold: PhantomData }
+    pub fn new() -> Self {
+        Self { whole: F::identity(), partials: [F::identity(); 32], is_open: false, fold: PhantomData }
     }
 
-    /// One update in the scalar form.
+    /// Notes the value that a float variable has before any terms, unless there are some already. Until `flush`, the
+    /// variable then takes each term as well, so that a panic leaves it with those of the iterations before.
     #[inline(always)]
-    pub fn apply(&mut self, variable: &mut T, iteration: usize, operand: T) {
-        let target = if T::FLOAT { &mut self.partials[iteration % partials::<T>()] } else { variable };
-        *target = F::scalars(*target, operand);
+    pub fn open(&mut self, variable: T) {
+        if T::FLOAT && !self.is_open {
+            (self.whole, self.is_open) = (variable, true);
+        }
+    }
+
+    /// One update in the scalar form. Like the methods below, it gives the variable's new value.
+    #[inline(always)]
+    pub fn apply(&mut self, variable: T, iteration: usize, operand: T) -> T {
+        if T::FLOAT {
+            let partial = &mut self.partials[iteration % partials::<T>()];
+            *partial = F::scalars(*partial, operand);
+        }
+        F::scalars(variable, operand)
     }
 
     #[inline(always)]
-    pub fn subtract(&mut self, variable: &mut T, iteration: usize, operand: T)
+    pub fn subtract(&mut self, variable: T, iteration: usize, operand: T) -> T
     where
         T: crate::Element,
     {
-        self.apply(variable, iteration, operand.lane_neg());
+        self.apply(variable, iteration, operand.lane_neg())
     }
 
     #[inline(always)]
-    pub fn mul_add(&mut self, _variable: &mut T, iteration: usize, a: T, b: T)
+    pub fn mul_add(&mut self, variable: T, iteration: usize, a: T, b: T) -> T
     where
         T: crate::Float,
     {
         let partial = &mut self.partials[iteration % partials::<T>()];
         *partial = a.mul_add(b, *partial);
+        a.mul_add(b, variable)
     }
 
-    /// Applies what the vector form has reduced to an integer variable, before the scalar form goes on with it.
+    /// Applies what the vector form has reduced, before the scalar form goes on with the iterations that are `left`.
     #[inline(always)]
-    pub fn hand_over(&mut self, variable: &mut T) {
+    pub fn hand_over(&mut self, variable: T, left: bool) -> T {
         if !T::FLOAT {
-            *variable = F::scalars(*variable, core::mem::replace(&mut self.whole, F::identity()));
+            return F::scalars(variable, core::mem::replace(&mut self.whole, F::identity()));
         }
+        let mut total = variable;
+        if left {
+            total = self.whole;
+            looped!(k < partials::<T>() => total = F::scalars(total, self.partials[k]));
+        }
+        total
     }
 
-    /// Applies the partial results to a float variable, and starts again.
+    /// Gives a float variable its value by the documented order, and starts again.
     #[inline(always)]
-    pub fn flush<const TARGETS: u8>(&mut self, token: Token<TARGETS>, variable: &mut T) {
-        if T::FLOAT {
-            *variable = F::scalars(*variable, token.on_backend(&*self));
-            self.partials = [F::identity(); 32];
+    pub fn flush<const TARGETS: u8>(&mut self, token: Token<TARGETS>, variable: T) -> T {
+        if !T::FLOAT || !core::mem::take(&mut self.is_open) {
+            return variable;
         }
+        let total = F::scalars(self.whole, token.on_backend(&*self));
+        self.partials = [F::identity(); 32];
+        total
     }
 
     #[inline(always)]

@@ -1,28 +1,13 @@
 //! The containers that a lane loop may index, iterate over and push to. Their operations have no side effects.
 
 use super::plain::Operand;
+use super::way::At;
 use super::witness::Type;
 use crate::number::Int;
+use crate::vector::Extent;
 #[cfg(feature = "alloc")]
-use alloc::{borrow::Cow, borrow::ToOwned, boxed::Box, rc::Rc, vec::Vec};
-use core::cell::{Ref, RefMut};
-use core::marker::PhantomData;
+use alloc::{borrow::Cow, boxed::Box, rc::Rc, vec::Vec};
 use core::ops::RangeInclusive;
-#[cfg(feature = "std")]
-use std::sync::{MutexGuard, RwLockReadGuard, RwLockWriteGuard};
-
-/// The length of a sequence, where its type has one.
-pub trait Extent {
-    const LEN: Option<usize>;
-}
-
-impl<const N: usize> Extent for [(); N] {
-    const LEN: Option<usize> = Some(N);
-}
-
-impl Extent for () {
-    const LEN: Option<usize> = None;
-}
 
 mod sealed {
     pub trait Sealed {}
@@ -36,18 +21,21 @@ mod sealed {
 pub trait Sequence: sealed::Sealed {
     type Item;
     type Extent: Extent;
-    fn items(&self) -> &[Self::Item];
+    const IS_ARRAY: bool;
+    /// `None` if it is lazy and has not been forced.
+    fn items(&self) -> Option<&[Self::Item]>;
 }
 
 macro_rules! sequences {
-    ($([$($generics:tt)*] $S:ty: $Item:ty, $Extent:ty, |$this:ident| $items:expr;)*) => {$(
+    ($([$($generics:tt)*] $S:ty: $Item:ty, $Extent:ty, |$this:ident| $items:expr $(, $array:ident)?;)*) => {$(
         impl<$($generics)*> sealed::Sealed for $S {}
         #[diagnostic::do_not_recommend]
         impl<$($generics)*> Sequence for $S {
             type Item = $Item;
             type Extent = $Extent;
+            const IS_ARRAY: bool = !stringify!($($array)?).is_empty();
             #[inline(always)]
-            fn items(&self) -> &[$Item] {
+            fn items(&self) -> Option<&[$Item]> {
                 let $this = self;
                 $items
             }
@@ -56,16 +44,16 @@ macro_rules! sequences {
 }
 
 sequences! {
-    [T] [T]: T, (), |this| this;
-    [T, const N: usize] [T; N]: T, [(); N], |this| this;
+    [T] [T]: T, (), |this| Some(this);
+    [T, const N: usize] [T; N]: T, [(); N], |this| Some(this), array;
     [S: Sequence + ?Sized] &S: S::Item, S::Extent, |this| S::items(this);
     [S: Sequence + ?Sized] &mut S: S::Item, S::Extent, |this| S::items(this);
 }
 
 #[cfg(feature = "alloc")]
 sequences! {
-    [T] Vec<T>: T, (), |this| this;
-    [T: Clone] Cow<'_, [T]>: T, (), |this| this;
+    [T] Vec<T>: T, (), |this| Some(this);
+    [T: Clone] Cow<'_, [T]>: T, (), |this| Some(this);
     [S: Sequence + ?Sized] Box<S>: S::Item, S::Extent, |this| S::items(this);
     [S: Sequence + ?Sized] Rc<S>: S::Item, S::Extent, |this| S::items(this);
 }
@@ -77,12 +65,20 @@ sequences! {
 
 #[cfg(feature = "std")]
 sequences! {
-    [S: Sequence] std::sync::LazyLock<S>: S::Item, S::Extent, |this| S::items(this);
+    [S: Sequence] std::sync::LazyLock<S>: S::Item, S::Extent, |this| S::items(super::pointers::peek(this)?);
 }
 
 #[inline(always)]
 pub fn items<S: Sequence + ?Sized>(sequence: &S) -> &[S::Item] {
-    sequence.items()
+    match sequence.items() {
+        Some(items) => items,
+        None => &[],
+    }
+}
+
+#[inline(always)]
+pub fn is_forced<S: Sequence + ?Sized>(sequence: &S) -> bool {
+    sequence.items().is_some()
 }
 
 #[inline(always)]
@@ -103,6 +99,11 @@ pub fn element<T>(slice: &[T], index: usize) -> Option<&T> {
 #[inline(always)]
 pub fn element_mut<T>(slice: &mut [T], index: usize) -> Option<&mut T> {
     if index < slice.len() { Some(&mut slice[index]) } else { None }
+}
+
+#[inline(always)]
+pub fn element_at<T>(slice: &[T], index: usize) -> Option<At<'_, T>> {
+    if index < slice.len() { Some(At::of(&slice[index])) } else { None }
 }
 
 /// `len` elements from `start` on.
@@ -133,8 +134,6 @@ macro_rules! lane_checks {
 }
 
 lane_checks! {
-    lane(&A) -> &T = get;
-    lane_mut(&mut A) -> &mut T = get_mut;
     lane_slice(&[A]) -> &[T] = slice;
     lane_slice_mut(&mut [A]) -> &mut [T] = slice_mut;
 }
@@ -176,95 +175,20 @@ pub fn pushable<T>(vec: &mut impl Pushable<T>) -> &mut Vec<T> {
     vec.vec()
 }
 
-#[diagnostic::on_unimplemented(
-    message = "a lane loop cannot dereference `{Self}`",
-    label = "expected a reference, or one of the standard library's smart pointers",
-    note = "another type's `Deref` could have side effects; dereference it before the loop"
-)]
-pub trait Pointer {}
-
-macro_rules! pointers {
-    ($($Pointer:ty),*) => {$(
-        #[diagnostic::do_not_recommend]
-        impl<T: ?Sized> Pointer for $Pointer {}
-    )*};
-}
-pointers!(&T, &mut T, Ref<'_, T>, RefMut<'_, T>);
-#[cfg(feature = "alloc")]
-pointers!(Box<T>, Rc<T>);
-#[cfg(all(feature = "alloc", target_has_atomic = "ptr"))]
-pointers!(alloc::sync::Arc<T>);
-#[cfg(feature = "std")]
-pointers!(MutexGuard<'_, T>, RwLockReadGuard<'_, T>, RwLockWriteGuard<'_, T>);
-#[diagnostic::do_not_recommend]
-#[cfg(feature = "alloc")]
-impl<T> Pointer for Vec<T> {}
-#[diagnostic::do_not_recommend]
-#[cfg(feature = "std")]
-impl<T> Pointer for std::sync::LazyLock<T> {}
-#[diagnostic::do_not_recommend]
-#[cfg(feature = "alloc")]
-impl<T: ToOwned + ?Sized> Pointer for Cow<'_, T> {}
-
-#[inline(always)]
-pub fn pointer<P: Pointer>(_pointer: &P) {}
-
-/// Reborrows a `Vec` however it is held, by way of method resolution.
+/// Borrows a receiver as a method would, however it is held.
 pub trait Reborrow {
+    #[inline(always)]
+    fn __vdsl_borrow(&self) -> &Self {
+        self
+    }
+
     #[inline(always)]
     fn __vdsl_reborrow(&mut self) -> &mut Self {
         self
     }
 }
 
-impl<T> Reborrow for T {}
-
-/// The way from an element to a part of it: fields, and indices that the caller supplies.
-pub struct Part<E, P: ?Sized, Get, GetMut = ()> {
-    pub(super) get: Get,
-    pub(super) get_mut: GetMut,
-    types: PhantomData<fn(&E) -> &P>,
-}
-
-impl<E, P: ?Sized, Get: for<'e> Fn(&'e E, &[usize]) -> Option<&'e P>> Part<E, P, Get> {
-    #[inline(always)]
-    pub fn new(_elements: Type<E>, get: Get) -> Self {
-        Self { get, get_mut: (), types: PhantomData }
-    }
-
-    #[inline(always)]
-    pub fn writable<GetMut>(self, get_mut: GetMut) -> Part<E, P, Get, GetMut>
-    where
-        GetMut: for<'e> Fn(&'e mut E, &[usize]) -> Option<&'e mut P>,
-    {
-        Part { get: self.get, get_mut, types: PhantomData }
-    }
-}
-
-impl<E, P, Get, GetMut> Part<E, P, Get, GetMut> {
-    #[inline(always)]
-    pub fn part_type(&self) -> Type<P> {
-        Type::NEW
-    }
-}
-
-impl<E, P: ?Sized, Get: for<'e> Fn(&'e E, &[usize]) -> Option<&'e P>, GetMut> Part<E, P, Get, GetMut> {
-    /// The part of one element.
-    #[inline(always)]
-    pub fn of<'e>(&self, slice: &'e [E], index: usize, inner: &[usize]) -> Option<&'e P> {
-        match element(slice, index) {
-            Some(element) => (self.get)(element, inner),
-            None => None,
-        }
-    }
-}
-
-impl<E, P, Get, GetMut> Part<E, [P], Get, GetMut> {
-    #[inline(always)]
-    pub fn item_type(&self) -> Type<P> {
-        Type::NEW
-    }
-}
+impl<T: ?Sized> Reborrow for T {}
 
 #[diagnostic::on_unimplemented(
     message = "a lane loop cannot iterate with `{Self}`",

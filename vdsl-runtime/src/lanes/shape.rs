@@ -1,39 +1,39 @@
-//! What a loop's body is like, and the lanes and runs that suit it on each target.
+//! What a loop's body is like, once its types are known.
 
+use super::plan::*;
 use super::reduce::partials;
-use super::sequence::Extent;
-use super::step::MAX_FIXED_STEPS;
-use crate::backend::Backend;
+use super::varying::Lanes;
 use crate::lane::{Lane, kind::*};
-use crate::vector::MAX_STRIDE;
+use crate::vector::indexed::is_small_table;
+use crate::vector::{Extent, MAX_STRIDE};
 use traits::*;
 
 /// What a loop's body asks of the registers.
 #[derive(Clone, Copy)]
 pub struct Shape {
-    operations: usize,
+    pub(super) operations: usize,
     /// The lane sizes of all operations, added up.
-    bytes: usize,
-    widest: usize,
-    narrowest: usize,
+    pub(super) bytes: usize,
+    pub(super) widest: usize,
+    pub(super) narrowest: usize,
     /// The size of the largest record that is loaded or stored whole.
-    widest_record: usize,
-    most_lanes: usize,
+    pub(super) widest_record: usize,
+    pub(super) most_lanes: usize,
     /// The number of partial results of a float reduction, which stay in registers if a step has as many lanes.
-    partials: usize,
+    pub(super) partials: usize,
     /// The most vectors that are carried round an inner loop which lanes leave at different times, or 0 without one.
-    carried: usize,
+    pub(super) carried: usize,
     /// The most that are live at once in such a loop.
-    live: usize,
+    pub(super) live: usize,
     /// The operations that are no load or store, in halves.
-    arithmetic: usize,
+    pub(super) arithmetic: usize,
     /// The cost of the accesses that go one lane at a time, in the operations that it takes to make up for them.
-    lanewise: usize,
+    pub(super) lanewise: usize,
     /// The further instructions that operations on 64-bit integers take, where the target has none of its own for them.
-    emulated: usize,
-    gathers: usize,
-    hint: usize,
-    traits: u16,
+    pub(super) emulated: usize,
+    pub(super) gathers: usize,
+    pub(super) hint: usize,
+    pub(super) traits: u16,
 }
 
 /// What a body does, as far as that limits the kinds of run that suit it.
@@ -58,27 +58,8 @@ pub mod traits {
     pub const SHUFFLED: u16 = 256;
     /// It has an operation that gains little in vectors.
     pub const MARGINAL: u16 = 512;
-}
-
-/// The runs that a loop has on one target. Each is a copy of the body.
-#[derive(Clone, Copy)]
-pub(super) struct Plan {
-    /// A loop with fewer iterations takes no steps.
-    pub shortest: usize,
-    pub whole_lanes: usize,
-    /// The lanes of the other runs.
-    pub partial_lanes: usize,
-    /// Up to this many iterations take no whole steps.
-    pub longest_tail: usize,
-    /// Whether the tail reaches back, and then whether it repeats iterations.
-    pub reaches_back: bool,
-    pub repeats: bool,
-    /// The steps of such a tail, if taking too many costs less than mispredicting their end.
-    pub tail_steps: Option<usize>,
-    /// Whether a long loop starts with a short run, after which a slice is aligned for the whole steps.
-    pub aligns: bool,
-    /// The fewest iterations that get a careful run. The scalar form takes the rest.
-    pub careful_from: Option<usize>,
+    /// It copies values that are too large to hold one of for each lane.
+    pub const UNWIELDY: u16 = 1024;
 }
 
 impl Shape {
@@ -103,6 +84,24 @@ impl Shape {
     /// Adds `count` operations on lanes of `bytes` bytes.
     pub const fn with(self, count: usize, bytes: usize) -> Shape {
         self.and(Shape { operations: count, bytes: count * bytes, widest: bytes, narrowest: bytes, ..Shape::EMPTY })
+    }
+
+    /// Adds `count` operations on each leaf of a value that may be a tuple, an array or a struct.
+    pub const fn with_each<T: Lanes>(self, count: usize) -> Shape {
+        assert!(
+            T::LEAVES <= MAX_LEAVES,
+            "a lane loop holds at most 256 numbers as one value; index the array where it is"
+        );
+        let shape = self.with(count * T::LEAVES, size_of::<T::Leaf>());
+        match () {
+            () if T::IS_LANE => shape,
+            () if !T::IS_SERIAL => shape.with_bitmasks(),
+            () => shape.with_bitmasks().with_work(0, COPY).with_traits(if size_of::<T::Scalar>() > MAX_COPIED_BYTES {
+                UNWIELDY
+            } else {
+                0
+            }),
+        }
     }
 
     pub const fn and(self, other: Shape) -> Shape {
@@ -131,7 +130,7 @@ impl Shape {
 
     /// Adds what `count` multiplications of `T` cost beyond one instruction each.
     pub const fn with_products<T: Lane>(self, count: usize) -> Shape {
-        self.and(Shape { emulated: if T::BYTES == 8 && !T::FLOAT { 6 * count } else { 0 }, ..Shape::EMPTY })
+        self.and(Shape { emulated: if T::BYTES == 8 && !T::FLOAT { LONG_PRODUCT * count } else { 0 }, ..Shape::EMPTY })
     }
 
     /// Adds a scan, a running product, or a division by a variable.
@@ -142,8 +141,8 @@ impl Shape {
     /// As `with_products`, for one cast.
     pub const fn with_cast<T: Lane, U: Lane>(self) -> Shape {
         let emulated = match (T::KIND, U::KIND) {
-            (U64 | I64, F64) => 4,
-            (U64 | I64, F32) | (F32 | F64, U64 | I64) => 12,
+            (U64 | I64, F64) => LONG_TO_DOUBLE,
+            (U64 | I64, F32) | (F32 | F64, U64 | I64) => LONG_AND_FLOAT,
             _ => 0,
         };
         self.and(Shape { emulated, ..Shape::EMPTY })
@@ -151,8 +150,7 @@ impl Shape {
 
     /// Adds a load at any index from a table of `E`s. A small one is in registers.
     pub const fn with_gather<E, X: Extent>(self) -> Shape {
-        let is_small = matches!(X::LEN, Some(len) if len.saturating_mul(size_of::<E>()) <= 64);
-        self.and(Shape { gathers: !is_small as usize, ..Shape::EMPTY })
+        self.and(Shape { gathers: !is_small_table::<E, X>() as usize, ..Shape::EMPTY })
     }
 
     /// Adds an access to one `T` in each `stride` of `E`s, which costs `lanewise` if they are too far apart to shuffle.
@@ -166,11 +164,6 @@ impl Shape {
             _ if size_of::<T>() < 4 => self.with_work(0, max(lanewise, 2)).with_traits(SHUFFLED),
             _ => self.with_work(0, lanewise).with_traits(SHUFFLED),
         }
-    }
-
-    /// Whether so much of the body goes one lane at a time that the scalar form is faster.
-    pub(super) const fn is_serial(self) -> bool {
-        self.lanewise != 0 && self.arithmetic <= self.lanewise && !self.has(COSTLY | DIVERGES)
     }
 
     /// The body turns masks into 64 bits.
@@ -203,130 +196,4 @@ impl Shape {
     pub(super) const fn has(self, traits: u16) -> bool {
         self.traits & traits != 0
     }
-
-    /// The registers for each value in a whole step: enough to hide latency, and too few to spill.
-    const fn registers<B: Backend>(self) -> usize {
-        // A short inner loop waits for its own results, so it gets as many as fit.
-        let carried = if self.operations <= 32 { self.carried } else { 0 };
-        match carried {
-            // LLVM does not unroll an access that takes 64 lanes one by one.
-            _ if self.is_light() && (B::BYTES < 64 || self.lanewise == 0) => 4,
-            _ if B::BYTES < 64 && B::REGISTERS >= 32 => 4,
-            // More than 32 lanes would wait too long for their slowest.
-            1..=3 if B::BYTES < 64 => 4,
-            // Folds and packed bits need a power of two.
-            4 if self.live <= 5
-                && self.widest >= 4
-                && self.hint == 0
-                && self.most_lanes == 128
-                && !self.has(ACCUMULATES) =>
-            {
-                3
-            }
-            _ => 2,
-        }
-    }
-
-    const fn whole_lanes<B: Backend>(self) -> usize {
-        let light = self.is_light();
-        let registers = self.registers::<B>();
-        if registers == 3 {
-            return 3 * B::BYTES / self.widest;
-        }
-        let mut lanes = registers * B::BYTES * max(self.operations, 1) / max(self.bytes, 1);
-        // Narrow values should fill a block, or shuffles and packs waste their work.
-        if self.carried == 0 {
-            lanes = max(lanes, 16 / self.narrowest);
-        }
-        lanes = min(lanes, max(8 * B::BYTES / self.widest_record, 16 / self.narrowest));
-        if light {
-            lanes = max(lanes, self.partials);
-        }
-        if self.hint != 0 {
-            lanes = self.hint;
-        }
-        1 << max(min(min(lanes, self.most_lanes), 8 * B::BYTES / self.widest), 2).ilog2()
-    }
-
-    /// The lanes of the other steps: about one register for each value. Without mask registers, fewer lanes let a
-    /// shorter loop overlap.
-    const fn partial_lanes<B: Backend>(self) -> usize {
-        let (whole, most) = (self.whole_lanes::<B>(), if self.masks_tail::<B>() { 64 } else { 16 });
-        // In an inner loop that waits for its own results, a second register is free.
-        let registers = if self.carried != 0 { 2 } else { 1 };
-        let bytes = if self.masks_tail::<B>() { B::BYTES } else { registers * min(B::BYTES, 32) };
-        let least = if B::BYTES == 64 && self.is_light() { whole / 8 } else { whole / 4 };
-        min(min(max(bytes / self.widest, least), whole), most)
-    }
-
-    pub(super) const fn plan<B: Backend>(self) -> Plan {
-        let (whole_lanes, partial_lanes) = (self.whole_lanes::<B>(), self.partial_lanes::<B>());
-        let cheap = self.is_cheap();
-        let needs_care = !cheap || self.has(EDGES);
-        // The lanes of a float reduction have their own partial results, and cannot move. A third copy of the body is
-        // not worth building for a large one, or for SSE4.2, which is rarely the best target.
-        let worth_a_copy = !needs_care || self.operations <= 32 && (B::BYTES > 16 || B::REGISTERS >= 32);
-        let reaches_back = !self.masks_tail::<B>() && self.partials == 0 && worth_a_copy;
-        let brief = cheap && self.is_light();
-        let repeats = reaches_back && !self.has(ACCUMULATES) && (brief || !self.has(IN_PLACE));
-        let fixed = brief && (repeats || reaches_back && !self.has(EFFECTS));
-        let steps = min(64 / partial_lanes, MAX_FIXED_STEPS);
-        Plan {
-            shortest: if self.earns_back_a_tail() { 0 } else { 72 },
-            whole_lanes,
-            partial_lanes,
-            // In a short loop, one mispredicted exit instead of two is worth more than wide steps.
-            longest_tail: match reaches_back && self.is_light() {
-                true => max(whole_lanes - 1, if fixed { steps * partial_lanes } else { 64 }),
-                false => whole_lanes - 1,
-            },
-            reaches_back,
-            repeats,
-            tail_steps: if fixed { Some(steps) } else { None },
-            // Every unaligned access of 64 bytes lies across two cache lines, which a light body has to wait for.
-            aligns: brief && B::BYTES == 64 && self.partials == 0 && !self.has(PICKS),
-            careful_from: match (reaches_back && cheap, needs_care) {
-                (true, false) => None,
-                (true, true) => Some(partial_lanes),
-                (false, _) => Some(1),
-            },
-        }
-    }
-
-    /// Whether steps gain enough to pay off in a short loop.
-    pub(super) const fn earns_back_a_tail(self) -> bool {
-        let small = self.operations <= 24;
-        match self.has(COSTLY) {
-            _ if small && self.has(MARGINAL) && self.carried == 0 => false,
-            true => true,
-            false if self.lanewise != 0 || small && self.has(PICKS) => false,
-            // A gather only keeps up with the scalar form, unless that mispredicts.
-            false => self.gathers == 0 || self.arithmetic > 4 * self.gathers || self.has(DIVERGES) && self.has(EFFECTS),
-        }
-    }
-
-    /// Whether steps with an explicit length make the best tail. A cheap body does better to reach back, with no exit
-    /// to mispredict, unless one such step takes 64 iterations.
-    const fn masks_tail<B: Backend>(self) -> bool {
-        B::MASK_REGISTERS
-            && !self.has(SHUFFLED)
-            && (!self.is_cheap() || self.partials != 0 || self.widest == 1 && !self.has(EDGES))
-    }
-
-    /// For such a body, partial loads and stores of less than a register cost more than they save.
-    const fn is_cheap(self) -> bool {
-        self.operations <= 24 && !self.has(COSTLY)
-    }
-
-    const fn is_light(self) -> bool {
-        self.operations <= 12 && self.operations + self.emulated <= 14 && self.carried == 0
-    }
-}
-
-const fn min(a: usize, b: usize) -> usize {
-    if a < b { a } else { b }
-}
-
-const fn max(a: usize, b: usize) -> usize {
-    if a > b { a } else { b }
 }

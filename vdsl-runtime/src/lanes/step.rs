@@ -1,10 +1,12 @@
 //! A run of steps over consecutive iterations, and how a step is given up.
 
 use super::active::{Active, Leading};
+use super::plan::PATIENCE;
+use super::way::At;
 use crate::backend::Backend;
 use crate::cold;
 use crate::lane::Lane;
-use crate::vector::Vector;
+use crate::vector::{Mask, Vector};
 use core::marker::PhantomData;
 
 mod sealed {
@@ -123,6 +125,10 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
         }
 
         pub fn advance(&mut self) {
+            // A whole run's position must not wrap round to before its end.
+            if Kind::WHOLE && self.next >= self.end {
+                return;
+            }
             self.next = self.next.wrapping_add(self.lanes().len);
             if Kind::REACHES_BACK
                 && let Some(steps) = &mut self.steps_left
@@ -159,6 +165,18 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
                 return None;
             }
             self.leave(lanes)
+        }
+
+        /// Counts a trip of an inner loop. The plain loop may leave before it gets to these lanes, in which the inner
+        /// loop might never end. So every so often, this gives up the step unless its first lane is among them.
+        pub fn wait(&mut self, trips: &mut u32, lanes: impl Active<B, N>) -> Option<()> {
+            *trips = trips.wrapping_add(1);
+            if !trips.is_multiple_of(PATIENCE) {
+                return Some(());
+            }
+            cold();
+            let first = Mask::<B, u8, N>::first(self.backend, self.lanes().skipped + 1);
+            if lanes.and(first).any() { Some(()) } else { self.leave(lanes) }
         }
 
         /// Gives up the step if an active lane has its bit set.
@@ -202,10 +220,12 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
             }
         }
 
-        pub fn load_one<E: Lane, T: Lane>(&mut self, element: Option<&E>, active: impl Active<B, N>) -> Option<T> {
-            let unused = E::default();
-            let Some(element) = self.found(element, active, &unused) else { return None };
-            Some(T::from_raw(element.to_raw()))
+        pub fn load_one<E: Lane, T: Lane>(&mut self, element: Option<At<E>>, active: impl Active<B, N>) -> Option<T> {
+            match element {
+                Some(element) => Some(T::from_raw(element.read().to_raw())),
+                None if active.any() => self.stop(active),
+                None => Some(T::default()),
+            }
         }
     }
 }

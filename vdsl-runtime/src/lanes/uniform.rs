@@ -38,6 +38,12 @@ functions! {
     inclusive_len(a, b) -> usize { if a <= b { range_len(a, b).saturating_add(1) } else { 0 } }
 }
 
+/// The result of a method on vectors of one lane.
+#[inline(always)]
+pub fn only<T: Lane>(vector: Vector<Portable, T, 1>) -> T {
+    vector.lane(0)
+}
+
 #[inline(always)]
 pub fn select<T: Lane>(condition: bool, then: T, otherwise: T) -> T {
     if condition { then } else { otherwise }

@@ -6,7 +6,7 @@ use core::marker::PhantomData;
 
 /// Stands for the type of a set of values that the loop's operators force to be the same.
 ///
-/// Exactly one expression is tied to it, by `is`, `sees` or `is_element`. The others are reinterpreted by `adopt`,
+/// Exactly one expression is tied to it, by `is`, `sees` or `is_like`. The others are reinterpreted by `adopt`,
 /// so that a type error in the user's loop is reported once, by the scalar form.
 pub struct Type<T: ?Sized>(PhantomData<T>);
 
@@ -30,20 +30,22 @@ impl<T: ?Sized> Type<T> {
     pub const NEW: Self = Self(PhantomData);
 
     #[inline(always)]
-    pub fn of(_place: &T) -> Self {
+    pub fn of(_place: *const T) -> Self {
         Self::NEW
     }
 
-    /// The type that a closure would give, without running it.
     #[inline(always)]
-    pub fn given_by(_never_called: impl FnOnce() -> Self) -> Self {
-        Self::NEW
-    }
+    pub fn is_like(self, _other: Self) {}
 }
 
 impl<T> Type<T> {
     #[inline(always)]
     pub fn is(self, value: T) -> T {
+        value
+    }
+
+    #[inline(always)]
+    pub fn is_some(self, value: Option<T>) -> Option<T> {
         value
     }
 
@@ -57,9 +59,6 @@ impl<T> Type<T> {
     pub fn of_elements(_slice: &[T]) -> Self {
         Self::NEW
     }
-
-    #[inline(always)]
-    pub fn is_element(self, _element: Self) {}
 }
 
 impl<T: Lane> Type<T> {

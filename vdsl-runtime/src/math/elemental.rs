@@ -2,7 +2,7 @@
 
 use crate::backend::Backend;
 use crate::lane::Lane;
-use crate::lanes::{Active, Bundle, Called, Elemental, RunKind, Shape, Step, traits};
+use crate::lanes::{Active, Arguments, Called, Elemental, RunKind, Shape, Step, traits};
 use crate::number::Float;
 use crate::vector::Vector;
 
@@ -19,14 +19,14 @@ macro_rules! elementals {
 
             impl $name {
                 #[inline(always)]
-                pub fn name() -> &'static str {
+                pub fn name(self) -> &'static str {
                     let instance = core::any::type_name_of_val(&super::$name::<f32>);
                     instance.strip_suffix("<f32>").unwrap_or(instance)
                 }
 
                 #[inline(always)]
-                pub fn prepare<T: Float>(($($argument,)*): ($(elementals!(@each $position T),)*)) -> impl Elemental {
-                    Prepared { $($argument),* }
+                pub fn prepare<T: Float>(self, ($($argument,)*): ($(elementals!(@each $position T),)*)) -> Option<impl Elemental> {
+                    Some(Prepared { $($argument),* })
                 }
             }
 
@@ -38,9 +38,9 @@ macro_rules! elementals {
                     &self,
                     step: Step<B, N, Kind>,
                     _: impl Active<B, N>,
-                    arguments: impl Bundle<B, N>,
-                ) -> Called<impl Bundle<B, N>> {
-                    $(let $argument = arguments.get_or($position, Vector::splat(step.backend, self.$argument));)*
+                    arguments: impl Arguments,
+                ) -> Called<impl Copy + 'static> {
+                    $(let $argument = arguments.get_or($position, Vector::<B, T, N>::splat(step.backend, self.$argument));)*
                     (Some($result), 0)
                 }
             }
@@ -58,7 +58,7 @@ elementals! {
     powf(x: 0, n: 1) => x.powf(n);
     sin(x: 0) => x.sin();
     cos(x: 0) => x.cos();
-    sin_cos(x: 0) => { let (sin, cos) = x.sin_cos(); (sin, (cos, ())) };
+    sin_cos(x: 0) => x.sin_cos();
     tan(x: 0) => x.tan();
     atan(x: 0) => x.atan();
     atan2(y: 0, x: 1) => y.atan2(x);

@@ -104,7 +104,9 @@ impl<C: Backend, T: Lane, Record> Patterns<C, T, Record> {
             }
             // Each block of records gives a piece of the lanes, and the pieces are transposed.
             b.permute_words(lanes, b.constant(bytes!(|k| {
-                let (words, rows) = (4usize.div_ceil(Self::STRIDE), if BACK { Self::STRIDE } else { 4 });
+                // rustc may evaluate this for a stride of 0, though nothing then runs it.
+                let stride = if Self::STRIDE == 0 { 1 } else { Self::STRIDE };
+                let (words, rows) = (4usize.div_ceil(stride), if BACK { stride } else { 4 });
                 let (piece, word) = (k / 4 / words, k / 4 % words);
                 if k % 4 == 0 { (piece % rows * (4 * Self::STRIDE / rows) + piece / rows) * words + word } else { 0 }
             })))

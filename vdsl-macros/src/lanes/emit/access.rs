@@ -2,7 +2,6 @@
 
 use super::value::binary_names;
 use super::{Emitter, hidden, name, unsupported};
-use crate::collections::Collect;
 use crate::lanes::ir::*;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
@@ -26,14 +25,6 @@ pub fn source(source: Source, mutable: bool) -> TokenStream {
         }
         Source::Row(row) => quote::ToTokens::into_token_stream(name(row)),
     }
-}
-
-fn extent(source: Source) -> TokenStream {
-    let extent = match source {
-        Source::Slice(slice) => hidden("X", slice).into_token_stream(),
-        Source::Row(_) => quote!(()),
-    };
-    quote!(__vdsl::Type::<#extent>::NEW)
 }
 
 /// The ways in which an address is reached, with what each needs.
@@ -86,94 +77,98 @@ impl Emitter<'_> {
         Some((hidden("part", *part), if each { quote!([#(#inner),*]) } else { quote!(&[#(#inner),*]) }))
     }
 
-    /// For a leaf of each lane's element: the test of whether the elements are lanes after all, and the leaf's number.
-    pub(super) fn leaf(&self, address: &Address) -> Option<(TokenStream, usize)> {
-        let (part, _) = address.part.as_ref().filter(|_| !matches!(address.index, Index::Uniform(_)))?;
-        let (slice, k) = self.p.parts[*part].as_leaf()?;
-        let element = hidden("E", slice);
-        Some((quote!(const { <#element as __vdsl::Whole>::IS_LANE }), k))
-    }
-
-    /// A reference to what a uniform address names, in an `Option`.
+    /// What a uniform address names, in an `Option`.
     fn one(&self, address: &Address, index: &Ident, lanes: &Ident) -> TokenStream {
         let slice = source(address.source, false);
         match self.part(address, lanes) {
             Some((part, inner)) => quote!(#part.of(#slice, #index, #inner)),
-            None => quote!(__vdsl::element(#slice, #index)),
+            None => quote!(__vdsl::element_at(#slice, #index)),
         }
     }
 
     pub(super) fn row(&self, id: Id, address: &Address) -> TokenStream {
-        let (variable, lanes) = (name(id), name(self.p[id].args[0]));
-        let Reach::One(index) = self.reach(address, &lanes, false) else { return unsupported() };
-        let row = self.one(address, &index, &lanes);
-        self.or_stop(quote!(#variable), quote!(__step.found(#row, #lanes, &[])))
+        let (variable, lanes, slice) = (name(id), name(self.p[id].args[0]), source(address.source, false));
+        let (Reach::One(index), Some((part, inner))) = (self.reach(address, &lanes, false), self.part(address, &lanes))
+        else {
+            return unsupported();
+        };
+        self.or_stop(
+            quote!(#variable),
+            quote!(__step.found(__vdsl::row(&#part.0, #slice, #index, #inner), #lanes, &[])),
+        )
     }
 
     pub(super) fn load(&self, id: Id, address: &Address) -> TokenStream {
         let (variable, lanes, ty) = (name(id), name(self.p[id].args[0]), self.type_of(self.p[id].repr));
-        let slice = source(address.source, false);
-        let loaded = match (self.reach(address, &lanes, false), self.part(address, &lanes)) {
+        let (slice, extent, (load, whole)) =
+            (source(address.source, false), self.extent(address.source), self.access_method("load", address, id));
+        let (gather, witness) = (self.access_method("gather", address, id).0, self.witness(self.p.ty(id)));
+        let lane_slice = if whole.is_some() { quote!(#witness.leaves(#slice)) } else { slice.clone() };
+        let mut loaded = match (self.reach(address, &lanes, false), self.part(address, &lanes)) {
             (Reach::One(index), _) => {
                 let element = self.one(address, &index, &lanes);
-                quote!(__step.load_one(#element, #lanes))
+                if whole.is_some() {
+                    quote!(__step.load_one_whole(#whole #element, #lanes))
+                } else {
+                    quote!(__step.load_one(#element, #lanes))
+                }
             }
             (Reach::Contiguous(number), _) => {
                 let (window, preloaded) = (hidden("window", number), hidden("preloaded", number));
                 return match self.usage.windows[number].is_in_place() {
                     true => quote!(let #variable: #ty = #window.load_in_place(__step, &#preloaded);),
-                    false => quote!(let #variable: #ty = #window.load(__step);),
+                    false => quote!(let #variable: #ty = #window.#load(__step, #whole);),
                 };
             }
-            (Reach::Records(records, offset), None) => quote!(#records.load(__step, #offset, #lanes)),
+            (Reach::Records(records, offset), None) => quote!(#records.#load(__step, #whole #offset, #lanes)),
             (Reach::Records(records, offset), Some((part, inner))) => {
                 let snapshot = match address.index {
                     Index::Window(window, _) => hidden("snapshot", window).into_token_stream(),
                     _ => quote!(#records.snapshot(__step)),
                 };
-                quote!(#records.load_part(__step, #offset, #part, #inner, &#snapshot, #lanes))
+                quote!(#records.#load(__step, #whole #offset, &*#part, #inner, &#snapshot, #lanes))
             }
             (Reach::Indices(indices), None) => {
-                let extent = extent(address.source);
-                match self.loaded_indices(address).filter(|_| self.p[id].args[0] == Program::LANES && !self.elemental) {
+                let is_plain = self.p[id].args[0] == Program::LANES && !self.is_elemental() && whole.is_none();
+                match self.loaded_indices(address).filter(|_| is_plain) {
                     Some((window, loaded)) => quote!(#window.gather_by(__step, #loaded, #slice, #extent)),
-                    None => quote!(#indices.gather(__step, #slice, #extent, #lanes)),
+                    None => quote!(#indices.#gather(__step, #whole #slice, #extent, #lanes)),
                 }
             }
             (Reach::Indices(indices), Some((part, inner))) => {
-                quote!(#indices.gather_part(__step, #slice, #part, #inner, #lanes))
+                quote!(#indices.#gather(__step, #whole #slice, &*#part, #inner, #lanes))
             }
             (Reach::Repeated(first, divisor), _) => {
-                quote!(__step.load_repeated::<_, _, #divisor>(#slice, #first, #lanes))
+                quote!(__step.load_repeated::<_, _, #divisor>(#lane_slice, #first, #lanes))
             }
-            (Reach::Stepped(first, stride), _) => quote!(__step.load_stepped(#slice, #first, #stride, #lanes)),
-            (Reach::Packed(position, lanes), _) => quote!(__step.expand(#slice, #position, #lanes)),
+            (Reach::Stepped(first, stride), _) => quote!(__step.load_stepped(#lane_slice, #first, #stride, #lanes)),
+            (Reach::Packed(position, lanes), _) => quote!(__step.expand(#lane_slice, #position, #lanes)),
         };
-        let loaded = match (self.leaf(address), self.reach(address, &lanes, false)) {
-            (Some((is_lane, 1..)), _) => {
-                quote!(if #is_lane { ::core::option::Option::Some(__vdsl::Vector::zero(__b)) } else { #loaded })
-            }
-            (Some((is_lane, _)), Reach::Records(records, offset)) => {
-                quote!(if #is_lane { #records.lanes().load(__step, #offset, #lanes) } else { #loaded })
-            }
-            (Some((is_lane, _)), Reach::Indices(indices)) => {
-                let (table, extent) = (quote!(__vdsl::Whole::lanes(#slice)), extent(address.source));
-                quote!(if #is_lane { #indices.gather(__step, #table, #extent, #lanes) } else { #loaded })
-            }
-            _ => loaded,
-        };
-        let loaded = match address {
-            &Address { index: Index::Each(index), part: None, .. } if self.p.follows_counter(index, 0) => {
-                let index = name(index);
-                quote!(match __step.load_consecutive(#slice, #index) {
-                    ::core::option::Option::None => #loaded,
-                    __found => __found,
-                })
-            }
-            _ => loaded,
-        };
+        if let Some(each) = address.each.map(name) {
+            let held = self.ty(self.p.ty(id));
+            loaded = quote!(if const { <#held as __vdsl::Lanes>::IS_LANE } { #witness.of_leaf::<__B, __N>(#loaded) } else {
+                __vdsl::Indices::new(#each, #lanes).gather_whole(__step, #witness, #slice, #extent, #lanes)
+            });
+        }
+        if let (&Address { index: Index::Each(index), part: None, .. }, None) = (address, &whole)
+            && self.p.follows_counter(index, 0)
+        {
+            let index = name(index);
+            loaded = quote!(match __step.load_consecutive(#slice, #index) {
+                ::core::option::Option::None => #loaded,
+                __found => __found,
+            });
+        }
         let checked = self.or_stop(quote!(#variable), loaded);
         quote!(#checked let #variable: #ty = #variable;)
+    }
+
+    fn extent(&self, source: Source) -> TokenStream {
+        let extent = match source {
+            Source::Slice(slice) if self.p.slices[slice].table => hidden("X", slice).into_token_stream(),
+            _ => quote!(()),
+        };
+        quote!(__vdsl::Type::<#extent>::NEW)
     }
 
     /// The window that a gather's indices were loaded from as they are, and those indices.
@@ -221,11 +216,11 @@ impl Emitter<'_> {
             (Reach::Contiguous(_), _) => return quote!(),
             (Reach::Records(records, offset), None) => quote!(#records.check(__step, #offset, #lanes)),
             (Reach::Records(records, offset), Some((part, inner))) => {
-                quote!(#records.check_part(__step, #offset, #part, #inner, #lanes))
+                quote!(#records.check_part(__step, #offset, &*#part, #inner, #lanes))
             }
             (Reach::Indices(indices), None) => quote!(#indices.check(__step, (#slice).len(), #lanes)),
             (Reach::Indices(indices), Some((part, inner))) => {
-                quote!(#indices.check_part(__step, #slice, #part, #inner, #lanes))
+                quote!(#indices.check_part(__step, #slice, &*#part, #inner, #lanes))
             }
             (Reach::Repeated(..) | Reach::Stepped(..), _) => unsupported(),
             (Reach::Packed(position, lanes), _) => quote!(__step.check_room(#slice, #position, #lanes)),
@@ -235,7 +230,7 @@ impl Emitter<'_> {
 
     /// The lanes as a mask, which is as wide as `value` if it has to be made.
     fn as_mask(&self, lanes: Id, value: Id) -> TokenStream {
-        let (variable, ty) = (name(lanes), self.ty(self.p.ty(value)));
+        let (variable, ty) = (name(lanes), self.lane_type(self.p.ty(value)));
         if lanes == Program::LANES { quote!(#variable.mask::<#ty>()) } else { quote!(#variable) }
     }
 
@@ -259,85 +254,83 @@ impl Emitter<'_> {
             return self.effect(effect, active);
         };
         let group: Vec<_> = match address.index {
-            Index::Window(window, _) => self.p.stores_to(window).collect_vec(),
+            Index::Window(window, _) => self.p.stores_to(window).collect::<Vec<_>>(),
             _ => vec![(effect, active)],
         };
         if group.first().is_some_and(|&(first, _)| !std::ptr::eq(first, effect)) {
             return quote!();
         }
-        let (stores, witness) =
-            (group.iter().map(|&(store, lanes)| self.effect(store, lanes)), self.witness(self.p.ty(*value)));
-        quote!(#records.edit(__step, #witness, #[inline(always)] |__records| { #(#stores)* });)
+        let (stores, ty) =
+            (group.iter().map(|&(store, lanes)| self.effect(store, lanes)), self.lane_type(self.p.ty(*value)));
+        quote!(#records.edit(__step, __vdsl::Type::<#ty>::NEW, #[inline(always)] |__records| { #(#stores)* });)
+    }
+
+    fn store(&self, address: &Address, id: Id, active: Id) -> TokenStream {
+        let (slice, value, lanes, ty) = (source(address.source, true), name(id), name(active), self.ty(self.p.ty(id)));
+        let ((store, whole), (scatter, _)) =
+            (self.access_method("store", address, id), self.access_method("scatter", address, id));
+        match (self.reach(address, &lanes, true), self.part(address, &lanes)) {
+            (Reach::Contiguous(window), _) => {
+                let window = hidden("window", window);
+                quote!(#window.#store(__step, #whole #value, #lanes);)
+            }
+            (Reach::Records(_, offset), None) => quote!(__records.#store(__step, #whole #offset, #value, #lanes);),
+            (Reach::Records(_, offset), Some((part, inner))) => {
+                quote!(__records.#store(__step, #whole #offset, &*#part, #inner, #value, #lanes);)
+            }
+            (Reach::Indices(indices), None) => quote!(#indices.#scatter(#whole #slice, #value, #lanes);),
+            (Reach::Indices(indices), Some((part, inner))) if whole.is_some() => {
+                quote!(#indices.#scatter(#whole #slice, &*#part, #inner, #value, #lanes);)
+            }
+            (Reach::Indices(indices), Some((part, inner))) => {
+                quote!(#indices.update_part(#slice, &*#part, #inner, #value, #lanes, |_: #ty, new| new);)
+            }
+            (Reach::One(_) | Reach::Repeated(..) | Reach::Stepped(..), _) => unsupported(),
+            (Reach::Packed(position, _), _) => match (self.as_mask(active, id), whole) {
+                (mask, Some(whole)) => quote!(__step.compress_whole(#whole #value, #slice, #position, #mask);),
+                (mask, None) => quote!(#value.compress_at(#slice, #position, #mask);),
+            },
+        }
     }
 
     fn effect(&self, effect: &Effect, active: Id) -> TokenStream {
         let lanes = name(active);
         match effect {
-            Effect::Store(address, id) => {
-                let (slice, value, ty) = (source(address.source, true), name(*id), self.ty(self.p.ty(*id)));
-                match (self.reach(address, &lanes, true), self.part(address, &lanes)) {
-                    (Reach::Contiguous(window), _) => {
-                        let window = hidden("window", window);
-                        quote!(#window.store(__step, #value, #lanes);)
-                    }
-                    (Reach::Records(_, offset), None) => quote!(__records.store(__step, #offset, #value, #lanes);),
-                    (Reach::Records(_, offset), Some((part, inner))) => {
-                        let store = quote!(__records.store_part(__step, #offset, #part, #inner, #value, #lanes););
-                        let Some((is_lane, k)) = self.leaf(address) else { return store };
-                        let whole = (k == 0).then(|| quote!(__records.store_whole(__step, #offset, #value, #lanes);));
-                        quote!(if #is_lane { #whole } else { #store })
-                    }
-                    (Reach::Indices(indices), None) => quote!(#indices.scatter(#slice, #value, #lanes);),
-                    (Reach::Indices(indices), Some((part, inner))) => {
-                        quote!(#indices.update_part(#slice, #part, #inner, #value, #lanes, |_: #ty, new| new);)
-                    }
-                    (Reach::One(_) | Reach::Repeated(..) | Reach::Stepped(..), _) => unsupported(),
-                    (Reach::Packed(position, _), _) => {
-                        let mask = self.as_mask(active, *id);
-                        quote!(#value.compress_at(#slice, #position, #mask);)
-                    }
-                }
-            }
-            Effect::Update { address, op, ty, operand, undoable } => {
+            Effect::Store(address, id) => self.store(address, *id, active),
+            Effect::Update { address, op, swapped, ty, operand, undoable } => {
                 let (slice, operand, op, ty) =
                     (source(address.source, true), name(*operand), binary_names(*op).0, self.ty(*ty));
                 let operand = if *undoable { quote!(__step.undoable(#operand)) } else { quote!(#operand) };
                 let Reach::Indices(indices) = self.reach(address, &lanes, true) else { return unsupported() };
-                let combine = quote!(|old: #ty, operand| __vdsl::uniform::#op(old, operand));
+                let operands = if *swapped { quote!(operand, old) } else { quote!(old, operand) };
+                let combine = quote!(|old: #ty, operand| __vdsl::uniform::#op(#operands));
                 match self.part(address, &lanes) {
                     Some((part, inner)) => {
-                        quote!(#indices.update_part(#slice, #part, #inner, #operand, #lanes, #combine);)
+                        quote!(#indices.update_part(#slice, &*#part, #inner, #operand, #lanes, #combine);)
                     }
                     None => quote!(#indices.update(#slice, #operand, #lanes, #combine);),
                 }
             }
-            Effect::Push(number, leaves) => {
-                let (vec, build, values) =
-                    (hidden("vec", *number), hidden("build", *number), leaves.iter().map(|&leaf| name(leaf)));
-                if self.p.vecs[*number].1.is_some() {
-                    let arrays = (0..leaves.len()).map(leaf_name).collect_vec();
-                    return quote!({
-                        #(let #arrays = #values.to_array();)*
-                        __step.push_each(#vec, #lanes, |__lane| #build(#(#arrays[__lane]),*));
-                    });
+            Effect::Push(number, leaves) if self.p.vecs[*number].1.is_leaf() => {
+                let (vec, value, mask, ty) =
+                    (hidden("vec", *number), name(leaves[0]), self.as_mask(active, leaves[0]), self.p.ty(leaves[0]));
+                let witness = self.witness(ty);
+                if self.is_whole(ty) {
+                    quote!(__step.push_whole(#witness, #value, #vec, #mask);)
+                } else {
+                    quote!(#value.push_to(#vec, #mask);)
                 }
-                let mask = self.as_mask(active, leaves[0]);
-                quote!(#(#values)*.push_to(#vec, #mask);)
             }
-            Effect::Copy(number, values) => {
-                let (slice, build) = (hidden("slice", self.p.copies[*number].0), hidden("copy", *number));
-                let (index, leaves) = (name(values[0]), values[1..].iter().map(|&leaf| name(leaf)));
-                let arrays = (1..values.len()).map(leaf_name).collect_vec();
-                quote!({
-                    let (__indices, #(#arrays,)*) = (#index.to_array(), #(#leaves.to_array(),)*);
-                    __step.for_each(#lanes, |__lane| #slice[__indices[__lane]] = #build(#(#arrays[__lane]),*));
-                })
+            Effect::Push(number, leaves) => {
+                let (vec, build, (arrays, leaves)) =
+                    (hidden("vec", *number), hidden("build", *number), self.each_lane(leaves, quote!(.unwrap())));
+                quote!({ #arrays __step.push_each(#vec, #lanes, |__lane| #build(#(#leaves),*)); })
             }
             Effect::Latest(record, leaves) => {
                 let record = hidden("record", *record);
                 let values = leaves.iter().map(|&leaf| match (name(leaf), self.p.counter_start(leaf).map(name)) {
                     (_, Some(start)) => quote!(__step.counter_in(__lane, #start)),
-                    (vector, _) if self.p.varies(leaf) => quote!(#vector.pick(__lane)),
+                    _ if self.p.varies(leaf) => self.picked(leaf),
                     (shared, _) => quote!(#shared),
                 });
                 let lane =

@@ -1,31 +1,21 @@
-//! What the vector form is handed: values, slices, the ways to parts of their elements, and where its results go.
+//! What the vector form is handed: values, slices, and where its results go.
 
-use super::place::{items, unchecked_place, walk, with_place};
+use super::place::{items, unindexed, with_place};
 use super::{Captures, Emitter, fold_type, hidden, name};
-use crate::collections::Collect;
-use crate::lanes::ir::place::{Place, Root};
+use crate::lanes::ir::place::{Place, Root, RootKind};
 use crate::lanes::ir::types::Anchor;
 use crate::lanes::ir::*;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use std::rc::Rc;
 
-/// Spelt so that clippy does not ask the user for a `?`.
-fn return_none() -> TokenStream {
-    quote!(return ::core::option::Option::default())
-}
-
 impl Emitter<'_> {
     /// The statements that borrow what the steps need, and the list of it all.
     pub(super) fn captures(&self) -> (TokenStream, Captures) {
         let (p, mut captures, mut code) = (self.p, Captures::default(), TokenStream::new());
-        for (ty, _) in p.types.inferred() {
-            let parameter = self.ty(ty);
-            captures.generics.push(quote!(#parameter: __vdsl::Lane));
-            captures.add(hidden("t", ty.0), self.witness(ty), quote!(__vdsl::Type<#parameter>));
-        }
-        for &id in p.prelude.iter().filter(|&&id| self.live.nodes[id.0] && !self.is_literal(id)) {
-            captures.add(name(id), name(id), self.ty(p.ty(id)).into_token_stream());
+        self.capture_types(&mut captures);
+        for &id in p.captured.iter().filter(|&&id| !self.is_literal(id)) {
+            captures.add(name(id), name(id), self.type_of(p[id].repr));
         }
         for (k, constant) in p.named_strides.iter().enumerate() {
             let parameter = hidden("S", k);
@@ -61,12 +51,13 @@ impl Emitter<'_> {
         };
         let (mut code, mut alone) = (TokenStream::new(), vec![true; self.p.slices.len()]);
         for RowGroup { owner, rows } in &self.p.row_groups {
-            let names = (0..rows.len()).map(|k| hidden("row", k)).collect_vec();
+            let names = (0..rows.len()).map(|k| hidden("row", k)).collect::<Vec<_>>();
             let indices = rows.iter().map(|slices| name(self.p.slices[slices[0]].place.indices()[0]));
             let elements = with_place(owner, true, &|tokens| items(&tokens, true, owner.span()));
             code.extend(quote!(let [#(#names),*] = __vdsl::apart(#elements, [#(#indices),*]);));
             for (row, slices) in names.iter().zip(rows) {
-                let root = Root { tokens: quote!((*#row)), name: String::new(), constant: false, written_type: None };
+                let root =
+                    Root { tokens: quote!((*#row)), name: String::new(), kind: RootKind::Variable, written_type: None };
                 let (root, variables) = (Rc::new(root), slices.iter().map(|&slice| hidden("slice", slice)));
                 let values = slices.iter().map(|&slice| {
                     let Place { path, tokens, .. } = &self.p.slices[slice].place;
@@ -103,87 +94,31 @@ impl Emitter<'_> {
     }
 
     fn capture_slice(&self, k: usize, slice: &Slice, captures: &mut Captures) -> TokenStream {
-        let (variable, element, span) = (hidden("slice", k), hidden("E", k), slice.place.span());
-        let is_whole = self.p.parts.iter().any(|part| part.as_leaf().is_some_and(|(slice, _)| slice == k));
-        let (check, bound) = match slice.lanes {
-            Some(_) => (Some("lane_slice"), quote!(: __vdsl::Lane)),
-            None if is_whole => (Some("whole_slice"), quote!(: __vdsl::Whole)),
-            None => (None, quote!()),
-        };
-        let checked = check.map(|check| {
-            let check = Ident::new(&format!("{check}{}", if slice.written { "_mut" } else { "" }), span);
-            let elements = Ident::new("__elements", span);
-            quote!(let #variable = { let #elements = #variable; __vdsl::#check(#elements) };)
-        });
-        let anchor = slice.lanes.filter(|&ty| self.p.types.anchor(ty) == Anchor::Slice(k)).map(|ty| {
-            let witness = self.witness(ty);
-            quote!(#witness.is_element(__vdsl::Type::of_elements(#variable));)
-        });
-        captures.generics.push(quote!(#element #bound));
+        let (variable, element, span) = (hidden("slice", k), self.element_type(Owner::Slice(k)), slice.place.span());
         captures.add(
             variable.clone(),
             &variable,
             if slice.written { quote!(&mut [#element]) } else { quote!(&[#element]) },
         );
-        quote!(#checked #anchor)
-    }
-
-    fn capture_part(&self, k: usize, part: &Part, captures: &mut Captures) -> TokenStream {
-        let (variable, held, get, get_mut) = (hidden("part", k), hidden("P", k), hidden("Get", k), hidden("GetMut", k));
-        let (element, element_type) = match part.owner {
-            Owner::Slice(slice) => (hidden("E", slice), {
-                let slice = hidden("slice", slice);
-                quote!(__vdsl::Type::of_elements(#slice))
-            }),
-            Owner::Part(rows) => (hidden("P", rows), {
-                let rows = hidden("part", rows);
-                quote!(#rows.item_type())
-            }),
+        let Some(ty) = slice.lanes else {
+            captures.generics.push(element);
+            return quote!();
         };
-        let closure = |mutable: bool| {
-            let (whole, inner, span, mut count) = (hidden("whole", 0), hidden("inner", 0), part.span, 0usize..);
-            let index = &mut |_| {
-                let position = count.next();
-                quote!(#inner[#position])
-            };
-            let (statements, place) = walk(quote!((*#whole)), &part.path, index, mutable, &return_none(), span);
-            let reference = match part.holds {
-                Holds::Lane(_) if mutable => quote_spanned!(span=> __vdsl::lane_mut(&mut #place)),
-                Holds::Lane(_) => quote_spanned!(span=> __vdsl::lane(&#place)),
-                Holds::Row(Some(_)) => quote_spanned!(span=> __vdsl::lane_slice(__vdsl::items(&#place))),
-                Holds::Row(None) => items(&place, false, span),
-                Holds::Other => quote!(&#place),
-            };
-            quote!(#[inline(always)] |#whole, #inner| { #statements ::core::option::Option::Some(#reference) })
-        };
-        let (target, bound, ty) = match part.holds {
-            Holds::Lane(ty) => (quote!(#held), quote!(: __vdsl::Lane), Some((ty, quote!(part_type)))),
-            Holds::Row(Some(ty)) => (quote!([#held]), quote!(: __vdsl::Lane), Some((ty, quote!(item_type)))),
-            Holds::Row(None) => (quote!([#held]), quote!(), None),
-            Holds::Other => (quote!(#held), quote!(: ?::core::marker::Sized), None),
-        };
-        let (shared, exclusive) = (closure(false), part.written.then(|| closure(true)).into_iter());
-        captures.generics.push(quote!(#held #bound));
-        captures
-            .generics
-            .push(quote!(#get: for<'e> ::core::ops::Fn(&'e #element, &[usize]) -> ::core::option::Option<&'e #target>));
-        captures.generics.push(match part.written {
-            true => quote! {
-                #get_mut: for<'e> ::core::ops::Fn(&'e mut #element, &[usize]) -> ::core::option::Option<&'e mut #target>
-            },
-            false => quote!(#get_mut),
-        });
-        captures.add(variable.clone(), &variable, quote!(__vdsl::Part<#element, #target, #get, #get_mut>));
-        let anchor = ty.filter(|(ty, _)| self.p.types.anchor(*ty) == Anchor::Part(k)).map(|(ty, method)| {
-            let witness = self.witness(ty);
-            quote!(#witness.is_element(#variable.#method());)
-        });
-        quote!(let #variable = __vdsl::Part::new(#element_type, #shared) #(.writable(#exclusive))*; #anchor)
+        let (witness, elements) = (self.witness(ty), Ident::new("__elements", span));
+        let tie = quote_spanned!(span=> __vdsl::Type::is_like(#witness, __vdsl::Type::of_elements(#variable)););
+        if self.is_whole(ty) {
+            return tie;
+        }
+        captures.generics.push(quote!(#element: __vdsl::Lane));
+        let check = Ident::new(if slice.written { "lane_slice_mut" } else { "lane_slice" }, span);
+        let tie = (self.p.types.anchor(ty) == Anchor::Slice(k)).then_some(tie);
+        quote!(let #variable = { let #elements = #variable; __vdsl::#check(#elements) }; #tie)
     }
 
     fn capture_results(&self, captures: &mut Captures) {
         for (k, reduction) in self.p.reductions.iter().enumerate() {
-            let (total, fold, parameter) = (hidden("total", k), fold_type(reduction.fold), hidden("R", k));
+            let (total, fold, parameter) =
+                (hidden("total", k), fold_type(reduction.fold, reduction.swapped), hidden("R", k));
             captures.generics.push(quote!(#parameter: __vdsl::Lane));
             captures.add(total.clone(), quote!(&mut #total), quote!(&mut __vdsl::Total<#fold, #parameter>));
         }
@@ -192,30 +127,50 @@ impl Emitter<'_> {
             captures.add(state.clone(), quote!(&mut #state), quote!(&mut #ty));
         }
         for (k, record) in self.p.records.iter().enumerate() {
-            let (variable, types) = (hidden("record", k), record.value.leaves.iter().map(|&ty| self.ty(ty)));
+            let (variable, types) = (
+                hidden("record", k),
+                record.value.leaves.iter().map(|&ty| self.type_of(Repr { ty, rate: Rate::Uniform, mask: None })),
+            );
             captures.add(variable.clone(), quote!(&mut #variable), quote!(&mut __vdsl::Latest<(#(#types,)*)>));
         }
         for (k, (place, built)) in self.p.vecs.iter().enumerate() {
-            let (element, tokens) = (hidden("V", k), unchecked_place(place, &mut |_| quote!()));
-            captures.generics.push(if built.is_none() { quote!(#element: __vdsl::Lane) } else { quote!(#element) });
+            let (mut element, tokens) = (hidden("V", k).into_token_stream(), unindexed(place));
+            match built.leaves[..] {
+                [ty] if built.is_leaf() && self.is_whole(ty) => element = self.scalar_type(ty),
+                _ if built.is_leaf() => captures.generics.push(quote!(#element: __vdsl::Lane)),
+                _ => {
+                    captures.generics.push(element.clone());
+                    self.capture_builder(hidden("build", k), built, &element, captures);
+                }
+            }
             let vec = quote_spanned!(place.span()=> __vdsl::pushable(#tokens.__vdsl_reborrow()));
-            captures.add(
-                hidden("vec", k),
-                quote!({ use __vdsl::Reborrow as _; #vec }),
-                quote!(&mut __vdsl::Vec<#element>),
-            );
-            built.iter().for_each(|built| self.capture_builder(hidden("build", k), built, &element, captures));
+            captures.add(hidden("vec", k), vec, quote!(&mut __vdsl::Vec<#element>));
         }
-        for (k, (slice, built)) in self.p.copies.iter().enumerate() {
-            self.capture_builder(hidden("copy", k), built, &hidden("E", *slice), captures);
-        }
+        walk(&self.p.block, &mut |statement| {
+            if let Stmt::Let(id) = *statement
+                && let Op::Build(tokens) = &self.p[id].op
+            {
+                let built = Built {
+                    tokens: tokens.clone(),
+                    leaves: self.p[id].args[1..].iter().map(|&leaf| self.p.ty(leaf)).collect(),
+                };
+                self.capture_builder(hidden("make", id.0), &built, &self.scalar_type(self.p.ty(id)), captures);
+            }
+        });
     }
 
-    /// A closure that makes an `element` of one iteration's lanes.
-    fn capture_builder(&self, variable: Ident, built: &Built, element: &Ident, captures: &mut Captures) {
+    /// A closure that makes a `value` of one iteration's lanes.
+    fn capture_builder(&self, variable: Ident, built: &Built, value: &TokenStream, captures: &mut Captures) {
         let (parameter, tokens) = (hidden("Build", captures.names.len()), &built.tokens);
-        let (names, types) = ((0..built.leaves.len()).map(leaf_name), built.leaves.iter().map(|&ty| self.ty(ty)));
-        captures.generics.push(quote!(#parameter: ::core::ops::Fn(#(#types),*) -> #element));
-        captures.add(variable, quote!(|#(#names),*| #tokens), parameter.into_token_stream());
+        let (names, types) =
+            ((0..built.leaves.len()).map(leaf_name), built.leaves.iter().map(|&ty| self.scalar_type(ty)));
+        // A field of one can be assigned only once its type is known.
+        let wholes = built.leaves.iter().enumerate().filter(|(_, ty)| self.is_whole(**ty)).map(|(k, &ty)| {
+            let (name, witness) = (leaf_name(k), self.witness(ty));
+            quote!(let #name = #witness.is(#name);)
+        });
+        captures.generics.push(quote!(#parameter: ::core::ops::Fn(#(#types),*) -> #value));
+        let capture = self.is_elemental().then(|| quote!(move));
+        captures.add(variable, quote!(#capture |#(#names),*| { #(#wholes)* #tokens }), parameter.into_token_stream());
     }
 }

@@ -1,26 +1,32 @@
-//! From a lowered loop to tokens: the prelude that runs before it, its vector form, and its scalar form.
+//! From a program to tokens: the prelude that runs before a loop, its vector form, and its scalar form.
 //!
-//! The runtime is in scope as `__vdsl`.
+//! The runtime is in scope as `__vdsl`. The vector form has a module to itself. All else stands among the user's traits
+//! and types, so it names everything by its path, or calls an inherent method of a receiver that is passed by value.
 
 mod access;
 mod callee;
 mod captures;
+mod parts;
 mod place;
 mod prelude;
+mod proofs;
 mod scalar;
 mod shape;
 mod step;
 mod value;
+mod whole;
+mod witnesses;
 
-pub use place::{leaf_tokens, unchecked_place, with_place};
-pub use scalar::scalar_form;
+pub use place::with_place;
+pub use proofs::{FieldCheck, never_run};
+pub use scalar::{ScalarForm, slice_method};
 
-use super::ir::liveness::Live;
 use super::ir::types::{Anchor, Ty};
 use super::ir::usage::Usage;
 use super::ir::{Binary, Id, Program};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
+use witnesses::Level;
 
 /// A name that no code of the user's can see.
 pub fn hidden(stem: &str, number: usize) -> Ident {
@@ -31,23 +37,23 @@ pub fn name(id: Id) -> Ident {
     hidden("v", id.0)
 }
 
-/// For what lowering never produces.
+/// What the code around a vector form starts with.
+pub fn imports(private: &TokenStream) -> TokenStream {
+    quote!(use #private as __vdsl; use #private::methods::*;)
+}
+
+/// For what no pass produces.
 fn unsupported() -> TokenStream {
     quote!(::core::compile_error!("bug in vdsl: an operation in this lane loop has no vector form");)
 }
 
-fn fold_type(op: Binary) -> TokenStream {
+fn fold_type(op: Binary, swapped: bool) -> TokenStream {
     let name = match op {
-        Binary::Mul => "Product",
-        Binary::Min => "Min",
-        Binary::Max => "Max",
-        Binary::And => "And",
-        Binary::Or => "Or",
-        Binary::Xor => "Xor",
-        _ => "Sum",
+        Binary::Mul => format_ident!("Product"),
+        Binary::Add => format_ident!("Sum"),
+        other => format_ident!("{other:?}"),
     };
-    let name = format_ident!("{name}");
-    quote!(__vdsl::fold::#name)
+    if swapped { quote!(__vdsl::Swapped<__vdsl::fold::#name>) } else { quote!(__vdsl::fold::#name) }
 }
 
 /// What the vector form is handed: each field's name, value and type, and the type parameters that those need.
@@ -69,34 +75,57 @@ impl Captures {
 
 pub struct Emitter<'a> {
     p: &'a Program,
-    live: Live,
     usage: Usage,
-    /// Whether this is an elemental function, rather than a loop.
-    elemental: bool,
+    /// By the number of each type's root.
+    levels: Vec<Level>,
     /// Whether the code is inside the vector form, where types have names.
     inside: bool,
 }
 
 impl<'a> Emitter<'a> {
-    pub fn new(p: &'a Program, elemental: bool) -> Self {
-        Self { p, live: p.liveness(), usage: p.usage(), elemental, inside: false }
+    pub fn new(p: &'a Program) -> Self {
+        Self { p, usage: p.usage(), levels: witnesses::levels(p), inside: false }
     }
 
-    fn ty(&self, ty: Ty) -> Ident {
+    fn is_elemental(&self) -> bool {
+        self.p.result.is_some()
+    }
+
+    /// A type's name in the vector form. For one that may not be a lane, that is a way to hold it: a `Lanes`.
+    fn ty(&self, ty: Ty) -> TokenStream {
         match self.p.types.anchor(ty) {
-            Anchor::Primitive(name) => format_ident!("{name}"),
-            Anchor::Free | Anchor::Pending => format_ident!("i32"),
-            _ => hidden("T", self.p.types.root(ty).0),
+            Anchor::Primitive(name) => format_ident!("{name}").into_token_stream(),
+            Anchor::Free | Anchor::Pending => quote!(i32),
+            _ => hidden("T", self.p.types.root(ty).0).into_token_stream(),
         }
+    }
+
+    fn is_whole(&self, ty: Ty) -> bool {
+        !self.p.types.is_lane(ty)
+    }
+
+    /// The type, or its first leaf.
+    fn lane_type(&self, ty: Ty) -> TokenStream {
+        let name = self.ty(ty);
+        if self.is_whole(ty) { quote!(<#name as __vdsl::Lanes>::Leaf) } else { name }
+    }
+
+    /// The type of one lane's value.
+    fn scalar_type(&self, ty: Ty) -> TokenStream {
+        let name = self.ty(ty);
+        if self.is_whole(ty) { quote!(<#name as __vdsl::Lanes>::Scalar) } else { name }
     }
 
     /// A value of the runtime's `Type`.
     fn witness(&self, ty: Ty) -> TokenStream {
-        if self.inside || matches!(self.p.types.anchor(ty), Anchor::Primitive(_) | Anchor::Free | Anchor::Pending) {
-            let ty = self.ty(ty);
-            return quote!(__vdsl::Type::<#ty>::NEW);
+        let name = self.ty(ty);
+        match self.p.types.anchor(ty) {
+            _ if self.inside => quote!(__vdsl::Type::<#name>::NEW),
+            Anchor::Primitive(_) | Anchor::Free | Anchor::Pending => {
+                quote!(__vdsl::Type::<::core::primitive::#name>::NEW)
+            }
+            _ => hidden("t", self.p.types.root(ty).0).into_token_stream(),
         }
-        hidden("t", self.p.types.root(ty).0).into_token_stream()
     }
 
     /// Defines the vector form, and evaluates to it. The prelude's values must be in scope.
@@ -105,15 +134,18 @@ impl<'a> Emitter<'a> {
         self.inside = true;
         let (shape, step) = (self.shape(hint), self.step_function(&names));
         self.inside = false;
-        let implemented = if self.elemental { quote!(Elemental) } else { quote!(Body) };
+        let implemented = if self.is_elemental() { quote!(Elemental) } else { quote!(Body) };
         quote!({
-            struct __VectorForm<Captures>(Captures);
-            impl<#(#generics),*> __vdsl::#implemented for __VectorForm<(#(#types,)*)> {
-                const SHAPE: __vdsl::Shape = #shape;
-                #step
+            __vdsl::vector_form! {
+                __vdsl_form
+                pub(super) struct VectorForm<Captures>(pub(super) Captures);
+                impl<#(#generics),*> __vdsl::#implemented for VectorForm<(#(#types,)*)> {
+                    const SHAPE: __vdsl::Shape = #shape;
+                    #step
+                }
             }
             #borrows
-            __VectorForm((#(#values,)*))
+            __vdsl_form::VectorForm((#(#values,)*))
         })
     }
 }

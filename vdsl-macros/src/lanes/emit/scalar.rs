@@ -1,341 +1,275 @@
-//! The scalar form: the user's code, with the operations whose meaning a lane loop changes replaced by calls.
+//! The scalar form: the user's code, with the operations whose meaning a lane loop changes replaced by calls, and with
+//! the witnesses tied to their expressions.
 
 use super::hidden;
-use crate::collections::{Collect, Map};
+use crate::lanes::ir::place::RootKind;
+use crate::lanes::ir::tree::{Constructor, Kind, Method, Term, Tree};
 use crate::lanes::ir::types::{Anchor, Ty};
-use crate::lanes::ir::{Binary, Like, Program};
-use crate::lanes::lower::{Marks, MethodCall, ScalarMethod, TermKind, operator, site};
-use crate::syntax::unwrapped;
-use proc_macro2::{Ident, Span, TokenStream};
+use crate::lanes::ir::{Binary, Program, Site};
+use crate::lanes::operations::{Receiver, Scalar};
+use crate::syntax::primitive_name;
+use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::spanned::Spanned;
-use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Expr, ExprCall, FieldValue, Pat, Stmt, UnOp, parse_quote, parse_quote_spanned};
+use std::collections::HashMap;
 
-/// Rewrites the body in place. `flush` goes before code that leaves the loop. Without `witnesses`, the result needs
-/// nothing from the prelude.
-pub fn scalar_form(body: &mut Block, program: &Program, marks: &Marks, witnesses: bool, flush: Option<Stmt>) {
-    let mut anchors: Map<usize, Vec<Ty>> = Map::default();
-    let mut likes = Map::default();
-    for (k, like) in program.likes.iter().enumerate() {
-        if let (Like::Expr(site), true) = (like, witnesses) {
-            likes.insert(*site, k);
-        }
-    }
-    for (ty, anchor) in program.types.inferred().filter(|_| witnesses) {
-        if let Anchor::Expr(site) = anchor {
-            anchors.get_or_insert(site, Vec::new()).push(ty);
-        }
-    }
-    Rewriter { marks, anchors, likes, flush, kept: Map::default(), in_push: false }.visit_block_mut(body);
+pub struct ScalarForm<'a> {
+    tree: &'a Tree,
+    p: &'a Program,
+    anchors: HashMap<Site, Vec<Ty>>,
+    /// What goes before code that leaves the loop.
+    flush: TokenStream,
+    /// Whether the value being made is pushed, and so not dropped.
+    is_pushed: bool,
 }
 
-struct Rewriter<'a> {
-    marks: &'a Marks,
-    anchors: Map<usize, Vec<Ty>>,
-    likes: Map<usize, usize>,
-    flush: Option<Stmt>,
-    /// The parts of reductions, by site, once they are rewritten.
-    kept: Map<usize, Option<Expr>>,
-    in_push: bool,
-}
-
-/// Built from its parts, because parsing it would go over the arguments again at every level.
-fn call(function: TokenStream, span: Span, arguments: impl IntoIterator<Item = Expr>) -> Expr {
-    let call = ExprCall {
-        attrs: Vec::new(),
-        func: parse_quote!(#function),
-        paren_token: syn::token::Paren(span),
-        args: arguments.into_iter().map(bare).collect(),
-    };
-    Expr::Call(call)
-}
-
-fn plain(name: &str, span: Span, arguments: impl IntoIterator<Item = Expr>) -> Expr {
+fn plain(name: &str, span: Span, arguments: &[TokenStream]) -> TokenStream {
     let name = Ident::new(name, span);
-    call(quote_spanned!(span=> __vdsl::plain::#name), span, arguments)
+    quote_spanned!(span=> __vdsl::plain::#name(#(#arguments),*))
 }
 
-/// An argument needs no parentheses, and rustc would warn of them.
-fn bare(expr: Expr) -> Expr {
-    match expr {
-        Expr::Paren(inner) if inner.attrs.is_empty() => bare(*inner.expr),
-        other => other,
-    }
+/// The runtime's function for an operator that wraps.
+fn wrapping_name(op: Binary) -> Option<String> {
+    matches!(op, Binary::Add | Binary::Sub | Binary::Mul | Binary::Shl | Binary::Shr)
+        .then(|| format!("{op:?}").to_lowercase())
 }
 
-fn take(expr: &mut Expr) -> Expr {
-    std::mem::replace(expr, Expr::PLACEHOLDER)
+/// A closure that calls a method beside a trait of its own. See the runtime's `Probed`.
+fn probe(method: &Ident, receiver: TokenStream, operands: usize, implementors: TokenStream) -> TokenStream {
+    let (own, value) = (Ident::new(&method.to_string(), Span::call_site()), hidden("receiver", 0));
+    let (parameters, arguments) = (vec![quote!(_: ()); operands], vec![quote!(__vdsl::proofs::any()); operands]);
+    let sized = (receiver.to_string() == "self").then(|| quote!(: ::core::marker::Sized));
+    quote!(|#value| {
+        trait __Probe #sized {
+            fn #own(#receiver #(, #parameters)*) -> __vdsl::proofs::Probed { __vdsl::proofs::Probed }
+        }
+        impl<__T: #implementors> __Probe for __T {}
+        #value.#method(#(#arguments),*)
+    })
 }
 
-/// An operand as a value: Rust's operators also take references.
-fn value(expr: Expr) -> Expr {
-    let computed = matches!(
-        unwrapped(&expr),
-        Expr::Lit(_) | Expr::Cast(_) | Expr::Binary(_) | Expr::Call(_) | Expr::MethodCall(_)
-    );
-    if computed || matches!(unwrapped(&expr), Expr::Unary(unary) if !matches!(unary.op, UnOp::Deref(_))) {
-        return expr;
-    }
-    let span = first_span(&expr);
-    // By reference, because a `&mut` operand would be moved.
-    let operand = syn::ExprReference {
-        attrs: Vec::new(),
-        and_token: syn::Token![&](span),
-        mutability: None,
-        expr: Box::new(expr),
+/// A reference to the receiver of a method that has to be a slice's own.
+pub fn slice_method(receiver: &TokenStream, method: &Ident) -> TokenStream {
+    let (name, span) = (method.to_string(), method.span());
+    let (borrow, own) = if name.ends_with("mut") {
+        (quote_spanned!(span=> __vdsl_reborrow), quote!(&mut self))
+    } else {
+        (quote_spanned!(span=> __vdsl_borrow), quote!(&self))
     };
-    let base = Box::new(plain("value", span, [Expr::Reference(operand)]));
-    Expr::Field(syn::ExprField {
-        attrs: Vec::new(),
-        base,
-        dot_token: syn::Token![.](span),
-        member: syn::Member::Unnamed(syn::Index { index: 0, span }),
-    })
+    let probe = probe(method, own, name.starts_with("chunks") as usize, quote!(?::core::marker::Sized));
+    quote_spanned!(span=> __vdsl::proofs::slice_method(#receiver.#borrow(), #probe))
 }
 
-fn first_span(expr: &Expr) -> Span {
-    match expr {
-        Expr::Index(syn::ExprIndex { expr: inner, .. }) | Expr::Field(syn::ExprField { base: inner, .. }) => {
-            first_span(inner)
-        }
-        Expr::Binary(binary) => first_span(&binary.left),
-        Expr::Call(call) => first_span(&call.func),
-        Expr::Paren(inner) => inner.paren_token.span.open(),
-        Expr::If(branch) => branch.if_token.span,
-        other => other.span(),
-    }
-}
-
-/// `match (values) { (names) => body }`, which evaluates the values before the body borrows their variable.
-fn with_values(values: Vec<Expr>, body: impl FnOnce(&[Ident]) -> TokenStream) -> Expr {
-    let names = values
-        .iter()
-        .enumerate()
-        .map(|(k, value)| Ident::new(&format!("__operand{k}"), Span::mixed_site().located_at(first_span(value))))
-        .collect_vec();
-    let body = body(&names);
-    let mut result: syn::ExprMatch = parse_quote!(match () { (#(#names,)*) => #body });
-    let mut elems: syn::punctuated::Punctuated<_, _> = values.into_iter().map(bare).collect();
-    elems.push_punct(Default::default());
-    *result.expr = Expr::Tuple(syn::ExprTuple { attrs: Vec::new(), paren_token: Default::default(), elems });
-    Expr::Match(result)
-}
-
-fn wrapping_name(op: Binary) -> Option<&'static str> {
-    Some(match op {
-        Binary::Add => "add",
-        Binary::Sub => "sub",
-        Binary::Mul => "mul",
-        Binary::Shl => "shl",
-        Binary::Shr => "shr",
-        _ => return None,
-    })
-}
-
-impl Rewriter<'_> {
-    fn reduction(&mut self, key: usize, span: Span) -> Option<Expr> {
-        let update = self.marks.reductions.get(&key)?;
-        let place = self.kept.remove(&update.place)??;
-        let mut operands = Vec::new();
-        for (_, sites) in &update.terms {
-            for site in sites {
-                operands.push(value(self.kept.remove(site)??));
+impl<'a> ScalarForm<'a> {
+    /// Without `witnesses`, the code needs nothing from the prelude.
+    pub fn of(tree: &'a Tree, p: &'a Program, witnesses: bool, flush: TokenStream) -> TokenStream {
+        let mut anchors: HashMap<Site, Vec<Ty>> = HashMap::new();
+        for (ty, anchor) in p.types.inferred().filter(|_| witnesses) {
+            if let Anchor::Expr(site) = anchor {
+                anchors.entry(site).or_default().push(ty);
             }
         }
-        let (variable, iteration) = (hidden("variable", 0), hidden("iteration", 0));
-        Some(with_values(operands, |names| {
-            let apply = |reduction: usize| {
-                let (total, mut names) = (hidden("total", reduction), names.iter());
-                let calls = update.terms.iter().map(|(kind, sites)| {
-                    let method = match kind {
-                        TermKind::Apply => Ident::new("apply", span),
-                        TermKind::Subtract => Ident::new("subtract", span),
-                        TermKind::Fused => Ident::new("mul_add", span),
-                    };
-                    let operands = names.by_ref().take(sites.len()).collect_vec();
-                    quote!(#total.#method(#variable, #iteration, #(#operands),*);)
-                });
-                calls.collect_tokens()
-            };
-            // The copies of an unrolled statement are told apart by which variable they reach.
-            let chosen = update.reductions[1..].iter().fold(apply(update.reductions[0]), |otherwise, &reduction| {
-                let (address, then) = (hidden("address", reduction), apply(reduction));
-                quote!(if (&raw const *#variable).addr() == #address { #then } else { #otherwise })
-            });
-            let borrowed = quote_spanned!(first_span(&place)=> &mut #place);
-            quote!({ let #variable = #borrowed; #chosen })
-        }))
+        Self { tree, p, anchors, flush, is_pushed: false }.code(tree.body)
     }
 
-    fn method(&self, expr: &mut Expr, how: ScalarMethod) -> Option<Expr> {
-        let owner = MethodCall::of(expr).and_then(|call| call.owner);
-        let (name, mut operands) = match expr {
-            Expr::MethodCall(call) if matches!(how, ScalarMethod::Checked(_)) => {
-                (call.method.clone(), vec![take(&mut call.receiver)])
+    fn code(&mut self, site: Site) -> TokenStream {
+        let (tree, was_pushed) = (self.tree, self.is_pushed);
+        self.is_pushed =
+            matches!(tree[site].kind, Kind::Push(..)) || was_pushed && !matches!(tree[site].kind, Kind::Block(..));
+        let mut code = self.rewritten(site).unwrap_or_else(|| self.filled(site));
+        self.is_pushed = was_pushed;
+        for ty in self.anchors.remove(&site).unwrap_or_default() {
+            // `sees` also takes a reference, and gives it back.
+            let (span, witness) = (tree.start(site), hidden("t", ty.0));
+            let tie = Ident::new(if self.p.types.is_lane(ty) { "sees" } else { "is" }, span);
+            code = quote_spanned!(span=> __vdsl::Type::#tie(#witness, #code));
+        }
+        code
+    }
+
+    fn filled(&mut self, site: Site) -> TokenStream {
+        self.tree[site].filled(&mut |child| self.code(child))
+    }
+
+    fn rewritten(&mut self, site: Site) -> Option<TokenStream> {
+        let (tree, flush) = (self.tree, &self.flush);
+        Some(match &tree[site].kind {
+            Kind::Exit { statements, .. } if !flush.is_empty() => {
+                let code = &tree[site].template;
+                if *statements { quote!(#flush #code) } else { quote!({ #flush #code }) }
             }
-            Expr::MethodCall(call) => (
-                call.method.clone(),
-                [take(&mut call.receiver)].into_iter().chain(std::mem::take(&mut call.args)).collect_vec(),
-            ),
-            Expr::Call(call) if !matches!(how, ScalarMethod::Checked(_)) => match unwrapped(&call.func) {
-                Expr::Path(path) => {
-                    (path.path.segments.last()?.ident.clone(), std::mem::take(&mut call.args).into_iter().collect_vec())
+            Kind::Binary(op, a, b, span) => {
+                plain(&wrapping_name(*op)?, *span, &[self.value(*a, None), self.value(*b, None)])
+            }
+            Kind::Neg(operand, span) => plain("neg", *span, &[self.value(*operand, None)]),
+            Kind::Update { target, terms, span, compound } => self.update(site, *target, terms, *span, *compound)?,
+            Kind::Method(method) if !method.operation.constructs() => self.method(method),
+            Kind::Iterated(receiver, method) => slice_method(&self.code(*receiver), method),
+            Kind::Cast(_, ty) if primitive_name(ty).is_none_or(|name| name == "f32" || Ty::named(&name).is_none()) => {
+                let cast = self.filled(site);
+                quote_spanned!(tree.start(site)=> __vdsl::exactly(#cast))
+            }
+            Kind::Group(Constructor::Named(path), ..) => {
+                let (mut code, built) = (self.filled(site), hidden("built", 0));
+                // A function that is only named like a constructor is no pattern.
+                if matches!(tree[site].template.clone().into_iter().last(), Some(TokenTree::Group(fields)) if fields.delimiter() == Delimiter::Parenthesis)
+                {
+                    code = quote!(match #code { #built => { if let #path(..) = #built {} #built } });
                 }
-                _ => return None,
-            },
-            // `T::name(a)` names the type, so the check goes on its argument.
-            Expr::Call(call) => {
-                let (ScalarMethod::Checked(check), Some(first)) = (how, call.args.first_mut()) else { return None };
-                let span = first_span(first);
-                let typed = if check == "byte" {
-                    take(first)
-                } else {
-                    plain(
-                        check,
-                        span,
-                        [self::call(quote_spanned!(span=> __vdsl::plain::typed::<#owner>), span, [take(first)])],
-                    )
-                };
-                *first = typed;
-                return None;
+                if self.is_pushed { code } else { plain("built", tree.start(site), &[code]) }
+            }
+            Kind::Outer(root) if root.kind == RootKind::Variant && !self.is_pushed => {
+                plain("built", tree.start(site), &[self.filled(site)])
             }
             _ => return None,
+        })
+    }
+
+    /// Whether a place lies in a field, which may not be aligned.
+    fn is_in_field(&self, site: Site) -> bool {
+        match self.tree[self.tree.unwrapped(site)].kind {
+            Kind::Index(array, _) => self.is_in_field(array),
+            ref kind => matches!(kind, Kind::Field(..)),
+        }
+    }
+
+    /// Whether evaluating an expression twice changes nothing.
+    fn is_pure(&self, site: Site) -> bool {
+        let node = &self.tree[site];
+        !matches!(
+            node.kind,
+            Kind::Block(..)
+                | Kind::Match(..)
+                | Kind::Assign(..)
+                | Kind::Update { .. }
+                | Kind::Push(..)
+                | Kind::Exit { .. }
+        ) && node.children.iter().all(|&child| self.is_pure(child))
+    }
+
+    /// An operand as a value, since Rust's operators also take references. A method's receiver has a `probe`.
+    fn value(&mut self, site: Site, probe: Option<TokenStream>) -> TokenStream {
+        // An argument needs no parentheses, and rustc would warn of them.
+        let site = self.tree.unwrapped(site);
+        let (code, span) = (self.code(site), self.tree.start(site));
+        let is_computed = matches!(
+            self.tree[site].kind,
+            Kind::Literal(..)
+                | Kind::Constant(_)
+                | Kind::Cast(..)
+                | Kind::Binary(..)
+                | Kind::Compare(..)
+                | Kind::And(..)
+                | Kind::Or(..)
+                | Kind::Not(_)
+                | Kind::Neg(..)
+                | Kind::Call(..)
+                | Kind::Method(_)
+                | Kind::Convert(..)
+                | Kind::Length(..)
+                | Kind::Contains(..)
+        );
+        // By reference, because a `&mut` operand would be moved.
+        let reference = match (is_computed, &probe) {
+            (true, None) => return code,
+            (true, Some(_)) => quote_spanned!(span=> &__vdsl::plain::typed(#code)),
+            _ if self.is_in_field(site) => quote_spanned!(span=> &#code.__vdsl_take()),
+            _ => quote_spanned!(span=> &#code),
         };
-        let (span, receiver) = (name.span(), take(&mut operands[0]));
-        operands[0] = match owner {
-            Some(owner) => call(quote_spanned!(span=> __vdsl::plain::typed::<#owner>), span, [receiver]),
-            None => value(receiver),
+        let value = probe.map_or_else(
+            || plain("value", span, std::slice::from_ref(&reference)),
+            |probe| plain("receiver", span, &[reference.clone(), probe]),
+        );
+        quote_spanned!(span=> #value.0)
+    }
+
+    fn method(&mut self, Method { operation, name, owner, operands }: &Method) -> TokenStream {
+        let (span, is_byte) = (name.span(), operation.receiver == Receiver::Byte);
+        let mut arguments: Vec<TokenStream> =
+            operands[1..].iter().map(|&operand| self.code(self.tree.unwrapped(operand))).collect();
+        let receiver = match owner {
+            Some((owner, _)) if is_byte => {
+                let bytes = self.code(operands[0]);
+                return quote_spanned!(span=> <#owner>::#name(#bytes #(, #arguments)*));
+            }
+            Some((owner, _)) => {
+                let receiver = self.code(self.tree.unwrapped(operands[0]));
+                quote_spanned!(span=> __vdsl::plain::typed::<#owner>(#receiver))
+            }
+            None => {
+                // A number's own method wins if it takes the number by value, as all but those of bytes do.
+                let is_number = matches!(
+                    self.tree[self.tree.unwrapped(operands[0])].kind,
+                    Kind::Literal(..) | Kind::Cast(..) | Kind::Binary(..) | Kind::Method(_) | Kind::Neg(..)
+                );
+                let is_of_ord = ["min", "max", "clamp"].contains(&operation.name);
+                let probe = (is_byte || !is_number)
+                    .then(|| probe(name, quote!(self), arguments.len(), quote!(__vdsl::proofs::Receiver<#is_of_ord>)));
+                self.value(operands[0], probe)
+            }
         };
-        match (how, expr) {
-            (ScalarMethod::Checked(check), Expr::MethodCall(call)) => {
-                *call.receiver = plain(check, span, operands);
-                None
-            }
-            (ScalarMethod::Math, _) => Some(call(quote_spanned!(span=> __vdsl::math::#name), span, operands)),
-            _ => Some(plain(&name.to_string(), span, operands)),
+        if operation.scalar == Scalar::Std {
+            let words = format!("{:?}", operation.receiver).replace("dInt", "d_int").to_lowercase();
+            let receiver = plain(&words, span, &[receiver]);
+            return quote_spanned!(span=> #receiver.#name(#(#arguments),*));
         }
+        arguments.insert(0, receiver);
+        let module = Ident::new(if operation.scalar == Scalar::Math { "math" } else { "plain" }, span);
+        quote_spanned!(span=> __vdsl::#module::#name(#(#arguments),*))
     }
 
-    fn rewritten(&mut self, expr: &mut Expr, key: usize) -> Option<Expr> {
-        if let Some(&how) = self.marks.methods.get(&key) {
-            return self.method(expr, how);
+    /// `None` if it can stay as it is.
+    fn update(
+        &mut self,
+        site: Site,
+        target: Site,
+        terms: &[Term<Site>],
+        span: Span,
+        compound: bool,
+    ) -> Option<TokenStream> {
+        let (reductions, wrapping) = (self.p.reduced_at.get(&site), wrapping_name(terms[0].op).filter(|_| compound));
+        if reductions.is_none() && wrapping.is_none() {
+            return None;
         }
-        match expr {
-            Expr::Assign(assign) => self.reduction(key, assign.eq_token.span),
-            Expr::Binary(binary) => {
-                let ((op, assigns), span) = (operator(&binary.op)?, binary.op.span());
-                if let Some(reduction) = self.reduction(key, span) {
-                    return Some(reduction);
-                }
-                let name = wrapping_name(op)?;
-                let (left, right) = (take(&mut binary.left), value(take(&mut binary.right)));
-                if !assigns {
-                    return Some(plain(name, span, [value(left), right]));
-                }
-                let function = Ident::new(&format!("{name}_assign"), span);
-                Some(with_values(
-                    vec![right],
-                    |names| quote_spanned!(span=> __vdsl::plain::#function(&mut #left, #(#names)*)),
-                ))
-            }
-            Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => {
-                Some(plain("neg", unary.op.span(), [value(take(&mut unary.expr))]))
-            }
-            Expr::Call(constructor) if self.marks.constructors.contains(&key) => {
-                // A function that is only named like a constructor is no pattern.
-                let (path, built) = (constructor.func.to_token_stream(), hidden("built", 0));
-                Some(parse_quote!(match #constructor { #built => { if let #path(..) = #built {} #built } }))
-            }
-            _ => None,
+        // The operands come first, in the order in which they are written, and the variable is borrowed after them.
+        let mut sites: Vec<Site> = terms.iter().flat_map(|term| term.operands.clone()).collect();
+        sites.sort();
+        let tree = self.tree;
+        let name =
+            |site: &Site| Ident::new(&format!("__operand{}", site.0), Span::mixed_site().located_at(tree.start(*site)));
+        let (names, values): (_, Vec<_>) =
+            (sites.iter().map(name), sites.iter().map(|&site| self.value(site, None)).collect());
+        let (mut place, mut borrow, variable) = (self.code(target), quote!(), hidden("variable", 0));
+        if !(self.is_in_field(target) && self.is_pure(target)) {
+            let reference = quote_spanned!(tree.start(target)=> &mut #place);
+            (borrow, place) = (quote!(let #variable = #reference;), quote_spanned!(tree.start(target)=> *#variable));
         }
+        let apply = |reduction: usize| {
+            let (total, iteration) = (hidden("total", reduction), hidden("iteration", 0));
+            let open = self.p.speculates.then(|| quote!(__vdsl::Total::open(&mut #total, #place);));
+            let calls = terms.iter().map(|term| {
+                let method = if term.op == Binary::Sub {
+                    "subtract"
+                } else if term.operands.len() == 2 {
+                    "mul_add"
+                } else {
+                    "apply"
+                };
+                let (method, operands) = (Ident::new(method, span), term.operands.iter().map(name));
+                quote!(#place = __vdsl::Total::#method(&mut #total, #place, #iteration, #(#operands),*);)
+            });
+            quote!(#open #(#calls)*)
+        };
+        let body = match (reductions, wrapping) {
+            // The copies of an unrolled statement are told apart by which variable they reach.
+            (Some(reductions), _) => reductions[1..].iter().fold(apply(reductions[0]), |otherwise, &reduction| {
+                let (address, then) = (hidden("address", reduction), apply(reduction));
+                quote!(if (&raw const #place).addr() == #address { #then } else { #otherwise })
+            }),
+            (None, function) => {
+                let new = plain(&function?, span, &[place.clone(), name(&sites[0]).into_token_stream()]);
+                quote!(#place = #new;)
+            }
+        };
+        Some(quote!(match (#(#values,)*) { (#(#names,)*) => { #borrow #body } }))
     }
-}
-
-impl VisitMut for Rewriter<'_> {
-    fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        let key = site(expr);
-        if self.marks.leaving_exprs.contains(&key) {
-            if let Some(flush) = &self.flush {
-                *expr = parse_quote!({ #flush #expr });
-            }
-            return;
-        }
-        if let Some(update) = self.marks.reductions.get(&key) {
-            self.kept.insert(update.place, None);
-            for (_, sites) in &update.terms {
-                sites.iter().for_each(|&site| self.kept.insert(site, None));
-            }
-        }
-        if !self.marks.verbatim.contains(&key) {
-            let outer = self.in_push;
-            self.in_push |= matches!(expr, Expr::MethodCall(call) if call.method == "push");
-            visit_mut::visit_expr_mut(self, expr);
-            self.in_push = outer;
-            let builds = matches!(expr, Expr::Struct(_))
-                || self.marks.constructors.contains(&key)
-                || self.marks.variants.contains(&key);
-            let dropped = (builds && !self.in_push).then(|| first_span(expr));
-            if let Some(new) = self.rewritten(expr, key) {
-                *expr = new;
-            }
-            if let Some(span) = dropped {
-                *expr = plain("built", span, [take(expr)]);
-            }
-        }
-        if let Some(like) = self.likes.remove(&key) {
-            let (span, witness) = (first_span(expr), hidden("like", like));
-            *expr = call(quote_spanned!(span=> __vdsl::Type::is), span, [parse_quote!(#witness), take(expr)]);
-        }
-        for ty in self.anchors.remove(&key).unwrap_or_default() {
-            let span = first_span(expr);
-            let witness = hidden("t", ty.0);
-            let mut seen =
-                call(quote_spanned!(span=> __vdsl::Type::sees), span, [parse_quote_spanned!(span=> #witness)]);
-            if let Expr::Call(call) = &mut seen {
-                call.args.push(bare(take(expr)));
-            }
-            // It gives back a reference if it was given one.
-            *expr = seen;
-        }
-        if let Some(kept) = self.kept.get_mut(&key) {
-            *kept = Some(take(expr));
-        }
-    }
-
-    fn visit_block_mut(&mut self, block: &mut Block) {
-        let leaving = block.stmts.iter().position(|statement| self.marks.leaving_stmts.contains(&site(statement)));
-        let end = leaving.unwrap_or(block.stmts.len());
-        block.stmts[..end].iter_mut().for_each(|statement| self.visit_stmt_mut(statement));
-        if let (Some(position), Some(flush)) = (leaving, &self.flush) {
-            block.stmts.insert(position, flush.clone());
-        }
-    }
-
-    fn visit_local_mut(&mut self, local: &mut syn::Local) {
-        let outer = std::mem::take(&mut self.in_push);
-        visit_mut::visit_local_mut(self, local);
-        self.in_push = outer;
-    }
-
-    fn visit_field_value_mut(&mut self, field: &mut FieldValue) {
-        self.visit_expr_mut(&mut field.expr);
-        if !matches!(field.expr, Expr::Path(_)) {
-            field.colon_token.get_or_insert_default();
-        }
-    }
-
-    fn visit_expr_repeat_mut(&mut self, repeat: &mut syn::ExprRepeat) {
-        self.visit_expr_mut(&mut repeat.expr);
-    }
-
-    fn visit_pat_mut(&mut self, pattern: &mut Pat) {
-        if let Pat::Guard(guarded) = pattern {
-            self.visit_expr_mut(&mut guarded.guard);
-        }
-    }
-
-    fn visit_type_mut(&mut self, _: &mut syn::Type) {}
-    fn visit_path_mut(&mut self, _: &mut syn::Path) {}
-    fn visit_item_mut(&mut self, _: &mut syn::Item) {}
 }

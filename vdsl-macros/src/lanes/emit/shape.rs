@@ -1,13 +1,16 @@
 //! Describes the body to the runtime, which picks the lanes per step from it once the types are known.
 
+use super::witnesses::Level;
 use super::{Emitter, hidden};
+use crate::lanes::costs::{lanewise, weight};
 use crate::lanes::ir::place::Projection;
 use crate::lanes::ir::types::Ty;
 use crate::lanes::ir::usage::WindowUsage;
 use crate::lanes::ir::*;
-use crate::lanes::lower::MATH;
+use crate::lanes::operations::is_math;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
+use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Default)]
 struct Tally {
@@ -25,15 +28,24 @@ struct Tally {
 impl Emitter<'_> {
     pub(super) fn shape(&self, hint: usize) -> TokenStream {
         let mut tally = Tally { operations: vec![0; self.p.types.count()], ..Tally::default() };
-        self.p.walk(&self.p.block, &mut |statement| self.tally(statement, &mut tally));
-        self.p.walk(&self.p.block, &mut |statement| self.weigh_against_scalar(statement, &mut tally));
-        let operations = tally.operations.iter().enumerate().filter(|&(_, &count)| count != 0).map(|(ty, count)| {
-            let ty = self.ty(Ty(ty));
-            quote!(.with(#count, ::core::mem::size_of::<#ty>()))
-        });
+        walk(&self.p.block, &mut |statement| self.tally(statement, &mut tally));
+        walk(&self.p.block, &mut |statement| self.weigh_against_scalar(statement, &mut tally));
+        let operations = tally
+            .operations
+            .iter()
+            .enumerate()
+            .filter(|&(ty, &count)| count != 0 || self.is_whole(Ty(ty)) && self.levels[ty] != Level::Unheld)
+            .map(|(ty, count)| {
+                let name = self.ty(Ty(ty));
+                if self.is_whole(Ty(ty)) {
+                    quote!(.with_each::<#name>(#count))
+                } else {
+                    quote!(.with(#count, ::core::mem::size_of::<#name>()))
+                }
+            });
         let (reduced, extras) = (self.p.reductions.iter().map(|reduction| self.ty(reduction.ty)), tally.extras);
         let bitmasks = tally.bitmasks.then(|| quote!(.with_bitmasks()));
-        let (arithmetic, lanewise) = (tally.arithmetic, tally.lanewise);
+        let (arithmetic, serial) = (tally.arithmetic, tally.lanewise);
         let traits = [
             (tally.costly, quote!(COSTLY)),
             (tally.diverges, quote!(DIVERGES)),
@@ -48,7 +60,7 @@ impl Emitter<'_> {
         let traits = traits.into_iter().filter_map(|(holds, name)| holds.then_some(name));
         quote! {
             __vdsl::Shape::EMPTY #(#operations)* #(.with_reduction::<#reduced>())* #extras #bitmasks .with_hint(#hint)
-                .with_work(#arithmetic, #lanewise).with_traits(0 #(| __vdsl::traits::#traits)*)
+                .with_work(#arithmetic, #serial).with_traits(0 #(| __vdsl::traits::#traits)*)
         }
     }
 
@@ -62,33 +74,31 @@ impl Emitter<'_> {
         address.part.is_some() || !matches!(stride, Stride::Literal(1..=4) | Stride::Backwards)
     }
 
-    /// Whether the address is surely inside an element. One whose type the macro cannot see is most often a lane.
-    fn is_part(&self, address: &Address) -> bool {
-        address.part.is_some() && self.leaf(address).is_none()
-    }
-
     /// About how many operations an access takes.
     fn weight(&self, address: &Address, is_load: bool) -> usize {
         match address.index {
-            _ if matches!(self.leaf(address), Some((_, 1..))) => 0,
-            Index::Each(_) | Index::Stepped(..) if is_load => 12,
-            Index::Window(window, _) if !matches!(self.p.windows[window].stride, Stride::Literal(1)) => 2,
-            _ => 1 + self.is_part(address) as usize,
+            Index::Each(_) | Index::Stepped(..) if is_load => weight::GATHER,
+            Index::Window(window, _) if !matches!(self.p.windows[window].stride, Stride::Literal(1)) => {
+                weight::SHUFFLED
+            }
+            _ if address.part.is_some() => weight::SHUFFLED,
+            _ => 1,
         }
     }
 
     /// Counts what vectors gain on, and what they lose on, in halves of an operation.
     fn weigh_against_scalar(&self, statement: &Stmt, tally: &mut Tally) {
         let (address, ty, cost) = match statement {
-            Stmt::Let(id) if self.live.nodes[id.0] && self.p.varies(*id) => match &self.p[*id].op {
-                Op::Load(address) => (address, self.p.ty(*id), 1),
+            Stmt::Let(id) if self.p.varies(*id) => match &self.p[*id].op {
+                Op::Load(address) => (address, self.p.ty(*id), lanewise::LOAD),
                 Op::Compare(_) | Op::Test(_) | Op::CastBelow | Op::Bits(_) => return tally.diverges = true,
                 Op::ToMask if self.p[*id].args[0] != Program::LANES => return tally.diverges = true,
                 Op::Lanes | Op::Get(_) | Op::Splat | Op::ToMask | Op::Retype | Op::Select => return,
-                _ => return tally.arithmetic += 2,
+                op if op.only_regroups() => return,
+                _ => return tally.arithmetic += lanewise::OPERATION,
             },
             Stmt::Effect(Effect::Store(address, value) | Effect::Update { address, operand: value, .. }, _) => {
-                (address, self.p.ty(*value), 4)
+                (address, self.p.ty(*value), lanewise::STORE)
             }
             _ => return,
         };
@@ -97,26 +107,31 @@ impl Emitter<'_> {
             index => matches!(index, Index::Repeated(..) | Index::Stepped(..)),
         };
         match (&address.index, address.source) {
-            _ if matches!(self.leaf(address), Some((_, 1..))) => {}
             // The scalar form steps a pointer where vectors multiply 64-bit lanes.
-            (Index::Each(index), _) if self.p.is_linear(*index, 4) => tally.lanewise += cost + 6,
-            (Index::Stepped(..), _) => tally.lanewise += cost + 2,
+            (Index::Each(index), _) if self.p.is_linear(*index, 4) => {
+                tally.lanewise += cost + lanewise::MULTIPLIED_INDEX
+            }
+            (Index::Stepped(..), _) => tally.lanewise += cost + lanewise::STEPPED_INDEX,
             // A gather keeps up with the scalar form.
-            (Index::Each(_), _) if cost > 1 || self.is_part(address) => tally.lanewise += cost.max(2),
+            (Index::Each(_), _) if cost == lanewise::STORE || address.part.is_some() => {
+                tally.lanewise += cost.max(lanewise::OPERATION)
+            }
             (Index::Each(index), Source::Slice(slice)) if !self.p.follows_counter(*index, 0) => {
-                let (element, extent) = (hidden("E", slice), hidden("X", slice));
+                let (element, extent) = (self.element_type(Owner::Slice(slice)), hidden("X", slice));
                 tally.extras.extend(self.p.slices[slice].table.then(|| quote!(.with_gather::<#element, #extent>())));
             }
-            (Index::Window(window, _), Source::Slice(slice)) if !self.usage.windows[*window].contiguous => {
+            (Index::Window(window, _), Source::Slice(slice))
+                if !self.usage.windows[*window].contiguous || self.is_whole(ty) =>
+            {
                 let stride = match self.p.windows[*window].stride {
                     Stride::Literal(stride) => quote!(#stride),
                     Stride::Backwards => quote!(1),
                     Stride::Named(number) => hidden("S", number).into_token_stream(),
                 };
-                let (element, ty) = (hidden("E", slice), self.ty(ty));
+                let (element, ty) = (self.element_type(Owner::Slice(slice)), self.lane_type(ty));
                 tally.extras.extend(quote!(.with_stride::<#element, #ty>(#stride, #cost)));
                 let path = address.part.as_ref().map_or(&[][..], |(part, _)| &self.p.parts[*part].path);
-                if cost > 1 && path.iter().any(|step| matches!(step, Projection::Field(_))) {
+                if cost == lanewise::STORE && path.iter().any(|step| matches!(step, Projection::Field(_))) {
                     // Rewriting the whole struct takes about as long as storing wide lanes one by one.
                     tally.extras.extend(quote!(.with_work(0, 2 * (::core::mem::size_of::<#ty>() >= 4) as usize)));
                 }
@@ -146,21 +161,25 @@ impl Emitter<'_> {
     fn tally(&self, statement: &Stmt, tally: &mut Tally) {
         let mut count = |ty: Ty, weight: usize| tally.operations[self.p.types.root(ty).0] += weight;
         match statement {
-            Stmt::Let(id) if self.live.nodes[id.0] && self.p.varies(*id) => {
+            Stmt::Let(id) if self.p.varies(*id) => {
                 let (op, ty) = (&self.p[*id].op, self.p[*id].repr.mask.unwrap_or(self.p.ty(*id)));
                 match op {
                     Op::Lanes | Op::Get(_) | Op::Splat | Op::ToMask | Op::Retype | Op::Pin => {}
+                    Op::Element | Op::WithElement if self.p.varies(self.p[*id].args[1]) => {
+                        count(self.p.ty(self.p[*id].args[0]), 2)
+                    }
+                    _ if op.only_regroups() => {}
                     Op::Call(callee, _) => {
                         let callee = hidden("F", *callee);
                         tally.extras.extend(quote!(.and(<#callee as __vdsl::Elemental>::SHAPE)));
                     }
-                    Op::Method(name) if MATH.contains(name) => count(ty, 4),
+                    Op::Method(name) if is_math(name) => count(ty, weight::MATH),
                     Op::Load(address) => count(ty, self.weight(address, true)),
                     _ => count(ty, 1),
                 }
                 self.tally_emulation(*id, tally);
                 tally.costly |= match op {
-                    Op::Method(name) => MATH.contains(name),
+                    Op::Method(name) => is_math(name),
                     Op::Binary(Binary::Div | Binary::Rem) => self.p.as_integer(self.p[*id].args[1]).is_none(),
                     _ => false,
                 };
@@ -171,7 +190,7 @@ impl Emitter<'_> {
             }
             Stmt::Loop(body) => {
                 tally.costly = true;
-                let pressure = self.p.pressure(body, &self.live);
+                let pressure = self.pressure(body);
                 tally.extras.extend(pressure.map(|(carried, live)| quote!(.with_divergent_loop(#carried, #live))));
             }
             Stmt::Check(address, _) => tally.bitmasks |= self.uses_bitmasks(address),
@@ -181,12 +200,12 @@ impl Emitter<'_> {
             }
             Stmt::Effect(Effect::Push(_, leaves) | Effect::Latest(_, leaves), _) => {
                 for &leaf in leaves {
-                    count(self.p.ty(leaf), (self.p.varies(leaf) && self.live.nodes[leaf.0]) as usize);
+                    count(self.p.ty(leaf), (self.p.varies(leaf) && self.p.counter_start(leaf).is_none()) as usize);
                 }
                 tally.bitmasks = true;
             }
             Stmt::Effect(..) => tally.bitmasks = true,
-            Stmt::Reduce { reduction, term, lanes } => {
+            Stmt::Reduce { reduction, term, lanes, .. } => {
                 let (total, name) = (self.p.reductions[*reduction].ty, |id: &Id| self.ty(self.p.ty(*id)));
                 if self.p.reductions[*reduction].fold == Binary::Mul {
                     let total = self.ty(total);
@@ -208,5 +227,39 @@ impl Emitter<'_> {
             }
             _ => {}
         }
+    }
+
+    /// For an inner loop that lanes leave at different times: how many vectors it carries round, and about how many
+    /// of its own are live at once.
+    fn pressure(&self, body: &[Stmt]) -> Option<(usize, usize)> {
+        let (mut carried, mut diverges, mut time) = (BTreeSet::new(), false, 0);
+        // From when to when each vector is live. A slot's old value is from the start, and its new one to the end.
+        let mut spans: BTreeMap<Id, (usize, usize)> = BTreeMap::new();
+        walk(body, &mut |statement| match *statement {
+            Stmt::Let(id) if self.p.varies(id) => {
+                time += 1;
+                for arg in &self.p[id].args {
+                    if let Some(span) = spans.get_mut(arg) {
+                        span.1 = span.1.max(time);
+                    }
+                }
+                spans.insert(id, (if matches!(self.p[id].op, Op::Get(_)) { 0 } else { time }, time));
+            }
+            Stmt::Set(slot, value) if self.p.slots[slot.0].rate == Rate::Varying => {
+                diverges |= matches!(self.p[value].op, Op::Pin);
+                carried.insert(slot.0);
+                if let Some(span) = spans.get_mut(&value) {
+                    span.1 = usize::MAX;
+                }
+            }
+            _ => {}
+        });
+        let mut changes = vec![0isize; time + 2];
+        for &(from, to) in spans.values() {
+            changes[from] += 1;
+            changes[to.min(time + 1)] -= 1;
+        }
+        let (_, peak) = changes.iter().fold((0, 0), |(now, peak), change| (now + change, peak.max(now + change)));
+        diverges.then_some((carried.len(), peak as usize))
     }
 }

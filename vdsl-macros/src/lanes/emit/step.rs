@@ -1,9 +1,8 @@
 //! The function of the vector form: what a run sets up, its steps, and what it leaves behind.
 
 use super::access::source;
-use super::value::tree;
+use super::value::nested;
 use super::{Emitter, fold_type, hidden, name};
-use crate::collections::Collect;
 use crate::lanes::ir::*;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
@@ -20,16 +19,17 @@ struct Reductions {
 impl Emitter<'_> {
     pub(super) fn step_function(&self, captures: &[Ident]) -> TokenStream {
         let p = self.p;
-        let live = |id: &&Id| self.live.nodes[id.0];
-        let invariants = p.prelude.iter().filter(live).map(|&id| match name(id) {
+        let invariants = p.captured.iter().map(|&id| match name(id) {
             _ if self.is_literal(id) => self.definition(id),
             captured => quote!(let #captured = *#captured;),
         });
-        let hoisted = p.hoisted.iter().filter(live).map(|&id| self.definition(id));
-        let slots = p.slots.iter().enumerate().filter(|(k, _)| self.live.slots[*k]).map(|(k, &repr)| {
+        let hoisted = p.hoisted.iter().map(|&id| self.definition(id));
+        let slots = p.live_slots.iter().map(|&Slot(k)| {
+            let (repr, held) = (p.slots[k], self.ty(p.slots[k].ty));
             let (slot, ty) = (hidden("slot", k), self.type_of(repr));
             let zero = match (repr.rate, repr.mask) {
                 (Rate::Varying, Some(_)) => quote!(__vdsl::Mask::splat(__b, false)),
+                _ if self.is_whole(repr.ty) => quote!(<#held as __vdsl::Lanes>::zero::<__B, __N>(__b)),
                 (Rate::Varying, None) => quote!(__vdsl::Vector::zero(__b)),
                 _ => quote!(::core::default::Default::default()),
             };
@@ -38,20 +38,22 @@ impl Emitter<'_> {
                 false => quote!(let mut #slot: #ty = #zero;),
             }
         });
+        let mut slots: Vec<TokenStream> = slots.collect();
+        slots.push(quote!(let mut __trips = 0u32;));
         let (setup, body) = (quote!(let __b = __step.backend; #(#invariants)* #(#hoisted)*), self.statements(&p.block));
         let imports = quote!(
-            use __vdsl::{Active as _, Bundle as _};
+            use __vdsl::{Active as _, Arguments as _, Way as _};
         );
-        if let Some(result) = &p.result {
-            let result = tree(result);
+        if let Some((nest, leaves)) = &p.result {
+            let result = nested(nest, &mut leaves.iter().copied());
             return quote! {
                 #[inline(always)]
                 fn call<__B: __vdsl::Backend, const __N: usize, __Kind: __vdsl::RunKind>(
                     &self,
                     mut __step: __vdsl::Step<__B, __N, __Kind>,
                     __active: impl __vdsl::Active<__B, __N>,
-                    __arguments: impl __vdsl::Bundle<__B, __N>,
-                ) -> __vdsl::Called<impl __vdsl::Bundle<__B, __N>> {
+                    __arguments: impl __vdsl::Arguments,
+                ) -> __vdsl::Called<impl ::core::marker::Copy + 'static> {
                     #imports
                     let (__step, (#(#captures,)*)) = (&mut __step, &self.0);
                     #setup
@@ -130,7 +132,7 @@ impl Emitter<'_> {
             #[inline(always)]
             fn anchor(&self) -> ::core::option::Option<__vdsl::Anchor> {
                 let (#(#captures,)*) = &self.0;
-                ::core::option::Option::Some(__vdsl::Anchor::new(#slice, #start))
+                __vdsl::Anchor::new(#slice, #start)
             }
         })
     }
@@ -144,7 +146,7 @@ impl Emitter<'_> {
     fn narrow_type(&self, sum: &NarrowSum) -> TokenStream {
         match *sum {
             NarrowSum::Count(width) => {
-                let width = self.ty(width);
+                let width = self.lane_type(width);
                 quote!(__vdsl::Count<__B, #width, __N>)
             }
             NarrowSum::Bytes(ty) => {
@@ -161,7 +163,7 @@ impl Emitter<'_> {
     fn reductions(&self) -> Reductions {
         let mut code = Reductions::default();
         let mut users = vec![quote!(__vdsl::Unused); self.p.reductions.len()];
-        self.p.walk(&self.p.block, &mut |statement| {
+        walk(&self.p.block, &mut |statement| {
             if let Stmt::Reduce { reduction, term: Term::Lanes(_) | Term::Fused(..), .. } = statement {
                 users[*reduction] = quote!(());
             }
@@ -178,7 +180,7 @@ impl Emitter<'_> {
         }
         for (k, (reduction, users)) in self.p.reductions.iter().zip(users).enumerate() {
             let (kept, now, total) = (hidden("lanes", k), hidden("lanes_now", k), hidden("total", k));
-            let (fold, ty) = (fold_type(reduction.fold), self.ty(reduction.ty));
+            let (fold, ty) = (fold_type(reduction.fold, reduction.swapped), self.ty(reduction.ty));
             code.before
                 .extend(quote!(let mut #kept = __vdsl::Accumulator::<__B, #fold, #ty, #users, __N>::new(__b, #total);));
             code.begin.extend(quote!(let mut #now = #kept.begin(__step, #total);));
@@ -190,7 +192,7 @@ impl Emitter<'_> {
 
     /// Binds what is in an `Option`, which is `None` when the step has been given up.
     pub(super) fn or_stop(&self, pattern: TokenStream, value: TokenStream) -> TokenStream {
-        let stop = if self.elemental {
+        let stop = if self.is_elemental() {
             quote!(return (::core::option::Option::None, __step.stopped_lane()))
         } else {
             let retry = if self.usage.undoes { quote!(undo_and_retry) } else { quote!(retry) };
@@ -200,15 +202,16 @@ impl Emitter<'_> {
     }
 
     fn statements(&self, statements: &[Stmt]) -> TokenStream {
-        statements.iter().map(|statement| self.statement(statement)).collect_tokens()
+        statements.iter().map(|statement| self.statement(statement)).collect()
     }
 
     fn statement(&self, statement: &Stmt) -> TokenStream {
         match statement {
-            Stmt::Let(id) if self.live.nodes[id.0] => self.definition(*id),
-            Stmt::Set(slot, value) if self.live.slots[slot.0] => {
-                let resized =
-                    self.p.slots[slot.0].mask.is_some_and(|width| self.ty(width) != self.ty(self.p.width(*value)));
+            Stmt::Let(id) => self.definition(*id),
+            Stmt::Set(slot, value) => {
+                let resized = self.p.slots[slot.0]
+                    .mask
+                    .is_some_and(|width| self.ty(width).to_string() != self.ty(self.p.width(*value)).to_string());
                 let (variable, value, resize) =
                     (hidden("slot", slot.0), name(*value), resized.then(|| quote!(.resize())));
                 match self.p.loop_masks.contains(slot) {
@@ -216,8 +219,10 @@ impl Emitter<'_> {
                     false => quote!(#variable = #value #resize;),
                 }
             }
-            Stmt::Let(_) | Stmt::Set(..) => quote!(),
-            Stmt::Hole(hole) => self.statements(&self.p.holes[*hole]),
+            Stmt::Wait(lanes) => {
+                let lanes = name(*lanes);
+                self.or_stop(quote!(()), quote!(__step.wait(&mut __trips, #lanes)))
+            }
             Stmt::Leave { lanes, when } => {
                 let (lanes, when) = (name(*lanes), when.map(name));
                 let leave = if self.usage.is_search { quote!(end_search) } else { quote!(leave) };
@@ -242,7 +247,7 @@ impl Emitter<'_> {
                 let condition = name(*condition);
                 quote!(if !#condition { break; })
             }
-            Stmt::Reduce { reduction, term, lanes } => reduce(hidden("lanes_now", *reduction), term, name(*lanes)),
+            Stmt::Reduce { reduction, term, lanes, .. } => reduce(hidden("lanes_now", *reduction), term, name(*lanes)),
             Stmt::Effect(effect, lanes) => self.effects(effect, *lanes),
         }
     }
@@ -257,7 +262,7 @@ fn reduce(wide: Ident, term: &Term, lanes: Ident) -> TokenStream {
         Term::AbsDiff(sum, a, b) => (Some(sum), quote!(add_abs_diff), vec![a, b]),
         Term::Product(sum, a, b) => (Some(sum), quote!(add), vec![a, b]),
     };
-    let operands = operands.into_iter().map(name).collect_vec();
+    let operands = operands.into_iter().map(name).collect::<Vec<_>>();
     match narrow.map(|sum| hidden("narrow_now", sum)) {
         None => quote!(#wide.#method(#(#operands,)* #lanes);),
         Some(narrow) if operands.is_empty() => quote!(#narrow = #narrow.#method(#lanes);),

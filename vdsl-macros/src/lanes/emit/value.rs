@@ -1,11 +1,9 @@
 //! The expression for each operation.
 
 use super::{Emitter, fold_type, hidden, name};
-use crate::collections::Collect;
-use crate::lanes::ir::types::Anchor;
 use crate::lanes::ir::*;
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 
 /// The runtime's `uniform` function for an operator, and the operator itself where vectors have one.
 pub fn binary_names(op: Binary) -> (Ident, Option<TokenStream>) {
@@ -35,11 +33,14 @@ fn compare_name(op: Compare) -> &'static str {
     }
 }
 
-pub fn tree(values: &Tree) -> TokenStream {
-    match values {
-        Tree::Leaf(id) => quote::ToTokens::into_token_stream(name(*id)),
-        Tree::Given => quote!(__vdsl::Given),
-        Tree::List(items) => items.iter().rev().map(tree).fold(quote!(()), |rest, first| quote!((#first, #rest))),
+/// Values in tuples and arrays, which is how the varying form of a tuple or an array has them.
+pub fn nested(nest: &Nest, leaves: &mut dyn Iterator<Item = Id>) -> TokenStream {
+    let (Nest::Tuple(parts) | Nest::Array(parts)) = nest else { return leaves.next().map(name).into_token_stream() };
+    let parts = parts.iter().map(|part| nested(part, leaves));
+    if matches!(nest, Nest::Array(elements) if !elements.is_empty()) {
+        quote!([#(#parts),*])
+    } else {
+        quote!((#(#parts,)*))
     }
 }
 
@@ -49,11 +50,14 @@ impl Emitter<'_> {
     }
 
     pub(super) fn type_of(&self, repr: Repr) -> TokenStream {
-        let ty = self.ty(repr.mask.unwrap_or(repr.ty));
-        match (repr.rate, repr.mask) {
-            (Rate::Varying, Some(_)) => quote!(__vdsl::Mask<__B, #ty, __N>),
-            (Rate::Varying, None) => quote!(__vdsl::Vector<__B, #ty, __N>),
-            _ => quote!(#ty),
+        let (ty, lanes, scalar) =
+            (self.ty(repr.ty), self.lane_type(repr.mask.unwrap_or(repr.ty)), self.scalar_type(repr.ty));
+        match (repr.rate, repr.mask, self.is_whole(repr.ty)) {
+            (Rate::Varying, Some(_), _) => quote!(__vdsl::Mask<__B, #lanes, __N>),
+            (Rate::Varying, None, false) => quote!(__vdsl::Vector<__B, #lanes, __N>),
+            (Rate::Varying, None, true) => quote!(<#ty as __vdsl::Lanes>::Varying<__B, __N>),
+            (.., true) => quote!(::core::option::Option<#scalar>),
+            _ => ty,
         }
     }
 
@@ -62,7 +66,7 @@ impl Emitter<'_> {
         let (node, variable) = (&self.p[id], name(id));
         let ty = self.type_of(node.repr);
         match &node.op {
-            Op::Lanes if self.elemental => quote!(let #variable = __active;),
+            Op::Lanes if self.is_elemental() => quote!(let #variable = __active;),
             Op::Lanes => quote!(let #variable = __step.lanes();),
             Op::Load(address) => self.load(id, address),
             Op::Row(address) => self.row(id, address),
@@ -70,15 +74,21 @@ impl Emitter<'_> {
                 let divisor = name(node.args[0]);
                 quote!(let #variable = __vdsl::uniform::divisor(#divisor);)
             }
-            Op::Call(callee, arguments) => {
-                let (form, lanes, arguments) = (hidden("form", id.0), name(node.args[0]), tree(arguments));
-                let (callee, indices) = (hidden("callee", *callee), node.args[1..].iter().map(|&index| name(index)));
-                let prepared = if node.args.len() > 1 { quote!(#callee(#(#indices),*)) } else { quote!(*#callee) };
+            Op::Call(callee, nests) => {
+                let (form, lanes, mut rest) =
+                    (hidden("form", id.0), name(node.args[0]), node.args[1..].iter().copied());
+                let arguments = nests
+                    .iter()
+                    .map(|nest| nest.as_ref().map_or(quote!(__vdsl::Given), |nest| nested(nest, &mut rest)));
+                let arguments =
+                    arguments.collect::<Vec<_>>().into_iter().rfold(quote!(()), |rest, first| quote!((#first, #rest)));
+                let (callee, indices): (_, Vec<_>) = (hidden("callee", *callee), rest.map(name).collect());
+                let prepared = if indices.is_empty() { quote!(*#callee) } else { quote!(#callee(#(#indices),*)) };
                 let call = self.or_stop(quote!(#variable), quote!(__vdsl::call(#form, __step, #lanes, #arguments)));
                 quote!(let #form = &#prepared; #call)
             }
             _ if node.repr.rate == Rate::Varying => {
-                let value = self.weighted(id, self.vector(node));
+                let value = self.whole(id).unwrap_or_else(|| self.weighted(id, self.vector(node)));
                 quote!(let #variable: #ty = #value;)
             }
             _ => {
@@ -91,7 +101,7 @@ impl Emitter<'_> {
     pub(super) fn uniform(&self, id: Id) -> TokenStream {
         let node = &self.p[id];
         let (args, witness): (Vec<_>, _) =
-            (node.args.iter().map(|&arg| name(arg)).collect_vec(), self.witness(node.repr.ty));
+            (node.args.iter().map(|&arg| name(arg)).collect::<Vec<_>>(), self.witness(node.repr.ty));
         let first = args.first();
         let function = |name: &str| {
             let name = format_ident!("{name}");
@@ -103,16 +113,9 @@ impl Emitter<'_> {
                 quote!(#witness.integer(#value))
             }
             Op::Float(single, double) => quote!(#witness.float(#single, #double)),
-            Op::Input(input) => {
-                let value = self.input(input);
-                if self.p.types.anchor(node.repr.ty) == Anchor::Input(id) {
-                    quote!(#witness.is(#value))
-                } else {
-                    quote!(#witness.adopt(#value))
-                }
-            }
+            Op::Input(input) => self.input(id, input),
             Op::Iteration => quote!(__step.iteration()),
-            Op::Get(slot) => quote::ToTokens::into_token_stream(hidden("slot", slot.0)),
+            Op::Get(slot) => ToTokens::into_token_stream(hidden("slot", slot.0)),
             Op::Neg => function("neg"),
             Op::Not => function("not"),
             Op::Select => function("select"),
@@ -125,9 +128,10 @@ impl Emitter<'_> {
             Op::Any => quote!(#first.any()),
             Op::RowLength => quote!(#first.len()),
             Op::CountLanes => quote!(#first.count()),
-            Op::Lacks { path, depth } => {
-                let result = name(node.args[0]);
-                quote!(!#result.has(#path, #depth))
+            Op::ArrayLength(ty) => {
+                let (array, argument) =
+                    (self.checked_witness(*ty), Ident::new("__array", self.span_of(self.p.types.anchor(*ty))));
+                quote!({ let #argument = #array; __vdsl::array_length(#argument) })
             }
             Op::LastLane => quote!(#first.last_lane()),
             Op::State(state) => {
@@ -135,12 +139,12 @@ impl Emitter<'_> {
                 quote!(**#state)
             }
             Op::Extreme(fold) => {
-                let fold = fold_type(*fold);
+                let fold = fold_type(*fold, false);
                 quote!(__step.extreme::<#fold, _>(#(#args),*))
             }
             Op::Winner { last } => quote!(__step.winner::<_, #last>(#(#args),*)),
             Op::WinningValue => quote!(__step.winning_value(#(#args),*)),
-            Op::Best(record) => {
+            Op::BestSoFar(record) => {
                 let record = hidden("record", *record);
                 quote!(#record.value.0)
             }
@@ -150,8 +154,12 @@ impl Emitter<'_> {
                 let args = args.iter().enumerate().map(|(k, arg)| {
                     if counted && k > 0 { quote!(#arg) } else { quote!(__vdsl::uniform::one_lane(#arg)) }
                 });
-                let value = self.method(node, &args.collect_vec());
-                if matches!(op, Op::Test(_)) { quote!(#value.any()) } else { quote!(#value.lane(0)) }
+                let value = self.method(node, &args.collect::<Vec<_>>());
+                if matches!(op, Op::Test(_)) {
+                    quote!(__vdsl::Mask::any(#value))
+                } else {
+                    quote!(__vdsl::uniform::only(#value))
+                }
             }
         }
     }
@@ -180,17 +188,18 @@ impl Emitter<'_> {
 
     fn vector(&self, node: &Node) -> TokenStream {
         let args: Vec<TokenStream> =
-            node.args.iter().map(|&arg| quote::ToTokens::into_token_stream(name(arg))).collect_vec();
+            node.args.iter().map(|&arg| ToTokens::into_token_stream(name(arg))).collect::<Vec<_>>();
         let (first, second, third) = (args.first(), args.get(1), args.get(2));
+        let ty = self.ty(node.repr.ty);
         let is = |k: usize, test: fn(&Op) -> bool| test(&self.p[node.args[k]].op);
         match &node.op {
-            Op::Counter => quote!(__step.counter(#first)),
+            Op::Counter { .. } => quote!(__step.counter(#first)),
             Op::Ramp(stride) => quote!(__step.ramp_as(#first, #stride)),
             Op::Get(slot) if self.p.loop_masks.contains(slot) => {
                 let slot = hidden("slot", slot.0);
                 quote!(#slot.get())
             }
-            Op::Get(slot) => quote::ToTokens::into_token_stream(hidden("slot", slot.0)),
+            Op::Get(slot) => ToTokens::into_token_stream(hidden("slot", slot.0)),
             Op::Neg => quote!(-#first),
             Op::Not => quote!(!#first),
             Op::Binary(Binary::And) if is(0, |op| matches!(op, Op::Lanes)) => quote!(#first.and(#second)),
@@ -240,11 +249,12 @@ impl Emitter<'_> {
             Op::Pin => quote!(#first.pinned()),
             Op::Cursor => quote!(__step.ranks(#first, #second)),
             Op::Scan(op) => {
-                let fold = fold_type(*op);
+                let fold = fold_type(*op, false);
                 quote!(#first.scan::<#fold>())
             }
-            Op::Returned(path) => quote!(#first.get_or(#path, __vdsl::Vector::zero(__b))),
-            Op::Argument(path) => quote!(__arguments.get_or(#path, __vdsl::Vector::splat(__b, #first))),
+            Op::Same => quote!(#first),
+            Op::Returned => quote!(__vdsl::or_else(#first, <#ty as __vdsl::Lanes>::zero::<__B, __N>(__b))),
+            Op::Argument(position) => quote!(__arguments.get_or(#position, __vdsl::Vector::splat(__b, #first))),
             _ => self.method(node, &args),
         }
     }

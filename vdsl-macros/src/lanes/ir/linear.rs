@@ -1,20 +1,20 @@
 //! Integer values as polynomials in the iteration number, which tell how an index moves from lane to lane.
 
-use super::build::hash_of;
 use super::types::Ty;
-use super::{Binary, Id, Op, Program, Rate};
-use crate::collections::Map;
+use super::{Binary, Id, Op, Values};
+use crate::lanes::costs::MAX_PERIOD;
+use std::collections::BTreeMap;
 
 /// Stands for the iteration number in a product.
 const ITERATION: Id = Id(usize::MAX);
 const MAX_TERMS: usize = 12;
 const MAX_DEGREE: usize = 4;
 
-/// A sum of products of uniform values, each taken `as usize`, with wrapping arithmetic. It equals the value that it
+/// A sum of products of values, each taken `as usize`, with wrapping arithmetic. It equals the value that it
 /// describes modulo the range of that value's type, provided that its `casts` lose nothing.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Polynomial {
-    terms: Map<Vec<Id>, i64>,
+    terms: BTreeMap<Vec<Id>, i64>,
     /// Values that were cast to another type on the way, and might have wrapped before that.
     pub casts: Vec<Id>,
 }
@@ -34,8 +34,8 @@ impl Polynomial {
     }
 
     /// `self + scale * other`.
-    fn plus(mut self, other: &Self, scale: i64) -> Self {
-        for (factors, coefficient) in other.terms.entries() {
+    pub fn plus(mut self, other: &Self, scale: i64) -> Self {
+        for (factors, coefficient) in &other.terms {
             self.add(factors.clone(), coefficient.wrapping_mul(scale));
         }
         for cast in &other.casts {
@@ -48,8 +48,8 @@ impl Polynomial {
 
     fn times(&self, other: &Self) -> Self {
         let mut product = Self::default().plus(self, 0).plus(other, 0);
-        for (a, x) in self.terms.entries() {
-            for (b, y) in other.terms.entries() {
+        for (a, x) in &self.terms {
+            for (b, y) in &other.terms {
                 let mut factors = a.clone();
                 for factor in b {
                     let (Ok(position) | Err(position)) = factors.binary_search(factor);
@@ -63,14 +63,14 @@ impl Polynomial {
 
     fn is_simple(&self) -> bool {
         let linear = |factors: &Vec<Id>| factors.iter().filter(|&&factor| factor == ITERATION).count() <= 1;
-        let terms = self.terms.entries();
+        let terms = &self.terms;
         terms.len() <= MAX_TERMS && terms.iter().all(|(factors, _)| factors.len() <= MAX_DEGREE && linear(factors))
     }
 
     /// What the value grows by from one iteration to the next.
     pub fn stride(&self) -> Self {
         let mut stride = Self::default();
-        for (factors, coefficient) in self.terms.entries() {
+        for (factors, coefficient) in &self.terms {
             if let [rest @ .., ITERATION] = &factors[..] {
                 stride.add(rest.to_vec(), *coefficient);
             }
@@ -81,7 +81,7 @@ impl Polynomial {
     /// The value in iteration 0.
     pub fn base(&self) -> Self {
         let mut base = Self::default();
-        for (factors, coefficient) in self.terms.entries() {
+        for (factors, coefficient) in &self.terms {
             if !factors.contains(&ITERATION) {
                 base.add(factors.clone(), *coefficient);
             }
@@ -98,80 +98,102 @@ impl Polynomial {
     }
 
     pub fn as_constant(&self) -> Option<i64> {
-        self.terms.entries().iter().all(|(factors, _)| factors.is_empty()).then(|| self.offset())
+        self.terms.iter().all(|(factors, _)| factors.is_empty()).then(|| self.offset())
     }
 
     /// The one value that this is.
     pub fn as_value(&self) -> Option<Id> {
-        match self.terms.entries() {
-            [(factors, 1)] if factors.len() == 1 => Some(factors[0]),
-            _ => None,
-        }
+        let (factors, coefficient) = self.terms.first_key_value()?;
+        (self.terms.len() == 1 && factors.len() == 1 && *coefficient == 1 && !self.moves()).then(|| factors[0])
     }
 
-    pub fn is_invariant(&self, program: &Program) -> bool {
-        let is_invariant = |&factor: &Id| factor == ITERATION || program.rate(factor) == Rate::Invariant;
-        self.terms.entries().iter().all(|(factors, _)| factors.iter().all(is_invariant))
+    /// Whether it has the iteration number in it.
+    pub fn moves(&self) -> bool {
+        self.terms.keys().any(|factors| factors.contains(&ITERATION))
     }
 
-    pub fn hash(&self, program: &Program) -> u64 {
-        let factor = |&factor: &Id| if factor == ITERATION { 1 } else { program[factor].hash };
-        let product = |factors: &Vec<Id>| factors.iter().map(factor).fold(0, u64::wrapping_add);
-        self.terms.entries().iter().map(|(factors, c)| hash_of((product(factors), c))).fold(0, u64::wrapping_add)
+    /// The terms other than the constant one. The factor `None` is the iteration number.
+    pub fn products(&self) -> impl Iterator<Item = (Vec<Option<Id>>, i64)> {
+        let terms = self.terms.iter().filter(|(factors, _)| !factors.is_empty());
+        terms.map(|(factors, c)| (factors.iter().map(|&factor| (factor != ITERATION).then_some(factor)).collect(), *c))
+    }
+
+    /// Whether every factor but the iteration number passes the test.
+    pub fn is_made_of(&self, test: &dyn Fn(Id) -> bool) -> bool {
+        self.terms.keys().flatten().all(|&factor| factor == ITERATION || test(factor))
+    }
+
+    /// Whether it grows by one from each iteration to the next, and has been through no cast.
+    pub fn is_unit(&self) -> bool {
+        self.stride().as_constant() == Some(1) && self.casts.is_empty()
     }
 }
 
-impl Program {
-    /// `None` for a varying value that is not linear in the iteration number.
-    pub fn polynomial(&mut self, id: Id) -> Option<Polynomial> {
-        // In order of creation, so that a long chain of operands needs no deep recursion.
-        for earlier in self.polynomials.len()..=id.0 {
-            let earlier = Id(earlier);
-            let whole = (self.rate(earlier) != Rate::Varying).then(|| Polynomial::term(vec![earlier], 1));
-            let polynomial = self.expand(earlier).filter(Polynomial::is_simple).or(whole);
-            self.polynomials.push(polynomial);
-        }
-        self.polynomials[id.0].clone()
+/// The polynomials of a flow's or a program's values. A value that has none is its own factor.
+#[derive(Default)]
+pub struct Polynomials {
+    known: Vec<Polynomial>,
+    /// For the first values, an earlier one that each is certainly equal to.
+    equal: Vec<Id>,
+}
+
+impl Polynomials {
+    pub fn identifying(equal: Vec<Id>) -> Self {
+        Self { known: Vec::new(), equal }
     }
 
-    fn expand(&self, id: Id) -> Option<Polynomial> {
-        let node = &self[id];
-        let arg = |k: usize| self.polynomials[node.args[k].0].clone();
-        Some(match node.op {
-            Op::Integer(value) => Polynomial::term(Vec::new(), value as i64),
-            Op::Counter => Polynomial::term(vec![ITERATION], 1).plus(&self.exact(node.args[0]), 1),
+    pub fn of(&mut self, values: &dyn Values, id: Id) -> &Polynomial {
+        // In order of creation, so that a long chain of operands needs no deep recursion.
+        for earlier in (self.known.len()..=id.0).map(Id) {
+            let polynomial = self.expand(values, earlier).filter(Polynomial::is_simple);
+            self.known.push(polynomial.unwrap_or_else(|| self.exact(values, earlier)));
+        }
+        &self.known[id.0]
+    }
+
+    /// The value of a `usize` that is known at compile time.
+    pub fn constant(&mut self, values: &dyn Values, id: Id) -> Option<u64> {
+        let polynomial = self.of(values, id);
+        polynomial.as_constant().filter(|_| polynomial.casts.is_empty()).map(|constant| constant as u64)
+    }
+
+    fn expand(&self, values: &dyn Values, id: Id) -> Option<Polynomial> {
+        let args = values.args(id);
+        let arg = |k: usize| self.known.get(args[k].0).cloned();
+        Some(match values.op(id) {
+            Op::Counter { .. } => Polynomial::term(vec![ITERATION], 1).plus(&self.exact(values, args[0]), 1),
+            Op::Iteration => Polynomial::term(vec![ITERATION], 1),
             Op::Splat => arg(0)?,
             Op::Neg => Polynomial::default().plus(&arg(0)?, -1),
-            Op::Binary(Binary::Add) => arg(0)?.plus(&arg(1)?, 1),
+            Op::Binary(Binary::Add) | Op::InChunk => arg(0)?.plus(&arg(1)?, 1),
             Op::Binary(Binary::Sub) => arg(0)?.plus(&arg(1)?, -1),
             Op::Binary(Binary::Mul) => arg(0)?.times(&arg(1)?),
-            Op::Binary(Binary::Shl) => match self[node.args[1]].op {
+            Op::Binary(Binary::Shl) => match values.op(args[1]) {
                 Op::Integer(count @ 0..8) => Polynomial::default().plus(&arg(0)?, 1 << count),
                 _ => return None,
             },
-            Op::Cast | Op::Ramp(_)
-                if !self.types.is_float(node.repr.ty) && self.types.primitive(node.repr.ty).is_some() =>
-            {
-                self.expand_cast(*node.args.last()?)?
-            }
+            Op::Cast if values.types().is_integer(values.ty(id)) => self.expand_cast(values, args[0], values.ty(id))?,
             _ => return None,
         })
     }
 
-    /// A uniform value `as usize`, with nothing left to wrap.
-    fn exact(&self, id: Id) -> Polynomial {
-        match self[id].op {
+    /// A value `as usize`, with nothing left to wrap.
+    fn exact(&self, values: &dyn Values, id: Id) -> Polynomial {
+        match *values.op(id) {
             Op::Integer(value) => Polynomial::term(Vec::new(), value as i64),
-            _ => Polynomial::term(vec![id], 1),
+            _ => Polynomial::term(vec![self.equal.get(id.0).copied().unwrap_or(id)], 1),
         }
     }
 
-    fn expand_cast(&self, source: Id) -> Option<Polynomial> {
-        let (mut polynomial, node) = (self.polynomials[source.0].clone()?, &self[source]);
-        match (&node.op, self.types.bytes(node.repr.ty)) {
-            (Op::Integer(_) | Op::Counter, _) => {}
-            _ if node.repr.rate != Rate::Varying => return None,
+    fn expand_cast(&self, values: &dyn Values, source: Id, to: Ty) -> Option<Polynomial> {
+        let (mut polynomial, types, ty) = (self.known.get(source.0)?.clone(), values.types(), values.ty(source));
+        match (values.op(source), types.bytes(ty)) {
+            (Op::Integer(_) | Op::Counter { wraps: false }, _) => {}
+            _ if !polynomial.moves() => return None,
             (_, Some(8)) => {}
+            // A `usize` may have wrapped at 32 bits.
+            _ if types.same(ty, Ty::USIZE) && types.bytes(to) == Some(8) => return None,
+            _ if types.same(ty, Ty::USIZE) => {}
             // An index this narrow, or one that is scrambled by a large factor, is meant to wrap.
             (_, Some(1 | 2)) => return None,
             _ if polynomial.stride().as_constant()?.unsigned_abs() > 64 => return None,
@@ -179,25 +201,18 @@ impl Program {
         }
         Some(polynomial)
     }
+}
 
-    /// The value of a `usize` that is known at compile time.
-    pub fn constant(&mut self, id: Id) -> Option<i64> {
-        let polynomial = self.polynomial(id)?;
-        polynomial.as_constant().filter(|_| polynomial.casts.is_empty() && self.rate(id) != Rate::Varying)
-    }
+/// `i` and `K`, if this is `i / K` or the same as a shift, for a small `K`.
+pub fn as_quotient(values: &dyn Values, id: Id) -> Option<(Id, usize)> {
+    let shifted = values.with_literal(id, Binary::Shr).filter(|(_, count)| (0..8).contains(count));
+    let (dividend, divisor) = values.with_literal(id, Binary::Div).or(shifted.map(|(a, count)| (a, 1 << count)))?;
+    (2..=MAX_PERIOD).contains(&divisor).then_some((dividend, divisor as usize))
+}
 
-    /// Computes a polynomial as a `usize`, for the first lane of the step.
-    pub fn evaluate(&mut self, polynomial: &Polynomial) -> Id {
-        let mut sum = self.integer(polynomial.offset() as i128, Ty::USIZE);
-        for &(ref factors, coefficient) in polynomial.terms.entries().iter().filter(|(factors, _)| !factors.is_empty())
-        {
-            let mut product = self.integer(coefficient as i128, Ty::USIZE);
-            for &factor in factors {
-                let factor = if factor == ITERATION { self.iteration() } else { self.cast(factor, Ty::USIZE) };
-                product = self.binary(Binary::Mul, product, factor);
-            }
-            sum = self.binary(Binary::Add, sum, product);
-        }
-        sum
-    }
+/// `i` and `K`, if this is `i % K` for a small `K`, or with `true`, `i & (K - 1)`.
+pub fn as_remainder(values: &dyn Values, id: Id) -> Option<(Id, usize, bool)> {
+    let masked = values.with_literal(id, Binary::And).filter(|&(_, mask)| mask & (mask + 1) == 0);
+    let (dividend, period) = values.with_literal(id, Binary::Rem).or(masked.map(|(a, mask)| (a, mask + 1)))?;
+    (2..=MAX_PERIOD).contains(&period).then_some((dividend, period as usize, masked.is_some()))
 }

@@ -1,10 +1,11 @@
-//! Places outside the loop, and when two of them can overlap.
+//! Places outside the loop.
 
-use super::{Id, Program, Rate};
-use crate::collections::Collect;
+use super::{Id, Visit};
 use proc_macro2::{Span, TokenStream};
+use quote::ToTokens;
 use std::rc::Rc;
-use syn::{Member, Type};
+use syn::ext::IdentExt;
+use syn::{GenericArgument, Member, PathArguments, Type};
 
 #[derive(Clone)]
 pub struct Place {
@@ -17,11 +18,29 @@ pub struct Place {
 /// A variable, constant or static.
 pub struct Root {
     pub tokens: TokenStream,
-    /// Its name, with its hygiene.
+    /// Its name, with a variable's hygiene.
     pub name: String,
-    /// Whether it is named as constants are.
-    pub constant: bool,
+    pub kind: RootKind,
+    /// A hint, which whoever relies on it must have rustc prove.
     pub written_type: Option<Type>,
+}
+
+/// How a root is named. Nothing that a wrong guess could break goes unchecked by rustc.
+#[derive(Clone, Copy, PartialEq)]
+pub enum RootKind {
+    Variable,
+    /// In capitals, by a path that can be a const generic argument.
+    Constant,
+    /// In capitals, after a type.
+    Associated,
+    /// In camel case, as a unit struct or a variant is.
+    Variant,
+}
+
+impl RootKind {
+    pub fn is_in_capitals(self) -> bool {
+        matches!(self, RootKind::Constant | RootKind::Associated)
+    }
 }
 
 #[derive(Clone, PartialEq)]
@@ -29,11 +48,20 @@ pub enum Projection {
     Field(Member),
     Deref,
     Index(Id),
-    /// A leaf of a value whose type the macro cannot see. See the runtime's `Whole`.
-    Leaf(usize),
+}
+
+pub fn member_name(member: &Member) -> String {
+    match member {
+        Member::Named(name) => name.unraw().to_string(),
+        Member::Unnamed(position) => position.index.to_string(),
+    }
 }
 
 impl Place {
+    pub fn new(root: Rc<Root>, tokens: TokenStream) -> Self {
+        Self { root, path: Vec::new(), tokens }
+    }
+
     pub fn span(&self) -> Span {
         syn::spanned::Spanned::span(&self.tokens)
     }
@@ -42,92 +70,83 @@ impl Place {
         Place { path: self.path[..len].to_vec(), ..self.clone() }
     }
 
+    pub fn extended(mut self, step: Projection, at: &dyn ToTokens) -> Place {
+        self.path.push(step);
+        Place { tokens: at.to_token_stream(), ..self }
+    }
+
     pub fn indices(&self) -> Vec<Id> {
         indices(&self.path)
+    }
+
+    pub fn visit(&mut self, visit: Visit) {
+        for step in &mut self.path {
+            if let Projection::Index(index) = step {
+                visit(index);
+            }
+        }
+    }
+
+    /// The place without the values of its indices. All places of one origin have one type.
+    pub fn origin(&self) -> String {
+        self.path.iter().fold(self.root.name.clone(), |origin, step| match step {
+            Projection::Field(member) => format!("{origin}.{}", member_name(member)),
+            Projection::Deref => origin + "*",
+            Projection::Index(_) => origin + "[]",
+        })
+    }
+
+    /// Whether one of the two lies inside the other for some values of their indices.
+    pub fn may_meet(&self, other: &Place) -> bool {
+        let is_step = |step: &&Projection| **step != Projection::Deref;
+        let mut steps = self.path.iter().filter(is_step).zip(other.path.iter().filter(is_step));
+        self.root.name == other.root.name
+            && steps.all(|pair| !matches!(pair, (Projection::Field(a), Projection::Field(b)) if member_name(a) != member_name(b)))
+    }
+
+    /// What the kernel's text suggests that its type is.
+    pub fn written_type(&self) -> Option<&Type> {
+        self.path.iter().try_fold(self.root.written_type.as_ref()?, |ty, step| match (step, pointee(ty)) {
+            (Projection::Deref, ty) => Some(ty),
+            (Projection::Index(_), ty) => element_type(ty),
+            (Projection::Field(Member::Unnamed(position)), Type::Tuple(tuple)) => {
+                tuple.elems.get(position.index as usize)
+            }
+            _ => None,
+        })
     }
 }
 
 pub fn indices(path: &[Projection]) -> Vec<Id> {
-    path.iter().filter_map(|step| if let Projection::Index(index) = step { Some(*index) } else { None }).collect_vec()
+    path.iter().filter_map(|step| if let Projection::Index(index) = step { Some(*index) } else { None }).collect()
 }
 
-/// What identifies the invariant part of a place, from one lowering of the loop to the next.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct PlaceKey(Vec<Segment>);
-
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-enum Segment {
-    Name(String),
-    /// The hash of an index less its constant, and that constant.
-    Index(u64, i64),
-}
-
-impl PlaceKey {
-    fn first_difference<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (&'a Segment, &'a Segment)> {
-        self.0.iter().zip(&other.0).filter(|(a, b)| a != b)
-    }
-
-    pub fn may_overlap(&self, other: &Self) -> bool {
-        !self.first_difference(other).any(|pair| match pair {
-            (Segment::Index(a, _), Segment::Index(b, _)) => a == b,
-            (a, b) => matches!((a, b), (Segment::Name(_), Segment::Name(_))),
-        })
-    }
-
-    /// Whether the other place could be this one, or lie inside it.
-    pub fn contains(&self, other: &Self) -> bool {
-        self.0.len() <= other.0.len() && self.may_overlap(other)
-    }
-
-    /// Whether the two can be borrowed at once: they part at a field, or by a constant in their first index.
-    pub fn borrows_apart(&self, other: &Self) -> bool {
-        let mut indices = 0;
-        for pair in self.0.iter().zip(&other.0) {
-            match pair {
-                (Segment::Name(a), Segment::Name(b)) if a != b => return indices <= 1,
-                (Segment::Name(_), Segment::Name(_)) => {}
-                (Segment::Index(a, x), Segment::Index(b, y)) if a == b && x != y => return indices == 0,
-                (a, b) if a == b => indices += 1,
-                _ => break,
-            }
-        }
-        false
+/// The type behind any references.
+pub fn referent(ty: &Type) -> &Type {
+    match ty {
+        Type::Reference(reference) => referent(&reference.elem),
+        Type::Paren(inner) => referent(&inner.elem),
+        Type::Group(inner) => referent(&inner.elem),
+        _ => ty,
     }
 }
 
-impl Program {
-    /// The position of the first index that is not invariant.
-    pub fn first_dynamic(&self, path: &[Projection]) -> Option<usize> {
-        path.iter().position(|step| matches!(step, Projection::Index(index) if self.rate(*index) != Rate::Invariant))
-    }
+/// The type behind any references and boxes.
+fn pointee(ty: &Type) -> &Type {
+    argument_of(referent(ty), "Box").map_or(referent(ty), pointee)
+}
 
-    pub fn key(&mut self, place: &Place) -> PlaceKey {
-        let invariant = &place.path[..self.first_dynamic(&place.path).unwrap_or(place.path.len())];
-        let mut key = self.path_key(invariant);
-        key.0.insert(0, Segment::Name(place.root.name.clone()));
-        key
+pub fn element_type(ty: &Type) -> Option<&Type> {
+    match pointee(ty) {
+        Type::Slice(slice) => Some(&slice.elem),
+        Type::Array(array) => Some(&array.elem),
+        other => argument_of(other, "Vec"),
     }
+}
 
-    /// The key of a part of an element. A tuple's field is also its leaf of that number.
-    pub fn part_key(&mut self, path: &[Projection]) -> PlaceKey {
-        let steps = path.iter().map(|step| match step {
-            Projection::Field(Member::Unnamed(position)) => Projection::Leaf(position.index as usize),
-            other => other.clone(),
-        });
-        self.path_key(&steps.collect_vec())
-    }
-
-    fn path_key(&mut self, path: &[Projection]) -> PlaceKey {
-        let segments = path.iter().filter_map(|step| match step {
-            Projection::Field(Member::Named(name)) => Some(Segment::Name(syn::ext::IdentExt::unraw(name).to_string())),
-            Projection::Field(Member::Unnamed(position)) => Some(Segment::Name(position.index.to_string())),
-            Projection::Deref => None,
-            Projection::Leaf(k) => Some(Segment::Index(0, *k as i64)),
-            Projection::Index(index) => Some(match self.polynomial(*index) {
-                Some(sum) => Segment::Index(sum.with_offset(0).hash(self), sum.offset()),
-                None => Segment::Index(index.0 as u64, 0),
-            }),
-        });
-        PlaceKey(segments.collect_vec())
-    }
+fn argument_of<'a>(ty: &'a Type, name: &str) -> Option<&'a Type> {
+    let Type::Path(path) = ty else { return None };
+    let last = path.path.segments.last().filter(|last| last.ident == name)?;
+    let PathArguments::AngleBracketed(arguments) = &last.arguments else { return None };
+    if let GenericArgument::Type(argument) = arguments.args.first()? { Some(argument) } else { None }
 }

@@ -1,7 +1,7 @@
 //! Which values must have the same type, and where rustc can be asked what it is.
 
-use super::Id;
-use crate::collections::Collect;
+use super::{Id, Site};
+use proc_macro2::Span;
 
 /// A type variable.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
@@ -24,17 +24,30 @@ impl Ty {
 /// What determines a set of types. Later variants are preferred.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Anchor {
-    /// The lane width of a mask, which may be anything.
+    /// The lane width of a mask, or the type of a value that no lane has, which may be anything.
     Free,
     Pending,
-    /// An expression of the scalar form, by address.
-    Expr(usize),
+    /// It is the part of a [`Containment`].
+    Contained,
+    /// One of the program's `measured` places.
+    Measured(usize),
+    /// An expression of the scalar form.
+    Expr(Site),
     Input(Id),
     /// The elements of a slice.
     Slice(usize),
-    /// The lanes that a part of an element holds.
+    /// What a part of an element holds.
     Part(usize),
     Primitive(&'static str),
+}
+
+/// One type is that of a tuple's field, or with `None`, of an array's elements.
+#[derive(Clone, Copy)]
+pub struct Containment {
+    pub whole: Ty,
+    pub field: Option<usize>,
+    pub part: Ty,
+    pub span: Span,
 }
 
 /// A union-find over type variables.
@@ -42,6 +55,9 @@ pub enum Anchor {
 pub struct Types {
     parents: Vec<Ty>,
     anchors: Vec<Anchor>,
+    /// Whether the loop computes with the type, which makes it a number or a `bool`.
+    lanes: Vec<bool>,
+    pub containments: Vec<Containment>,
     /// Whether two different primitives had to be the same, which rustc will report in the scalar form.
     pub conflict: bool,
 }
@@ -49,8 +65,10 @@ pub struct Types {
 impl Default for Types {
     fn default() -> Self {
         Self {
-            parents: (0..PRIMITIVES.len()).map(Ty).collect_vec(),
+            parents: (0..PRIMITIVES.len()).map(Ty).collect(),
             anchors: PRIMITIVES.map(Anchor::Primitive).into(),
+            lanes: vec![true; PRIMITIVES.len()],
+            containments: Vec::new(),
             conflict: false,
         }
     }
@@ -60,6 +78,7 @@ impl Types {
     pub fn fresh(&mut self, anchor: Anchor) -> Ty {
         self.parents.push(Ty(self.parents.len()));
         self.anchors.push(anchor);
+        self.lanes.push(false);
         Ty(self.parents.len() - 1)
     }
 
@@ -78,12 +97,20 @@ impl Types {
         self.anchors[self.root(ty).0]
     }
 
-    /// Gives the set this anchor if it has none.
+    /// Gives the set this anchor, unless it has a better one.
     pub fn offer(&mut self, ty: Ty, anchor: Anchor) {
         let root = self.root(ty);
-        if self.anchors[root.0] == Anchor::Pending {
-            self.anchors[root.0] = anchor;
-        }
+        self.anchors[root.0] = self.anchors[root.0].max(anchor);
+    }
+
+    pub fn expect_lane(&mut self, ty: Ty) {
+        let root = self.root(ty);
+        self.lanes[root.0] = true;
+    }
+
+    /// Otherwise the loop only moves or compares its values, or takes them apart, and rustc knows what they are.
+    pub fn is_lane(&self, ty: Ty) -> bool {
+        self.lanes[self.root(ty).0] || self.anchor(ty) == Anchor::Free
     }
 
     pub fn unify(&mut self, a: Ty, b: Ty) {
@@ -93,6 +120,32 @@ impl Types {
         self.conflict |= kept != merged && merged.0 < PRIMITIVES.len();
         self.parents[merged.0] = kept;
         self.anchors[kept.0] = self.anchors[a.0].max(self.anchors[b.0]);
+        self.lanes[kept.0] |= self.lanes[merged.0];
+    }
+
+    pub fn part(&mut self, whole: Ty, field: Option<usize>, span: Span) -> Ty {
+        let known = self.containments.iter().find(|known| known.field == field && self.same(known.whole, whole));
+        known.map(|known| known.part).unwrap_or_else(|| {
+            let part = self.fresh(Anchor::Contained);
+            self.containments.push(Containment { whole, field, part, span });
+            part
+        })
+    }
+
+    /// Unifies the parts of types that have become one.
+    pub fn merge_containments(&mut self) {
+        let mut pending = std::mem::take(&mut self.containments);
+        while let Some(next) = pending.pop() {
+            let twin = |known: &&Containment| known.field == next.field && self.same(known.whole, next.whole);
+            match self.containments.iter().find(twin).map(|known| known.part) {
+                Some(part) if self.same(part, next.part) => {}
+                Some(part) => {
+                    self.unify(part, next.part);
+                    pending.append(&mut self.containments);
+                }
+                None => self.containments.push(next),
+            }
+        }
     }
 
     pub fn same(&self, a: Ty, b: Ty) -> bool {
@@ -107,19 +160,23 @@ impl Types {
         }
     }
 
-    /// The size of a type that the code spells out. Steps run only where `usize` has 8 bytes.
+    /// The size of a type that the code spells out. That of `usize` depends on the platform.
     pub fn bytes(&self, ty: Ty) -> Option<usize> {
-        Some(match self.primitive(ty)? {
-            "bool" => 1,
-            name => name[1..].parse::<usize>().map_or(8, |bits| bits / 8),
-        })
+        match self.primitive(ty)? {
+            "bool" => Some(1),
+            name => name[1..].parse::<usize>().ok().map(|bits| bits / 8),
+        }
     }
 
     pub fn is_float(&self, ty: Ty) -> bool {
         self.primitive(ty).is_some_and(|name| name.starts_with('f'))
     }
 
-    /// The sets that need a type parameter.
+    pub fn is_integer(&self, ty: Ty) -> bool {
+        self.primitive(ty).is_some_and(|name| name.starts_with(['u', 'i']))
+    }
+
+    /// The sets that rustc has to find the type of.
     pub fn inferred(&self) -> impl Iterator<Item = (Ty, Anchor)> {
         let roots = (0..self.parents.len()).map(Ty).filter(|&ty| self.parents[ty.0] == ty);
         let anchored = roots.map(|ty| (ty, self.anchors[ty.0]));

@@ -1,7 +1,6 @@
 //! How a step uses memory and what can stop it, which decides the kinds of run that it can be part of.
 
 use super::*;
-use crate::collections::Collect;
 
 #[derive(Default)]
 pub struct Usage {
@@ -26,16 +25,31 @@ pub struct WindowUsage {
     anchored: bool,
     pub loads_parts: bool,
     loaded: bool,
+    loads_wholes: bool,
     pub stored: bool,
 }
 
 impl WindowUsage {
     pub fn is_in_place(&self) -> bool {
-        self.loaded && self.stored
+        self.loaded && self.stored && !self.loads_wholes
     }
 }
 
 impl Usage {
+    /// Whether the statement itself gives up the step where the plain loop leaves or panics.
+    pub fn can_stop(&self, p: &Program, statement: &Stmt) -> bool {
+        let is_checked =
+            |address: &Address| !matches!(address.index, Index::Window(window, _) if self.windows[window].contiguous);
+        match statement {
+            Stmt::Let(id) => match &p[*id].op {
+                Op::Load(address) | Op::Row(address) => is_checked(address),
+                op => matches!(op, Op::Call(..)),
+            },
+            Stmt::Check(address, _) => is_checked(address),
+            other => matches!(other, Stmt::Leave { .. }),
+        }
+    }
+
     /// Returns whether the access can give up the step.
     fn access(&mut self, address: &Address, lanes: Id) -> bool {
         match address.index {
@@ -63,7 +77,7 @@ impl Usage {
                 }
             }
             Effect::Update { undoable, .. } => (self.undoes, self.accumulates) = (self.undoes || *undoable, true),
-            Effect::Push(..) | Effect::Latest(..) | Effect::Copy(..) | Effect::SetState(..) => self.accumulates = true,
+            Effect::Push(..) | Effect::Latest(..) | Effect::SetState(..) => self.accumulates = true,
         }
     }
 }
@@ -86,13 +100,14 @@ impl Program {
                 && self.slices[window.slice].lanes.is_some(),
             ..WindowUsage::default()
         });
-        let (mut usage, mut stops) = (Usage { windows: windows.collect_vec(), ..Usage::default() }, 0);
-        self.walk(&self.block, &mut |statement| match statement {
+        let (mut usage, mut stops) = (Usage { windows: windows.collect(), ..Usage::default() }, 0);
+        walk(&self.block, &mut |statement| match statement {
             Stmt::Let(id) => match &self[*id].op {
                 Op::Load(address) | Op::Row(address) => {
                     stops += usage.access(address, self[*id].args[0]) as usize;
                     if let Index::Window(window, _) = address.index {
                         usage.windows[window].loaded = true;
+                        usage.windows[window].loads_wholes |= !self.types.is_lane(self.ty(*id));
                         usage.windows[window].loads_parts |= address.part.is_some();
                     } else if let Source::Slice(slice) = address.source {
                         usage.accumulates |= self.slices[slice].written;
@@ -108,12 +123,13 @@ impl Program {
             Stmt::Loop(_) => stops += 2,
             Stmt::Reduce { .. } => usage.accumulates = true,
             Stmt::Effect(effect, lanes) => usage.effect(effect, *lanes),
-            Stmt::Hole(_) | Stmt::Set(..) | Stmt::If(..) | Stmt::BreakUnless(_) => {}
+            Stmt::Wait(_) | Stmt::Set(..) | Stmt::If(..) | Stmt::BreakUnless(_) => {}
         });
         for (window, used) in self.windows.iter().zip(&usage.windows) {
             usage.has_edges |= !(window.always && used.anchored) || matches!(window.stride, Stride::Named(_));
             // Only a contiguous window keeps what a repeated iteration loads.
-            usage.accumulates |= self.slices[window.slice].written && used.loaded && !(used.contiguous && used.stored);
+            usage.accumulates |=
+                self.slices[window.slice].written && used.loaded && !(used.contiguous && used.is_in_place());
         }
         // The scalar form may have changed anything since the iterations before a resumed run.
         usage.accumulates |= self.speculates;

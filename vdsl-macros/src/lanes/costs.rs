@@ -1,0 +1,40 @@
+//! The thresholds and weights by which the macro chooses between ways to run a loop. Those that need types are in the
+//! runtime's `plan`.
+
+/// From this many operations on, testing whether any lane needs an arm costs less than the arm.
+pub const WORTH_SKIPPING: usize = 24;
+/// What a division or a square root counts for in that.
+pub const SLOW_OPERATION: usize = WORTH_SKIPPING / 3;
+
+/// A loop with literal bounds is unrolled up to this many trips, and further only if a store needs it.
+pub const ALWAYS_UNROLLED: usize = 16;
+/// The most copies that a nest of unrolled loops makes.
+pub const MAX_UNROLLED: usize = 64;
+/// The most statements that a loop is unrolled to because a store needs it.
+pub const MAX_UNROLLED_STATEMENTS: usize = 1 << 15;
+/// The copies of a loop whose count is a constant that the macro cannot see.
+pub const UNSEEN_UNROLLED: usize = 8;
+/// The most elements of an array that is held as a value for each. Longer ones are held as one value.
+pub const MAX_APART: usize = 32;
+
+/// The largest `K` for which `x[i / K]` is loaded and repeated, and `i % K` comes from a table.
+pub const MAX_PERIOD: i128 = 64;
+/// The largest stride that has a window of records.
+pub const MAX_WINDOW_STRIDE: i64 = 65536;
+
+/// How many operations each of these counts for in a body's size.
+pub mod weight {
+    pub const MATH: usize = 4;
+    pub const GATHER: usize = 12;
+    pub const SHUFFLED: usize = 2;
+}
+
+/// What it takes to make up for an access that goes one lane at a time, in halves of an operation.
+pub mod lanewise {
+    pub const OPERATION: usize = 2;
+    pub const LOAD: usize = 1;
+    pub const STORE: usize = 4;
+    /// Added where the scalar form steps a pointer, and vectors multiply 64-bit lanes.
+    pub const MULTIPLIED_INDEX: usize = 6;
+    pub const STEPPED_INDEX: usize = 2;
+}

@@ -1,0 +1,91 @@
+//! The checks with which rustc confirms what the passes have assumed.
+
+use super::Emitter;
+use super::place::{may_be_lazy, type_of, unindexed};
+use crate::lanes::ir::flow::Proof;
+use crate::lanes::ir::place::{Place, Projection, RootKind, member_name};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{quote, quote_spanned};
+
+/// The check that a field is its owner's own. See the runtime's `pointers`.
+pub struct FieldCheck {
+    /// The owner's witness.
+    pub owner: TokenStream,
+    /// The method call that checks such a witness.
+    pub probe: TokenStream,
+    /// The hygienic name of the one variable that `owner` needs, if it borrows no slice of the loop's.
+    pub variable: Option<String>,
+}
+
+/// Puts statements where the borrow checker does not look. A closure around them still captures what they name.
+pub fn never_run(statements: TokenStream) -> TokenStream {
+    if statements.is_empty() {
+        return statements;
+    }
+    quote!(#[allow(unreachable_code)] if false { ::core::unreachable!(); #statements })
+}
+
+/// The witness of what a type's references and smart pointers lead to.
+pub fn pointee(witness: TokenStream, may_be_lazy: bool) -> TokenStream {
+    let lazy = may_be_lazy.then(|| quote!(.__vdsl_lazy()));
+    quote!(#witness #lazy.__vdsl_pointee().__vdsl_pointee().__vdsl_pointee().__vdsl_pointee())
+}
+
+/// The other name that a vector has for a lane.
+fn alias(field: &str) -> Option<&'static str> {
+    ["r", "g", "b", "a"].into_iter().zip(["x", "y", "z", "w"]).find(|(own, _)| *own == field).map(|(_, other)| other)
+}
+
+impl Emitter<'_> {
+    pub fn proofs(&self) -> TokenStream {
+        let (mut code, mut dead) = (TokenStream::new(), TokenStream::new());
+        for proof in &self.p.proofs {
+            match proof {
+                Proof::Code(statement) => code.extend(statement.clone()),
+                Proof::Field(_) => {}
+                Proof::Shape(place, pattern) => {
+                    let place = unindexed(place);
+                    dead.extend(quote!(let #pattern = #place;));
+                }
+                Proof::Short(ty, copies, span) => {
+                    let witness = self.witness(*ty);
+                    code.extend(quote_spanned!(*span=> __vdsl::at_most::<#copies, _>(#witness);));
+                }
+                Proof::Integer(ty, check, span) => {
+                    let (witness, check, sample) =
+                        (self.witness(*ty), Ident::new(check, *span), Ident::new("__sample", *span));
+                    code.extend(quote_spanned!(*span=> let #sample = #witness.zero(); __vdsl::plain::#check(#sample);));
+                }
+            }
+        }
+        code.extend(never_run(dead));
+        code
+    }
+
+    pub fn field_checks(&self) -> Vec<FieldCheck> {
+        let fields: Vec<&Place> = self
+            .p
+            .proofs
+            .iter()
+            .filter_map(|proof| if let Proof::Field(place) = proof { Some(place) } else { None })
+            .collect();
+        let checks = fields.iter().filter_map(|place| {
+            let (Projection::Field(member), path) = place.path.split_last()? else { return None };
+            let (owner, reference) = (place.prefix(path.len()), super::hidden("owner", 0));
+            let twin = alias(&member_name(member)).map(|other| format!("{}.{other}", owner.origin()));
+            // The closure is the macro's own, whose edition captures by field. In a tuple, rustc does not offer to call it.
+            let (span, mention) =
+                (Span::mixed_site().located_at(place.span()), quote_spanned!(place.span()=> (*#reference).#member));
+            let mut probe = quote_spanned!(span=> .__vdsl_has_field(|#reference| (move || { let _ = #mention; },)));
+            if fields.iter().any(|other| Some(other.origin()) == twin)
+                && self.p.written().any(|written| written.may_meet(&owner))
+            {
+                probe = quote_spanned!(span=> .__vdsl_has_alias(()));
+            }
+            let is_variable = place.root.kind == RootKind::Variable && owner.indices().is_empty();
+            let owner = pointee(type_of(&owner), path.is_empty() && may_be_lazy(place));
+            Some(FieldCheck { owner, probe, variable: is_variable.then(|| place.root.name.clone()) })
+        });
+        checks.collect()
+    }
+}

@@ -1,0 +1,297 @@
+//! Expressions and statements.
+
+use super::value::Value;
+use super::{At, Flattener};
+use crate::lanes::costs::MAX_APART;
+use crate::lanes::ir::place::Place;
+use crate::lanes::ir::tree::{Bounds, Constructor, Kind, Literal, Statement};
+use crate::lanes::ir::types::Ty;
+use crate::lanes::ir::{Binary, Compare, Id, Input, Op, Site, Values};
+use crate::syntax::{primitive_name, refuse};
+use quote::quote;
+use syn::{Result, Type};
+
+impl Flattener<'_> {
+    pub(super) fn statements(&mut self, statements: &[Statement]) -> Result<Value> {
+        let mut value = Value::unit();
+        for statement in statements {
+            match statement {
+                _ if self.dead => break,
+                Statement::Let(pattern, init, otherwise) => self.local(pattern, *init, *otherwise)?,
+                Statement::Expr(site, true) => value = self.eval(*site)?,
+                Statement::Expr(site, false) => value = self.eval(*site).map(|_| Value::unit())?,
+                Statement::Item => {}
+            }
+        }
+        Ok(if self.dead { Value::Never } else { value })
+    }
+
+    /// An expression of a lane type.
+    pub(super) fn scalar(&mut self, site: Site) -> Result<Id> {
+        let value = self.eval(site)?;
+        self.leaf(value, &self.at(site))
+    }
+
+    pub(super) fn eval(&mut self, site: Site) -> Result<Value> {
+        let place = self.place(site)?;
+        self.read(place, &self.at(site))
+    }
+
+    /// What an expression names, without reading it.
+    pub(super) fn place(&mut self, site: Site) -> Result<Value> {
+        let (tree, at) = (self.tree, &self.at(site));
+        match &tree[site].kind {
+            _ if self.kept.is_some_and(|(_, kept)| kept == site) => Ok(Value::unit()),
+            Kind::Local(binding) => Ok(self.bindings[binding.0].clone()),
+            Kind::Outer(root) => Ok(Value::place(Place::new(root.clone(), root.tokens.clone()))),
+            Kind::Paren(inner) | Kind::Iterated(inner, _) => self.place(*inner),
+            Kind::Field(base, member) => self.place(*base).and_then(|base| self.field(base, member, at)),
+            Kind::Index(base, index) => {
+                let (base, index) = (self.place(*base)?, self.scalar(*index)?);
+                self.index(base, index, at)
+            }
+            Kind::Slice(base, bounds) => self.place(*base).and_then(|base| self.slice(base, bounds, at)),
+            Kind::Deref(base) => self.place(*base).and_then(|base| self.deref(base, at)),
+            Kind::Block(None, statements) => self.statements(statements),
+            Kind::Block(Some(end), statements) => self.labelled(*end, &mut |f| f.statements(statements), at),
+            Kind::If(condition, then, None, Some(extremum)) => self.extremum(*condition, *then, extremum),
+            Kind::If(condition, then, otherwise, _) => self.if_expr(*condition, *then, *otherwise, site),
+            Kind::Match(value, arms) => self.eval(*value).and_then(|value| self.arms(arms, &value, site)),
+            Kind::Loop(inner) => self.inner_loop(inner, at),
+            Kind::Binary(op, a, b, _) => {
+                let (a, b) = (self.scalar(*a)?, self.scalar(*b)?);
+                Ok(Value::Leaf(self.checked(*op, a, b)))
+            }
+            _ => self.temporary(site),
+        }
+    }
+
+    fn temporary(&mut self, site: Site) -> Result<Value> {
+        let (tree, at) = (self.tree, &self.at(site));
+        Ok(Value::Leaf(match &tree[site].kind {
+            Kind::Literal(literal, ty) => {
+                let ty = ty.unwrap_or_else(|| self.type_at(site));
+                self.literal(*literal, ty)
+            }
+            Kind::Constant(ty) => {
+                let ty = ty.unwrap_or_else(|| self.type_at(site));
+                self.input(Input::Code(tree.source(site)), ty)
+            }
+            Kind::Not(operand) => self.scalar(*operand).map(|operand| self.apply(Op::Not, &[operand]))?,
+            Kind::Neg(operand, _) => self.scalar(*operand).map(|operand| self.apply(Op::Neg, &[operand]))?,
+            Kind::Compare(op, a, b, swapped) => {
+                let (a, b) = (self.eval(*a)?, self.eval(*b)?);
+                self.comparison(*op, [a, b], *swapped, at)?
+            }
+            Kind::And(..) | Kind::Let(..) => self.condition(site)?,
+            Kind::Or(first, second) => {
+                let (first, yes) = (self.scalar(*first)?, self.boolean(true));
+                return self.branch(
+                    first,
+                    &mut |_| Ok(Value::Leaf(yes)),
+                    &mut |f| f.scalar(*second).map(Value::Leaf),
+                    at,
+                );
+            }
+            Kind::Cast(operand, ty) => self.cast(*operand, ty, site)?,
+            // `From` between lane types is lossless, so it is `as`.
+            Kind::Convert(operand, ty) => {
+                let (operand, ty) = (self.scalar(*operand)?, ty.unwrap_or_else(|| self.type_at(site)));
+                self.add(Op::Cast, &[operand], ty)
+            }
+            Kind::Length(slice, is_empty) => {
+                let (len, zero) =
+                    (self.place(*slice).and_then(|value| self.length(value, &self.at(*slice)))?, self.size(0));
+                if *is_empty { self.compare(Compare::Eq, len, zero) } else { len }
+            }
+            Kind::Contains(bounds, item) => {
+                let (bounds, item) = (self.bounds(bounds, &mut Self::scalar)?, self.scalar(*item)?);
+                self.is_within(bounds, item).unwrap_or_else(|| self.boolean(true))
+            }
+            Kind::Call(path, name, arguments) => self.call(path, *name, arguments, site)?,
+            _ => return self.compound(site),
+        }))
+    }
+
+    /// The expressions whose value need not be a number.
+    fn compound(&mut self, site: Site) -> Result<Value> {
+        let (tree, at) = (self.tree, &self.at(site));
+        match &tree[site].kind {
+            Kind::Borrow(target) => {
+                let target = self.place(*target)?;
+                if let Value::Place(spot) = &target {
+                    self.check(&spot.place);
+                }
+                Ok(target.reference())
+            }
+            Kind::Group(constructor, fields, rest) => {
+                let fields = fields.iter().map(|(member, field)| Ok((member.clone(), self.eval(*field)?)));
+                let fields = fields.collect::<Result<_>>()?;
+                Ok(match rest {
+                    Some(rest) => Value::Overlay(Box::new(self.eval(*rest)?), fields),
+                    None => Value::Group(constructor.clone(), fields),
+                })
+            }
+            &Kind::Repeat(element, Some(len @ ..=MAX_APART)) => {
+                Ok(Value::list(Constructor::Array, vec![self.eval(element)?; len]))
+            }
+            Kind::Repeat(element, _) => {
+                let (element, ty) = (self.eval(*element)?, self.type_at(site));
+                let part = self.flow.types.part(ty, None, tree.start(site));
+                let element = self.whole(element, part, at)?;
+                Ok(Value::Leaf(self.add(Op::Repeat, &[element], ty)))
+            }
+            Kind::Assign(target, value) => {
+                self.eval(*value).and_then(|value| self.destructure(*target, value)).map(|()| Value::unit())
+            }
+            Kind::Update { target, terms, .. } => self.update(site, *target, terms).map(|()| Value::unit()),
+            Kind::Push(vec, element) => self.push(*vec, *element).map(|()| Value::unit()),
+            Kind::Method(method) => self.method(method, site),
+            Kind::Jump(label, value) => self.jump(*label, *value, at),
+            Kind::Exit { resumes, .. } => Ok(self.exit(*resumes)),
+            _ => refuse(at, "a lane loop cannot run this kind of expression; move it out of the loop"),
+        }
+    }
+
+    pub(super) fn literal(&mut self, literal: Literal, ty: Ty) -> Id {
+        match literal {
+            Literal::Integer(value) => self.flow.integer(value, ty),
+            Literal::Float(single, double) => self.flow.create(Op::Float(single, double), &[], ty),
+        }
+    }
+
+    pub(super) fn bounds(
+        &mut self,
+        bounds: &Bounds<Site>,
+        eval: &mut dyn FnMut(&mut Self, Site) -> Result<Id>,
+    ) -> Result<Bounds<Id>> {
+        let mut bound = |bound: Option<Site>| bound.map(|bound| eval(self, bound)).transpose();
+        Ok(Bounds { start: bound(bounds.start)?, end: bound(bounds.end)?, inclusive: bounds.inclusive })
+    }
+
+    /// `None` if there are no bounds.
+    pub(super) fn is_within(&mut self, bounds: Bounds<Id>, item: Id) -> Option<Id> {
+        let from = bounds.start.map(|start| self.compare(Compare::Le, start, item));
+        let to =
+            bounds.end.map(|end| self.compare(if bounds.inclusive { Compare::Le } else { Compare::Lt }, item, end));
+        self.both(from, to)
+    }
+
+    /// Of two conditions, each of which is `None` if it always holds.
+    pub(super) fn both(&mut self, a: Option<Id>, b: Option<Id>) -> Option<Id> {
+        a.zip(b).map(|(a, b)| self.binary(Binary::And, a, b)).or(a).or(b)
+    }
+
+    fn slice(&mut self, base: Value, bounds: &Bounds<Site>, at: At) -> Result<Value> {
+        let (len, zero, one) = (self.length(base.clone(), at)?, self.size(0), self.size(1));
+        let bounds = self.bounds(bounds, &mut Self::scalar)?;
+        let (start, mut end) = (bounds.start.unwrap_or(zero), bounds.end.unwrap_or(len));
+        let too_long = self.compare(if bounds.inclusive { Compare::Le } else { Compare::Lt }, len, end);
+        self.leave_if(too_long);
+        if bounds.inclusive {
+            end = self.binary(Binary::Add, end, one);
+        }
+        let backwards = self.compare(Compare::Lt, end, start);
+        self.leave_if(backwards);
+        let count = self.binary(Binary::Sub, end, start);
+        let count = self.cancelled(count);
+        self.view(base, start, count, false, at)
+    }
+
+    /// A `usize` without the terms that cancel out, so that the length of `x[i..i + n]` is `n`.
+    fn cancelled(&mut self, id: Id) -> Id {
+        let polynomial = self.polynomials.of(&self.flow, id).clone();
+        if polynomial.moves() || !polynomial.casts.is_empty() {
+            return id;
+        }
+        let mut sum = self.size(polynomial.offset() as u64);
+        for (factors, coefficient) in polynomial.products() {
+            let coefficient = self.size(coefficient as u64);
+            let product = factors.into_iter().flatten().fold(coefficient, |product, factor| {
+                let factor = self.add(Op::Cast, &[factor], Ty::USIZE);
+                self.binary(Binary::Mul, product, factor)
+            });
+            sum = self.binary(Binary::Add, sum, product);
+        }
+        sum
+    }
+
+    fn cast(&mut self, operand: Site, written: &Type, site: Site) -> Result<Id> {
+        let value = self.eval(operand)?;
+        let ty = primitive_name(written).and_then(|name| Ty::named(&name)).unwrap_or_else(|| self.type_at(site));
+        // It may be an enum or a `char`.
+        if let (Value::Held(_), Some(spot)) = (&value, self.spot(&value))
+            && spot.place.indices().is_empty()
+            && !self.is_assigned(&spot.place)
+            && !matches!(written, Type::Infer(_))
+        {
+            return Ok(self.input(Input::Around(quote!(), spot.place, quote!(as #written)), ty));
+        }
+        let operand = self.leaf(value, &self.at(operand))?;
+        Ok(self.add(Op::Cast, &[operand], ty))
+    }
+
+    pub(super) fn comparison(&mut self, op: Compare, [a, b]: [Value; 2], swapped: bool, at: At) -> Result<Id> {
+        if let Compare::Eq | Compare::Ne = op {
+            let equal = self.equal(a, b, at)?;
+            return Ok(if op == Compare::Eq { equal } else { self.apply(Op::Not, &[equal]) });
+        }
+        let (a, b) = (self.leaf(a, at)?, self.leaf(b, at)?);
+        Ok(if swapped { self.compare(op, b, a) } else { self.compare(op, a, b) })
+    }
+
+    fn equal(&mut self, a: Value, b: Value, at: At) -> Result<Id> {
+        let (group, other) = match (self.contents(a, at)?, self.contents(b, at)?) {
+            (Value::Group(Constructor::Named(_), _) | Value::Overlay(..), _)
+            | (_, Value::Group(Constructor::Named(_), _) | Value::Overlay(..)) => {
+                return refuse(at, "`==` on a struct or an enum could have side effects; compare the fields");
+            }
+            (Value::Group(constructor, items), other) | (other, Value::Group(constructor, items)) => {
+                ((constructor, items), other)
+            }
+            (a, b) => {
+                let (a, b) = (self.leaf(a, at)?, self.leaf(b, at)?);
+                return Ok(self.compare(Compare::Eq, a, b));
+            }
+        };
+        let (constructor, items) = &group;
+        let parts = &mut |f: &mut Self| {
+            let mut all = None;
+            for (k, (member, item)) in items.iter().enumerate() {
+                let index = f.size(k as u64);
+                let part = match constructor {
+                    Constructor::Array => f.index(other.clone(), index, at)?,
+                    _ => f.field(other.clone(), member, at)?,
+                };
+                let equal = f.equal(item.clone(), part, at)?;
+                all = f.both(all, Some(equal));
+            }
+            Ok(all.unwrap_or_else(|| f.boolean(true)))
+        };
+        if !matches!(constructor, Constructor::Array) {
+            return parts(self);
+        }
+        // A slice may have any length.
+        let (len, wanted) = (self.length(other.clone(), at)?, self.size(items.len() as u64));
+        match self.constant(len) {
+            Some(len) if len == items.len() as u64 => parts(self),
+            Some(_) => Ok(self.boolean(false)),
+            None => {
+                let fits = self.compare(Compare::Eq, len, wanted);
+                self.and_then(fits, parts, at)
+            }
+        }
+    }
+
+    /// An operator, with the test for a division that panics.
+    pub(super) fn checked(&mut self, op: Binary, a: Id, b: Id) -> Id {
+        let is_float = |id: Id| matches!(self.flow.op(id), Op::Float(..)) || self.flow.types.is_float(self.flow.ty(id));
+        let harmless =
+            is_float(a) || is_float(b) || self.flow.as_integer(b).is_some_and(|divisor| divisor != 0 && divisor != -1);
+        if op.divides() && !harmless {
+            let panics = self.add(Op::Test("division_panics"), &[a, b], Ty::BOOL);
+            self.leave_if(panics);
+        }
+        self.binary(op, a, b)
+    }
+}

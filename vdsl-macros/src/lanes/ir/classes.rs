@@ -1,0 +1,201 @@
+//! What *classify* finds out about a flow.
+
+use super::linear::Polynomial;
+use super::place::{Place, Projection, member_name};
+use super::{Binary, Id, Label, Rate, Site, Slot, Stride};
+use proc_macro2::TokenStream;
+use std::collections::{BTreeMap, HashSet};
+
+#[derive(Default)]
+pub struct Classes {
+    /// These three are by value.
+    pub rates: Vec<Rate>,
+    pub polynomials: Vec<Polynomial>,
+    pub needed: Vec<bool>,
+    /// The variables that differ between lanes: where they are declared, or inside the loop with this label.
+    pub varying: HashSet<(Slot, Option<Label>)>,
+    /// The loops that lanes can end at different times.
+    pub divergent: HashSet<Label>,
+    /// By value, and for a call by argument.
+    pub accesses: BTreeMap<(Id, usize), Access>,
+    pub roles: BTreeMap<Id, Role>,
+    pub named_strides: Vec<TokenStream>,
+}
+
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub enum Role {
+    /// A store to an element that any iteration might have, of its old value with one operator applied.
+    Update,
+    Reduction(Binary),
+    /// The one addition to a variable that the loop also reads. It `counts` if it adds 1.
+    Running {
+        fold: Binary,
+        counts: bool,
+    },
+    Latest,
+    /// An assignment that goes with the `Best` of an arg-min or arg-max.
+    Payload,
+    Best,
+    Push,
+    /// An assignment by an operator whose order matters.
+    Recurrence,
+    /// The read of the old value in an update or a reduction, which needs none.
+    Absorbed,
+    /// A read after the addition to a running variable.
+    Total(Id),
+    /// A read before that, with how many lists of statements the addition is inside.
+    Cursor(Id, usize),
+}
+
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub enum Use {
+    Load,
+    /// With its site.
+    Store(Site),
+    /// Only to see that it is in bounds.
+    Check,
+    Length,
+    /// Anything inside it may be read.
+    Whole,
+}
+
+pub struct Access {
+    pub place: Place,
+    pub purpose: Use,
+    /// The position in the path of the first index that is not invariant. Without one, the place is a variable.
+    pub moving: Option<usize>,
+    /// Of the path before that.
+    pub key: PlaceKey,
+    /// Of the path after that, if it is invariant.
+    pub part: Option<PlaceKey>,
+    /// The moving index, if that is a line in the iteration number with invariant factors and `part` exists.
+    pub line: Option<Polynomial>,
+    pub own: Option<Own>,
+    /// The positions of the indices that pick a row, and of the one that picks an element of the last.
+    pub rows: Vec<usize>,
+    pub last: usize,
+    pub form: Form,
+    /// Whether it is in an inner loop that is not unrolled.
+    pub repeats: bool,
+    /// Constant conditions under which this copy of an unrolled body does not exist.
+    pub absent_if: Vec<TokenStream>,
+}
+
+/// An element that belongs to one iteration: no other has it under the same index expression.
+#[derive(Clone)]
+pub struct Own {
+    /// The index less its `offset`.
+    pub line: Polynomial,
+    pub offset: i64,
+    pub stride: OwnStride,
+}
+
+#[derive(Clone)]
+pub enum OwnStride {
+    Literal(u64),
+    /// Made of named constants, as an `i128`.
+    Named(TokenStream),
+    /// It is in the iteration's own chunk, whatever its stride and offset.
+    Chunk,
+    /// Known only at run time.
+    Column,
+}
+
+/// How the lanes reach their elements.
+#[derive(Clone)]
+pub enum Form {
+    Uniform,
+    Each,
+    /// By a cursor, which this read gives.
+    Cursor(Id),
+    /// `x[line / divisor]`.
+    Repeated(Polynomial, usize),
+    /// Element `offset` of records that start at the line.
+    Strided {
+        line: Polynomial,
+        stride: Stride,
+        offset: usize,
+    },
+    Stepped(Polynomial),
+}
+
+impl Classes {
+    pub fn varies(&self, id: Id) -> bool {
+        self.rates[id.0] == Rate::Varying
+    }
+
+    pub fn is_invariant(&self, id: Id) -> bool {
+        self.rates[id.0] == Rate::Invariant
+    }
+
+    pub fn access(&self, id: Id) -> Option<&Access> {
+        self.accesses.get(&(id, 0))
+    }
+
+    pub fn role(&self, id: Id) -> Option<Role> {
+        self.roles.get(&id).copied()
+    }
+
+    /// A value as a line in the iteration number, whose factors are the same in all lanes.
+    pub fn line(&self, id: Id) -> Option<&Polynomial> {
+        Some(&self.polynomials[id.0]).filter(|line| line.is_made_of(&|factor| !self.varies(factor)))
+    }
+
+    pub fn key(&self, place: &Place, len: usize) -> PlaceKey {
+        let mut key = self.path_key(&place.path[..len]);
+        key.0.insert(0, Segment::Name(place.root.name.clone()));
+        key
+    }
+
+    pub fn path_key(&self, path: &[Projection]) -> PlaceKey {
+        let segments = path.iter().filter_map(|step| match step {
+            Projection::Field(member) => Some(Segment::Name(member_name(member))),
+            Projection::Deref => None,
+            Projection::Index(index) => {
+                Some(Segment::Index(self.polynomials[index.0].with_offset(0), self.polynomials[index.0].offset()))
+            }
+        });
+        PlaceKey(segments.collect())
+    }
+}
+
+/// What identifies a place whose indices are invariant.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct PlaceKey(Vec<Segment>);
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Segment {
+    Name(String),
+    /// An index less its constant, and that constant.
+    Index(Polynomial, i64),
+}
+
+impl PlaceKey {
+    pub fn may_overlap(&self, other: &Self) -> bool {
+        !self.0.iter().zip(&other.0).any(|pair| match pair {
+            (Segment::Index(a, x), Segment::Index(b, y)) => a == b && x != y,
+            (Segment::Name(a), Segment::Name(b)) => a != b,
+            _ => false,
+        })
+    }
+
+    /// Whether the other place could be this one, or lie inside it.
+    pub fn contains(&self, other: &Self) -> bool {
+        self.0.len() <= other.0.len() && self.may_overlap(other)
+    }
+
+    /// Whether the two can be borrowed at once: they part at a field, or by a constant in their first index.
+    pub fn borrows_apart(&self, other: &Self) -> bool {
+        let mut indices = 0;
+        for pair in self.0.iter().zip(&other.0) {
+            match pair {
+                (Segment::Name(a), Segment::Name(b)) if a != b => return indices <= 1,
+                (Segment::Name(_), Segment::Name(_)) => {}
+                (Segment::Index(a, x), Segment::Index(b, y)) if a == b && x != y => return indices == 0,
+                (a, b) if a == b => indices += 1,
+                _ => break,
+            }
+        }
+        false
+    }
+}

@@ -1,0 +1,323 @@
+//! The operations. The flow and the program share most of them.
+
+use super::flow::{Call, Store};
+use super::place::Place;
+use super::program::Address;
+use super::types::Ty;
+use super::{Id, Visit};
+use proc_macro2::{Ident, Span, TokenStream};
+use std::rc::Rc;
+
+/// A mutable variable of the flow, or of the step, where it starts as zero.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+pub struct Slot(pub usize);
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Binary {
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Rem,
+    And,
+    Or,
+    Xor,
+    Min,
+    Max,
+    Shl,
+    Shr,
+}
+
+impl Binary {
+    /// The operator that a method is another name for.
+    pub fn named(method: &str) -> Option<Binary> {
+        Some(match method {
+            "wrapping_add" => Binary::Add,
+            "wrapping_sub" => Binary::Sub,
+            "wrapping_mul" => Binary::Mul,
+            "wrapping_shl" => Binary::Shl,
+            "wrapping_shr" => Binary::Shr,
+            "min" => Binary::Min,
+            "max" => Binary::Max,
+            _ => return None,
+        })
+    }
+
+    pub fn is_shift(self) -> bool {
+        matches!(self, Binary::Shl | Binary::Shr)
+    }
+
+    pub fn divides(self) -> bool {
+        matches!(self, Binary::Div | Binary::Rem)
+    }
+
+    /// The operator with which iterations that apply this one can be combined in any order.
+    pub fn fold(self) -> Option<Binary> {
+        match self {
+            Binary::Sub => Some(Binary::Add),
+            _ => (!self.is_shift() && !self.divides()).then_some(self),
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Compare {
+    Eq,
+    Ne,
+    Lt,
+    Le,
+}
+
+#[derive(Clone)]
+pub enum Op {
+    /// An integer literal, or 0 or 1 for a `bool`.
+    Integer(i128),
+    /// A float literal's bits as `f32` and as `f64`.
+    Float(u32, u64),
+    /// A value from outside the loop.
+    Input(Input),
+    /// Its argument plus the iteration number. That of a range with no end `wraps`.
+    Counter {
+        wraps: bool,
+    },
+    Get(Slot),
+    /// Its argument.
+    Same,
+    Neg,
+    Not,
+    Binary(Binary),
+    Compare(Compare),
+    /// A condition, and the values for true and for false.
+    Select,
+    Cast,
+    Retype,
+    /// A method of the runtime's `Vector`, whose arguments are vectors.
+    Method(&'static str),
+    /// A method with a count: `name_by` takes a uniform one, and `name_each` a vector.
+    Counted(&'static str),
+    /// A method that gives a mask.
+    Test(&'static str),
+    /// One of the runtime's `uniform` functions.
+    Scalar(&'static str),
+    Byte(u32),
+
+    // On tuples and arrays whose parts the macro cannot see. See the runtime's `Lanes`.
+    Field(usize),
+    /// A tuple, and the new value of its field.
+    WithField(usize),
+    /// An array, and an index that is in bounds.
+    Element,
+    /// An array, an index that is in bounds, and the element's new value.
+    WithElement,
+    Repeat,
+    /// The little-endian bytes of a number.
+    Bytes,
+    /// The length of an array type.
+    ArrayLength(Ty),
+    /// Its arguments as one value.
+    Pack(Rc<Nest>),
+    /// A value of any type that constructors make of its arguments. In the program, the active lanes come first.
+    Build(TokenStream),
+    /// The result of the call that is its argument.
+    Returned,
+    /// An argument of this elemental function, by position. Its own argument is what the caller handed over instead.
+    Argument(usize),
+
+    // Only in the flow.
+    Read(Place),
+    Length(Place),
+    /// Panics if the place is out of bounds.
+    Check(Place),
+    /// Stores its argument.
+    Store(Box<Store>),
+    /// Pushes its argument.
+    Push {
+        vec: Place,
+        in_loop: bool,
+    },
+    Invoke(Box<Call>),
+    /// The number of the trip of a counted loop.
+    Position,
+    /// The sum of its arguments: the start of the iteration's own chunk and an index into it. The third is its length.
+    InChunk,
+    /// Whether a copy of an unrolled body exists: its number is below the count. Where the count is made of named
+    /// constants, with the code for the opposite.
+    Exists(Option<TokenStream>),
+    /// What the compared variable of an arg-min or arg-max holds.
+    Best(Place),
+    /// The first argument replaces the second, which is a `Best`. With `last`, a tie does too.
+    Improve {
+        fold: Binary,
+        last: bool,
+        in_loop: bool,
+    },
+    /// Its argument, the length of this iterator, must be the same in all lanes.
+    Shared(TokenStream),
+
+    // Only in the program.
+    /// The lanes of the step, or of an elemental function's caller.
+    Lanes,
+    /// The first lane's iteration number.
+    Iteration,
+    /// The cast of a value that starts at its argument and grows by a constant from lane to lane.
+    Ramp(i32),
+    /// The remainder of its argument plus each lane's number, or with `masks` the low bits, in signed bytes.
+    Phase {
+        period: usize,
+        masks: bool,
+    },
+    /// The lanes in which the first argument plus the lane's number is below the second, or perhaps equal to it.
+    RampBelow {
+        or_equal: bool,
+    },
+    /// The lanes in which the first argument, as a `usize`, is below the second, which is uniform.
+    CastBelow,
+    /// Adds one to the second argument in the lanes that are the first.
+    Increment,
+    /// A cast between integers that clamps to the new type.
+    SaturatingCast,
+    /// The reciprocal of a uniform divisor.
+    Divisor,
+    Splat,
+    /// A mask from `bool` lanes, a uniform `bool`, or `Lanes`.
+    ToMask,
+    /// 1 and 0 from a mask.
+    FromMask,
+    Any,
+    /// See the runtime's `pin_mask`.
+    Pin,
+    /// The argument is the active lanes. A load gives up the step if one of them is out of bounds.
+    Load(Address),
+    /// For a repeated address, bit `(first + k) % divisor` of lane `k`'s element.
+    Bits(Address),
+    /// As `Load`, for a slice inside a slice.
+    Row(Address),
+    RowLength,
+    /// The current value of a cursor or a running total, by number.
+    State(usize),
+    /// A cursor's value in each lane, given its position and the lanes that advance it.
+    Cursor,
+    /// The inclusive prefix fold of its argument.
+    Scan(Binary),
+    LastLane,
+    /// How many lanes a mask has.
+    CountLanes,
+    /// The best value so far of an arg-min or arg-max, which the record of this number holds.
+    BestSoFar(usize),
+    /// The least or greatest of a value in the lanes that are candidates.
+    Extreme(Binary),
+    /// Of a value, its extreme and the candidates, the one lane that an arg-min or arg-max ends with, counting from 1.
+    Winner {
+        last: bool,
+    },
+    /// Of a value, its extreme and the winner, that lane's value.
+    WinningValue,
+    /// Calls an elemental function, by number, under the lanes that are its first argument. The leaves of its arguments
+    /// follow, and then its callee's indices if it is prepared late.
+    Call(usize, Vec<Option<Nest>>),
+}
+
+/// How a row of values stands in tuples and arrays.
+#[derive(Clone, PartialEq)]
+pub enum Nest {
+    Leaf,
+    Tuple(Vec<Nest>),
+    Array(Vec<Nest>),
+}
+
+#[derive(Clone)]
+pub enum Input {
+    /// The value at a place, or zero if an index on the way is out of bounds.
+    Value(Place),
+    /// Whether an index on the way to a place is out of bounds.
+    Missing(Place),
+    Length(Place),
+    /// The tokens before and after a place, which together are an expression of a lane type.
+    Around(TokenStream, Place, TokenStream),
+    /// A constant expression.
+    Code(TokenStream),
+}
+
+impl Input {
+    pub fn place(&self) -> Option<&Place> {
+        match self {
+            Input::Value(place) | Input::Missing(place) | Input::Length(place) | Input::Around(_, place, _) => {
+                Some(place)
+            }
+            Input::Code(_) => None,
+        }
+    }
+}
+
+/// What the code of a [`Op::Build`] calls its argument of this number.
+pub fn leaf_name(k: usize) -> Ident {
+    quote::format_ident!("__lane{k}", span = Span::mixed_site())
+}
+
+impl Op {
+    /// Shows the values that the operation names besides its arguments.
+    pub fn visit(&mut self, visit: Visit) {
+        match self {
+            Op::Input(
+                Input::Value(place) | Input::Missing(place) | Input::Length(place) | Input::Around(_, place, _),
+            )
+            | Op::Read(place)
+            | Op::Length(place)
+            | Op::Check(place)
+            | Op::Best(place)
+            | Op::Push { vec: place, .. } => place.visit(visit),
+            Op::Store(store) => store.visit(visit),
+            Op::Invoke(call) => call.visit(visit),
+            Op::Load(address) | Op::Bits(address) | Op::Row(address) => address.visit(visit),
+            _ => {}
+        }
+    }
+
+    /// Whether it takes no instruction, because it only says which registers make up a value.
+    pub fn only_regroups(&self) -> bool {
+        matches!(
+            self,
+            Op::Same
+                | Op::Field(_)
+                | Op::WithField(_)
+                | Op::Element
+                | Op::WithElement
+                | Op::Repeat
+                | Op::Pack(_)
+                | Op::Returned
+                | Op::Argument(_)
+        )
+    }
+
+    /// The values that [`Self::visit`] shows.
+    pub fn named_values(&self) -> Vec<Id> {
+        let mut ids = Vec::new();
+        self.clone().visit(&mut |id| ids.push(*id));
+        ids
+    }
+
+    /// Tells apart the operations whose result depends on their arguments and their places alone.
+    pub fn pure_name(&self) -> Option<String> {
+        Some(match self {
+            Op::Integer(value) => value.to_string(),
+            Op::Float(single, double) => format!("{:?}/{:?}", f32::from_bits(*single), f64::from_bits(*double)),
+            Op::Input(Input::Value(place)) | Op::Read(place) => format!("value {}", place.origin()),
+            Op::Input(Input::Length(place)) | Op::Length(place) => format!("length {}", place.origin()),
+            Op::Input(Input::Missing(place)) => format!("missing {}", place.origin()),
+            Op::Input(Input::Around(before, place, after)) => format!("{before} {} {after}", place.origin()),
+            Op::Input(Input::Code(code)) => code.to_string(),
+            Op::Binary(op) => format!("{op:?}").to_lowercase(),
+            Op::Compare(op) => format!("{op:?}").to_lowercase(),
+            Op::Method(name) | Op::Counted(name) | Op::Test(name) | Op::Scalar(name) => name.to_string(),
+            Op::Byte(k) => format!("byte {k}"),
+            Op::ArrayLength(ty) => format!("length of t{}", ty.0),
+            Op::Neg => "neg".into(),
+            Op::Not => "not".into(),
+            Op::Select => "select".into(),
+            Op::Cast => "cast".into(),
+            Op::Retype => "retype".into(),
+            Op::Exists(_) => "exists".into(),
+            _ => return None,
+        })
+    }
+}

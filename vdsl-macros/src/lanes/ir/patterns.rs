@@ -1,0 +1,115 @@
+//! Questions about how a program's values are made, which decide the runtime function that computes or loads them.
+
+use super::types::Ty;
+use super::*;
+
+impl Program {
+    /// The invariant start of a counter.
+    pub fn counter_start(&self, id: Id) -> Option<Id> {
+        matches!(self[id].op, Op::Counter { .. }).then(|| self[id].args[0])
+    }
+
+    /// An index as it was before `as usize`, in lanes that are often narrower.
+    pub fn before_cast(&self, index: Id) -> Id {
+        if matches!(self[index].op, Op::Cast) && self.varies(index) { self[index].args[0] } else { index }
+    }
+
+    /// Whether an index grows by the same amount from lane to lane, though not by a constant.
+    pub fn is_linear(&self, id: Id, depth: usize) -> bool {
+        match self[id].op {
+            _ if self.types.is_float(self.ty(id)) => false,
+            Op::Counter { .. } | Op::Ramp(_) | Op::Splat => true,
+            Op::Binary(Binary::Add | Binary::Sub | Binary::Mul) if depth > 0 => {
+                self[id].args.iter().all(|&arg| self.is_linear(arg, depth - 1))
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether an index mostly grows by one from lane to lane: it is the counter, moved, clamped or wrapped round.
+    pub fn follows_counter(&self, id: Id, depth: usize) -> bool {
+        let follows = |arg: Id| depth < 8 && self.follows_counter(arg, depth + 1);
+        let is_shared = |arg: Id| matches!(self[arg].op, Op::Splat | Op::Divisor);
+        match (&self[id].op, &self[id].args[..]) {
+            (Op::Counter { .. } | Op::Ramp(1), _) => true,
+            (Op::Binary(Binary::Rem | Binary::And), &[_, period]) if matches!(self.as_integer(period), Some(..127)) => {
+                false
+            }
+            (Op::Binary(Binary::Add | Binary::Min | Binary::Max), &[a, b]) if is_shared(a) => follows(b),
+            (
+                Op::Binary(Binary::Add | Binary::Sub | Binary::Min | Binary::Max | Binary::Rem | Binary::And),
+                &[a, b],
+            ) => is_shared(b) && follows(a),
+            (Op::Cast | Op::Method("clamp" | "saturating_add" | "saturating_sub" | "abs"), &[a, ..]) => follows(a),
+            (Op::Select, &[_, a, b]) => follows(a) || follows(b),
+            _ => false,
+        }
+    }
+
+    /// Whether an integer grows by one from lane to lane.
+    pub fn is_consecutive(&self, id: Id) -> bool {
+        match (&self[id].op, &self[id].args[..]) {
+            (Op::Binary(Binary::Add), &[a, b]) if matches!(self[a].op, Op::Splat) => {
+                matches!(self[b].op, Op::Counter { .. })
+            }
+            (Op::Binary(Binary::Add | Binary::Sub), &[a, b]) => {
+                matches!((&self[a].op, &self[b].op), (Op::Counter { .. }, Op::Splat))
+            }
+            (op, _) => matches!(op, Op::Counter { .. }),
+        }
+    }
+
+    /// The type that a vector was cast from, or one that holds its literal.
+    pub fn source_type(&self, id: Id) -> Option<Ty> {
+        match self[id].op {
+            Op::Cast => Some(self.ty(self[id].args[0])),
+            Op::Splat => self.source_type(self[id].args[0]),
+            Op::Integer(0..=0x7FFF_FFFF) => Ty::named("i32"),
+            _ => None,
+        }
+    }
+
+    /// The window and the weight of each field, if this is a sum of literal multiples of three or four fields of its
+    /// records, each cast to the sum's type.
+    pub fn weighted_sum(&self, id: Id) -> Option<(usize, [i32; 4])> {
+        let (mut window, mut weights, mut terms) = (None, [0i32; 4], vec![(id, 1i32)]);
+        // A longer sum is something else, and going through it at each addition would take quadratic time.
+        for _ in 0..16 {
+            let Some((term, weight)) = terms.pop() else {
+                return window.zip((weights.iter().filter(|&&weight| weight != 0).count() >= 3).then_some(weights));
+            };
+            let times = |factor: Id| weight.checked_mul(self.constant_factor(factor)?);
+            match (&self[term].op, &self[term].args[..]) {
+                (Op::Binary(Binary::Add), &[a, b]) => terms.extend_from_slice(&[(a, weight), (b, weight)]),
+                (Op::Binary(Binary::Sub), &[a, b]) => {
+                    terms.extend_from_slice(&[(a, weight), (b, weight.checked_neg()?)])
+                }
+                (Op::Binary(Binary::Mul), &[a, b]) => {
+                    terms.push(times(a).map(|w| (b, w)).or(times(b).map(|w| (a, w)))?)
+                }
+                (Op::Cast, &[load]) => {
+                    let Op::Load(Address { index: Index::Window(own, field @ 0..4), part: None, .. }) = self[load].op
+                    else {
+                        return None;
+                    };
+                    let Stride::Literal(stride @ (3 | 4)) = self.windows[own].stride else { return None };
+                    if *window.get_or_insert(own) != own || field >= stride {
+                        return None;
+                    }
+                    weights[field] = weights[field].checked_add(weight)?;
+                }
+                _ => return None,
+            }
+        }
+        None
+    }
+
+    /// An integer literal, negated or not.
+    fn constant_factor(&self, id: Id) -> Option<i32> {
+        match (&self[id].op, &self[id].args[..]) {
+            (Op::Splat, &[scalar]) => self.constant_factor(scalar),
+            (Op::Neg, &[positive]) => i32::try_from(-self.as_integer(positive)?).ok(),
+            _ => i32::try_from(self.as_integer(id)?).ok(),
+        }
+    }
+}

@@ -1,0 +1,400 @@
+//! The vector form of a lane loop: one step, as straight-line code under masks, with its effects kept for the end.
+
+use super::flow::{Given, Proof};
+use super::place::{Place, Projection};
+use super::types::{Ty, Types};
+use super::{Binary, Id, Nest, Op, Rate, Site, Slot, Values, Visit};
+use proc_macro2::{Span, TokenStream};
+use std::collections::{BTreeMap, HashMap};
+
+/// How a value is held.
+#[derive(Clone, Copy)]
+pub struct Repr {
+    pub ty: Ty,
+    pub rate: Rate,
+    /// For a varying `bool` that is held as a mask, a type as wide as its lanes.
+    pub mask: Option<Ty>,
+}
+
+#[derive(Clone)]
+pub struct Node {
+    pub op: Op,
+    pub args: Vec<Id>,
+    pub repr: Repr,
+}
+
+#[derive(Clone)]
+pub struct Address {
+    pub source: Source,
+    pub index: Index,
+    /// A part of the element, and the indices on the way to it.
+    pub part: Option<(usize, Vec<Id>)>,
+    /// Each lane's index, if `index` has a form that only serves elements which turn out to be lanes.
+    pub each: Option<Id>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Source {
+    Slice(usize),
+    Row(Id),
+}
+
+#[derive(Clone)]
+pub enum Index {
+    Uniform(Id),
+    /// An element of each record in a window.
+    Window(usize, usize),
+    /// As `Window`, but from a start that changes within the step.
+    Strided(Id, Stride, usize),
+    /// Any index in each lane, before its cast to `usize`.
+    Each(Id),
+    /// A uniform position, and the lanes that each take the next element from there.
+    Packed(Id, Id),
+    /// Lane `k` has element `(first + k) / divisor`.
+    Repeated(Id, usize),
+    /// The first lane's index, and a stride that is known only at run time.
+    Stepped(Id, Id),
+}
+
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub enum Stride {
+    Literal(usize),
+    Backwards,
+    /// A named constant, by number.
+    Named(usize),
+}
+
+#[derive(Clone)]
+pub enum Stmt {
+    Let(Id),
+    Set(Slot, Id),
+    /// Gives up the step if there are any such lanes, and the uniform condition holds.
+    Leave {
+        lanes: Id,
+        when: Option<Id>,
+    },
+    /// Gives up the step if one of the lanes is out of bounds.
+    Check(Address, Id),
+    /// See the runtime's `expect_exact`.
+    Exact {
+        ty: Ty,
+        first: Id,
+        stride: i64,
+        lanes: Id,
+    },
+    /// Gives up the step if these lanes, which the plain loop might not reach, stay in an inner loop for too long.
+    Wait(Id),
+    If(Id, Vec<Stmt>, Vec<Stmt>),
+    Loop(Vec<Stmt>),
+    BreakUnless(Id),
+    Reduce {
+        reduction: usize,
+        term: Term,
+        lanes: Id,
+        span: Span,
+    },
+    /// Happens at once. Only an update in an inner loop does so before the step is sure to finish.
+    Effect(Effect, Id),
+}
+
+/// What a reduction takes in. The numbers name the narrow sums.
+#[derive(Clone)]
+pub enum Term {
+    Lanes(Id),
+    Fused(Id, Id),
+    Count(usize),
+    Widened(usize, Id),
+    AbsDiff(usize, Id, Id),
+    Product(usize, Id, Id),
+}
+
+#[derive(Clone)]
+pub enum Effect {
+    Store(Address, Id),
+    /// Applies an operator to elements in lane order. With `undoable`, it is an addition.
+    Update {
+        address: Address,
+        op: Binary,
+        swapped: bool,
+        ty: Ty,
+        operand: Id,
+        undoable: bool,
+    },
+    Push(usize, Vec<Id>),
+    /// Assigns a record. A counter among its values needs no vector, only its start.
+    Latest(usize, Vec<Id>),
+    SetState(usize, Id),
+}
+
+pub struct Slice {
+    pub place: Place,
+    pub written: bool,
+    /// The type of the elements, if they are loaded or stored as they are.
+    pub lanes: Option<Ty>,
+    /// Whether it is gathered from, so that a small constant length matters.
+    pub table: bool,
+}
+
+/// Slices that lie in elements of one other, and of which the loop writes some.
+pub struct RowGroup {
+    pub owner: Place,
+    /// The slices in each of its elements.
+    pub rows: Vec<Vec<usize>>,
+}
+
+/// The way from an element of a source to a part of it.
+pub struct Part {
+    pub owner: Owner,
+    pub path: Vec<Projection>,
+    pub span: Span,
+    pub written: bool,
+    pub holds: Holds,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Owner {
+    Slice(usize),
+    /// The rows that another part holds.
+    Part(usize),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Holds {
+    Value(Ty),
+    /// A slice, and the type of its elements if they are loaded as they are.
+    Row(Option<Ty>),
+    /// Anything: it is only checked to exist.
+    Other,
+}
+
+pub struct Window {
+    pub slice: usize,
+    pub stride: Stride,
+    pub start: Id,
+    /// Whether every iteration uses it.
+    pub always: bool,
+}
+
+pub struct Reduction {
+    pub place: Place,
+    pub fold: Binary,
+    /// Whether the variable is the fold's right operand.
+    pub swapped: bool,
+    pub ty: Ty,
+}
+
+pub enum NarrowSum {
+    /// With the mask that it counts.
+    Count(Ty),
+    Bytes(Ty),
+    Pairs(Ty, Ty),
+}
+
+/// A value that constructors make of lanes: `tokens` name lane `k` as [`super::leaf_name`]`(k)`.
+pub struct Built {
+    pub tokens: TokenStream,
+    pub leaves: Vec<Ty>,
+}
+
+impl Built {
+    /// Whether it is its one lane as that is.
+    pub fn is_leaf(&self) -> bool {
+        super::leaf_name(0) == self.tokens.to_string()
+    }
+}
+
+/// One assignment to a variable that keeps its latest value.
+pub struct Record {
+    pub place: Place,
+    /// The first record of the same variable.
+    pub first: usize,
+    pub value: Built,
+    /// The variable's value before the loop, for an arg-min or arg-max.
+    pub initial: Option<Id>,
+}
+
+pub struct Callee {
+    pub path: syn::Path,
+    /// The type of the function that the scalar form calls.
+    pub function: Ty,
+    pub arguments: Vec<Prepared>,
+    /// The indices and lengths in the arguments that are given.
+    pub indices: Vec<Id>,
+}
+
+/// What `prepare` gets for an argument: the argument if all lanes share it, and else zeros.
+pub struct Prepared {
+    pub ty: Ty,
+    pub tokens: TokenStream,
+    pub given: Option<Given>,
+}
+
+#[derive(Default)]
+pub struct Program {
+    pub types: Types,
+    pub nodes: Vec<Node>,
+    pub slots: Vec<Repr>,
+    /// The slots that hold the lanes which are still in an inner loop.
+    pub loop_masks: Vec<Slot>,
+    /// Invariant values, in order.
+    pub prelude: Vec<Id>,
+    /// Those of them that the steps use, and the slots that they do.
+    pub captured: Vec<Id>,
+    pub live_slots: Vec<Slot>,
+    /// Vectors that every step of a run shares.
+    pub hoisted: Vec<Id>,
+    /// The statements being built, and in the end the whole step.
+    pub block: Vec<Stmt>,
+    /// Whether the steps may give up on an iteration that does not leave the loop, and take over again after it.
+    pub speculates: bool,
+    /// A lane loop's number of iterations.
+    pub count: Option<Id>,
+    /// An elemental function's result.
+    pub result: Option<(Nest, Vec<Id>)>,
+
+    pub slices: Vec<Slice>,
+    pub row_groups: Vec<RowGroup>,
+    pub parts: Vec<Part>,
+    pub windows: Vec<Window>,
+    pub named_strides: Vec<TokenStream>,
+    pub reductions: Vec<Reduction>,
+    /// The reductions that each statement adds to. In an unrolled loop, `sums[c] += e` has several.
+    pub reduced_at: BTreeMap<Site, Vec<usize>>,
+    /// Each with the number of its reduction.
+    pub narrow_sums: Vec<(usize, NarrowSum)>,
+    /// Cursors and running totals, with their values before the loop.
+    pub states: Vec<(Place, Id)>,
+    pub records: Vec<Record>,
+    pub vecs: Vec<(Place, Built)>,
+    pub callees: Vec<Callee>,
+    /// Arrays of which only the length is needed.
+    pub measured: Vec<(Ty, Place)>,
+    pub proofs: Vec<Proof>,
+    /// How each access and outer variable is run.
+    pub notes: Vec<(Span, String)>,
+
+    /// The invariant and hoisted values, by operation, type and arguments.
+    pub shared: HashMap<(String, Ty, Vec<Id>), Id>,
+}
+
+impl Program {
+    /// The first value of every program, which is [`Op::Lanes`].
+    pub const LANES: Id = Id(0);
+
+    /// The variables and the slices that the loop changes.
+    pub fn written(&self) -> impl Iterator<Item = &Place> {
+        let slices = self.slices.iter().filter(|slice| slice.written).map(|slice| &slice.place);
+        let (reductions, records) =
+            (self.reductions.iter().map(|own| &own.place), self.records.iter().map(|own| &own.place));
+        slices
+            .chain(reductions)
+            .chain(records)
+            .chain(self.states.iter().map(|own| &own.0))
+            .chain(self.vecs.iter().map(|own| &own.0))
+    }
+
+    /// Whether a callee is prepared at each call, because what it is given changes within a step.
+    pub fn prepares_late(&self, callee: &Callee) -> bool {
+        callee.indices.iter().any(|&index| self.rate(index) != Rate::Invariant)
+    }
+}
+
+impl Values for Program {
+    fn op(&self, id: Id) -> &Op {
+        &self[id].op
+    }
+
+    fn args(&self, id: Id) -> &[Id] {
+        &self[id].args
+    }
+
+    fn ty(&self, id: Id) -> Ty {
+        self[id].repr.ty
+    }
+
+    fn types(&self) -> &Types {
+        &self.types
+    }
+}
+
+impl std::ops::Index<Id> for Program {
+    type Output = Node;
+    fn index(&self, id: Id) -> &Node {
+        &self.nodes[id.0]
+    }
+}
+
+impl Node {
+    pub fn visit(&mut self, visit: Visit) {
+        self.op.visit(visit);
+        self.args.iter_mut().for_each(visit);
+    }
+}
+
+impl Address {
+    pub fn visit(&mut self, visit: Visit) {
+        if let Source::Row(row) = &mut self.source {
+            visit(row);
+        }
+        match &mut self.index {
+            Index::Window(..) => {}
+            Index::Uniform(id) | Index::Strided(id, ..) | Index::Each(id) | Index::Repeated(id, _) => visit(id),
+            Index::Packed(a, b) | Index::Stepped(a, b) => [a, b].into_iter().for_each(&mut *visit),
+        }
+        self.part.iter_mut().flat_map(|(_, inner)| inner).chain(&mut self.each).for_each(visit);
+    }
+}
+
+impl Stmt {
+    /// Shows the values that the statement itself names, the one that a `Let` defines aside.
+    pub fn visit(&mut self, visit: Visit) {
+        let named: Vec<&mut Id> = match self {
+            Stmt::Let(_) | Stmt::Loop(_) => Vec::new(),
+            Stmt::Set(_, id) | Stmt::If(id, ..) | Stmt::BreakUnless(id) | Stmt::Wait(id) => vec![id],
+            Stmt::Leave { lanes, when } => [lanes].into_iter().chain(when).collect(),
+            Stmt::Exact { first, lanes, .. } => vec![first, lanes],
+            Stmt::Check(address, lanes) => {
+                address.visit(visit);
+                vec![lanes]
+            }
+            Stmt::Reduce { term, lanes, .. } => match term {
+                Term::Count(_) => vec![lanes],
+                Term::Lanes(a) | Term::Widened(_, a) => vec![a, lanes],
+                Term::Fused(a, b) | Term::AbsDiff(_, a, b) | Term::Product(_, a, b) => vec![a, b, lanes],
+            },
+            Stmt::Effect(Effect::Store(address, value) | Effect::Update { address, operand: value, .. }, lanes) => {
+                address.visit(visit);
+                vec![value, lanes]
+            }
+            Stmt::Effect(Effect::Push(_, leaves) | Effect::Latest(_, leaves), lanes) => {
+                leaves.iter_mut().chain([lanes]).collect()
+            }
+            Stmt::Effect(Effect::SetState(_, value), lanes) => vec![value, lanes],
+        };
+        named.into_iter().for_each(visit);
+    }
+
+    /// The lists of statements inside it.
+    pub fn bodies(&mut self) -> Vec<&mut Vec<Stmt>> {
+        match self {
+            Stmt::If(_, then, otherwise) => vec![then, otherwise],
+            Stmt::Loop(body) => vec![body],
+            _ => Vec::new(),
+        }
+    }
+}
+
+/// Calls `visit` for each statement, nested ones too.
+pub fn walk<'a>(statements: &'a [Stmt], visit: &mut dyn FnMut(&'a Stmt)) {
+    for statement in statements {
+        visit(statement);
+        match statement {
+            Stmt::If(_, then, otherwise) => {
+                walk(then, visit);
+                walk(otherwise, visit);
+            }
+            Stmt::Loop(body) => walk(body, visit),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! Loads, stores and updates.
+//!
+//! An element that belongs to one iteration is a *cell*: a slot for its value and one for the lanes that have written
+//! it, stored once when the step is sure to finish.
+
+use super::Lineariser;
+use crate::lanes::ir::classes::{Access, OwnStride, PlaceKey, Role, Use};
+use crate::lanes::ir::flow::Store;
+use crate::lanes::ir::linear::Polynomial;
+use crate::lanes::ir::types::Ty;
+use crate::lanes::ir::*;
+
+pub struct Cell {
+    key: CellKey,
+    value: Slot,
+    written: Slot,
+    /// Set by the first store.
+    target: Option<Address>,
+    /// Whether every lane stores to it.
+    always: bool,
+}
+
+/// The slice, the index and the part.
+type CellKey = (PlaceKey, Polynomial, Option<PlaceKey>);
+
+fn cell_key(access: &Access) -> Option<CellKey> {
+    access.own.as_ref().and(access.line.clone()).map(|mut line| {
+        line.casts.clear();
+        (access.key.clone(), line, access.part.clone())
+    })
+}
+
+impl Lineariser<'_> {
+    fn cell(&mut self, key: CellKey, ty: Ty) -> usize {
+        self.cells.iter().position(|cell| cell.key == key).unwrap_or_else(|| {
+            let (value, written) = (self.p.slot(ty, true), self.p.slot(Ty::BOOL, true));
+            self.cells.push(Cell { key, value, written, target: None, always: false });
+            self.cells.len() - 1
+        })
+    }
+
+    pub(super) fn load(&mut self, access: &Access, ty: Ty) -> Id {
+        let address = self.address(access, ty);
+        self.note(&access.place, self.describe(&address, false));
+        let is_shared = matches!(address.index, Index::Uniform(_)) && self.p.types.is_lane(ty);
+        let loaded = self.p.place(
+            Op::Load(address),
+            vec![self.lanes],
+            ty,
+            if is_shared { Rate::Uniform } else { Rate::Varying },
+        );
+        self.hazards += 1;
+        let stores_here = |other: &Access| {
+            matches!(other.purpose, Use::Store(_)) && other.repeats && cell_key(other) == cell_key(access)
+        };
+        let may_follow_a_store = |key: &CellKey| {
+            self.cells.iter().any(|cell| cell.key == *key)
+                || access.repeats && self.classes.accesses.values().any(stores_here)
+        };
+        let Some(key) = cell_key(access).filter(may_follow_a_store) else { return loaded };
+        let cell = self.cell(key, ty);
+        let (written, value) = (self.p.get(self.cells[cell].written), self.p.get(self.cells[cell].value));
+        self.p.select(written, value, loaded)
+    }
+
+    /// Gives up the step where a place is out of bounds.
+    pub(super) fn check(&mut self, access: &Access) {
+        let address = self.address(access, Ty::USIZE);
+        self.hazard(Stmt::Check(address, self.lanes));
+    }
+
+    /// The address is checked here, and the store is made later.
+    pub(super) fn store(&mut self, id: Id, store: &Store, access: &Access) {
+        let (ty, address) = (self.flow.ty(id), self.address(access, self.flow.ty(id)));
+        self.hazard(Stmt::Check(address.clone(), self.lanes));
+        if let (Some(Role::Update), Some(term)) = (self.classes.role(id), store.single_term()) {
+            self.note(&access.place, "serial update, one lane at a time in iteration order");
+            let (mut op, mut operand) = (term.op, self.value(term.operands[0]));
+            if op == Binary::Sub && store.in_loop {
+                (op, operand) = (Binary::Add, self.p.pure(Op::Neg, vec![operand], ty));
+            }
+            let (operand, undoable) = (self.p.vector(operand), access.repeats);
+            let update = Effect::Update { address, op, swapped: term.swapped, ty, operand, undoable };
+            return if undoable { self.p.block.push(Stmt::Effect(update, self.lanes)) } else { self.defer(update) };
+        }
+        self.note(&access.place, self.describe(&address, true));
+        let value = self.value(self.flow.args(id)[0]);
+        let (Some(key), Some(own), Some(line)) = (cell_key(access), &access.own, &access.line) else {
+            let value = self.p.vector(value);
+            return self.defer(Effect::Store(address, value));
+        };
+        if matches!(own.stride, OwnStride::Column) {
+            self.expect_apart(line);
+        }
+        if matches!(address.index, Index::Each(_)) {
+            self.expect_exact(line);
+        }
+        let (cell, always) = (self.cell(key, ty), self.is_unconditional());
+        let Cell { value: slot, written, .. } = self.cells[cell];
+        let first = self.cells[cell].target.is_none() && !access.repeats;
+        let (old, before) = (self.p.get(slot), self.p.get(written));
+        let new = if first || always { value } else { self.p.select(self.lanes, value, old) };
+        let after = if first { self.lanes } else { self.p.or(before, self.lanes) };
+        self.p.set(slot, new);
+        self.p.set(written, after);
+        self.cells[cell].always |= always;
+        self.cells[cell].target = Some(address);
+    }
+
+    /// For a stride that is known only at run time: gives up the step if two lanes could have one element.
+    fn expect_apart(&mut self, line: &Polynomial) {
+        // A step has at most 256 lanes.
+        let (stride, lanes) = (self.evaluate(&line.stride()), self.p.integer(256, Ty::USIZE));
+        let (span, zero) = (self.p.binary(Binary::Mul, stride, lanes), self.p.integer(0, Ty::USIZE));
+        let repeats = self.p.compare(Compare::Eq, span, zero);
+        self.leave_if(repeats);
+        self.p.speculates = true;
+    }
+
+    pub(super) fn commit_cells(&mut self) {
+        for Cell { key: (_, line, _), value, written, target, always } in std::mem::take(&mut self.cells) {
+            let Some(mut address) = target else { continue };
+            if matches!(address.index, Index::Each(_)) {
+                let (base, stride, zero) =
+                    (self.evaluate(&line.base()), self.evaluate(&line.stride()), self.p.integer(0, Ty::USIZE));
+                let iteration = self.p.place(Op::Counter { wraps: false }, vec![zero], Ty::USIZE, Rate::Varying);
+                let moved = self.p.binary(Binary::Mul, stride, iteration);
+                address.index = Index::Each(self.p.binary(Binary::Add, base, moved));
+            }
+            let (lanes, value) = (if always { Program::LANES } else { self.p.get(written) }, self.p.get(value));
+            self.effects.push((Effect::Store(address, self.p.vector(value)), lanes));
+        }
+    }
+}

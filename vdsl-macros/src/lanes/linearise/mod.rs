@@ -1,0 +1,140 @@
+//! From the flow to the program: branches become masks, variables become slots, and effects wait for the step's end.
+
+mod address;
+mod control;
+mod memory;
+mod outer;
+mod value;
+
+use super::ir::classes::Classes;
+use super::ir::flow::{Flow, Proof};
+use super::ir::linear::Polynomial;
+use super::ir::place::Place;
+use super::ir::types::Ty;
+use super::ir::{Effect, Id, Op, Program, Rate, Repr, Slot, Stmt, Values};
+use std::collections::HashMap;
+
+struct Lineariser<'a> {
+    flow: &'a Flow,
+    classes: &'a Classes,
+    p: Program,
+    /// The program's value for each of the flow's.
+    values: Vec<Option<Id>>,
+
+    /// The active lanes, and whether there are certainly none because all have jumped.
+    lanes: Id,
+    dead: bool,
+    frames: Vec<control::Frame>,
+    /// For each list of statements around this point, the lanes at the start of the one that holds it.
+    list_lanes: Vec<Id>,
+    /// The slots of each variable, with the number of frames around each.
+    homes: Vec<Vec<(Slot, usize)>>,
+    /// How many things so far could give up the step.
+    hazards: usize,
+
+    addresses: address::Addresses,
+    cells: Vec<memory::Cell>,
+    outer: outer::Outer,
+    /// What happens once the step is sure to finish.
+    effects: Vec<(Effect, Id)>,
+}
+
+pub fn linearise(flow: &Flow, classes: &Classes, proofs: Vec<Proof>) -> Program {
+    let (types, named_strides) = (flow.types.clone(), classes.named_strides.clone());
+    let mut p = Program { types, named_strides, proofs: [flow.proofs.clone(), proofs].concat(), ..Program::default() };
+    let lanes = p.place_as(Op::Lanes, Vec::new(), Repr { ty: Ty::BOOL, rate: Rate::Varying, mask: Some(Ty::BOOL) });
+    let mut l = Lineariser {
+        flow,
+        classes,
+        p,
+        values: vec![None; flow.nodes.len()],
+        lanes,
+        dead: false,
+        frames: Vec::new(),
+        list_lanes: Vec::new(),
+        homes: vec![Vec::new(); flow.variables.len()],
+        hazards: 0,
+        addresses: Default::default(),
+        cells: Vec::new(),
+        outer: Default::default(),
+        effects: Vec::new(),
+    };
+    l.p.count = flow.count.map(|count| l.value(count));
+    l.open_running();
+    l.block(&flow.body);
+    l.p.result = flow.result.as_ref().map(|(nest, leaves)| (nest.clone(), l.vectors(leaves)));
+    l.commit_cells();
+    l.commit_running();
+    l.p.block.extend(l.effects.drain(..).map(|(effect, lanes)| Stmt::Effect(effect, lanes)));
+    l.group_rows();
+    l.anchor_unread();
+    l.p
+}
+
+impl Lineariser<'_> {
+    /// An invariant value is made when it is first asked for, and so is one that constructors build.
+    fn value(&mut self, id: Id) -> Id {
+        self.values[id.0].unwrap_or_else(|| {
+            let value = self.compute(id);
+            self.values[id.0] = Some(value).filter(|_| !matches!(self.flow.op(id), Op::Build(_)));
+            value
+        })
+    }
+
+    fn vector(&mut self, id: Id) -> Id {
+        let value = self.value(id);
+        self.p.vector(value)
+    }
+
+    fn vectors(&mut self, ids: &[Id]) -> Vec<Id> {
+        ids.iter().map(|&id| self.vector(id)).collect()
+    }
+
+    fn place(&mut self, place: &Place) -> Place {
+        let mut place = place.clone();
+        place.visit(&mut |index| *index = self.value(*index));
+        place
+    }
+
+    /// A polynomial of the flow's as a `usize`, for the first lane.
+    fn evaluate(&mut self, polynomial: &Polynomial) -> Id {
+        let factors = polynomial.products().flat_map(|(factors, _)| factors).flatten();
+        let values: HashMap<Id, Id> = factors.map(|factor| (factor, self.value(factor))).collect();
+        self.p.evaluate(polynomial, Ty::USIZE, &|factor| values[&factor])
+    }
+
+    fn note(&mut self, place: &Place, text: impl Into<String>) {
+        self.p.notes.push((place.span(), text.into()));
+    }
+
+    fn hazard(&mut self, statement: Stmt) {
+        self.hazards += 1;
+        self.p.block.push(statement);
+    }
+
+    /// Gives up the step if the condition holds in an active lane. The scalar form then leaves the loop or panics.
+    fn leave_if(&mut self, condition: Id) {
+        let statement = match self.p.as_integer(condition) {
+            Some(0) => return,
+            Some(_) => Stmt::Leave { lanes: self.lanes, when: None },
+            None if self.p.varies(condition) => Stmt::Leave { lanes: self.p.and(self.lanes, condition), when: None },
+            None => Stmt::Leave { lanes: self.lanes, when: Some(condition) },
+        };
+        self.hazard(statement);
+    }
+
+    /// The active lanes, as a value that has none wherever this point is not reached.
+    fn lanes_here(&mut self) -> Id {
+        if !self.is_conditional() {
+            return self.lanes;
+        }
+        let mask = self.p.mask(self.lanes);
+        self.p.place_mask(Op::Same, vec![mask])
+    }
+
+    /// Schedules an effect on the active lanes for the end of the step.
+    fn defer(&mut self, effect: Effect) {
+        let lanes = self.lanes_here();
+        self.effects.push((effect, lanes));
+    }
+}

@@ -1,0 +1,162 @@
+//! The program's value for each of the flow's.
+
+use super::Lineariser;
+use crate::lanes::ir::classes::{Role, Use};
+use crate::lanes::ir::flow::{Call, Given};
+use crate::lanes::ir::place::{Place, Projection};
+use crate::lanes::ir::types::{Anchor, Ty};
+use crate::lanes::ir::{Callee, Compare, Id, Input, Op, Prepared, Rate, Values};
+use crate::syntax::push_new;
+
+impl Lineariser<'_> {
+    /// Does what a value's statement does.
+    pub(super) fn define(&mut self, id: Id) {
+        let (flow, access) = (self.flow, self.classes.access(id));
+        match access {
+            Some(access) if access.moving.is_none() => self.check_invariant(&access.place),
+            Some(access) if access.purpose == Use::Check => self.check(access),
+            _ => {}
+        }
+        match (flow.op(id), access) {
+            (Op::Store(store), Some(access)) if access.moving.is_some() => self.store(id, store, access),
+            (Op::Store(store), Some(access)) => self.assign_outer(id, store, access),
+            (Op::Push { vec, .. }, _) => self.push(vec, flow.args(id)[0]),
+            (&Op::Improve { fold, last, .. }, _) => self.improve(flow.args(id), fold, last),
+            (Op::Build(_), _) => {}
+            _ if self.classes.needed[id.0] => _ = self.value(id),
+            _ => {}
+        }
+    }
+
+    pub(super) fn compute(&mut self, id: Id) -> Id {
+        let (node, classes) = (&self.flow[id], self.classes);
+        let (op, ty) = (node.op.clone(), node.ty);
+        let args: Vec<Id> = node.args.iter().map(|&arg| self.value(arg)).collect();
+        match op {
+            Op::Integer(_) | Op::Float(..) | Op::ArrayLength(_) | Op::Input(Input::Code(_)) => {
+                self.p.pure(op, args, ty)
+            }
+            Op::Input(_) => {
+                let mut op = op;
+                op.visit(&mut |index| *index = self.value(*index));
+                let Op::Input(input) = op else { return self.p.boolean(false) };
+                self.p.input(input, ty)
+            }
+            Op::Read(place) => match (classes.role(id), classes.access(id).filter(|access| access.moving.is_some())) {
+                // The element is not known yet, so the scalar form takes every divisor that could panic.
+                (Some(Role::Absorbed), _) => {
+                    self.p.speculates = true;
+                    self.p.pure(Op::Scalar("least"), args, ty)
+                }
+                (Some(Role::Total(store)), _) => self.total(store),
+                (Some(Role::Cursor(store, depth)), _) => self.cursor(store, depth),
+                (_, Some(access)) => self.load(access, ty),
+                _ => self.before_loop(&place, ty),
+            },
+            Op::Length(place) => self.length(id, &place),
+            Op::Best(_) => self.best(id),
+            Op::Invoke(call) => self.call(id, &call),
+            Op::Get(variable) => self.read_variable(variable),
+            Op::Counter { .. } | Op::Argument(_) | Op::Returned => self.p.place(op, args, ty, Rate::Varying),
+            Op::Not => self.p.not(args[0]),
+            Op::Binary(op) => self.p.binary(op, args[0], args[1]),
+            Op::InChunk => self.p.binary(crate::lanes::ir::Binary::Add, args[0], args[1]),
+            Op::Compare(op) => self.p.compare(op, args[0], args[1]),
+            Op::Exists(_) => self.p.compare(Compare::Lt, args[0], args[1]),
+            Op::Test(_) => self.p.predicate(op, &args),
+            Op::Select => self.p.select(args[0], args[1], args[2]),
+            Op::Cast => self.p.cast(args[0], ty),
+            Op::Counted(_) => self.p.counted(op, args[0], args[1]),
+            Op::Element | Op::WithElement => {
+                let args = args
+                    .iter()
+                    .enumerate()
+                    .map(|(k, &arg)| if k == 1 { self.p.before_cast(arg) } else { self.p.vector(arg) })
+                    .collect();
+                self.p.place(op, args, ty, Rate::Varying)
+            }
+            Op::Field(_) | Op::WithField(_) | Op::Repeat | Op::Bytes | Op::Pack(_) => {
+                let args = self.p.vectors(&args);
+                self.p.place(op, args, ty, Rate::Varying)
+            }
+            Op::Build(_) => {
+                let args = [vec![self.lanes], self.p.vectors(&args)].concat();
+                self.p.place(op, args, ty, Rate::Varying)
+            }
+            _ => {
+                let args = self.p.alike(&args);
+                self.p.pure(op, args, ty)
+            }
+        }
+    }
+
+    /// The value at an invariant place, as it is before the loop.
+    pub(super) fn before_loop(&mut self, place: &Place, ty: Ty) -> Id {
+        let place = self.place(place);
+        self.p.input(Input::Value(place), ty)
+    }
+
+    fn check_invariant(&mut self, place: &Place) {
+        if let Some(last) = place.path.iter().rposition(|step| matches!(step, Projection::Index(_))) {
+            let indexed = self.place(&place.prefix(last + 1));
+            let missing = self.p.input(Input::Missing(indexed), Ty::BOOL);
+            self.leave_if(missing);
+        }
+    }
+
+    fn length(&mut self, id: Id, place: &Place) -> Id {
+        let Some(access) = self.classes.access(id).filter(|access| access.moving.is_some()) else {
+            let place = self.place(place);
+            return self.p.input(Input::Length(place), Ty::USIZE);
+        };
+        if access.purpose == Use::Length {
+            let address = self.address(access, Ty::USIZE);
+            let row = self.p.place(Op::Row(address), vec![self.lanes], Ty::USIZE, Rate::Uniform);
+            self.hazards += 1;
+            return self.p.place(Op::RowLength, vec![row], Ty::USIZE, Rate::Uniform);
+        }
+        // Each lane has its own, so they have to be arrays.
+        let ty = self.flow.place_types.get(&place.origin()).copied().unwrap_or(Ty::BOOL);
+        self.measure(ty, place);
+        self.p.pure(Op::ArrayLength(ty), Vec::new(), Ty::USIZE)
+    }
+
+    fn measure(&mut self, ty: Ty, place: &Place) {
+        self.p.types.offer(ty, Anchor::Measured(self.p.measured.len()));
+        self.p.measured.push((ty, place.clone()));
+    }
+
+    /// A tuple or an array that no step loads may still have parts whose types are needed.
+    pub(super) fn anchor_unread(&mut self) {
+        for node in &self.flow.nodes {
+            if let Op::Read(place) | Op::Input(Input::Value(place)) = &node.op
+                && self.p.types.anchor(node.ty) <= Anchor::Contained
+                && self.p.types.containments.iter().any(|known| self.p.types.same(known.whole, node.ty))
+            {
+                self.measure(node.ty, place);
+            }
+        }
+    }
+
+    fn call(&mut self, id: Id, call: &Call) -> Id {
+        let (mut args, mut nests, mut arguments, mut indices) = (vec![self.lanes], Vec::new(), Vec::new(), Vec::new());
+        for (k, argument) in call.arguments.iter().enumerate() {
+            let lanes = argument.lanes.as_ref().filter(|_| !self.classes.accesses.contains_key(&(id, k)));
+            let mut given: Option<Given> = argument.given.clone().filter(|_| lanes.is_none());
+            if let Some(given) = &mut given {
+                given.visit(&mut |index| *index = self.value(*index));
+                given.indices().into_iter().for_each(|index| push_new(&mut indices, index));
+            }
+            args.extend(lanes.map_or(Vec::new(), |(_, leaves)| self.vectors(leaves)));
+            nests.push(lanes.map(|(nest, _)| nest.clone()));
+            arguments.push(Prepared { ty: argument.ty, tokens: argument.tokens.clone(), given });
+        }
+        let callee = Callee { path: call.path.clone(), function: call.function, arguments, indices };
+        if self.p.prepares_late(&callee) {
+            args.extend(&callee.indices);
+        }
+        self.p.callees.push(callee);
+        self.hazards += 1;
+        self.p.place(Op::Call(self.p.callees.len() - 1, nests), args, Ty::USIZE, Rate::Varying)
+    }
+}

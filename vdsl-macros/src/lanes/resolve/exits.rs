@@ -1,0 +1,96 @@
+//! Recognises the code that leaves the lane loop. It has no vector form: the step gives up, and the scalar form runs it.
+//!
+//! A macro or a variant that is only named like one that leaves does no harm, as the scalar form then goes on alone.
+
+use super::Resolver;
+use super::desugar::macro_name;
+use crate::syntax::unwrapped;
+use crate::walk::{Node, Walk};
+use syn::visit_mut::{self, VisitMut};
+use syn::{Expr, Lifetime, Stmt};
+
+impl Resolver<'_> {
+    /// Whether no path through the expression goes on in the lane loop, jumps inside it aside.
+    fn leaves(&self, expr: &Expr) -> bool {
+        match unwrapped(expr) {
+            jump @ (Expr::Break(_) | Expr::Continue(_) | Expr::Return(_)) => self.jump_target(jump).is_none(),
+            Expr::Macro(call) => {
+                ["panic", "unreachable", "todo", "unimplemented", "bail"].contains(&macro_name(&call.mac).as_str())
+            }
+            Expr::Try(attempt) => {
+                let tried = if let Expr::Call(call) = unwrapped(&attempt.expr) { &call.func } else { &attempt.expr };
+                let Expr::Path(variant) = unwrapped(tried) else { return false };
+                variant.path.segments.last().is_some_and(|last| last.ident == "Err" || last.ident == "None")
+            }
+            Expr::Block(block) => block.label.is_none() && self.first_leaving(&block.block.stmts).is_some(),
+            Expr::If(branch) => {
+                self.first_leaving(&branch.then_branch.stmts).is_some()
+                    && branch.else_branch.as_ref().is_some_and(|(_, otherwise)| self.leaves(otherwise))
+            }
+            Expr::Match(choice) => choice.arms.iter().all(|arm| self.leaves(&arm.body)),
+            _ => false,
+        }
+    }
+
+    fn first_leaving(&self, statements: &[Stmt]) -> Option<usize> {
+        statements.iter().position(|statement| matches!(statement, Stmt::Expr(expr, _) if self.leaves(expr)))
+    }
+
+    pub(super) fn is_exit(&self, expr: &Expr) -> bool {
+        self.leaves(expr) && !self.jumps_within(&Stmt::Expr(expr.clone(), None))
+    }
+
+    /// The first of the statements at the end of a block that leave the loop, and whether they may not after all.
+    pub(super) fn leaving_suffix(&self, statements: &[Stmt]) -> Option<(usize, bool)> {
+        let certain = self.first_leaving(statements);
+        // `if rare { handle(i)?; }` may go on with the loop, which the steps then take up again.
+        let possible = self.depth > 0
+            && matches!(statements.last(), Some(Stmt::Expr(last, _)) if matches!(unwrapped(last), Expr::Try(_)));
+        let end = certain.or(possible.then(|| statements.len() - 1))?;
+        let last_jump = statements[..=end].iter().rposition(|statement| self.jumps_within(statement));
+        let start = last_jump.map_or(0, |position| position + 1);
+        (start <= end).then_some((start, certain.is_none()))
+    }
+
+    /// Whether a statement jumps to a frame that is around it, and inside the lane loop.
+    fn jumps_within(&self, statement: &Stmt) -> bool {
+        let mut finder = JumpFinder { resolver: self, loops: 0, labels: Vec::new(), found: false };
+        Walk(&mut |node| finder.find(node)).visit_stmt_mut(&mut statement.clone());
+        finder.found
+    }
+}
+
+struct JumpFinder<'a, 'b> {
+    resolver: &'a Resolver<'b>,
+    loops: usize,
+    labels: Vec<Lifetime>,
+    found: bool,
+}
+
+impl JumpFinder<'_, '_> {
+    /// Goes through an expression itself, to know when it has left a loop.
+    fn find(&mut self, node: Node) -> bool {
+        let Node::Expr(expr) = node else { return !matches!(node, Node::Item(_)) };
+        let (loops, labels) = (self.loops, self.labels.len());
+        match &*expr {
+            Expr::Break(syn::ExprBreak { label, .. }) | Expr::Continue(syn::ExprContinue { label, .. }) => {
+                let own = label.as_ref().map_or(self.loops > 0, |label| self.labels.contains(label));
+                self.found |= !own && self.resolver.jump_target(expr).is_some();
+            }
+            Expr::Return(_) => self.found |= self.resolver.function.is_some(),
+            Expr::Closure(_) | Expr::Async(_) => return false,
+            Expr::Block(block) => self.labels.extend(block.label.iter().map(|label| label.name.clone())),
+            Expr::Loop(syn::ExprLoop { label, .. })
+            | Expr::While(syn::ExprWhile { label, .. })
+            | Expr::ForLoop(syn::ExprForLoop { label, .. }) => {
+                self.loops += 1;
+                self.labels.extend(label.iter().map(|label| label.name.clone()));
+            }
+            _ => {}
+        }
+        visit_mut::visit_expr_mut(&mut Walk(&mut |node| self.find(node)), expr);
+        self.loops = loops;
+        self.labels.truncate(labels);
+        false
+    }
+}

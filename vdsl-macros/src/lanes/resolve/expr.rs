@@ -1,0 +1,275 @@
+//! Expressions. Only what is listed here is accepted.
+
+use super::Resolver;
+use super::desugar::{macro_name, proof, seems_standard};
+use crate::lanes::costs::MAX_APART;
+use crate::lanes::ir::place::{Root, RootKind};
+use crate::lanes::ir::tree::{Bounds, Constructor, Kind, Literal, Term};
+use crate::lanes::ir::types::Ty;
+use crate::lanes::ir::{Binary, Compare, Site};
+use crate::syntax::{integer_literal, lanes_call, primitive_name, refuse, unwrapped};
+use quote::ToTokens;
+use std::rc::Rc;
+use syn::spanned::Spanned;
+use syn::{BinOp, Expr, ExprBinary, ExprCast, ExprRange, ExprStruct, Lit, RangeLimits, Result, Stmt, Type, UnOp};
+
+/// The operator, and whether it is the assigning form.
+fn operator(op: &BinOp) -> Option<(Binary, bool)> {
+    macro_rules! table {
+        ($($plain:ident $assigning:ident $ir:ident),*) => {
+            match op {
+                $(BinOp::$plain(_) => Some((Binary::$ir, false)), BinOp::$assigning(_) => Some((Binary::$ir, true)),)*
+                _ => None,
+            }
+        };
+    }
+    table!(
+        Add AddAssign Add, Sub SubAssign Sub, Mul MulAssign Mul, Div DivAssign Div, Rem RemAssign Rem,
+        BitAnd BitAndAssign And, BitOr BitOrAssign Or, BitXor BitXorAssign Xor, Shl ShlAssign Shl, Shr ShrAssign Shr
+    )
+}
+
+impl Resolver<'_> {
+    pub(super) fn kind(&mut self, expr: &mut Expr) -> Result<Kind> {
+        if let Some(literal) = literal(expr)? {
+            return Ok(literal);
+        }
+        if !matches!(expr, Expr::Paren(_) | Expr::Group(_)) && self.is_exit(expr) {
+            return Ok(Kind::Exit { statements: false, resumes: false });
+        }
+        Ok(match expr {
+            Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => {
+                Kind::Paren(self.expr(expr)?)
+            }
+            Expr::Path(path) => self.path(path),
+            Expr::Field(field) => Kind::Field(self.expr(&mut field.base)?, field.member.clone()),
+            Expr::Index(index) => {
+                let base = self.expr(&mut index.expr)?;
+                match self.range(&mut index.index)? {
+                    Some(bounds) => Kind::Slice(base, bounds),
+                    None => Kind::Index(base, self.expr(&mut index.index)?),
+                }
+            }
+            Expr::Unary(unary) => match (unary.op, self.expr(&mut unary.expr)?) {
+                (UnOp::Deref(_), operand) => Kind::Deref(operand),
+                (UnOp::Not(_), operand) => Kind::Not(operand),
+                (minus, operand) => Kind::Neg(operand, minus.span()),
+            },
+            Expr::Reference(reference) => {
+                let target = self.expr(&mut reference.expr)?;
+                reference.mutability.inspect(|_| self.note_assigned(target));
+                Kind::Borrow(target)
+            }
+            Expr::Binary(binary) => self.binary(binary)?,
+            Expr::Assign(assign) => {
+                let (target, value) = (self.expr(&mut assign.left)?, self.expr(&mut assign.right)?);
+                self.note_assigned(target);
+                match self.terms(target, value) {
+                    Some(terms) => Kind::Update { target, terms, span: assign.eq_token.span, compound: false },
+                    None => Kind::Assign(target, value),
+                }
+            }
+            Expr::Infer(_) => Kind::Discard,
+            Expr::Cast(cast) => self.cast(cast)?,
+            Expr::Array(array) if array.elems.len() <= MAX_APART => self.list(Constructor::Array, &mut array.elems)?,
+            Expr::Tuple(tuple) => self.list(Constructor::Tuple, &mut tuple.elems)?,
+            Expr::Repeat(repeat) => {
+                let len = integer_literal(&repeat.len).and_then(|len| usize::try_from(len).ok());
+                Kind::Repeat(self.expr(&mut repeat.expr)?, len)
+            }
+            Expr::Struct(literal) => self.struct_literal(literal)?,
+            Expr::MethodCall(call) => self.method_call(call)?,
+            Expr::Call(call) => self.call(call)?,
+            Expr::ForLoop(inner) if lanes_call(&inner.expr).is_some() => {
+                let message =
+                    "a lane loop cannot be inside another, or in an elemental function; remove this `lanes(..)`";
+                return refuse(&inner.expr, message);
+            }
+            Expr::Const(_) => Kind::Constant(None),
+            Expr::Macro(call) if macro_name(&call.mac) == "cfg" && seems_standard(&call.mac) => {
+                self.proofs.extend(proof(&call.mac));
+                Kind::Constant(Some(Ty::BOOL))
+            }
+            _ => return self.control(expr)?.map_or_else(|| refuse(&*expr, unsupported(expr)), Ok),
+        })
+    }
+
+    pub(super) fn list(
+        &mut self,
+        constructor: Constructor,
+        items: &mut syn::punctuated::Punctuated<Expr, syn::Token![,]>,
+    ) -> Result<Kind> {
+        let items = items.iter_mut().enumerate().map(|(k, item)| Ok((k.into(), self.expr(item)?)));
+        Ok(Kind::Group(constructor, items.collect::<Result<_>>()?, None))
+    }
+
+    fn struct_literal(&mut self, literal: &mut ExprStruct) -> Result<Kind> {
+        let mut fields = Vec::new();
+        for field in &mut literal.fields {
+            let value =
+                if field.colon_token.is_some() { self.expr(&mut field.expr) } else { self.detached(&field.expr) };
+            fields.push((field.member.clone(), value?));
+        }
+        let rest = literal.rest.as_deref_mut().map(|rest| self.expr(rest)).transpose()?;
+        Ok(Kind::Group(Constructor::Named(literal.path.clone()), fields, rest))
+    }
+
+    /// The bounds, if this is a range.
+    pub(super) fn range(&mut self, expr: &mut Expr) -> Result<Option<Bounds<Site>>> {
+        match expr {
+            Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => self.range(expr),
+            Expr::Range(range) => self.bounds(range).map(Some),
+            _ => Ok(None),
+        }
+    }
+
+    pub(super) fn bounds(&mut self, range: &mut ExprRange) -> Result<Bounds<Site>> {
+        let mut bound = |bound: &mut Option<Box<Expr>>| bound.as_deref_mut().map(|bound| self.expr(bound)).transpose();
+        let inclusive = matches!(range.limits, RangeLimits::Closed(_));
+        Ok(Bounds { start: bound(&mut range.start)?, end: bound(&mut range.end)?, inclusive })
+    }
+
+    fn binary(&mut self, binary: &mut ExprBinary) -> Result<Kind> {
+        let conditional = matches!(binary.op, BinOp::And(_) | BinOp::Or(_)) as usize;
+        let left = self.expr(&mut binary.left)?;
+        self.depth += conditional;
+        let (right, span) = (self.expr(&mut binary.right)?, binary.op.span());
+        self.depth -= conditional;
+        Ok(match (operator(&binary.op), binary.op) {
+            (Some((op, false)), _) => Kind::Binary(op, left, right, span),
+            (Some((op, true)), _) => {
+                self.note_assigned(left);
+                let terms = vec![Term { op, operands: vec![right], swapped: false }];
+                Kind::Update { target: left, terms, span, compound: true }
+            }
+            (_, BinOp::And(_)) => Kind::And(left, right),
+            (_, BinOp::Or(_)) => Kind::Or(left, right),
+            (_, BinOp::Eq(_)) => Kind::Compare(Compare::Eq, left, right, false),
+            (_, BinOp::Ne(_)) => Kind::Compare(Compare::Ne, left, right, false),
+            (_, op @ (BinOp::Lt(_) | BinOp::Gt(_))) => {
+                Kind::Compare(Compare::Lt, left, right, matches!(op, BinOp::Gt(_)))
+            }
+            (_, op) => Kind::Compare(Compare::Le, left, right, matches!(op, BinOp::Ge(_))),
+        })
+    }
+
+    fn cast(&mut self, cast: &mut ExprCast) -> Result<Kind> {
+        let name = primitive_name(&cast.ty);
+        if let Some(name @ ("char" | "i128" | "u128")) = name.as_deref() {
+            let message =
+                format!("`{name}` is not a lane type; lanes hold integers of up to 64 bits, floats and `bool`");
+            return refuse(&cast.ty, message);
+        }
+        let primitive = self.primitive(&cast.ty);
+        // A cast tells a literal its type, which nothing that is put around the literal may disturb.
+        if is_literal(&cast.expr) {
+            return Ok(Kind::Constant(primitive));
+        }
+        cast_last_literal(&mut cast.expr, &cast.ty);
+        Ok(Kind::Cast(self.expr(&mut cast.expr)?, (*cast.ty).clone()))
+    }
+
+    /// The primitive that a type is named as, which rustc is asked to confirm.
+    pub(super) fn primitive(&mut self, ty: &Type) -> Option<Ty> {
+        let name = primitive_name(ty)?;
+        let (primitive, standard) = (Ty::named(&name)?, quote::format_ident!("{name}"));
+        let proof = quote::quote!(let _: __vdsl::Type<::core::primitive::#standard> =);
+        let proof = quote::quote_spanned!(ty.span()=> #proof __vdsl::Type::<#ty>::NEW;);
+        if !self.proofs.iter().any(|known| known.to_string() == proof.to_string()) {
+            self.proofs.push(proof);
+        }
+        Some(primitive)
+    }
+}
+
+/// In `{ 0.1 } as f32`, gives the literal a cast of its own.
+fn cast_last_literal(expr: &mut Expr, ty: &Type) {
+    match expr {
+        _ if is_literal(expr) => *expr = syn::parse_quote!((#expr as #ty)),
+        Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => {
+            cast_last_literal(expr, ty)
+        }
+        Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) && is_float_block(&unary.expr, ty) => {
+            cast_last_literal(&mut unary.expr, ty)
+        }
+        Expr::Block(block) if block.label.is_none() => {
+            if let Some(Stmt::Expr(last, None)) = block.block.stmts.last_mut() {
+                cast_last_literal(last, ty);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Whether this is a block that ends in a float literal and is cast to a float, so that negation commutes with the cast.
+fn is_float_block(expr: &Expr, ty: &Type) -> bool {
+    let Expr::Block(block) = unwrapped(expr) else { return false };
+    matches!(block.block.stmts.last(), Some(Stmt::Expr(Expr::Lit(syn::ExprLit { lit: Lit::Float(_), .. }), None)))
+        && primitive_name(ty).is_some_and(|name| name == "f32")
+}
+
+pub fn is_literal(expr: &Expr) -> bool {
+    match unwrapped(expr) {
+        Expr::Unary(unary) => !matches!(unary.op, UnOp::Deref(_)) && is_literal(&unary.expr),
+        other => matches!(other, Expr::Lit(_)),
+    }
+}
+
+/// A literal, negated or not.
+fn literal(expr: &Expr) -> Result<Option<Kind>> {
+    let (literal, sign) = match expr {
+        Expr::Lit(literal) => (&literal.lit, 1),
+        Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => match unwrapped(&unary.expr) {
+            Expr::Lit(literal) => (&literal.lit, -1),
+            _ => return Ok(None),
+        },
+        _ => return Ok(None),
+    };
+    let float = |digits: &str| {
+        let (single, double) = (digits.parse::<f32>().unwrap_or_default(), digits.parse::<f64>().unwrap_or_default());
+        Literal::Float((single * sign as f32).to_bits(), (double * sign as f64).to_bits())
+    };
+    let (value, suffix) = match literal {
+        Lit::Int(int) if int.suffix().starts_with('f') => (float(int.base10_digits()), int.suffix()),
+        Lit::Int(int) => (Literal::Integer(int.base10_parse::<i128>()? * sign), int.suffix()),
+        Lit::Float(number) => (float(number.base10_digits()), number.suffix()),
+        Lit::Bool(truth) => (Literal::Integer(truth.value as i128), "bool"),
+        Lit::Byte(byte) => (Literal::Integer(byte.value() as i128), "u8"),
+        Lit::ByteStr(_) => {
+            let tokens = literal.to_token_stream();
+            let root = Root { name: tokens.to_string(), tokens, kind: RootKind::Variable, written_type: None };
+            return Ok(Some(Kind::Outer(Rc::new(root))));
+        }
+        _ => {
+            let message =
+                "a lane loop has numbers and `bool`s, and no text; for a character write a byte, as in `b'a'`";
+            return refuse(expr, message);
+        }
+    };
+    match Ty::named(suffix) {
+        None if !suffix.is_empty() => {
+            refuse(expr, format!("`{suffix}` is not a lane type; lanes have at most 64 bits"))
+        }
+        ty => Ok(Some(Kind::Literal(value, ty))),
+    }
+}
+
+fn unsupported(expr: &Expr) -> String {
+    match expr {
+        Expr::Array(_) => format!("a lane loop lists at most {MAX_APART} elements; declare a table before the loop"),
+        Expr::Closure(_) => "a lane loop cannot make a closure; write a `#[vkernel(elemental)]` function".into(),
+        Expr::Unsafe(_) => {
+            "a lane loop cannot hold an `unsafe` block; index with `[]`, whose checks cost little here".into()
+        }
+        Expr::Range(_) => {
+            "a lane loop has ranges only in `for`, in `[..]` and before `.contains(..)`; compare with the bounds".into()
+        }
+        Expr::Try(_) => "in a lane loop `?` can only end a conditional block, as in `if bad { Err(e)?; }`".into(),
+        Expr::Macro(call) => format!(
+            "a lane loop cannot see into `{}!`, which might have side effects; move it out of the loop, or into a \
+             block that leaves the loop",
+            macro_name(&call.mac)
+        ),
+        _ => "a lane loop cannot run this kind of expression; move it out of the loop".into(),
+    }
+}

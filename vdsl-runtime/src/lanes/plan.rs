@@ -1,0 +1,197 @@
+//! The cost model: the lanes and runs that suit a body on each target, and the thresholds that decide them.
+
+use super::shape::{Shape, traits::*};
+use super::step::MAX_FIXED_STEPS;
+use crate::backend::Backend;
+
+/// A body of at most this many operations is *light*: loads and stores bound it. With those that 64-bit integers take
+/// where the target has no instruction, it may have a few more.
+const LIGHT: usize = 12;
+const LIGHT_EMULATED: usize = 14;
+/// For a *cheap* body, partial loads and stores of less than a register cost more than they save.
+const CHEAP: usize = 24;
+/// Beyond this, a body hides its own latency, and is not worth a third copy.
+const LARGE: usize = 32;
+/// A loop whose steps gain little takes none below this many iterations.
+const SHORTEST_MARGINAL: usize = 72;
+/// The arithmetic, in halves of an operation, that it takes for a gather to be ahead of the scalar form.
+const WORK_PER_GATHER: usize = 4;
+/// The most registers that one value takes.
+const MAX_REGISTERS: usize = 8;
+/// The iterations that a light body's tail takes at once.
+const LIGHT_TAIL: usize = 64;
+/// The further instructions for a product of 64-bit integers, and for their casts to `f64` and to or from any float.
+pub(super) const LONG_PRODUCT: usize = 6;
+pub(super) const LONG_TO_DOUBLE: usize = 4;
+pub(super) const LONG_AND_FLOAT: usize = 12;
+/// What it takes to make up for copying a struct in each lane, and the size from which nothing does.
+pub(super) const COPY: usize = 4;
+pub(super) const MAX_COPIED_BYTES: usize = 256;
+/// The most numbers that a tuple or an array in lanes has.
+pub(super) const MAX_LEAVES: usize = 256;
+/// More than any run that aligns a slice takes, together with the least tail.
+pub(super) const LONGEST_HEAD: usize = 128;
+/// The bytes of a slice from which aligning it pays. Tests align whatever they can.
+pub(super) const ALIGNED_FROM: usize = if ALWAYS_STEPS { 0 } else { 2048 };
+/// The trips of inner loops after which a step doubts that the plain loop gets to the lanes which are still in them.
+pub(super) const PATIENCE: u32 = if ALWAYS_STEPS { 1 << 13 } else { 1 << 18 };
+
+/// Unoptimised tests take steps even where the scalar form is faster, and check that they do not give up early.
+pub(super) const ALWAYS_STEPS: bool = cfg!(all(debug_assertions, feature = "test-steps"));
+
+/// The runs that a loop has on one target. Each is a copy of the body.
+#[derive(Clone, Copy)]
+pub(super) struct Plan {
+    /// A loop with fewer iterations takes no steps.
+    pub shortest: usize,
+    pub whole_lanes: usize,
+    /// The lanes of the other runs.
+    pub partial_lanes: usize,
+    /// Up to this many iterations take no whole steps.
+    pub longest_tail: usize,
+    /// Whether the tail reaches back, and then whether it repeats iterations.
+    pub reaches_back: bool,
+    pub repeats: bool,
+    /// The steps of such a tail, if taking too many costs less than mispredicting their end.
+    pub tail_steps: Option<usize>,
+    /// Whether a long loop starts with a short run, after which a slice is aligned for the whole steps.
+    pub aligns: bool,
+    /// The fewest iterations that get a careful run. The scalar form takes the rest.
+    pub careful_from: Option<usize>,
+}
+
+impl Shape {
+    /// Whether so much of the body goes one lane at a time that the scalar form is faster.
+    pub(super) const fn is_serial(self) -> bool {
+        self.has(UNWIELDY) || self.lanewise != 0 && self.arithmetic <= self.lanewise && !self.has(COSTLY | DIVERGES)
+    }
+
+    /// The registers for each value in a whole step: enough to hide latency, and too few to spill.
+    const fn registers<B: Backend>(self) -> usize {
+        // A short inner loop waits for its own results, so it gets as many as fit.
+        let carried = if self.operations <= LARGE { self.carried } else { 0 };
+        match carried {
+            // LLVM does not unroll an access that takes 64 lanes one by one.
+            _ if self.is_light() && (B::BYTES < 64 || self.lanewise == 0) => 4,
+            _ if B::BYTES < 64 && B::REGISTERS >= 32 => 4,
+            // More than 32 lanes would wait too long for their slowest.
+            1..=3 if B::BYTES < 64 => 4,
+            // Folds and packed bits need a power of two.
+            4 if self.live <= 5
+                && self.widest >= 4
+                && self.hint == 0
+                && self.most_lanes == 128
+                && !self.has(ACCUMULATES) =>
+            {
+                3
+            }
+            _ => 2,
+        }
+    }
+
+    const fn whole_lanes<B: Backend>(self) -> usize {
+        let light = self.is_light();
+        let registers = self.registers::<B>();
+        if registers == 3 {
+            return 3 * B::BYTES / self.widest;
+        }
+        let mut lanes = registers * B::BYTES * max(self.operations, 1) / max(self.bytes, 1);
+        // Narrow values should fill a block, or shuffles and packs waste their work.
+        if self.carried == 0 {
+            lanes = max(lanes, 16 / self.narrowest);
+        }
+        lanes = min(lanes, max(MAX_REGISTERS * B::BYTES / self.widest_record, 16 / self.narrowest));
+        if light {
+            lanes = max(lanes, self.partials);
+        }
+        if self.hint != 0 {
+            lanes = self.hint;
+        }
+        1 << max(min(min(lanes, self.most_lanes), MAX_REGISTERS * B::BYTES / self.widest), 2).ilog2()
+    }
+
+    /// The lanes of the other steps: about one register for each value. Without mask registers, fewer lanes let a
+    /// shorter loop overlap.
+    const fn partial_lanes<B: Backend>(self) -> usize {
+        let (whole, most) = (self.whole_lanes::<B>(), if self.masks_tail::<B>() { 64 } else { 16 });
+        // In an inner loop that waits for its own results, a second register is free.
+        let registers = if self.carried != 0 { 2 } else { 1 };
+        let bytes = if self.masks_tail::<B>() { B::BYTES } else { registers * min(B::BYTES, 32) };
+        let least = if B::BYTES == 64 && self.is_light() { whole / 8 } else { whole / 4 };
+        min(min(max(bytes / self.widest, least), whole), most)
+    }
+
+    pub(super) const fn plan<B: Backend>(self) -> Plan {
+        let (whole_lanes, partial_lanes) = (self.whole_lanes::<B>(), self.partial_lanes::<B>());
+        let cheap = self.is_cheap();
+        let needs_care = !cheap || self.has(EDGES);
+        // The lanes of a float reduction have their own partial results, and cannot move. A third copy of the body is
+        // not worth building for a large one, or for SSE4.2, which is rarely the best target.
+        let worth_a_copy = !needs_care || self.operations <= LARGE && (B::BYTES > 16 || B::REGISTERS >= 32);
+        let reaches_back = !self.masks_tail::<B>() && self.partials == 0 && worth_a_copy;
+        let brief = cheap && self.is_light();
+        let repeats = reaches_back && !self.has(ACCUMULATES) && (brief || !self.has(IN_PLACE));
+        let fixed = brief && (repeats || reaches_back && !self.has(EFFECTS));
+        let steps = min(LIGHT_TAIL / partial_lanes, MAX_FIXED_STEPS);
+        Plan {
+            shortest: if self.earns_back_a_tail() { 0 } else { SHORTEST_MARGINAL },
+            whole_lanes,
+            partial_lanes,
+            // In a short loop, one mispredicted exit instead of two is worth more than wide steps.
+            longest_tail: match reaches_back && self.is_light() {
+                true => max(whole_lanes - 1, if fixed { steps * partial_lanes } else { LIGHT_TAIL }),
+                false => whole_lanes - 1,
+            },
+            reaches_back,
+            repeats,
+            tail_steps: if fixed { Some(steps) } else { None },
+            // Every unaligned access of 64 bytes lies across two cache lines, which a light body has to wait for.
+            aligns: brief && B::BYTES == 64 && self.partials == 0 && !self.has(PICKS),
+            careful_from: match (reaches_back && cheap, needs_care) {
+                (true, false) => None,
+                (true, true) => Some(partial_lanes),
+                (false, _) => Some(1),
+            },
+        }
+    }
+
+    /// Whether steps gain enough to pay off in a short loop.
+    pub(super) const fn earns_back_a_tail(self) -> bool {
+        let small = self.operations <= CHEAP;
+        match self.has(COSTLY) {
+            _ if small && self.has(MARGINAL) && self.carried == 0 => false,
+            true => true,
+            false if self.lanewise != 0 || small && self.has(PICKS) => false,
+            // A gather only keeps up with the scalar form, unless that mispredicts.
+            false => {
+                self.gathers == 0
+                    || self.arithmetic > WORK_PER_GATHER * self.gathers
+                    || self.has(DIVERGES) && self.has(EFFECTS)
+            }
+        }
+    }
+
+    /// Whether steps with an explicit length make the best tail. A cheap body does better to reach back, with no exit
+    /// to mispredict, unless one such step takes 64 iterations.
+    const fn masks_tail<B: Backend>(self) -> bool {
+        B::MASK_REGISTERS
+            && !self.has(SHUFFLED)
+            && (!self.is_cheap() || self.partials != 0 || self.widest == 1 && !self.has(EDGES))
+    }
+
+    const fn is_cheap(self) -> bool {
+        self.operations <= CHEAP && !self.has(COSTLY)
+    }
+
+    const fn is_light(self) -> bool {
+        self.operations <= LIGHT && self.operations + self.emulated <= LIGHT_EMULATED && self.carried == 0
+    }
+}
+
+pub(super) const fn min(a: usize, b: usize) -> usize {
+    if a < b { a } else { b }
+}
+
+pub(super) const fn max(a: usize, b: usize) -> usize {
+    if a > b { a } else { b }
+}
