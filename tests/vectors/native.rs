@@ -97,3 +97,32 @@ fn relaxed_vectors_fuse_where_the_target_can() {
         assert_eq!(strict(x, square), 0.0, "on {target}");
     });
 }
+
+#[test]
+fn relaxed_lane_loops_fuse_where_the_target_can() {
+    #[vkernel(elemental, relaxed)]
+    fn excess(x: f32) -> f32 {
+        x * x - ROUNDED_SQUARE
+    }
+    #[vkernel(relaxed)]
+    fn relaxed(xs: &[f32], square: f32, out: &mut [[f32; 5]]) {
+        for (&x, out) in lanes(xs.iter().zip(out)) {
+            let mut sum = -square;
+            sum += x * x;
+            *out = [x * x + -square, -square + X * x, -(square - x * x), sum, excess(x)];
+        }
+    }
+    #[vkernel(relaxed)]
+    fn generic<T: vdsl::Element>(xs: &mut [T], a: T) {
+        for x in lanes(xs.iter_mut()) {
+            *x = a - *x * *x + a * *x;
+        }
+    }
+    on_each_target(|target| {
+        let (mut out, mut ints) = ([[1.0; 5]; 256], [3u8; 99]);
+        relaxed(&[X; 256], ROUNDED_SQUARE, &mut out);
+        assert_eq!(out[128], [what_fusing_keeps(target); 5], "on {target}");
+        generic(&mut ints, 10);
+        assert_eq!(ints, [31; 99], "on {target}");
+    });
+}

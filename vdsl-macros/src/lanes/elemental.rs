@@ -16,7 +16,7 @@ pub fn expand(cx: &Context, mut function: ItemFn) -> Result<TokenStream> {
     let (parameters, items) = (parameters(&function)?, super::take_items(&mut function.block));
     let names: Vec<Ident> = (0..parameters.len()).map(|k| hidden("argument", k)).collect();
     let tree = resolve::elemental(&Declared::of(&function.sig), &function.sig, &names, &function.block)?;
-    let program = super::compile(&tree)?;
+    let program = super::compile(cx, &tree)?;
     let [scalar, typed] = [false, true].map(|witnesses| {
         let mut body = Group::new(Delimiter::Brace, ScalarForm::of(&tree, &program, witnesses, quote!()));
         body.set_span(function.block.brace_token.span.join());

@@ -27,7 +27,7 @@ pub fn expand(
     let mut header = Header::new(declared, &items);
     let (iterators, _) = header.hoist(&call.args[0])?;
     let tree = resolve::lane_loop(&header.declared, node, syn::parse2(iterators.whole)?)?;
-    let program = super::compile(&tree)?;
+    let program = super::compile(cx, &tree)?;
 
     let mut parts = Parts { cx, program: &program, emitter: Emitter::new(&program), detached };
     let (steps, scalar_loop) = (parts.steps()?, parts.scalar_loop(node, &tree, &header, iterators.rest));

@@ -32,13 +32,13 @@ use quote::{ToTokens, quote};
 use syn::{Block, Item, Result, Stmt};
 
 /// The passes between `resolve`, which makes the tree, and `emit`.
-fn compile(tree: &Tree) -> Result<Program> {
+fn compile(cx: &Context, tree: &Tree) -> Result<Program> {
     let mut flow = flatten::flatten(tree)?;
     normalise::normalise(&mut flow);
     let classes = classify::classify(&flow);
     let proofs = depend::depend(&flow, &classes)?;
     let mut program = linearise::linearise(&flow, &classes, proofs);
-    optimise::optimise(&mut program);
+    optimise::optimise(&mut program, cx.options.relaxed);
     Ok(program)
 }
 

@@ -2,6 +2,7 @@
 
 mod counter;
 mod export;
+mod fuse;
 mod idioms;
 mod liveness;
 mod patience;
@@ -10,9 +11,12 @@ mod widths;
 
 use super::ir::{Program, Stmt};
 
-pub fn optimise(p: &mut Program) {
+pub fn optimise(p: &mut Program, relaxed: bool) {
     idioms::rewrite(p);
     sums::narrow(p);
+    if relaxed {
+        fuse::fuse(p);
+    }
     patience::trim(p);
     widths::choose(p);
     export::export(p);

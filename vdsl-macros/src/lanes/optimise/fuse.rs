@@ -1,0 +1,37 @@
+//! In a relaxed kernel, lets a sum with a product for a term be one operation.
+//!
+//! A reduction's own addition stays apart: it has a fixed number of chains, so its latency is what counts.
+
+use crate::lanes::ir::*;
+
+pub fn fuse(p: &mut Program) {
+    super::rebuild(p, &mut |p, statement, _| {
+        if let Stmt::Let(id) = statement
+            && let Some(args) = fused_operands(p, id)
+        {
+            (p.nodes[id.0].op, p.nodes[id.0].args) = (Op::Method("mul_add_relaxed"), args);
+        }
+        p.block.push(statement);
+    });
+}
+
+/// The factors and the addend.
+fn fused_operands(p: &mut Program, id: Id) -> Option<Vec<Id>> {
+    let (&Op::Binary(op @ (Binary::Add | Binary::Sub)), &[left, right]) = (&p[id].op, &p[id].args[..]) else {
+        return None;
+    };
+    let ty = p.ty(id);
+    if !p.varies(id) || p.types.is_integer(ty) {
+        return None;
+    }
+    let factors = |term: Id| p.operands(term, Binary::Mul).filter(|_| p.varies(term));
+    let (mut operands, negated) = match factors(right) {
+        Some((a, b)) => ([a, b, left], 0),
+        None => factors(left).map(|(a, b)| ([a, b, right], 2))?,
+    };
+    operands = operands.map(|operand| p.vector(operand));
+    if op == Binary::Sub {
+        operands[negated] = p.place(Op::Neg, vec![operands[negated]], ty, Rate::Varying);
+    }
+    Some(operands.to_vec())
+}
