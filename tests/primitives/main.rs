@@ -10,6 +10,7 @@ mod table;
 
 mod casts;
 mod floats;
+mod halves;
 mod horizontal;
 mod inputs;
 mod integers;

@@ -19,6 +19,7 @@ mod native;
 mod ordinary;
 mod panics;
 mod products;
+mod rounding;
 mod sign_masks;
 mod swizzles;
 mod traits;

@@ -188,6 +188,8 @@ pub trait Backend: sealed::Sealed + Copy + 'static {
     const FUSES: bool = false;
     /// Whether `mul_add_byte_pairs` is one instruction.
     const BYTE_PAIRS: bool = false;
+    /// Whether it has `widen_f16` and `narrow_to_f16`.
+    const CONVERTS_F16: bool = false;
     /// Whether it has `load_field` and `store_fields`. Its registers are then one block.
     const INTERLEAVES: bool = false;
     /// Whether it has `shuffle_into`.
@@ -423,6 +425,16 @@ pub trait Backend: sealed::Sealed + Copy + 'static {
         /// The `f64` lanes of `a` and then `b` as `i32`s, which hold them, or 2^31, which wraps.
         fn narrow_to_i32(self, a: Self::Reg, b: Self::Reg) -> Self::Reg {
             self.narrow::<i64>(self.to_int_in_range::<f64>(a), self.to_int_in_range::<f64>(b))
+        }
+
+        /// As `widen`, from `f16` to `f32`.
+        fn widen_f16(self, _a: Self::Reg) -> Self::Reg {
+            unreachable!("only a back end with an instruction for it converts `f16`")
+        }
+
+        /// As `narrow`, from `f32` to `f16`.
+        fn narrow_to_f16(self, _a: Self::Reg, _b: Self::Reg) -> Self::Reg {
+            unreachable!("as for `widen_f16`")
         }
 
         /// Moves the lanes that `bits` chooses to the front, and leaves anything in the rest. Lanes of 1 or 2 bytes

@@ -77,6 +77,7 @@ impl Backend for Neon {
 
     const REGISTERS: usize = 32;
     const FUSES: bool = true;
+    const CONVERTS_F16: bool = true;
     const INTERLEAVES: bool = true;
     const SHUFFLES_INTO: bool = true;
     const MAY_DOT_BYTES: bool = true;
@@ -473,6 +474,21 @@ impl Backend for Neon {
                 U32 | I32 => call!(vuzp1q_u16, a, b),
                 _ => call!(vuzp1q_u8, a, b),
             }
+        }
+
+        // The intrinsics for `f16` are not stable in Rust 1.89.
+        fn widen_f16(self, mut a: Reg) -> Reg {
+            // SAFETY: NEON has the instruction, which touches only its register.
+            unsafe { asm!("fcvtl {0:v}.4s, {0:v}.4h", inout(vreg) a, options(pure, nomem, nostack)) };
+            a
+        }
+
+        fn narrow_to_f16(self, mut a: Reg, b: Reg) -> Reg {
+            // SAFETY: as above.
+            unsafe {
+                asm!("fcvtn {0:v}.4h, {0:v}.4s", "fcvtn2 {0:v}.8h, {1:v}.4s", inout(vreg) a, in(vreg) b, options(pure, nomem, nostack))
+            };
+            a
         }
 
         fn narrow_saturating<T: Lane, const SIGNED: bool>(self, a: Reg, b: Reg) -> Reg {

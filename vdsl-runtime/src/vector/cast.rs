@@ -67,10 +67,15 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             fitted!(self.backend, N * U::BYTES, |b| self.halve_on::<_, U, PACK>(b))
         }
 
+        /// The two registers that narrow to register `r`.
+        pub(super) fn pair<C: Backend>(&self, r: usize) -> [C::Reg; 2] {
+            let low = self.register::<C>(2 * r);
+            [low, if (2 * r + 1) * C::BYTES < N * T::BYTES { self.register::<C>(2 * r + 1) } else { low }]
+        }
+
         fn halve_on<C: Backend, U: Lane, const PACK: bool>(self, b: C) -> Vector<B, U, N> {
             assemble!(self.backend, C, U, |r| {
-                let low = self.register::<C>(2 * r);
-                let high = if (2 * r + 1) * C::BYTES < N * T::BYTES { self.register::<C>(2 * r + 1) } else { low };
+                let [low, high] = self.pair::<C>(r);
                 if const { T::FLOAT && !U::FLOAT } {
                     b.narrow_to_i32(low, high)
                 } else if const { !PACK || T::BYTES == 8 } {

@@ -86,6 +86,7 @@ mod cast;
 mod compress;
 mod divide;
 pub mod fold;
+mod half;
 mod icl;
 pub(crate) mod indexed;
 mod mask;

@@ -78,6 +78,19 @@ macro_rules! primitives {
                 }
             }
 
+            fn widen_f16(self, a: R) -> R {
+                if Self::V3 { sized!([_mm_cvtph_ps, _mm256_cvtph_ps, _mm512_cvtph_ps](a)) } else { unreachable!() }
+            }
+
+            fn narrow_to_f16(self, a: R, b: R) -> R {
+                const EVEN: i32 = _MM_FROUND_TO_NEAREST_INT;
+                assert!(Self::V3);
+                self.join(
+                    sized!([_mm_cvtps_ph<EVEN>, _mm256_cvtps_ph<EVEN>, _mm512_cvtps_ph<EVEN>](a)),
+                    sized!([_mm_cvtps_ph<EVEN>, _mm256_cvtps_ph<EVEN>, _mm512_cvtps_ph<EVEN>](b)),
+                )
+            }
+
             fn narrow_to_i32(self, a: R, b: R) -> R {
                 self.join(
                     sized!([_mm_cvttpd_epi32, _mm256_cvttpd_epi32, _mm512_cvttpd_epi32](a)),

@@ -102,6 +102,7 @@ impl<R: Register, const LEVEL: u8> Backend for X86<R, LEVEL> {
     const REGISTERS: usize = if Self::V4 { 32 } else { 16 };
     const MASK_REGISTERS: bool = Self::V4;
     const FUSES: bool = Self::V3;
+    const CONVERTS_F16: bool = Self::V3;
     const BYTE_PAIRS: bool = true;
     const MAY_BE_ICL: bool = Self::V4;
     const MAY_DOT_BYTES: bool = Self::V4;
