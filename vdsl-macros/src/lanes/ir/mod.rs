@@ -8,7 +8,7 @@ pub mod op;
 mod patterns;
 pub mod place;
 #[cfg(test)]
-mod print;
+pub mod print;
 pub mod program;
 pub mod tree;
 pub mod types;
