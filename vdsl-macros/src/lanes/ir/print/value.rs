@@ -22,7 +22,7 @@ impl<'a> Printer<'a> {
     /// Whether a value is written out wherever it is used.
     pub fn is_inline(&self, id: Id) -> bool {
         match self.values.op(id) {
-            Op::Integer(_) | Op::Float(..) | Op::Lanes | Op::Iteration => true,
+            Op::Integer(_) | Op::Float(..) | Op::ArrayLength(_) | Op::Lanes | Op::Iteration => true,
             Op::Splat => self.is_inline(self.values.args(id)[0]),
             Op::Input(input) => input.place().is_none_or(|place| place.indices().is_empty()),
             _ => false,
