@@ -112,4 +112,7 @@ pub mod methods {
     pub use super::plain::Take as _;
     pub use super::pointers::AnyOwner as _;
     pub use super::sequence::Reborrow as _;
+    /// It stands in for the methods of floats that `core` lacks. A trait of the user's with one is then ambiguous.
+    #[cfg(not(feature = "std"))]
+    pub use crate::Float as _;
 }

@@ -74,7 +74,18 @@ pub struct Probed;
 /// `Ord`'s, beside which the probe would be ambiguous, as any method of the user's is.
 pub trait Receiver<const IS_OF_ORD: bool> {}
 
+#[cfg(feature = "std")]
 impl<T: ?Sized> Receiver<false> for T {}
+// Without `std`, some methods of floats are `Float`'s, which is as `Ord` is.
+#[cfg(not(feature = "std"))]
+const _: () = {
+    macro_rules! by_value {
+        ($($T:ty)*) => { $(impl Receiver<false> for $T {})* };
+    }
+    by_value!(bool u8 u16 u32 u64 usize i8 i16 i32 i64 isize);
+    impl<T: ?Sized> Receiver<false> for &T {}
+    impl<T: ?Sized> Receiver<false> for &mut T {}
+};
 impl Receiver<true> for &f32 {}
 impl Receiver<true> for &f64 {}
 impl Receiver<true> for &mut f32 {}
