@@ -40,7 +40,6 @@
 //! - `exp`, `sin` and their kin are those of [`math`], and `powi` multiplies in a fixed order.
 //! - Where Rust leaves a result open, as for `min(0.0, -0.0)`, every target makes the same choice.
 //! - After a panic, the stores of iterations near the failing one may or may not have happened.
-//! - Code before an early exit may also run, with no effect, for a few later iterations, so it must end for them too.
 //!
 //! # Explicit vectors
 //!
