@@ -4,10 +4,11 @@
 //! The closure sees each node before what is inside it, and returns whether to go inside.
 
 use syn::visit_mut::{self, VisitMut};
-use syn::{Attribute, Expr, GenericArgument, Item, Local, Macro, Pat, PatIdent, PatType, Stmt, Type};
+use syn::{Attribute, Block, Expr, GenericArgument, Item, Local, Macro, Pat, PatIdent, PatType, Stmt, Type};
 
 pub enum Node<'a> {
     Expr(&'a mut Expr),
+    Block(&'a mut Block),
     Stmt(&'a mut Stmt),
     Local(&'a mut Local),
     Pattern(&'a mut Pat),
@@ -35,6 +36,7 @@ macro_rules! show {
 impl VisitMut for Walk<'_> {
     show! {
         visit_expr_mut(Expr) as Expr;
+        visit_block_mut(Block) as Block;
         visit_stmt_mut(Stmt) as Stmt;
         visit_local_mut(Local) as Local;
         visit_pat_mut(Pat) as Pattern;

@@ -5,6 +5,7 @@ use super::emit::{FieldCheck, hidden, imports, never_run};
 use super::lane_loop;
 use crate::context::Context;
 use crate::syntax::{is_capitalised, lanes_call};
+use crate::tokens::is_punct;
 use crate::walk::{Node, Walk};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
@@ -94,17 +95,13 @@ impl Finder<'_> {
         let outside = self.declared.len();
         match expr {
             Expr::ForLoop(node) if lanes_call(&node.expr).is_some() => {
+                self.expr(&mut node.expr);
                 let (declared, detached) =
                     (self.declared.clone(), self.boundaries.iter().any(|boundary| boundary.is_closure));
                 match lane_loop::expand(self.cx, declared, node, detached, &mut |checks| self.place_checks(checks)) {
                     Ok(tokens) => *expr = self.unparsed(tokens),
                     Err(error) => self.fail(error),
                 }
-            }
-            Expr::Call(call) if lanes_call(&Expr::Call(call.clone())).is_some() && !self.is_own_function(call) => {
-                let message = "`lanes(..)` runs in vectors only as the whole iterator of a `for` loop; write `for x \
-                    in lanes(..) { .. }`, with any adaptors inside the parentheses";
-                self.fail(Error::new_spanned(call, message));
             }
             Expr::Closure(_) | Expr::Async(_) | Expr::Unsafe(_) => {
                 self.boundaries.push(Boundary {
@@ -166,26 +163,26 @@ impl Finder<'_> {
     }
 
     fn check_macro(&mut self, mac: &syn::Macro) {
-        if let Some(span) = lane_loop_in(mac.tokens.clone()) {
+        let is_own = mac.path.segments.iter().any(|segment| segment.ident == "__vdsl" || segment.ident == "__private");
+        if let Some(span) = lane_loop_in(mac.tokens.clone()).filter(|_| !is_own) {
             self.fail(Error::new(
                 span,
                 "the kernel cannot see a lane loop inside a macro call; move the loop out, and pass its result",
             ));
         }
     }
-
-    fn is_own_function(&self, call: &syn::ExprCall) -> bool {
-        let Expr::Path(function) = &*call.func else { return false };
-        function.path.get_ident().is_some_and(|name| self.declared.contains(name))
-    }
 }
 
-/// Where tokens have `in lanes(..)`.
+/// Where tokens have `in lanes(..)`, or a chain that starts at `lanes(..)`.
 fn lane_loop_in(tokens: TokenStream) -> Option<Span> {
     use proc_macro2::TokenTree::{Group, Ident};
     let tokens: Vec<_> = tokens.into_iter().collect();
     tokens.iter().enumerate().find_map(|(k, token)| match (token, &tokens[k + 1..]) {
         (Ident(keyword), [Ident(name), Group(_), ..]) if keyword == "in" && name == "lanes" => Some(name.span()),
+        (Ident(name), [Group(_), dot, Ident(_), ..]) if name == "lanes" && is_punct(dot, '.') => {
+            let is_method = k > 0 && is_punct(&tokens[k - 1], '.');
+            (!is_method).then(|| name.span())
+        }
         (Group(group), _) => lane_loop_in(group.stream()),
         _ => None,
     })

@@ -1,5 +1,6 @@
 //! The argument of `lanes(..)`: evaluated once into temporaries, which both forms of the loop then go over.
 
+use super::chains::own_call;
 use super::declared::Declared;
 use super::emit::slice_method;
 use super::ir::place::{RootKind, referent};
@@ -8,7 +9,7 @@ use crate::syntax::{mentions, unwrapped};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Expr, ExprMethodCall, RangeLimits, Result, Type};
+use syn::{Expr, ExprCall, ExprMethodCall, RangeLimits, Result, Type};
 
 pub struct Header<'a> {
     /// The variables around the loop, and the temporaries.
@@ -28,6 +29,15 @@ pub struct Iterators {
     pub whole: TokenStream,
     /// The scalar form's, from iteration [`done`] on.
     pub rest: TokenStream,
+    /// The scalar form's, from the start.
+    all: TokenStream,
+}
+
+impl Iterators {
+    fn new(whole: TokenStream, all: TokenStream) -> Self {
+        let done = done();
+        Self { whole, rest: quote!(__vdsl::advanced(#all, #done)), all: quote!(__vdsl::advanced(#all, 0)) }
+    }
 }
 
 /// The name of the first iteration that the scalar form runs.
@@ -37,11 +47,6 @@ pub fn done() -> Ident {
 
 pub fn source(whole: &Ident) -> Ident {
     format_ident!("{whole}_items", span = whole.span())
-}
-
-fn advanced(iterator: TokenStream) -> TokenStream {
-    let done = done();
-    quote!(__vdsl::advanced(#iterator, #done))
 }
 
 impl<'a> Header<'a> {
@@ -67,7 +72,7 @@ impl<'a> Header<'a> {
                 quote!((#bounds.0..=#bounds.1))
             }
         };
-        Iterators { whole, rest: advanced(quote!(::core::clone::Clone::clone(&#range))) }
+        Iterators::new(whole, quote!(::core::clone::Clone::clone(&#range)))
     }
 
     /// A slice or an array itself, or a variable that holds a range.
@@ -97,7 +102,7 @@ impl<'a> Header<'a> {
     fn sequence(&mut self, expr: &Expr) -> Iterators {
         let whole = self.temporary(expr, quote!(#expr));
         self.wholes.push(whole.clone());
-        Iterators { whole: quote!(#whole.iter()), rest: advanced(source(&whole).into_token_stream()) }
+        Iterators::new(quote!(#whole.iter()), source(&whole).into_token_stream())
     }
 
     fn chunks(&mut self, call: &ExprMethodCall, size: &Expr, mutable: bool) -> Iterators {
@@ -106,8 +111,16 @@ impl<'a> Header<'a> {
         // The `match` keeps the receiver from being coerced to a slice before it is probed.
         let elements = quote_spanned!(span=> match #receiver { __owner => __vdsl::slice_of(<[_]>::#iter(__owner)) });
         let slice = self.temporary(&call.receiver, elements);
+        let (size, method) = (self.size(size), &call.method);
+        self.checks.extend(quote_spanned!(size.span()=> let _ = <[()]>::#method(&mut [], #size);));
+        let same = if mutable { quote!(chunks_exact) } else { quote!(#method) };
+        Iterators::new(quote!(#slice.#same(#size)), quote!(<[_]>::#method(#borrow #slice, #size)))
+    }
+
+    /// A constant as it is, so that the passes see it, and else a temporary.
+    fn size(&mut self, size: &Expr) -> TokenStream {
         let is_visible = |name: &Ident| !mentions(self.items, name) && !self.items.to_string().contains(":: *");
-        let size = match unwrapped(size) {
+        match unwrapped(size) {
             Expr::Lit(_) => quote!(#size),
             Expr::Path(path)
                 if self.declared.kind_of(path) == RootKind::Constant
@@ -115,48 +128,76 @@ impl<'a> Header<'a> {
             {
                 quote!(#size)
             }
-            _ => self.temporary(size, quote!(#size)).into_token_stream(),
-        };
-        self.checks.extend(quote_spanned!(size.span()=> let _ = <[()]>::chunks_exact(&[], #size);));
-        let method = &call.method;
-        Iterators {
-            whole: quote!(#slice.chunks_exact(#size)),
-            rest: advanced(quote!(<[_]>::#method(#borrow #slice, #size))),
+            _ => self
+                .temporary(size, quote!(__vdsl::plain::typed::<::core::primitive::usize>(#size)))
+                .into_token_stream(),
         }
+    }
+
+    fn bytes(&mut self, call: &ExprMethodCall) -> Iterators {
+        let text = slice_method(&call.receiver.to_token_stream(), &call.method);
+        let bytes =
+            quote_spanned!(call.method.span()=> match #text { __text => ::core::primitive::str::as_bytes(__text) });
+        let slice = self.temporary(&call.receiver, bytes);
+        Iterators::new(quote!(#slice.iter().copied()), quote!(::core::iter::Iterator::copied(<[_]>::iter(#slice))))
     }
 
     /// With whether the expression is surely an iterator.
     pub fn hoist(&mut self, expr: &Expr) -> Result<(Iterators, bool)> {
-        let call = match unwrapped(expr) {
-            Expr::Range(range) if range.start.is_some() => {
+        let call = match (unwrapped(expr), own_call(unwrapped(expr))) {
+            (Expr::Range(range), _) if range.start.is_some() => {
                 return Ok((self.range(expr, quote!(#range), range.end.is_some().then_some(range.limits)), true));
             }
-            Expr::MethodCall(call) => call,
+            (_, Some((_, ExprCall { func: repeat, args, .. }))) => {
+                let item = self.temporary(expr, quote!(#args));
+                return Ok((Iterators::new(quote!(#repeat(#item)), quote!(#repeat(#item))), true));
+            }
+            (Expr::MethodCall(call), _) if call.method == "bytes" => return Ok((self.bytes(call), true)),
+            (Expr::MethodCall(call), _) => call,
             _ => return Ok(self.whole(expr)),
         };
         let (receiver, method, done) = (&call.receiver, &call.method, done());
-        let adaptor = match (Adaptor::of(call, false)?, call.args.first()) {
+        let adaptor = match (Adaptor::of(call)?, call.args.first()) {
             (None, _) => return Ok(self.whole(expr)),
             (Some(Adaptor::Chunks(mutable)), Some(size)) => return Ok((self.chunks(call, size, mutable), true)),
+            (Some(Adaptor::Windows), Some(size)) => return Ok((self.chunks(call, size, false), true)),
             (Some(Adaptor::Elements(mutable)), _) => {
                 let slice =
                     self.temporary(receiver, quote_spanned!(receiver.span()=> __vdsl::slice_of(#receiver.#method())));
-                let rest = advanced(if mutable { quote!(&mut *#slice) } else { quote!(#slice) });
-                return Ok((Iterators { whole: quote!(#slice.iter()), rest }, true));
+                let all = if mutable { quote!(&mut *#slice) } else { quote!(#slice) };
+                return Ok((Iterators::new(quote!(#slice.iter()), all), true));
             }
             (Some(adaptor), _) => adaptor,
         };
-        let (Iterators { whole, rest }, is_iterator) = self.hoist(receiver)?;
-        let (whole, rest) = match (adaptor, call.args.first()) {
-            (Adaptor::IntoIter, _) => (whole, rest),
+        let (source, is_iterator) = self.hoist(receiver)?;
+        let (Iterators { whole, rest, all }, adapt) = (&source, quote!(::core::iter::Iterator::#method));
+        let (arguments, all, rest) = match (adaptor, call.args.first()) {
+            (Adaptor::IntoIter, _) => return Ok((source, true)),
             _ if !is_iterator => return not_an_iterator(method),
-            (_, Some(other)) => {
-                let (Iterators { whole: other, rest: other_rest }, _) = self.hoist(other)?;
-                (quote!(#whole.zip(#other)), quote!(::core::iter::Iterator::zip(#rest, #other_rest)))
+            (Adaptor::Zip, Some(other)) => {
+                let (Iterators { whole: other, rest: other_rest, all: other_all }, _) = self.hoist(other)?;
+                (other, quote!(#adapt(#all, #other_all)), quote!(#adapt(#rest, #other_rest)))
             }
-            (Adaptor::Enumerate, _) => (quote!(#whole.enumerate()), quote!(__vdsl::enumerate_from(#rest, #done))),
-            _ => (quote!(#whole.copied()), quote!(::core::iter::Iterator::copied(#rest))),
+            // Each source goes straight to its own position: `nth` takes an adaptor through the items one by one.
+            (adaptor, Some(size)) => {
+                let (size, usize) = (self.size(size), quote!(::core::primitive::usize));
+                let rest = match adaptor {
+                    Adaptor::Skip => quote!({ let #done = #usize::saturating_add(#done, #size); #rest }),
+                    Adaptor::Take => quote!(#adapt(#rest, #usize::saturating_sub(#size, #done))),
+                    _ => {
+                        self.checks.extend(quote_spanned!(size.span()=> let _ = #adapt(0..0, #size);));
+                        quote!(#adapt({ let #done = #usize::saturating_mul(#done, #size); #rest }, #size))
+                    }
+                };
+                (size.clone(), quote!(#adapt(#all, #size)), rest)
+            }
+            (Adaptor::Enumerate, _) => (quote!(), quote!(#adapt(#all)), quote!(__vdsl::enumerate_from(#rest, #done))),
+            (Adaptor::Rev, _) => (quote!(), quote!(#adapt(#all)), quote!(__vdsl::advanced(#adapt(#all), #done))),
+            _ => {
+                let copied = quote!(::core::iter::Iterator::copied);
+                (quote!(), quote!(#copied(#all)), quote!(#copied(#rest)))
+            }
         };
-        Ok((Iterators { whole, rest }, true))
+        Ok((Iterators { whole: quote!(#whole.#method(#arguments)), rest, all }, true))
     }
 }

@@ -1,5 +1,6 @@
 //! Puts a lane loop together: header, prelude, vector form, and the scalar form for what is left.
 
+use super::chains;
 use super::declared::Declared;
 use super::emit::{self, Emitter, FieldCheck, ScalarForm, hidden, with_place};
 use super::header::{Header, done, source};
@@ -24,26 +25,40 @@ pub fn expand(
 ) -> Result<TokenStream> {
     let Some(call) = lanes_call(&node.expr).cloned() else { return Ok(quote!(#node)) };
     let items = super::take_items(&mut node.body);
+    let [reserve, pick] = ["__vdsl_reserve", "__vdsl_pick"].map(|name| chains::take_attribute(&mut node.attrs, name));
     let mut header = Header::new(declared, &items);
     let (iterators, _) = header.hoist(&call.args[0])?;
     let tree = resolve::lane_loop(&header.declared, node, syn::parse2(iterators.whole)?)?;
     let program = super::compile(cx, &tree)?;
 
-    let mut parts = Parts { cx, program: &program, emitter: Emitter::new(&program), detached };
-    let (steps, scalar_loop) = (parts.steps()?, parts.scalar_loop(node, &tree, &header, iterators.rest));
+    let mut parts = Parts { cx, program: &program, emitter: Emitter::new(&program), detached, picks: pick.is_some() };
+    let (steps, scalar_loop) = (parts.steps()?, parts.scalar_loop(node, &tree, &header, &iterators.rest));
     let Parts { emitter, .. } = parts;
     let (invariants, open) = (
         emitter.invariants(),
         emitter.for_each_total(&|total, place| quote!(__vdsl::Total::open(&mut #total, #place))),
     );
-    let mut code = quote!(#invariants #open #steps #scalar_loop);
+    let (count, from, pace) = (program.count.map(emit::name), hidden("from", 0), hidden("pace", 0));
+    let reserve = reserve.map(|reserve| {
+        let name = chains::count();
+        quote!(if #from == 0 { let #name = #count; #reserve })
+    });
+    let mut code = quote!(#invariants #reserve #open #steps #scalar_loop);
+    if pick.is_some() {
+        let ([at, picked], done, rest) = (chains::picked(), done(), &iterators.rest);
+        let (wholes, sources) = (&header.wholes, header.wholes.iter().map(source));
+        code.extend(quote!(if #at < #count {
+            let (#done, #(#sources),*) = (#at, #(#wholes),*);
+            #picked = ::core::iter::Iterator::next(&mut #rest);
+        }));
+    }
     if program.speculates {
         let resume = resume();
-        code = quote!(#resume: loop { #code break #resume; });
+        code = quote!(let mut #pace = __vdsl::Pace::new(); #resume: loop { #code break #resume; });
     }
     let (witnesses, proofs, totals, fields) =
         (emitter.witnesses(), emitter.proofs(), emitter.totals(), place_checks(emitter.field_checks()));
-    let (checks, explained, from) = (&header.checks, super::explain(cx, &program), hidden("from", 0));
+    let (checks, explained) = (&header.checks, super::explain(cx, &program));
     code = quote!({ #checks #items #explained #fields #witnesses #proofs #totals let mut #from = 0usize; #code });
     // A `match` keeps alive the temporaries that a slice may borrow from, as `for` does.
     for (name, value) in header.temporaries.iter().rev() {
@@ -70,6 +85,8 @@ struct Parts<'a> {
     program: &'a Program,
     emitter: Emitter<'a>,
     detached: bool,
+    /// Whether one item is taken from the iterator again after the loop.
+    picks: bool,
 }
 
 impl Parts<'_> {
@@ -96,12 +113,14 @@ impl Parts<'_> {
             self.on_target(quote!(__vdsl::run(#token, #variable, #from, #count))),
             self.emitter.write_back(quote!(#done < #count)),
         );
+        let pace = self.program.speculates.then(|| hidden("pace", 0)).into_iter();
         Ok(quote! {
             #start
             let #done = if #token.is_scalar() || !(#is_ready) { #from } else {
                 #results
                 let #variable = #form;
                 #share = __vdsl::ScalarShare::of(&#variable);
+                #(#pace.suit(&#variable);)*
                 let #done = #run;
                 #write_back
                 #done
@@ -110,10 +129,10 @@ impl Parts<'_> {
     }
 
     /// Runs the iterations that are not `done`, and gives the reductions' variables their values.
-    fn scalar_loop(&self, node: &ExprForLoop, tree: &Tree, header: &Header, rest: TokenStream) -> TokenStream {
+    fn scalar_loop(&self, node: &ExprForLoop, tree: &Tree, header: &Header, rest: &TokenStream) -> TokenStream {
         let (p, token, done, resume) = (self.program, self.cx.token(), done(), resume());
-        let [from, share, started, next, iteration] =
-            ["from", "share", "started", "next", "iteration"].map(|stem| hidden(stem, 0));
+        let [from, share, started, next, iteration, pace] =
+            ["from", "share", "started", "next", "iteration", "pace"].map(|stem| hidden(stem, 0));
         let flush = self.emitter.for_each_total(&|total, place| {
             self.on_target(quote!(#place = __vdsl::Total::flush(&mut #total, #token, #place)))
         });
@@ -136,7 +155,7 @@ impl Parts<'_> {
         let advance_counter =
             counts.then(|| quote!(let #iteration = #next; #next = ::core::primitive::usize::wrapping_add(#next, 1);));
         let begin_iteration = match p.speculates {
-            true => quote!(if #token.resumes(#done, #iteration) { #from = #iteration; continue #resume; }),
+            true => quote!(if #token.resumes(&#pace, #iteration) { #from = #iteration; continue #resume; }),
             false => quote!(#token.scalar_iteration(#share, &mut #started);),
         };
         let later_copies = p.reduced_at.values().flat_map(|copies| &copies[1..]);
@@ -148,16 +167,12 @@ impl Parts<'_> {
             quote!(let #address = #value;)
         });
         // A loop that resumes goes over its sequences more than once.
-        let sources = header.wholes.iter().map(|whole| {
-            let is_written =
-                p.slices.iter().any(|slice| slice.written && *whole == slice.place.root.tokens.to_string());
-            match (source(whole), p.speculates, is_written) {
-                (source, false, _) => quote!(let #source = #whole;),
-                (source, true, false) => quote!(let #source = __vdsl::items(&#whole);),
-                (source, true, true) => quote!(let #source = &mut #whole[..];),
-            }
+        let sources = header.wholes.iter().map(|whole| match (source(whole), p.speculates || self.picks) {
+            (source, false) => quote!(let #source = #whole;),
+            (source, true) => quote_spanned!(whole.span()=> let #source = __vdsl::chains::again(&mut #whole);),
         });
         let (ExprForLoop { label, for_token, pat, .. }, count) = (node, p.count.map(emit::name));
+        let set_pace = p.speculates.then(|| quote!(#pace.gave_up(#from, #done, #count);));
         quote! {
             #(#addresses)*
             #flush_macro
@@ -165,6 +180,7 @@ impl Parts<'_> {
             if #done < #count {
                 #(#sources)*
                 #start_counter
+                #set_pace
                 #share.align_next_loop();
                 #label #for_token #pat in #rest {
                     #advance_counter

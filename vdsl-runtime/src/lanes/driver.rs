@@ -176,7 +176,7 @@ impl<L: Body> OnBackend for Loop<L> {
 }
 
 /// Runs iterations `done..count` in vectors, up to the first that leaves the loop or panics. Returns the number of
-/// the iteration with which the scalar form goes on. `done` is a multiple of 32.
+/// the iteration with which the scalar form goes on. With a float reduction, `done` is a multiple of 32.
 #[cfg_attr(not(unoptimized_tests), inline(always))]
 pub fn run<const TARGETS: u8, L: Body>(token: Token<TARGETS>, body: L, done: usize, count: usize) -> usize {
     if const { Token::<TARGETS>::TAKES_STEPS && (ALWAYS_STEPS || !L::SHAPE.is_serial()) } {
@@ -246,10 +246,48 @@ impl<const TARGETS: u8> Token<TARGETS> {
         }
     }
 
-    /// For a loop whose steps may give up on an iteration that does not leave it: whether they take over again at
-    /// `iteration`, having given up at `done`.
+    /// Whether the steps take over again at `iteration`.
     #[inline(always)]
-    pub fn resumes(self, done: usize, iteration: usize) -> bool {
-        Self::TAKES_STEPS && !self.is_scalar() && iteration > done && iteration.is_multiple_of(32)
+    pub fn resumes(self, pace: &Pace, iteration: usize) -> bool {
+        Self::TAKES_STEPS && !self.is_scalar() && iteration == pace.resume_at
+    }
+}
+
+/// For a loop whose steps may give up on an iteration that does not leave it: when they take over again. Where they
+/// keep giving up at once, the scalar form runs for longer and longer.
+pub struct Pace {
+    /// The partial results of a float reduction have their own lanes, so steps start at a multiple of this.
+    alignment: usize,
+    stretch: usize,
+    resume_at: usize,
+}
+
+impl Pace {
+    /// Steps that give up have come at least this close to the iteration at fault.
+    const NEAR: usize = 16;
+    const LONGEST_STRETCH: usize = if ALWAYS_STEPS { 32 } else { 2048 };
+
+    #[allow(clippy::new_without_default, reason = "only the macro makes one")]
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self { alignment: 32, stretch: 0, resume_at: usize::MAX }
+    }
+
+    #[inline(always)]
+    pub fn suit<L: Body>(&mut self, _: &L) {
+        self.alignment = const { if L::SHAPE.partials == 0 { 1 } else { 32 } };
+    }
+
+    /// The steps ran iterations `from..done`, of `count`.
+    #[inline(always)]
+    pub fn gave_up(&mut self, from: usize, done: usize, count: usize) {
+        self.stretch = match self.stretch {
+            // Often only the first iteration is special.
+            0 if done == 0 => 1,
+            _ if done - from >= 2 * Self::NEAR => Self::NEAR,
+            stretch => (2 * stretch).clamp(Self::NEAR, Self::LONGEST_STRETCH),
+        };
+        let next = done.saturating_add(self.stretch + self.alignment - 1) & !(self.alignment - 1);
+        self.resume_at = if count.saturating_sub(next) >= Self::NEAR { next } else { usize::MAX };
     }
 }

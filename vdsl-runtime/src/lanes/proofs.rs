@@ -3,7 +3,7 @@
 use super::sequence::Sequence;
 use crate::lane::AnyLane;
 use core::ops::{Deref, Range, RangeInclusive};
-use core::slice::{ChunksExact, ChunksExactMut, Iter, IterMut};
+use core::slice::{ChunksExact, ChunksExactMut, Iter, IterMut, Windows};
 
 /// A macro of the user's by one of these names is ambiguous beside a glob import of them.
 pub mod std_macros {
@@ -113,8 +113,13 @@ macro_rules! outputs {
 // The vector form insists on a `Sequence` for all but the chunks of a loop's header.
 outputs! {
     [S: ?Sized] Probed, [S: ?Sized] usize, [S: ?Sized] bool, [S: ?Sized, T] Iter<'_, T>, [S: ?Sized, T] IterMut<'_, T>,
-    [S: Sequence + ?Sized, T] ChunksExact<'_, T>, [S: Sequence + ?Sized, T] ChunksExactMut<'_, T>
+    [S: Sequence + ?Sized, T] ChunksExact<'_, T>, [S: Sequence + ?Sized, T] ChunksExactMut<'_, T>,
+    [S: Sequence + ?Sized, T] Windows<'_, T>, [S: ?Sized, T] Option<&T>, [S: ?Sized] ()
 }
+
+// Any other type's own `bytes` might give other bytes than those of its text.
+#[diagnostic::do_not_recommend]
+impl OutputOf<str> for core::str::Bytes<'_> {}
 
 /// Checks that a method is a slice's own: no trait's, and not inherent to a type that only dereferences to a slice.
 #[inline(always)]

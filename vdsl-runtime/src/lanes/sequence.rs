@@ -46,6 +46,7 @@ macro_rules! sequences {
 sequences! {
     [T] [T]: T, (), |this| Some(this);
     [T, const N: usize] [T; N]: T, [(); N], |this| Some(this), array;
+    [T] super::chains::Best<T>: T, (), |this| Some(this.0.as_slice());
     [S: Sequence + ?Sized] &S: S::Item, S::Extent, |this| S::items(this);
     [S: Sequence + ?Sized] &mut S: S::Item, S::Extent, |this| S::items(this);
 }

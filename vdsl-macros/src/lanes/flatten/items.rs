@@ -17,6 +17,10 @@ pub enum Items {
     /// With whether the items are surely references.
     Elements(Value, bool, Site),
     Chunks(Value, Id, Site),
+    Windows(Value, Id, Site),
+    Repeat(Value),
+    Skip(Box<Self>, Id),
+    Take(Box<Self>, Id),
     Copied(Box<Self>),
     Enumerate(Box<Self>),
     Zip(Box<Self>, Box<Self>),
@@ -36,6 +40,12 @@ impl Flattener<'_> {
             Iteration::Chunks(slice, size) => {
                 Items::Chunks(self.place(*slice)?.referent(), self.positive(*size)?, *slice)
             }
+            Iteration::Windows(slice, size) => {
+                Items::Windows(self.place(*slice)?.referent(), self.positive(*size)?, *slice)
+            }
+            Iteration::Repeat(item) => Items::Repeat(self.eval(*item)?),
+            Iteration::Skip(source, count) => Items::Skip(inner(source)?, self.amount(*count)?),
+            Iteration::Take(source, count) => Items::Take(inner(source)?, self.amount(*count)?),
             Iteration::Elements(slice) => Items::Elements(self.place(*slice)?, true, *slice),
             Iteration::Whole(slice) => {
                 let whole = self.eval(*slice)?;
@@ -51,10 +61,13 @@ impl Flattener<'_> {
         })
     }
 
+    fn amount(&mut self, site: Site) -> Result<Id> {
+        self.scalar(site).inspect(|&value| self.expect(value, Ty::USIZE))
+    }
+
     /// A size or step, for which zero panics.
     fn positive(&mut self, site: Site) -> Result<Id> {
-        let (value, zero) = (self.scalar(site)?, self.size(0));
-        self.expect(value, Ty::USIZE);
+        let (value, zero) = (self.amount(site)?, self.size(0));
         // The lane loop's own header has been checked before the loop.
         if !self.frames.is_empty() && self.constant(value).is_none_or(|value| value == 0) {
             let is_zero = self.compare(Compare::Eq, value, zero);
@@ -73,7 +86,7 @@ impl Flattener<'_> {
     /// The number of items, or `usize::MAX` if there are more.
     pub(super) fn count(&mut self, items: &Items, at: At) -> Result<Id> {
         Ok(match items {
-            Items::Range { end: None, .. } => self.size(u64::MAX),
+            Items::Range { end: None, .. } | Items::Repeat(_) => self.size(u64::MAX),
             &Items::Range { start, end: Some(end), inclusive } => match self
                 .literal_value(start)
                 .zip(self.literal_value(end))
@@ -86,6 +99,13 @@ impl Flattener<'_> {
                 let len = self.length(slice.clone(), &self.at(*site))?;
                 self.folded(Binary::Div, len, *size)
             }
+            Items::Windows(slice, size, site) => {
+                let (len, one) = (self.length(slice.clone(), &self.at(*site))?, self.size(1));
+                let overlap = self.binary(Binary::Sub, *size, one);
+                self.fewer(len, overlap)
+            }
+            Items::Skip(source, skipped) => self.exact_count(source, at).map(|count| self.fewer(count, *skipped))?,
+            Items::Take(source, most) => self.count(source, at).map(|count| self.folded(Binary::Min, count, *most))?,
             Items::Copied(source) | Items::Enumerate(source) => self.count(source, at)?,
             Items::Rev(source) => self.exact_count(source, at)?,
             Items::Zip(first, second) => {
@@ -117,6 +137,12 @@ impl Flattener<'_> {
         self.flow
             .as_integer(id)
             .or_else(|| self.constant(id).filter(|&size| is_size && size <= u32::MAX as u64).map(i128::from))
+    }
+
+    /// `count - less`, or zero.
+    fn fewer(&mut self, count: Id, less: Id) -> Id {
+        let less = self.folded(Binary::Min, count, less);
+        self.binary(Binary::Sub, count, less)
     }
 
     fn folded(&mut self, op: Binary, a: Id, b: Id) -> Id {
@@ -154,6 +180,15 @@ impl Flattener<'_> {
                 let start = self.binary(Binary::Mul, *size, position);
                 self.view(slice.clone(), start, *size, is_own, &self.at(*site))?.reference()
             }
+            Items::Windows(slice, size, site) => {
+                self.view(slice.clone(), position, *size, false, &self.at(*site))?.reference()
+            }
+            Items::Repeat(item) => item.clone(),
+            Items::Skip(source, skipped) => {
+                let position = self.binary(Binary::Add, position, *skipped);
+                self.item(source, position, at)?
+            }
+            Items::Take(source, _) => self.item(source, position, at)?,
             Items::Copied(source) => self.item(source, position, at).and_then(|item| self.read(item.referent(), at))?,
             Items::Enumerate(source) => {
                 Value::list(Constructor::Tuple, [Value::Leaf(position), self.item(source, position, at)?])
@@ -178,7 +213,8 @@ impl Flattener<'_> {
 fn has_bounded_range(items: &Items) -> bool {
     match items {
         Items::Range { inclusive, .. } => *inclusive,
-        Items::Elements(..) | Items::Chunks(..) => false,
+        Items::Elements(..) | Items::Chunks(..) | Items::Windows(..) | Items::Repeat(_) => false,
+        Items::Skip(source, _) | Items::Take(source, _) => has_bounded_range(source),
         Items::Copied(source) | Items::Enumerate(source) | Items::Rev(source) | Items::StepBy(source, _) => {
             has_bounded_range(source)
         }

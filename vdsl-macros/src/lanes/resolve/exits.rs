@@ -3,13 +3,57 @@
 //! A macro or a variant that is only named like one that leaves does no harm, as the scalar form then goes on alone.
 
 use super::Resolver;
+use super::closures::{Failure, is_failure, variant_name};
 use super::desugar::macro_name;
 use crate::syntax::unwrapped;
 use crate::walk::{Node, Walk};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Lifetime, Stmt};
 
+/// The ends of the paths of std's functions that never return.
+const NEVER_RETURN: [&str; 6] =
+    ["process::exit", "process::abort", "panic_any", "resume_unwind", "unreachable_unchecked", "handle_alloc_error"];
+
+/// The path of the function that an expression calls.
+pub fn path_of(expr: &Expr) -> Option<String> {
+    let Expr::Call(call) = expr else { return None };
+    let Expr::Path(function) = unwrapped(&call.func) else { return None };
+    Some(Vec::from_iter(function.path.segments.iter().map(|segment| segment.ident.to_string())).join("::"))
+}
+
+pub fn is_serial(expr: &Expr) -> bool {
+    let is_named = path_of(expr).is_some_and(|path| path.rsplit("::").next() == Some("serial"));
+    is_named && matches!(expr, Expr::Call(call) if call.args.is_empty())
+}
+
+/// Whether a block ends in a call of a free function, and shows that it is not for lanes: the call has no arguments, or
+/// there is text or a macro.
+fn ends_in_foreign_call(statements: &[Stmt]) -> bool {
+    let Some(Stmt::Expr(last @ Expr::Call(call), semicolon)) = statements.last() else { return false };
+    let mut is_foreign = call.args.is_empty() && semicolon.is_some();
+    for statement in statements {
+        Walk(&mut |node| match node {
+            Node::Expr(Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(_), .. })) | Node::Macro(_) => {
+                is_foreign = true;
+                false
+            }
+            // These may have exits of their own.
+            Node::Expr(Expr::If(_) | Expr::Match(_) | Expr::MethodCall(_)) | Node::Block(_) | Node::Item(_) => false,
+            _ => true,
+        })
+        .visit_stmt_mut(&mut statement.clone());
+    }
+    is_foreign
+        && !is_serial(last)
+        && path_of(last).is_some_and(|path| !path.starts_with("__vdsl") && !path.contains(char::is_uppercase))
+}
+
 impl Resolver<'_> {
+    /// What `?` does here when it fails.
+    pub(super) fn failure(&self) -> Failure {
+        self.closures.failures.last().copied().unwrap_or(Failure::Leaves)
+    }
+
     /// Whether no path through the expression goes on in the lane loop, jumps inside it aside.
     fn leaves(&self, expr: &Expr) -> bool {
         match unwrapped(expr) {
@@ -18,10 +62,14 @@ impl Resolver<'_> {
                 ["panic", "unreachable", "todo", "unimplemented", "bail"].contains(&macro_name(&call.mac).as_str())
             }
             Expr::Try(attempt) => {
-                let tried = if let Expr::Call(call) = unwrapped(&attempt.expr) { &call.func } else { &attempt.expr };
-                let Expr::Path(variant) = unwrapped(tried) else { return false };
-                variant.path.segments.last().is_some_and(|last| last.ident == "Err" || last.ident == "None")
+                self.failure() == Failure::Leaves
+                    && matches!(variant_name(&attempt.expr).as_deref(), Some("Err" | "None"))
             }
+            call @ Expr::Call(_) if is_failure(call) => true,
+            call @ Expr::Call(_) => {
+                path_of(call).is_some_and(|path| NEVER_RETURN.iter().any(|own| path.ends_with(own)))
+            }
+            Expr::Unsafe(block) => self.first_leaving(&block.block.stmts).is_some(),
             Expr::Block(block) => block.label.is_none() && self.first_leaving(&block.block.stmts).is_some(),
             Expr::If(branch) => {
                 self.first_leaving(&branch.then_branch.stmts).is_some()
@@ -41,8 +89,19 @@ impl Resolver<'_> {
     }
 
     /// The first of the statements at the end of a block that leave the loop, and whether they may not after all.
-    pub(super) fn leaving_suffix(&self, statements: &[Stmt]) -> Option<(usize, bool)> {
-        let certain = self.first_leaving(statements);
+    pub(super) fn leaving_suffix(&self, statements: &mut [Stmt]) -> Option<(usize, bool)> {
+        if self.depth > 0 && matches!(statements.first(), Some(Stmt::Expr(first, _)) if is_serial(first)) {
+            return Some((0, true));
+        }
+        let mut certain = self.first_leaving(statements);
+        if certain.is_none()
+            && self.depth > 0
+            && ends_in_foreign_call(statements)
+            && let Some(Stmt::Expr(call, _)) = statements.last_mut()
+        {
+            *call = syn::parse_quote!({ let _: __vdsl::chains::CallThatNeverReturns = #call; });
+            certain = Some(statements.len() - 1);
+        }
         // `if rare { handle(i)?; }` may go on with the loop, which the steps then take up again.
         let possible = self.depth > 0
             && matches!(statements.last(), Some(Stmt::Expr(last, _)) if matches!(unwrapped(last), Expr::Try(_)));
@@ -77,7 +136,7 @@ impl JumpFinder<'_, '_> {
                 let own = label.as_ref().map_or(self.loops > 0, |label| self.labels.contains(label));
                 self.found |= !own && self.resolver.jump_target(expr).is_some();
             }
-            Expr::Return(_) => self.found |= self.resolver.function.is_some(),
+            Expr::Return(_) => self.found |= self.resolver.return_target(expr).is_some(),
             Expr::Closure(_) | Expr::Async(_) => return false,
             Expr::Block(block) => self.labels.extend(block.label.iter().map(|label| label.name.clone())),
             Expr::Loop(syn::ExprLoop { label, .. })

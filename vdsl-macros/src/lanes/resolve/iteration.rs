@@ -1,32 +1,31 @@
 //! The iterators that a `for` may go over.
 
 use super::Resolver;
+use crate::lanes::chains::{own_call, refusal};
 use crate::lanes::ir::Site;
 use crate::lanes::ir::tree::{Iteration, Kind};
 use crate::syntax::refuse;
-use syn::{Error, Expr, ExprMethodCall, Ident, Result};
-
-/// Methods that make an iterator. Any other call is taken to give a slice.
-const ADAPTORS: &str = "array_windows by_ref bytes chain char_indices chars chunks chunks_mut cycle drain filter \
-    filter_map flat_map flatten fuse inspect keys lines map map_while peekable rchunks \
-    rchunks_exact rev scan skip skip_while split step_by take take_while values windows";
+use syn::{Expr, ExprMethodCall, Ident, Result};
 
 /// What a method does in an iterator.
 pub enum Adaptor {
     /// With whether the items are `&mut`.
     Elements(bool),
     Chunks(bool),
+    Windows,
     IntoIter,
     Copied,
     Enumerate,
     Zip,
     Rev,
     StepBy,
+    Skip,
+    Take,
 }
 
 impl Adaptor {
-    /// `None` for a call that gives a slice. Only an `inner` loop has `rev` and `step_by`.
-    pub fn of(call: &ExprMethodCall, inner: bool) -> Result<Option<Self>> {
+    /// `None` for a call that gives a slice.
+    pub fn of(call: &ExprMethodCall) -> Result<Option<Self>> {
         let name = call.method.to_string();
         Ok(Some(match (name.as_str(), call.args.len()) {
             ("iter" | "iter_mut", 0) => Self::Elements(name.ends_with("mut")),
@@ -35,16 +34,12 @@ impl Adaptor {
             ("copied" | "cloned", 0) => Self::Copied,
             ("enumerate", 0) => Self::Enumerate,
             ("zip", 1) => Self::Zip,
-            ("rev", 0) if inner => Self::Rev,
-            ("step_by", 1) if inner => Self::StepBy,
-            _ if ADAPTORS.split(' ').any(|adaptor| adaptor == name) => {
-                let message = format!(
-                    "a lane loop cannot iterate with `{name}`; it takes ranges, slices, `iter`, `iter_mut`, `copied`, \
-                     `zip`, `enumerate` and `chunks_exact`; loop over a range of indices, and do the rest in the body"
-                );
-                return Err(Error::new(call.method.span(), message));
-            }
-            _ => return Ok(None),
+            ("windows", 1) => Self::Windows,
+            ("rev", 0) => Self::Rev,
+            ("step_by", 1) => Self::StepBy,
+            ("skip", 1) => Self::Skip,
+            ("take", 1) => Self::Take,
+            _ => return refusal(&call.method).map_or(Ok(None), Err),
         }))
     }
 }
@@ -65,7 +60,9 @@ impl Resolver<'_> {
     }
 
     fn iterator(&mut self, expr: &mut Expr) -> Result<Option<Iteration>> {
+        let is_repeat = own_call(expr).is_some_and(|(name, _)| name == "repeat");
         let call = match expr {
+            Expr::Call(call) if is_repeat => return Ok(Some(Iteration::Repeat(self.expr(&mut call.args[0])?))),
             Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => {
                 return Ok(Some(self.iteration(expr)?.0));
             }
@@ -73,14 +70,15 @@ impl Resolver<'_> {
             Expr::MethodCall(call) => call,
             _ => return Ok(None),
         };
-        let Some(adaptor) = Adaptor::of(call, true)? else { return Ok(None) };
+        let Some(adaptor) = Adaptor::of(call)? else { return Ok(None) };
         let (method, receiver) = (call.method.clone(), &mut *call.receiver);
-        if let Adaptor::Elements(mutable) | Adaptor::Chunks(mutable) = adaptor {
+        if let Adaptor::Elements(_) | Adaptor::Chunks(_) | Adaptor::Windows = adaptor {
             let slice = self.node(receiver, &mut |r, slice| Ok(Kind::Iterated(r.expr(slice)?, method.clone())))?;
-            if mutable {
+            if let Adaptor::Elements(true) | Adaptor::Chunks(true) = adaptor {
                 self.note_assigned(slice);
             }
             return Ok(Some(match call.args.first_mut() {
+                Some(size) if matches!(adaptor, Adaptor::Windows) => Iteration::Windows(slice, self.expr(size)?),
                 Some(size) => Iteration::Chunks(slice, self.expr(size)?),
                 None => Iteration::Elements(slice),
             }));
@@ -92,6 +90,8 @@ impl Resolver<'_> {
             (Adaptor::IntoIter, _) => *source,
             _ if matches!(*source, Iteration::Whole(_)) && !is_made => return not_an_iterator(&method),
             (Adaptor::Zip, Some(other)) => Iteration::Zip(source, Box::new(self.iteration(other)?.0)),
+            (Adaptor::Skip, Some(count)) => Iteration::Skip(source, self.expr(count)?),
+            (Adaptor::Take, Some(count)) => Iteration::Take(source, self.expr(count)?),
             (_, Some(step)) => Iteration::StepBy(source, self.expr(step)?),
             (Adaptor::Copied, _) => Iteration::Copied(source),
             (Adaptor::Enumerate, _) => Iteration::Enumerate(source),

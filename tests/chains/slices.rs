@@ -1,0 +1,60 @@
+//! The methods of slices and arrays.
+
+use crate::bytes;
+use crate::support::{filled, lengths};
+use std::{array, mem};
+use vdsl::lanes;
+
+twins! {
+    fn records(records: &mut [u8], keys: &mut [u8], key_len: usize) {
+        for i in lanes(0..records.len() / 4) {
+            let record = &mut records[4 * i..4 * i + 4];
+            if [1, 2, 3].contains(&(record[0] & 7)) {
+                record[1..].fill(9);
+            }
+            keys[2 * i..2 * i + 2].copy_from_slice(&record[1..1 + key_len]);
+        }
+    }
+
+    fn shuffled(pixels: &mut [[u8; 3]], reserved: &[u8]) {
+        for px in lanes(pixels) {
+            px.reverse();
+            let [mut a, mut b, c] = *px;
+            if reserved.contains(&c) {
+                mem::swap(&mut a, &mut b);
+            }
+            let mut own = [a, mem::replace(&mut b, 1), b];
+            own.swap(0, c as usize % 3);
+            *px = own;
+        }
+    }
+
+    fn nibbles(xs: &[u16], out: &mut [[u8; 4]]) {
+        for (x, digits) in lanes(xs).zip(out) {
+            *digits = array::from_fn(|k| (x >> (4 * k)) as u8 & 15);
+        }
+    }
+}
+
+#[test]
+fn parts_of_slices_are_filled_and_copied() {
+    for n in lengths() {
+        same!(k => {
+            let mut records = bytes(4 * n);
+            (filled(2 * n, |keys| k::records(&mut records, keys, 2 + n / 1000)), records)
+        });
+    }
+}
+
+#[test]
+fn arrays_are_built_and_rearranged() {
+    for n in lengths() {
+        same!(k => {
+            let mut pixels = bytes(3 * n);
+            k::shuffled(pixels.as_chunks_mut().0, &bytes(n % 40));
+            pixels
+        });
+        let xs = Vec::from_iter(bytes(n).into_iter().map(|x| x as u16 * 251));
+        same!(k => filled(n, |out| k::nibbles(&xs, out)));
+    }
+}

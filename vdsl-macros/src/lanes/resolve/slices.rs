@@ -1,0 +1,90 @@
+//! The models of the methods of slices and arrays, and of `mem::swap` and its kin.
+
+use super::Resolver;
+use super::exits::path_of;
+use super::library::{Operand, without_generics};
+use crate::lanes::ir::tree::Kind;
+use crate::syntax::{refuse, unwrapped};
+use quote::quote;
+use syn::spanned::Spanned;
+use syn::{Expr, ExprMethodCall, Result};
+
+/// Each method's name, number of arguments, whether it changes the slice, and model.
+const METHODS: &[(&str, usize, bool, &str)] = &[
+    ("get", 1, false, "if b < a.len() { Some(&a[b]) } else { None }"),
+    ("first", 0, false, "if a.len() != 0usize { Some(&a[0usize]) } else { None }"),
+    ("last", 0, false, "if a.len() != 0usize { Some(&a[a.len() - 1usize]) } else { None }"),
+    ("contains", 1, false, "{ let mut has = false; for x in a.iter() { has |= __vdsl::chains::equal(x, b); } has }"),
+    ("fill", 1, true, "for x in a.iter_mut() { *x = b; }"),
+    ("swap", 2, true, "(a[b], a[c]) = (a[c], a[b])"),
+    (
+        "reverse",
+        0,
+        true,
+        "for (j, _) in a.chunks_exact(2usize).enumerate() { let k = a.len() - 1usize - j; (a[j], a[k]) = (a[k], a[j]); }",
+    ),
+    (
+        "copy_from_slice",
+        1,
+        true,
+        "{ if a.len() != b.len() { panic!() } for (k, x) in a.iter_mut().enumerate() { *x = b[k]; } }",
+    ),
+];
+
+impl Resolver<'_> {
+    pub(super) fn slice_method(&mut self, call: &mut ExprMethodCall) -> Result<Option<Kind>> {
+        let name = call.method.clone();
+        if name.to_string().starts_with("sort") {
+            let message = "lanes cannot each sort; order a few values with `min` and `max`, or sort after the loop";
+            return refuse(name, message);
+        }
+        let Some(&(.., changes, model)) = METHODS.iter().find(|method| name == method.0 && call.args.len() == method.1)
+        else {
+            return Ok(None);
+        };
+        if matches!(unwrapped(&call.receiver), Expr::Range(_)) {
+            return Ok(None);
+        }
+        let slice = self.node(&mut call.receiver, &mut |r, slice| Ok(Kind::Iterated(r.expr(slice)?, name.clone())))?;
+        if changes {
+            self.note_assigned(slice);
+        }
+        let mut operands = vec![Operand::Value(self.synthetic(Kind::Borrow(slice), &name))];
+        for argument in &mut call.args {
+            operands.push(Operand::Value(self.expr(argument)?));
+        }
+        self.model(model, operands, name.span()).map(Some)
+    }
+
+    pub(super) fn function_of_std(&mut self, expr: &mut Expr) -> Result<Option<Kind>> {
+        let path = path_of(expr).unwrap_or_default();
+        let Expr::Call(call) = expr else { return Ok(None) };
+        let (standard, model) = match (path.trim_start_matches("std::").trim_start_matches("core::"), call.args.len()) {
+            ("mem::swap", 2) => (quote!(mem::swap::<()>), "(*a, *b) = (*b, *a)"),
+            ("mem::replace", 2) => (quote!(mem::replace::<()>), "{ let old = *a; *a = b; old }"),
+            ("array::from_fn" | "from_fn", 1) => return self.array_from_fn(expr).map(Some),
+            _ => return Ok(None),
+        };
+        self.prove_same(quote!(::core::#standard), &call.func);
+        let operands =
+            call.args.iter_mut().map(|argument| self.expr(argument).map(Operand::Value)).collect::<Result<_>>()?;
+        self.model(model, operands, call.func.span()).map(Some)
+    }
+
+    /// Only the scalar form knows the length, so the array starts as copies of its first element, with the call's type.
+    fn array_from_fn(&mut self, expr: &mut Expr) -> Result<Kind> {
+        let (span, mut function) = (expr.span(), None);
+        let copies = self.node(expr, &mut |r, expr| {
+            let Expr::Call(call) = expr else { return Ok(Kind::Syntax) };
+            r.prove_same(
+                quote!(::core::array::from_fn::<(), 0, fn(::core::primitive::usize)>),
+                &without_generics(&call.func),
+            );
+            let element = function.insert(r.function(&mut call.args[0], 1)?).clone();
+            let first = r.model("a(0usize)", vec![Operand::Function(element)], span)?;
+            Ok(Kind::Repeat(r.synthetic(first, &call.func), None))
+        })?;
+        let operands = [Operand::Value(copies)].into_iter().chain(function.map(Operand::Function)).collect();
+        self.model("{ let mut t = a; for k in 0usize..t.len() { if k != 0usize { t[k] = b(k); } } t }", operands, span)
+    }
+}
