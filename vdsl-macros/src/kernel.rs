@@ -34,6 +34,7 @@ fn try_expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
     if cx.options.elemental {
         return lanes::elemental::expand(&cx, function);
     }
+    lanes::chains::rewrite(&cx, &mut function)?;
     vectors::lower(&cx, &function.sig, &mut function.block)?;
     lanes::lower(&cx, &mut function)?;
     let handover = Handover::new(&mut function);

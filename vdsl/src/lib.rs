@@ -99,6 +99,8 @@ pub mod math;
 pub use vdsl_macros::vkernel;
 #[doc(hidden)]
 pub use vdsl_runtime::__private;
+#[doc(inline)]
+pub use vdsl_runtime::__private::chains::serial;
 pub use vdsl_runtime::aliases::*;
 pub use vdsl_runtime::{
     Element, Float, Int, Mask, ParseTargetError, Primitive, Simd, Target, native_lanes, prefetch, shuffle,

@@ -18,20 +18,6 @@ fn nested(a: &[i32], mut s: i32) {
 }
 
 #[vkernel]
-fn not_the_whole_iterator(a: &[i32], mut s: i32) {
-    for x in lanes(a).rev() {
-        s += x;
-    }
-}
-
-#[vkernel]
-fn unknown_adaptor(a: &[i32], mut s: i32) {
-    for x in lanes(a.iter().skip(1)) {
-        s += x;
-    }
-}
-
-#[vkernel]
 fn inside_a_macro(a: &[i32], mut s: i32) {
     assert!({
         for x in lanes(a) {
@@ -45,13 +31,6 @@ fn inside_a_macro(a: &[i32], mut s: i32) {
 fn printing(a: &[i32]) {
     for i in lanes(0..a.len()) {
         println!("{}", a[i]);
-    }
-}
-
-#[vkernel]
-fn closure(a: &[i32]) {
-    for i in lanes(0..a.len()) {
-        let double = |x: i32| 2 * x;
     }
 }
 

@@ -3,6 +3,7 @@
 //! Each goes through the passes to its vector form, and is also kept as its scalar form. The runtime's `lanes` module
 //! says how the two work together.
 
+pub mod chains;
 mod classify;
 mod costs;
 mod declared;

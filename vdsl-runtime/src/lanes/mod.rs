@@ -38,6 +38,7 @@ mod varying;
 
 mod active;
 mod call;
+pub mod chains;
 mod composite;
 mod compress;
 mod contiguous;
@@ -74,7 +75,7 @@ pub use alloc::vec::Vec;
 pub use call::{Arguments, Elemental, Given, NotElemental, Pass, call, if_named, or_else, pass};
 pub use composite::*;
 pub use contiguous::{Anchor, Contiguous, reach};
-pub use driver::{Body, ScalarShare, run};
+pub use driver::{Body, Pace, ScalarShare, run};
 pub use indexed::Indices;
 pub use latest::Latest;
 pub use narrow_sums::{ByteSum, Count, PairSum, byte_sum_size, pair_sum_size};

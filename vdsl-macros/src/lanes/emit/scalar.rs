@@ -36,7 +36,13 @@ fn wrapping_name(op: Binary) -> Option<String> {
 /// A closure that calls a method beside a trait of its own. See the runtime's `Probed`.
 fn probe(method: &Ident, receiver: TokenStream, operands: usize, implementors: TokenStream) -> TokenStream {
     let (own, value) = (Ident::new(&method.to_string(), Span::call_site()), hidden("receiver", 0));
-    let (parameters, arguments) = (vec![quote!(_: ()); operands], vec![quote!(__vdsl::proofs::any()); operands]);
+    // The index of `get` is generic.
+    let (ty, given) = if method == "get" {
+        (quote!(::core::primitive::usize), quote!(0usize))
+    } else {
+        (quote!(()), quote!(__vdsl::proofs::any()))
+    };
+    let (parameters, arguments) = (vec![quote!(_: #ty); operands], vec![given; operands]);
     let sized = (receiver.to_string() == "self").then(|| quote!(: ::core::marker::Sized));
     quote!(|#value| {
         trait __Probe #sized {
@@ -50,12 +56,14 @@ fn probe(method: &Ident, receiver: TokenStream, operands: usize, implementors: T
 /// A reference to the receiver of a method that has to be a slice's own.
 pub fn slice_method(receiver: &TokenStream, method: &Ident) -> TokenStream {
     let (name, span) = (method.to_string(), method.span());
-    let (borrow, own) = if name.ends_with("mut") {
+    let (borrow, own) = if name.ends_with("mut") || ["swap", "reverse", "fill", "copy_from_slice"].contains(&&*name) {
         (quote_spanned!(span=> __vdsl_reborrow), quote!(&mut self))
     } else {
         (quote_spanned!(span=> __vdsl_borrow), quote!(&self))
     };
-    let probe = probe(method, own, name.starts_with("chunks") as usize, quote!(?::core::marker::Sized));
+    let sized =
+        ["chunks_exact", "chunks_exact_mut", "windows", "swap", "swap", "fill", "copy_from_slice", "contains", "get"];
+    let probe = probe(method, own, sized.iter().filter(|own| **own == name).count(), quote!(?::core::marker::Sized));
     quote_spanned!(span=> __vdsl::proofs::slice_method(#receiver.#borrow(), #probe))
 }
 

@@ -148,6 +148,7 @@ impl Flattener<'_> {
             Kind::Push(vec, element) => self.push(*vec, *element).map(|()| Value::unit()),
             Kind::Method(method) => self.method(method, site),
             Kind::Jump(label, value) => self.jump(*label, *value, at),
+            Kind::Library(operation) => self.library(operation, at),
             Kind::Exit { resumes, .. } => Ok(self.exit(*resumes)),
             _ => refuse(at, "a lane loop cannot run this kind of expression; move it out of the loop"),
         }

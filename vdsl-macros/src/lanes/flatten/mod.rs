@@ -6,6 +6,7 @@ mod control;
 mod expr;
 mod held;
 mod items;
+mod library;
 mod loops;
 mod method;
 mod pattern;

@@ -3,6 +3,7 @@
 mod build;
 pub mod classes;
 pub mod flow;
+pub mod library;
 pub mod linear;
 pub mod op;
 mod patterns;

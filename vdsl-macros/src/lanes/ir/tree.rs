@@ -106,9 +106,12 @@ pub enum Kind {
     },
     /// The receiver of `len`, `iter` or their kin, which has to be a slice's own method.
     Iterated(Site, Ident),
+    Library(Library),
     /// What only its parent gives a meaning.
     Syntax,
 }
+
+pub use super::library::Library;
 
 #[derive(Clone, Copy)]
 pub struct Bounds<E> {
@@ -181,6 +184,10 @@ pub enum Iteration {
     Elements(Site),
     /// `.chunks_exact(size)` or `.chunks_exact_mut(size)`.
     Chunks(Site, Site),
+    Windows(Site, Site),
+    Repeat(Site),
+    Skip(Box<Self>, Site),
+    Take(Box<Self>, Site),
     Copied(Box<Self>),
     Enumerate(Box<Self>),
     Zip(Box<Self>, Box<Self>),

@@ -1,6 +1,6 @@
 //! Blocks, branches, loops and jumps, with the scopes that they open.
 
-use super::{END, Frame, Resolver};
+use super::{Frame, Resolver};
 use crate::lanes::ir::tree::{Arm, Kind, Loop, LoopKind, Statement};
 use crate::lanes::ir::{Label, Site};
 use crate::syntax::{hygienic_name, refuse};
@@ -83,6 +83,9 @@ impl Resolver<'_> {
     }
 
     fn statement(&mut self, statement: &mut Stmt) -> Result<Statement> {
+        if self.declare_closure(statement)? {
+            return Ok(Statement::Item);
+        }
         match statement {
             Stmt::Local(local) => self.local(local),
             Stmt::Expr(expr, semicolon) => Ok(Statement::Expr(self.expr(expr)?, semicolon.is_none())),
@@ -198,7 +201,7 @@ impl Resolver<'_> {
         match jump {
             Expr::Break(jump) => frame(&jump.label)?.end,
             Expr::Continue(jump) => frame(&jump.label)?.next,
-            _ => self.function.map(|_| END),
+            _ => self.return_target(jump),
         }
     }
 }

@@ -37,6 +37,9 @@ impl Resolver<'_> {
         if !matches!(expr, Expr::Paren(_) | Expr::Group(_)) && self.is_exit(expr) {
             return Ok(Kind::Exit { statements: false, resumes: false });
         }
+        if let Some(kind) = self.library(expr)? {
+            return Ok(kind);
+        }
         Ok(match expr {
             Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => {
                 Kind::Paren(self.expr(expr)?)

@@ -2,12 +2,15 @@
 //! not have is refused.
 
 mod calls;
+mod closures;
 mod control;
 mod desugar;
 mod exits;
 mod expr;
 mod iteration;
+mod library;
 mod pattern;
+mod slices;
 mod spelling;
 
 pub use iteration::{Adaptor, not_an_iterator};
@@ -51,6 +54,7 @@ struct Resolver<'a> {
     depth: usize,
     assigned: BTreeSet<Vec<String>>,
     proofs: Vec<TokenStream>,
+    closures: closures::Closures,
 }
 
 /// The end of the body.
@@ -75,6 +79,7 @@ pub fn elemental(declared: &Declared, signature: &Signature, names: &[Ident], bo
         let root = Root { tokens, name: name.to_string(), kind: RootKind::Variable, written_type };
         parameters.push((r.pattern(&parameter.pat, false)?, Rc::new(root)));
     }
+    r.closures.failures.push(closures::Failure::of(&signature.output).unwrap_or(closures::Failure::Returns));
     let output = if let ReturnType::Type(_, ty) = &signature.output { Some((**ty).clone()) } else { None };
     r.finish(Head::Function(parameters, output), body)
 }
@@ -96,6 +101,7 @@ impl<'a> Resolver<'a> {
             depth: 0,
             assigned: BTreeSet::new(),
             proofs: Vec::new(),
+            closures: Default::default(),
         }
     }
 

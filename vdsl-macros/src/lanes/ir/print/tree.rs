@@ -29,7 +29,7 @@ impl Tree {
     fn expr(&self, site: Site) -> String {
         let (e, source) = (|site: &Site| self.expr(*site), || quoted(&self.source(site)));
         match &self[site].kind {
-            Kind::Literal(..) | Kind::Discard | Kind::Syntax => source(),
+            Kind::Literal(..) | Kind::Discard | Kind::Syntax | Kind::Library(_) => source(),
             Kind::Constant(_) => format!("constant({})", source()),
             Kind::Local(binding) => format!("b{}", binding.0),
             Kind::Outer(root) => quoted(&root.tokens),
@@ -123,6 +123,10 @@ impl Tree {
             Iteration::Whole(site) => self.expr(*site),
             Iteration::Elements(site) => format!("elements({})", self.expr(*site)),
             Iteration::Chunks(site, size) => format!("chunks({}, {})", self.expr(*site), self.expr(*size)),
+            Iteration::Windows(site, size) => format!("windows({}, {})", self.expr(*site), self.expr(*size)),
+            Iteration::Repeat(item) => format!("repeat({})", self.expr(*item)),
+            Iteration::Skip(inner, count) => format!("skip({}, {})", self.iteration(inner), self.expr(*count)),
+            Iteration::Take(inner, count) => format!("take({}, {})", self.iteration(inner), self.expr(*count)),
             Iteration::Copied(inner) => format!("copied({})", self.iteration(inner)),
             Iteration::Enumerate(inner) => format!("enumerate({})", self.iteration(inner)),
             Iteration::Zip(a, b) => format!("zip({}, {})", self.iteration(a), self.iteration(b)),
