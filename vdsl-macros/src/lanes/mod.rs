@@ -17,7 +17,7 @@ mod ir;
 mod lane_loop;
 mod linearise;
 mod normalise;
-mod operations;
+pub mod operations;
 mod optimise;
 mod resolve;
 #[cfg(test)]
