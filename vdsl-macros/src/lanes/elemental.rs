@@ -50,16 +50,21 @@ pub fn expand(cx: &Context, mut function: ItemFn) -> Result<TokenStream> {
     }
     let (vis, name, output) = (&function.vis, &function.sig.ident, &function.sig.output);
     let (generics, where_clause) = (&function.sig.generics, &function.sig.generics.where_clause);
+    // `prepare` has a copy of the body.
+    let allowed = function.attrs.iter().filter_map(|attribute| attribute.meta.require_list().ok());
+    let allowed =
+        allowed.filter(|list| list.path.is_ident("allow") || list.path.is_ident("expect")).map(|list| &list.tokens);
     let mut name = name.clone();
     name.set_span(Span::call_site().located_at(name.span()));
     Ok(quote! {
         #function_item
 
         #[doc(hidden)]
-        #[allow(non_camel_case_types, dead_code)]
         #vis struct #name {}
 
-        #[allow(dead_code, unused, missing_docs, clippy::all, clippy::pedantic)]
+        #[doc(hidden)]
+        #[allow(clippy::all, clippy::pedantic)]
+        #(#[allow(#allowed)])*
         impl #name {
             #[inline(always)]
             #vis fn name(self) -> &'static ::core::primitive::str {

@@ -113,7 +113,9 @@ pub mod methods {
     pub use super::plain::Take as _;
     pub use super::pointers::AnyOwner as _;
     pub use super::sequence::Reborrow as _;
+    // Without the prelude, a user's method by one of their names would not be ambiguous.
     /// It stands in for the methods of floats that `core` lacks. A trait of the user's with one is then ambiguous.
     #[cfg(not(feature = "std"))]
     pub use crate::Float as _;
+    pub use core::prelude::v1::{Default as _, From as _, Into as _, IntoIterator as _, Iterator as _, Ord as _};
 }

@@ -91,6 +91,16 @@ impl Receiver<true> for &f64 {}
 impl Receiver<true> for &mut f32 {}
 impl Receiver<true> for &mut f64 {}
 
+/// A trait's method that takes such an array by value wins over the slice's own.
+pub trait CopiedArray {}
+
+impl<T: Copy, const N: usize> CopiedArray for [T; N] {}
+
+#[inline(always)]
+pub fn probed<R, Output>(receiver: R, _probe: impl FnOnce(R) -> Output) -> R {
+    receiver
+}
+
 /// Gives a value of any type, to a probe that never runs.
 pub fn any<T>() -> T {
     unreachable!()

@@ -3,7 +3,7 @@
 
 use super::hidden;
 use crate::lanes::ir::place::RootKind;
-use crate::lanes::ir::tree::{Constructor, Kind, Method, Term, Tree};
+use crate::lanes::ir::tree::{Bounds, Constructor, Kind, Method, Term, Tree};
 use crate::lanes::ir::types::{Anchor, Ty};
 use crate::lanes::ir::{Binary, Program, Site};
 use crate::lanes::operations::{Receiver, Scalar};
@@ -63,8 +63,10 @@ pub fn slice_method(receiver: &TokenStream, method: &Ident) -> TokenStream {
     };
     let sized =
         ["chunks_exact", "chunks_exact_mut", "windows", "swap", "swap", "fill", "copy_from_slice", "contains", "get"];
-    let probe = probe(method, own, sized.iter().filter(|own| **own == name).count(), quote!(?::core::marker::Sized));
-    quote_spanned!(span=> __vdsl::proofs::slice_method(#receiver.#borrow(), #probe))
+    let operands = sized.iter().filter(|own| **own == name).count();
+    let by_value = probe(method, quote!(self), operands, quote!(__vdsl::proofs::CopiedArray));
+    let probe = probe(method, own, operands, quote!(?::core::marker::Sized));
+    quote_spanned!(span=> __vdsl::proofs::probed(__vdsl::proofs::slice_method(#receiver.#borrow(), #probe), #by_value))
 }
 
 impl<'a> ScalarForm<'a> {
@@ -111,6 +113,13 @@ impl<'a> ScalarForm<'a> {
             Kind::Neg(operand, span) => plain("neg", *span, &[self.value(*operand, None)]),
             Kind::Update { target, terms, span, compound } => self.update(site, *target, terms, *span, *compound)?,
             Kind::Method(method) if !method.operation.constructs() => self.method(method),
+            Kind::Contains(Bounds { start, end, inclusive }, item) => {
+                let (start, end) = (start.map(|start| self.code(start)), end.map(|end| self.code(end)));
+                let (dots, item) = (if *inclusive { quote!(..=) } else { quote!(..) }, self.code(*item));
+                let method = Ident::new("contains", tree.start(site));
+                let probe = probe(&method, quote!(self), 1, quote!(::core::marker::Sized));
+                quote!(__vdsl::proofs::probed(#start #dots #end, #probe).#method(#item))
+            }
             Kind::Iterated(receiver, method) => slice_method(&self.code(*receiver), method),
             Kind::Cast(_, ty) if primitive_name(ty).is_none_or(|name| name == "f32" || Ty::named(&name).is_none()) => {
                 let cast = self.filled(site);
@@ -278,6 +287,8 @@ impl<'a> ScalarForm<'a> {
                 quote!(#place = #new;)
             }
         };
-        Some(quote!(match (#(#values,)*) { (#(#names,)*) => { #borrow #body } }))
+        // The methods that a reduction is spelt with have to be std's too.
+        let proofs = (!compound).then(|| self.code(tree[site].children[1])).into_iter();
+        Some(quote!(match (#(#values,)*) { (#(#names,)*) => { #(if false { let _ = #proofs; })* #borrow #body } }))
     }
 }

@@ -3,6 +3,7 @@
 use super::value::Value;
 use super::{At, Flattener};
 use crate::lanes::costs::MAX_APART;
+use crate::lanes::ir::flow::Proof;
 use crate::lanes::ir::place::Place;
 use crate::lanes::ir::tree::{Bounds, Constructor, Kind, Literal, Statement};
 use crate::lanes::ir::types::Ty;
@@ -57,6 +58,7 @@ impl Flattener<'_> {
             Kind::If(condition, then, None, Some(extremum)) => self.extremum(*condition, *then, extremum),
             Kind::If(condition, then, otherwise, _) => self.if_expr(*condition, *then, *otherwise, site),
             Kind::Match(value, arms) => self.eval(*value).and_then(|value| self.arms(arms, &value, site)),
+            Kind::Method(method) => self.method(method, site),
             Kind::Loop(inner) => self.inner_loop(inner, at),
             Kind::Binary(op, a, b, _) => {
                 let (a, b) = (self.scalar(*a)?, self.scalar(*b)?);
@@ -146,7 +148,6 @@ impl Flattener<'_> {
             }
             Kind::Update { target, terms, .. } => self.update(site, *target, terms).map(|()| Value::unit()),
             Kind::Push(vec, element) => self.push(*vec, *element).map(|()| Value::unit()),
-            Kind::Method(method) => self.method(method, site),
             Kind::Jump(label, value) => self.jump(*label, *value, at),
             Kind::Library(operation) => self.library(operation, at),
             Kind::Exit { resumes, .. } => Ok(self.exit(*resumes)),
@@ -270,6 +271,11 @@ impl Flattener<'_> {
             Ok(all.unwrap_or_else(|| f.boolean(true)))
         };
         if !matches!(constructor, Constructor::Array) {
+            // A tuple struct may have an `==` of its own with a tuple.
+            if let Some(spot) = self.spot(&other) {
+                let parts = vec![quote!(_); items.len()];
+                self.flow.proofs.push(Proof::Shape(spot.place, quote!((#(#parts,)*))));
+            }
             return parts(self);
         }
         // A slice may have any length.

@@ -168,7 +168,12 @@ impl Flattener<'_> {
                     ty,
                 )
             }
-            built @ (Value::Group(..) | Value::Overlay(..)) => self.built(built, ty, at)?,
+            Value::Overlay(base, fields) => {
+                // Only the base can tell the type.
+                self.whole((*base).clone(), ty, at)?;
+                self.built(Value::Overlay(base, fields), ty, at)?
+            }
+            built @ Value::Group(..) => self.built(built, ty, at)?,
             other => self.leaf(other, at)?,
         };
         self.expect(id, ty);

@@ -17,7 +17,11 @@ impl Flattener<'_> {
                 if name == "from_bits" { self.scalar(method.operands[0])? } else { self.join_bytes(method, ty)? };
             return Ok(Value::Leaf(self.add(Op::Retype, &[bits], ty)));
         }
-        let operands = method.operands.iter().map(|&operand| self.scalar(operand)).collect::<Result<Vec<_>>>()?;
+        // A long chain of calls has no stack to spare for `collect`.
+        let mut operands = Vec::new();
+        for &operand in &method.operands {
+            operands.push(self.scalar(operand)?);
+        }
         if method.operation.receiver == Receiver::Byte {
             operands.iter().for_each(|&byte| self.expect(byte, Ty::U8));
         }

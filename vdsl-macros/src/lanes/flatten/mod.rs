@@ -39,6 +39,8 @@ struct Flattener<'a> {
     points: Vec<held::Point>,
     variables: Vec<variable::Variable>,
     stores: Vec<held::Moment>,
+    /// The values that inner loops store whole, with how many of their fields had been assigned.
+    built_in_loops: Vec<(Value, usize, TokenStream)>,
     frames: Vec<control::Frame>,
     /// The loops around this point that are not unrolled, and how many copies of it the others make.
     rolled: Vec<Label>,
@@ -80,6 +82,7 @@ pub fn flatten(tree: &Tree) -> Result<Flow> {
         points: Vec::new(),
         variables: Vec::new(),
         stores: Vec::new(),
+        built_in_loops: Vec::new(),
         frames: Vec::new(),
         rolled: Vec::new(),
         copies: 1,
@@ -99,6 +102,7 @@ pub fn flatten(tree: &Tree) -> Result<Flow> {
     }
     f.finish_reads()?;
     f.check_held_references()?;
+    f.check_built_in_loops()?;
     Ok(Flow { body: f.block, ..f.flow })
 }
 

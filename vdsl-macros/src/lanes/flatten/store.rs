@@ -181,7 +181,11 @@ impl Flattener<'_> {
             }
             _ => {
                 leaves.push(self.leaf(value.clone(), at)?);
-                (leaf_name(leaves.len() - 1).into_token_stream(), self.overlays(&value, &[], &mut Vec::new()))
+                let overlays = self.overlays(&value, &[], &mut Vec::new());
+                if !self.rolled.is_empty() {
+                    self.built_in_loops.push((value.clone(), overlays.len(), at.to_token_stream()));
+                }
+                (leaf_name(leaves.len() - 1).into_token_stream(), overlays)
             }
         };
         let (built, mut assignments) = (Ident::new("__built", Span::mixed_site()), TokenStream::new());
@@ -193,6 +197,13 @@ impl Flattener<'_> {
             assignments.extend(quote!(#built #(.#members)* = #field;));
         }
         Ok(if overlays.is_empty() { base } else { quote!({ let mut #built = #base; #assignments #built }) })
+    }
+
+    /// An earlier trip may have assigned a field that comes later in the text, which `built` has not seen.
+    pub(super) fn check_built_in_loops(&self) -> Result<()> {
+        let is_stale = |(value, seen, _): &&(Value, usize, _)| self.overlays(value, &[], &mut Vec::new()).len() > *seen;
+        let message = "this struct is stored before the inner loop assigns to its fields; store it after that";
+        self.built_in_loops.iter().find(is_stale).map_or(Ok(()), |(.., at)| refuse(at, message))
     }
 
     /// The struct fields below a part of a value that have been assigned one by one. Only their own slots have them.

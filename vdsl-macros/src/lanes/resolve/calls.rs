@@ -89,6 +89,12 @@ impl Resolver<'_> {
 
     /// `Owner::name(..)`. The owner is a lane type, or the trait that has the function.
     fn associated(&mut self, call: &mut ExprCall, function: &ExprPath, owner: Type, name: Ident) -> Result<Kind> {
+        // A module that is named like a primitive comes first.
+        if function.qself.is_none() && self.primitive(&owner).is_some() {
+            let sample = (name == "from").then(|| quote!((false)));
+            let proof = quote_spanned!(function.span()=> __vdsl::proofs::same_item(<#owner>::#name, #function));
+            self.proofs.push(quote!(let _ = #proof #sample;));
+        }
         let (standard, is_default) = match (name.to_string().as_str(), call.args.len()) {
             ("from", 1) => (quote!(convert::From), false),
             ("default", 0) => (quote!(default::Default), true),
@@ -112,8 +118,11 @@ impl Resolver<'_> {
 
 /// Only std can give a lane type a function of its own, and another trait's would be ambiguous beside std's.
 fn owner_proof(owner: &Type, receiver: Receiver) -> TokenStream {
-    let check = if receiver == Receiver::Byte { quote!(is_byte) } else { quote!(is_lane) };
-    quote_spanned!(owner.span()=> __vdsl::proofs::#check::<#owner>();)
+    match receiver {
+        Receiver::Byte => quote_spanned!(owner.span()=> __vdsl::proofs::is_byte::<#owner>();),
+        Receiver::Float => quote_spanned!(owner.span()=> let _ = |it: #owner| __vdsl::plain::float(it);),
+        _ => quote_spanned!(owner.span()=> __vdsl::proofs::is_lane::<#owner>();),
+    }
 }
 
 fn owner_of(function: &ExprPath) -> Option<Type> {

@@ -30,15 +30,25 @@ fn operator(op: &BinOp) -> Option<(Binary, bool)> {
 }
 
 impl Resolver<'_> {
+    /// What can make a long chain comes first, because `other_kind` has a large frame.
     pub(super) fn kind(&mut self, expr: &mut Expr) -> Result<Kind> {
-        if let Some(literal) = literal(expr)? {
-            return Ok(literal);
-        }
         if !matches!(expr, Expr::Paren(_) | Expr::Group(_)) && self.is_exit(expr) {
             return Ok(Kind::Exit { statements: false, resumes: false });
         }
         if let Some(kind) = self.library(expr)? {
             return Ok(kind);
+        }
+        match expr {
+            Expr::Binary(binary) => self.binary(binary),
+            Expr::Cast(cast) => self.cast(cast),
+            Expr::MethodCall(call) => self.method_call(call),
+            _ => self.other_kind(expr),
+        }
+    }
+
+    fn other_kind(&mut self, expr: &mut Expr) -> Result<Kind> {
+        if let Some(literal) = literal(expr)? {
+            return Ok(literal);
         }
         Ok(match expr {
             Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => {
@@ -63,7 +73,6 @@ impl Resolver<'_> {
                 reference.mutability.inspect(|_| self.note_assigned(target));
                 Kind::Borrow(target)
             }
-            Expr::Binary(binary) => self.binary(binary)?,
             Expr::Assign(assign) => {
                 let (target, value) = (self.expr(&mut assign.left)?, self.expr(&mut assign.right)?);
                 self.note_assigned(target);
@@ -73,7 +82,6 @@ impl Resolver<'_> {
                 }
             }
             Expr::Infer(_) => Kind::Discard,
-            Expr::Cast(cast) => self.cast(cast)?,
             Expr::Array(array) if array.elems.len() <= MAX_APART => self.list(Constructor::Array, &mut array.elems)?,
             Expr::Tuple(tuple) => self.list(Constructor::Tuple, &mut tuple.elems)?,
             Expr::Repeat(repeat) => {
@@ -81,7 +89,6 @@ impl Resolver<'_> {
                 Kind::Repeat(self.expr(&mut repeat.expr)?, len)
             }
             Expr::Struct(literal) => self.struct_literal(literal)?,
-            Expr::MethodCall(call) => self.method_call(call)?,
             Expr::Call(call) => self.call(call)?,
             Expr::ForLoop(inner) if lanes_call(&inner.expr).is_some() => {
                 let message =
@@ -168,7 +175,7 @@ impl Resolver<'_> {
         if is_literal(&cast.expr) {
             return Ok(Kind::Constant(primitive));
         }
-        cast_last_literal(&mut cast.expr, &cast.ty);
+        cast_last_literal(&mut cast.expr, &cast.ty, false);
         Ok(Kind::Cast(self.expr(&mut cast.expr)?, (*cast.ty).clone()))
     }
 
@@ -185,36 +192,38 @@ impl Resolver<'_> {
     }
 }
 
-/// In `{ 0.1 } as f32`, gives the literal a cast of its own.
-fn cast_last_literal(expr: &mut Expr, ty: &Type) {
+/// In `{ 0.1 } as f32`, gives the literal a cast of its own. Past an operator or a label (`is_far`), that must not
+/// convert it: Rust gives it the type only if it can have it.
+fn cast_last_literal(expr: &mut Expr, ty: &Type, is_far: bool) {
     match expr {
-        _ if is_literal(expr) => *expr = syn::parse_quote!((#expr as #ty)),
+        Expr::Lit(literal) if is_far => {
+            let letters = match &literal.lit {
+                Lit::Int(int) if int.suffix().is_empty() => "iu",
+                Lit::Float(float) if float.suffix().is_empty() => "f",
+                _ => "",
+            };
+            if primitive_name(ty).is_some_and(|name| letters.contains(&name[..1])) {
+                *expr = syn::parse_quote!((#expr as #ty));
+            }
+        }
+        _ if is_literal(expr) && !is_far => *expr = syn::parse_quote!((#expr as #ty)),
         Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => {
-            cast_last_literal(expr, ty)
+            cast_last_literal(expr, ty, is_far)
         }
-        Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) && is_float_block(&unary.expr, ty) => {
-            cast_last_literal(&mut unary.expr, ty)
-        }
-        Expr::Block(block) if block.label.is_none() => {
+        Expr::Unary(unary) if !matches!(unary.op, UnOp::Deref(_)) => cast_last_literal(&mut unary.expr, ty, true),
+        Expr::Block(block) => {
             if let Some(Stmt::Expr(last, None)) = block.block.stmts.last_mut() {
-                cast_last_literal(last, ty);
+                cast_last_literal(last, ty, is_far || block.label.is_some());
             }
         }
         _ => {}
     }
 }
 
-/// Whether this is a block that ends in a float literal and is cast to a float, so that negation commutes with the cast.
-fn is_float_block(expr: &Expr, ty: &Type) -> bool {
-    let Expr::Block(block) = unwrapped(expr) else { return false };
-    matches!(block.block.stmts.last(), Some(Stmt::Expr(Expr::Lit(syn::ExprLit { lit: Lit::Float(_), .. }), None)))
-        && primitive_name(ty).is_some_and(|name| name == "f32")
-}
-
 pub fn is_literal(expr: &Expr) -> bool {
     match unwrapped(expr) {
         Expr::Unary(unary) => !matches!(unary.op, UnOp::Deref(_)) && is_literal(&unary.expr),
-        other => matches!(other, Expr::Lit(_)),
+        other => matches!(other, Expr::Lit(_) | Expr::Const(_)),
     }
 }
 
