@@ -22,7 +22,7 @@ use std::hint::black_box;
 use std::process::ExitCode;
 use std::time::Instant;
 use support::{Random, filled};
-use vdsl::Target;
+use vdsl::prelude::*;
 
 /// Small enough for arguments and results to stay in the first-level cache.
 const BATCH: usize = 1024;
@@ -53,20 +53,39 @@ impl<T: Format> Worst<T> {
     }
 }
 
-/// Checks all 2^32 arguments, or 2^28 pairs, against std's `f64` function.
-fn check_f32(function: &Function<f32>) -> bool {
-    let (mut worst, mut random) = (Worst::default(), Random(1));
-    let mut measure = |x: &[f32], y: &[f32]| {
-        worst.measure(function, x, y, |i, got| ulp::single(got, (function.std)(x[i].into(), y[i].into())));
+/// Whether any result may be more than `error` off. It only picks the batches to look at, and is quick.
+#[vkernel]
+fn may_be_worse(got: &[f32], precise: &[f64], error: f64) -> bool {
+    let mut worse = false;
+    for (&got, &precise) in lanes(got.iter().zip(precise)) {
+        let ulp = f64::from_bits(precise.to_bits() & 0x7FF << 52).max(f32::MIN_POSITIVE as f64) * f32::EPSILON as f64;
+        let same = got.to_bits() == (precise as f32).to_bits() || got.is_nan() && precise.is_nan();
+        worse |= !same
+            && !((got as f64 - precise).abs() <= error * ulp && got.is_sign_negative() == precise.is_sign_negative());
+    }
+    worse
+}
+
+/// Checks all 2^32 arguments, or 2^28 pairs, against std's `f64` function. vdsl's own picks the batches that need it.
+fn check_f32(function: &Function<f32>, double: &Function<f64>) -> bool {
+    let (mut worst, mut random, mut got, mut precise) = (Worst::default(), Random(1), [0.0; BATCH], [0.0; BATCH]);
+    let mut measure = |x: &[f32; BATCH], y: &[f32; BATCH]| {
+        (function.kernel)(x, y, &mut got);
+        (double.kernel)(&x.map(f64::from), &y.map(f64::from), &mut precise);
+        if may_be_worse(&got, &precise, worst.error) {
+            worst.measure(function, x, y, |i, got| ulp::single(got, (function.std)(x[i].into(), y[i].into())));
+        } else {
+            worst.count += BATCH as u64;
+        }
     };
-    if matches!(function.name, "powf" | "atan2") {
+    if function.has_two_arguments {
         for _ in 0..(1 << 28) / BATCH {
             let (x, y) = sample(&mut random, function.name, BATCH);
-            measure(&x, &y);
+            measure(&x.try_into().unwrap(), &y.try_into().unwrap());
         }
     } else {
         for start in (0..=u32::MAX).step_by(BATCH) {
-            measure(&std::array::from_fn::<_, BATCH, _>(|i| f32::from_bits(start + i as u32)), &[0.0; BATCH]);
+            measure(&std::array::from_fn(|i| f32::from_bits(start + i as u32)), &[0.0; BATCH]);
         }
     }
     worst.report(function)
@@ -85,12 +104,15 @@ fn check_f64(function: &Function<f64>, text: &str) -> bool {
 fn time<T: Format>(function: &Function<T>) {
     let (start, end) = match function.name {
         "exp" | "exp2" => (-80.0, 80.0),
-        "ln" | "log2" | "log10" | "powf" => (0.0, 100.0),
+        "ln" | "ln_1p" | "log2" | "log10" | "log" | "powf" => (0.0, 100.0),
+        "acosh" => (1.0, 100.0),
+        "asin" | "acos" | "atanh" => (-1.0, 1.0),
         _ => (-5.0, 5.0),
     };
     let mut random = Random(1);
     let mut draw = |start, end| (0..BATCH).map(|_| T::rounded(uniform(&mut random, start, end))).collect::<Vec<_>>();
-    let (x, y, mut out) = (draw(start, end), draw(-5.0, 5.0), vec![T::ZERO; BATCH]);
+    let (x, y, mut out) =
+        (draw(start, end), draw(if function.name == "log" { 0.0 } else { -5.0 }, 5.0), vec![T::ZERO; BATCH]);
     let mut seconds = |run: Loop<T>| {
         let start = Instant::now();
         (0..8).for_each(|_| run(&x, &y, black_box(&mut out)));
@@ -121,7 +143,7 @@ fn main() -> ExitCode {
     let singles = functions::<f32>().into_iter().filter(|function| wanted(function.name));
     let doubles = functions::<f64>().into_iter().filter(|function| wanted(function.name));
     let failures = match arguments.first().map(String::as_str) {
-        Some("f32") => singles.filter(|function| !check_f32(function)).count(),
+        Some("f32") => singles.zip(doubles).filter(|(single, double)| !check_f32(single, double)).count(),
         Some("f64") => {
             let text = std::io::read_to_string(std::io::stdin()).expect("references on standard input");
             doubles.filter(|function| !check_f64(function, &text)).count()

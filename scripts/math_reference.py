@@ -78,13 +78,20 @@ def negative_base() -> Arguments:
     return -magnitude(-8, 8), float(rng.randint(-100, 100))
 
 
+def pair(first: Sampler, second: Sampler) -> Sampler:
+    return lambda: first() + second()
+
+
 def point(lowest: int, highest: int) -> Sampler:
-    return lambda: signed(lowest, highest)() + signed(lowest, highest)()
+    return pair(signed(lowest, highest), signed(lowest, highest))
 
 
 LOGARITHM = [uniform(0.5, 2), uniform(0, 20), near_one, positive(-1022, 1023), positive(-1074, -1020)]
 ANGLE = [uniform(-7, 7), uniform(-1000, 1000), signed(-30, 30), signed(-1074, 1023), near_right_angle]
 POWER = [power(base, bound) for base in LOGARITHM for bound in (5, 745)]
+POINT = [point(-1, 1), point(-8, 8), point(-1074, 1023), point(-1074, -1020), point(1020, 1023)]
+EXPONENT = [uniform(-0.5, 0.5), uniform(-1.1, 1.1), uniform(-40, 40), uniform(-711, 711), signed(-60, 5)]
+SINE = [uniform(-0.999, 0.999), uniform(0.4, 0.8), signed(-60, -1), lambda: (sign() * (1 - magnitude(-53, -3)),)]
 FUNCTIONS: dict[str, tuple[Callable[..., mpf], list[Sampler]]] = {
     "exp": (mp.exp, [uniform(-2, 2), uniform(-746, 710), uniform(-746, -707), signed(-60, 5)]),
     "exp2": (lambda x: 2**x, [uniform(-2, 2), uniform(-1076, 1025), uniform(-1076, -1020), signed(-60, 5)]),
@@ -96,8 +103,21 @@ FUNCTIONS: dict[str, tuple[Callable[..., mpf], list[Sampler]]] = {
     "cos": (mp.cos, ANGLE),
     "tan": (mp.tan, ANGLE),
     "atan": (mp.atan, [uniform(-3, 3), uniform(0.4, 0.6), signed(-30, 60), signed(-1074, 1023)]),
-    "atan2": (mp.atan2, [point(-1, 1), point(-8, 8), point(-1074, 1023), point(-1074, -1020), point(1020, 1023)]),
+    "atan2": (mp.atan2, POINT),
     "tanh": (mp.tanh, [uniform(-1, 1), uniform(0.5, 0.8), uniform(-20, 20), signed(-60, 10)]),
+    "exp_m1": (mp.expm1, EXPONENT),
+    "ln_1p": (mp.log1p, [uniform(-1, 2), uniform(0.3, 0.5), signed(-60, -1), positive(-1074, 1023)]),
+    "log": (mp.log, [pair(x, base) for x in LOGARITHM for base in LOGARITHM]),
+    "cbrt": (lambda x: mp.sign(x) * mp.cbrt(abs(x)), [uniform(-9, 9), signed(-1074, 1023), signed(-1074, -1020)]),
+    "hypot": (mp.hypot, POINT),
+    "asin": (mp.asin, SINE),
+    "acos": (mp.acos, SINE),
+    "sinh": (mp.sinh, EXPONENT),
+    "cosh": (mp.cosh, EXPONENT),
+    "asinh": (mp.asinh, [uniform(-1, 1), uniform(-9, 9), signed(-40, 40), signed(-1074, 1023)]),
+    "acosh": (mp.acosh, [uniform(1, 2), uniform(1, 9), lambda: (1 + magnitude(-52, 40),), positive(0, 1023)]),
+    "atanh": (mp.atanh, SINE),
+    "erf": (mp.erf, [uniform(-1, 1), uniform(0.8, 2), uniform(-6.5, 6.5), signed(-60, 5), signed(-1074, -1000)]),
 }
 
 
@@ -116,8 +136,10 @@ def line(name: str, arguments: Arguments, exact: mpf) -> str:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("count", type=int, help="random arguments for each function")
-    count = parser.parse_args().count
-    for name, (function, samplers) in FUNCTIONS.items():
-        cases = [samplers[i % len(samplers)]() for i in range(count)]
+    parser.add_argument("names", nargs="*", help="the functions, if not all")
+    options = parser.parse_args()
+    for name in options.names or FUNCTIONS:
+        function, samplers = FUNCTIONS[name]
+        cases = [samplers[i % len(samplers)]() for i in range(options.count)]
         for arguments in cases + (hardest_angles() if samplers is ANGLE else []):
             print(line(name, arguments, function(*map(mpf, arguments))))

@@ -52,6 +52,7 @@ pub fn sample<T: Format>(random: &mut Random, name: &str, count: usize) -> (Vec<
             (_, 0) => T::with_low_bits(random.bits()),
             ("powf", 1) => T::rounded(uniform(random, -30.0, 30.0).round()),
             ("powf", _) => T::rounded(uniform(random, -1.2, 1.05) * largest_log) / x.abs().ln(),
+            ("log", 1) => T::rounded(uniform(random, 0.4, 2.5)),
             _ => x * T::rounded(uniform(random, -4.0, 4.0)),
         };
         (x, y)

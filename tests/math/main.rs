@@ -5,6 +5,9 @@
 mod arguments;
 #[expect(dead_code, reason = "only the report times `std_loop`")]
 mod functions;
+#[allow(dead_code, reason = "the macro reads the rest")]
+#[path = "../../vdsl-macros/src/lanes/operations.rs"]
+mod operations;
 #[path = "../support/mod.rs"]
 mod support;
 mod ulp;
@@ -30,9 +33,9 @@ fn special_values<T: Format>() -> Vec<T> {
 }
 
 /// The special values, in all pairs for a function of two arguments, and then a random sample.
-fn cases<T: Format>(name: &str, count: usize) -> (Vec<T>, Vec<T>) {
-    let (xs, two_arguments) = (special_values::<T>(), matches!(name, "powf" | "atan2"));
-    let ys = if two_arguments { &xs[..] } else { &[T::ONE] };
+fn cases<T: Format>(&Function { name, has_two_arguments, .. }: &Function<T>, count: usize) -> (Vec<T>, Vec<T>) {
+    let xs = special_values::<T>();
+    let ys = if has_two_arguments { &xs[..] } else { &[T::ONE] };
     let (x, y) = sample::<T>(&mut Random(1), name, if emulated() { 448 } else { count });
     xs.iter().flat_map(|&x| ys.iter().map(move |&y| (x, y))).chain(x.into_iter().zip(y)).unzip()
 }
@@ -54,8 +57,8 @@ fn assert_kernel_matches_scalar<T: Format>(function: &Function<T>, x: &[T], y: &
 
 #[test]
 fn f32_is_within_its_bound_of_f64() {
-    for Function { name, bound, std, scalar, .. } in functions::<f32>() {
-        let (x, y) = cases::<f32>(name, 20_000);
+    for function @ Function { name, bound, std, scalar, .. } in functions::<f32>() {
+        let (x, y) = cases(&function, 20_000);
         for (x, y) in x.into_iter().zip(y) {
             let error = ulp::single(scalar(x, y), std(x.into(), y.into()));
             assert!(error <= bound, "{name}({x:?}, {y:?}) is off by {error} ULP");
@@ -79,8 +82,8 @@ fn f64_is_within_its_bound_of_the_multi_precision_reference() {
 #[cfg_attr(target_family = "wasm", ignore = "std's `powf` is hundreds of ULP off there")]
 fn f64_agrees_with_std() {
     const STD_ERROR: f64 = 2.0;
-    for Function { name, bound, std, scalar, .. } in functions::<f64>() {
-        let (x, y) = cases::<f64>(name, 20_000);
+    for function @ Function { name, bound, std, scalar, .. } in functions::<f64>() {
+        let (x, y) = cases(&function, 20_000);
         for (x, y) in x.into_iter().zip(y) {
             let error = ulp::double(scalar(x, y), std(x, y), 0.0);
             assert!(error <= bound + STD_ERROR, "{name}({x:?}, {y:?}) is {error} ULP from std");
@@ -92,9 +95,9 @@ fn f64_agrees_with_std() {
 fn zeros_infinities_and_nan_give_exactly_what_std_gives() {
     fn check<T: Format>() {
         let limits = [T::ZERO, -T::ZERO, T::INFINITY, T::NEG_INFINITY, T::NAN];
-        for Function { name, std, scalar, .. } in functions::<T>() {
+        for Function { name, has_two_arguments, std, scalar, .. } in functions::<T>() {
             for (limit, other) in special_values::<T>().into_iter().flat_map(|other| limits.map(|x| (x, other))) {
-                let swapped = matches!(name, "powf" | "atan2").then_some((other, limit));
+                let swapped = has_two_arguments.then_some((other, limit));
                 for (x, y) in swapped.into_iter().chain([(limit, other)]) {
                     assert_eq!(bits(scalar(x, y)), bits(T::rounded(std(x.into(), y.into()))), "{name}({x:?}, {y:?})");
                 }
@@ -133,10 +136,31 @@ fn powers_that_fit_the_format_are_exact() {
 }
 
 #[test]
+fn roots_and_logarithms_of_powers_are_exact() {
+    fn check<T: Format>() {
+        for k in (2..=255u8).map(|k| T::from(k.into())) {
+            assert_eq!((math::cbrt(k * k * k), math::cbrt(-k * k * k / T::from(4096.0))), (k, -k / T::from(16.0)));
+            assert_eq!(math::hypot(k * T::from(3.0), k * T::from(4.0)), k * T::from(5.0));
+            assert_eq!((math::log(k, k), math::log(k * k * k, k)), (T::ONE, T::from(3.0)), "to base {k}");
+        }
+    }
+    check::<f32>();
+    check::<f64>();
+}
+
+#[test]
+fn every_function_of_lane_loops_is_tested() {
+    let tested = functions::<f32>().map(|function| function.name);
+    for row in operations::OPERATIONS.iter().filter(|row| row.scalar == operations::Scalar::Math) {
+        assert!(row.name == "sin_cos" || tested.contains(&row.name), "`{}` has no test", row.name);
+    }
+}
+
+#[test]
 fn every_target_gives_the_scalar_bits() {
     fn check<T: Format>() {
         for function in functions::<T>().iter().chain([&functions::sin_cos()]) {
-            let (x, y) = cases::<T>(function.name, 3000);
+            let (x, y) = cases(function, 3000);
             assert_kernel_matches_scalar(function, &x, &y);
         }
     }
@@ -179,7 +203,7 @@ fn padded_portable_vectors_give_the_scalar_bits() {
 
 #[test]
 fn sin_cos_is_sin_and_cos() {
-    for x in cases::<f64>("sin_cos", 1000).0 {
+    for x in cases::<f64>(&functions::sin_cos(), 1000).0 {
         let (sin, cos) = math::sin_cos(x);
         assert_eq!([sin, cos].map(bits), [math::sin(x), math::cos(x)].map(bits), "{x:?}");
         let (sin, cos) = math::sin_cos(x as f32);
@@ -198,5 +222,5 @@ fn the_bits_are_the_same_in_every_build() {
         });
         results.fold(0, |sum, result| Random(sum ^ bits(result)).bits())
     }
-    assert_eq!((checksum::<f32>(), checksum::<f64>()), (6411014431060034062, 17951611609836200177));
+    assert_eq!((checksum::<f32>(), checksum::<f64>()), (13009564346598887897, 12228244706413148235));
 }

@@ -15,3 +15,4 @@ mod horizontal;
 mod inputs;
 mod integers;
 mod memory;
+mod methods;

@@ -96,6 +96,12 @@ modelled! {
             => [math::exp, math::exp2, math::ln, math::log2, math::log10, math::tanh,
                 math::sin, math::cos, math::tan, math::atan]
                 .map(|function| zip(a, b, |a, _| function(a)));
+        [a.exp_m1(), a.ln_1p(), a.cbrt(), a.asin(), a.acos(), a.sinh(), a.cosh(), a.asinh(), a.acosh(), a.atanh(), a.erf()]
+            => [math::exp_m1, math::ln_1p, math::cbrt, math::asin, math::acos, math::sinh, math::cosh,
+                math::asinh, math::acosh, math::atanh, math::erf]
+                .map(|function| zip(a, b, |a, _| function(a)));
+        (a.log(b), a.hypot(b)) => (zip(a, b, math::log), zip(a, b, math::hypot));
+        a.total_cmp(b) => zip(a, b, |a, b| a.total_cmp(&b) as i8);
         (a.powf(b), a.atan2(b)) => (zip(a, b, math::powf), zip(a, b, math::atan2));
         a.sin_cos() => (zip(a, b, |a, _| math::sin(a)), zip(a, b, |a, _| math::cos(a)));
     }

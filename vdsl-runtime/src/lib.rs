@@ -31,6 +31,8 @@ mod lane;
 mod lanes;
 #[macro_use]
 pub mod math;
+#[macro_use]
+mod methods;
 mod number;
 mod scalar;
 mod simd;

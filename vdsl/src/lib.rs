@@ -39,7 +39,6 @@
 //! - A float sum or product has a fixed order of its own.
 //! - `exp`, `sin` and their kin are those of [`math`], and `powi` multiplies in a fixed order.
 //! - Where Rust leaves a result open, as for `min(0.0, -0.0)`, every target makes the same choice.
-//! - After a panic, the stores of iterations near the failing one may or may not have happened.
 //!
 //! # Explicit vectors
 //!

@@ -1,6 +1,7 @@
 //! The methods and functions that the macro knows by name.
 
 use super::types::Ty;
+use crate::lanes::operations::{self, Form, Scalar};
 use syn::{ExprMethodCall, GenericArgument};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -46,37 +47,13 @@ pub fn method(receiver: &Ty, name: &str) -> Option<Operation> {
             (
                 Pure,
                 Ty::Vector,
-                "min max abs signum midpoint cast/T saturating_cast/T to_le_bytes to_be_bytes to_ne_bytes
-                 saturating_add saturating_sub wrapping_add wrapping_sub wrapping_mul wrapping_neg wrapping_abs
-                 wrapping_shl wrapping_shr mul_high/1 abs_diff unsigned_abs rotate_left rotate_right count_ones
-                 count_zeros leading_zeros trailing_zeros swap_bytes reverse_bits mul_add sqrt recip copysign floor
-                 ceil trunc round round_ties_even fract to_bits to_ascii_lowercase to_ascii_uppercase reverse
-                 rotate_elements_left rotate_elements_right swizzle_dyn/1 slide leading_ones trailing_ones cast_signed
-                 cast_unsigned wrapping_add_signed wrapping_add_unsigned wrapping_sub_signed wrapping_sub_unsigned
-                 sum_eights/0 sad_eights/1 add_products/2 clmul_even/1 clmul_odd/1",
+                "cast/T saturating_cast/T mul_high/1 reverse rotate_elements_left rotate_elements_right swizzle_dyn/1 slide
+                 sum_eights/0 sad_eights/1 add_products/2 clmul_even/1 clmul_odd/1 total_cmp",
             ),
-            (
-                Pure,
-                Ty::Mask,
-                "simd_eq/1 simd_ne/1 simd_lt/1 simd_le/1 simd_gt/1 simd_ge/1 is_nan is_finite is_infinite
-                 is_sign_negative is_sign_positive is_ascii is_ascii_alphabetic is_ascii_alphanumeric is_ascii_control
-                 is_ascii_digit is_ascii_graphic is_ascii_hexdigit is_ascii_lowercase is_ascii_uppercase
-                 is_ascii_punctuation is_ascii_whitespace eq_ignore_ascii_case is_negative is_positive",
-            ),
-            (Pure, pair.clone(), "interleave/1 deinterleave/1"),
-            (Costly, pair, "sin_cos"),
+            (Pure, Ty::Mask, "simd_eq/1 simd_ne/1 simd_lt/1 simd_le/1 simd_gt/1 simd_ge/1"),
+            (Pure, pair, "interleave/1 deinterleave/1"),
             (Costly, Ty::Mask, "is_multiple_of"),
-            (
-                Costly,
-                Ty::Vector,
-                "pow powi wrapping_pow exp exp2 ln log2 log10 powf sin cos tan atan atan2 tanh compress/1
-                 compress_or/2 expand/1",
-            ),
-            (
-                Masked,
-                Ty::Vector,
-                "clamp wrapping_div wrapping_rem div_euclid rem_euclid wrapping_div_euclid wrapping_rem_euclid",
-            ),
+            (Costly, Ty::Vector, "pow powi wrapping_pow erf compress/1 compress_or/2 expand/1"),
             (Masked, Ty::Unknown, "copy_to_slice/1 store_partial/1 store_select/2 scatter/2"),
             (Reduction, Ty::Vector, "prefix_sum/0"),
             (
@@ -99,7 +76,26 @@ pub fn method(receiver: &Ty, name: &str) -> Option<Operation> {
         ],
         _ => &[],
     };
-    look_up(name, rows)
+    look_up(name, rows).or_else(|| of_primitives(name).filter(|_| matches!(receiver, Ty::Vector | Ty::Presumed)))
+}
+
+/// A method that vectors have because their lanes do.
+fn of_primitives(name: &str) -> Option<Operation> {
+    let row = operations::Operation::named(name).filter(|row| !row.constructs())?;
+    let class = match () {
+        () if row.is_checked() => Class::Reduction,
+        () if row.unchecked().fails.is_some() => Class::Masked,
+        () if row.scalar == Scalar::Math => Class::Costly,
+        () => Class::Pure,
+    };
+    let result = match row.result {
+        Form::Bool => Ty::Mask,
+        Form::Pair => Ty::Tuple(vec![Ty::Vector, Ty::Vector]),
+        Form::Flagged => Ty::Tuple(vec![Ty::Vector, Ty::Mask]),
+        Form::Checked | Form::CheckedCount => Ty::Unknown,
+        _ => Ty::Vector,
+    };
+    Some(Operation { class, result, probed_form: "" })
 }
 
 /// A method of either, for a receiver that the macro cannot see.
@@ -113,7 +109,7 @@ pub fn function(owner: &Ty, name: &str) -> Option<Operation> {
     let rows: &[_] = match owner {
         Ty::Vector => &[
             (Plain, Ty::Vector, "from_array iota default from"),
-            (Pure, Ty::Vector, "splat from_halves from_bits from_le_bytes from_be_bytes from_ne_bytes"),
+            (Pure, Ty::Vector, "splat from_halves from_bits from_be from_le from_le_bytes from_be_bytes from_ne_bytes"),
             (Costly, Ty::sequence(Ty::Vector), "transpose"),
             (Masked, Ty::Vector, "from_slice load_or load_or_default load_select gather"),
         ],

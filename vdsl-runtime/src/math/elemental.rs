@@ -37,10 +37,12 @@ macro_rules! elementals {
                 fn call<B: Backend, const N: usize, Kind: RunKind>(
                     &self,
                     step: Step<B, N, Kind>,
-                    _: impl Active<B, N>,
+                    active: impl Active<B, N>,
                     arguments: impl Arguments,
                 ) -> Called<impl Copy + 'static> {
                     $(let $argument = arguments.get_or($position, Vector::<B, T, N>::splat(step.backend, self.$argument));)*
+                    // No function takes its longer path for 1.
+                    $(let $argument = active.select($argument, $argument.like(1.0));)*
                     (Some($result), 0)
                 }
             }
@@ -49,18 +51,12 @@ macro_rules! elementals {
     (@each $position:tt $T:ident) => { $T };
 }
 
-elementals! {
-    exp(x: 0) => x.exp();
-    exp2(x: 0) => x.exp2();
-    ln(x: 0) => x.ln();
-    log2(x: 0) => x.log2();
-    log10(x: 0) => x.log10();
-    powf(x: 0, n: 1) => x.powf(n);
-    sin(x: 0) => x.sin();
-    cos(x: 0) => x.cos();
-    sin_cos(x: 0) => x.sin_cos();
-    tan(x: 0) => x.tan();
-    atan(x: 0) => x.atan();
-    atan2(y: 0, x: 1) => y.atan2(x);
-    tanh(x: 0) => x.tanh();
+macro_rules! rows {
+    ($($(#[$doc:meta])* $module:ident::$name:ident($x:ident $(, $y:ident)?);)*) => {
+        elementals! {
+            $($name($x: 0 $(, $y: 1)?) => $x.$name($($y)?);)*
+            sin_cos(x: 0) => x.sin_cos();
+        }
+    };
 }
+with_math!(rows);

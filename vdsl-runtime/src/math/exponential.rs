@@ -2,7 +2,7 @@
 
 use core::f64::consts::LOG2_E;
 
-use super::coefficients::{EXP_DOUBLE, EXP_SINGLE, EXP2, LN_2, TANH};
+use super::coefficients::{EXP_DOUBLE, EXP_SINGLE, EXP2, LN_2};
 use super::real::{ByFormat, Lanes, Real, two_to};
 
 /// Up to this magnitude of `x`, `e^x` is a normal number.
@@ -19,18 +19,9 @@ pub fn exp2<L: Lanes>(x: Real<L>) -> Real<L> {
     extend_range(exp2_if_normal(x, EXP2.of::<L>()), x, EXP2_NORMAL_RANGE.of::<L>())
 }
 
-#[cfg_attr(not(unoptimized_tests), inline(always))]
-pub fn tanh<L: Lanes>(x: Real<L>) -> Real<L> {
-    let a = x.abs();
-    let square = a * a;
-    let near_zero = a + a * square * square.polynomial(TANH.of::<L>());
-    let near_one = a.splat(1.0) - a.splat(2.0) / (exp_if_normal(a + a) + 1.0);
-    near_zero.unless(a.greater(0.625), near_one).unless(a.greater(20.0), 1.0).flip(x.sign())
-}
-
 /// `e^x`, with an exponent field that wraps when the result is not a normal number.
 #[cfg_attr(not(unoptimized_tests), inline(always))]
-fn exp_if_normal<L: Lanes>(x: Real<L>) -> Real<L> {
+pub fn exp_if_normal<L: Lanes>(x: Real<L>) -> Real<L> {
     let (rounded, head, excess) = reduce(x);
     if const { L::IS_SINGLE } {
         // The margin to 1 ULP is thin: run the exhaustive check after any change.

@@ -1,13 +1,12 @@
-//! The scalar functions, which `vdsl::math` exports and documents.
-
-#![allow(missing_docs)]
+//! The scalar functions, which `vdsl::math` exports.
 
 use super::real::Real;
 use crate::Float;
 
 /// Defines the generic functions over plain ones, which a debug build compiles here once and not in every user's crate.
 macro_rules! functions {
-    ($($module:ident::$name:ident($($arg:ident),*)),*) => {$(
+    ($($(#[$doc:meta])* $module:ident::$name:ident($($arg:ident),*);)*) => {$(
+        $(#[$doc])*
         #[inline(always)]
         pub fn $name<T: Float>($($arg: T),*) -> T {
             #[cfg_attr(not(unoptimized_tests), inline)]
@@ -27,11 +26,14 @@ macro_rules! functions {
     )*};
 }
 
-functions! {
-    exponential::exp(x), exponential::exp2(x), exponential::tanh(x), log::ln(x), log::log2(x), log::log10(x),
-    pow::powf(x, y), trig::sin(x), trig::cos(x), trig::tan(x), arctangent::atan(x), arctangent::atan2(y, x)
-}
+with_math!(functions);
 
+/// Returns the results of [`sin`] and [`cos`], bit for bit.
+///
+/// ```
+/// # use vdsl::math::sin_cos;
+/// assert_eq!(sin_cos(0.0f64), (0.0, 1.0));
+/// ```
 #[inline(always)]
 pub fn sin_cos<T: Float>(x: T) -> (T, T) {
     #[cfg_attr(not(unoptimized_tests), inline)]

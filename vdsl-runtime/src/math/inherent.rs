@@ -29,19 +29,7 @@ macro_rules! inherent {
     };
     (@float $T:ident rem_euclid) => { |x: $T, y: $T| if x % y < 0.0 { x % y + y.abs() } else { x % y } };
     (@float $T:ident powi) => { $crate::scalar::powi };
-    (@float $T:ident exp) => { $crate::math::exp };
-    (@float $T:ident exp2) => { $crate::math::exp2 };
-    (@float $T:ident ln) => { $crate::math::ln };
-    (@float $T:ident log2) => { $crate::math::log2 };
-    (@float $T:ident log10) => { $crate::math::log10 };
-    (@float $T:ident powf) => { $crate::math::powf };
-    (@float $T:ident sin) => { $crate::math::sin };
-    (@float $T:ident cos) => { $crate::math::cos };
     (@float $T:ident sin_cos) => { $crate::math::sin_cos };
-    (@float $T:ident tan) => { $crate::math::tan };
-    (@float $T:ident atan) => { $crate::math::atan };
-    (@float $T:ident atan2) => { $crate::math::atan2 };
-    (@float $T:ident tanh) => { $crate::math::tanh };
     (@float $T:ident $name:ident) => { $T::$name };
 }
 

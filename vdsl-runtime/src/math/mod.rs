@@ -5,16 +5,22 @@
 
 #[macro_use]
 pub(crate) mod inherent;
+#[macro_use]
+mod list;
 
+mod arcsine;
 mod arctangent;
 mod coefficients;
 mod elemental;
+mod error_function;
 mod exponential;
 mod functions;
 mod huge_angle;
-mod log;
+mod hyperbolic;
+mod logarithm;
 mod pow;
 mod real;
+mod root;
 mod scalar;
 mod trig;
 #[allow(missing_docs)]

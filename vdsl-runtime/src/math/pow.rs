@@ -3,7 +3,7 @@
 
 use super::coefficients::{EXP2, LN_2, POW_DOUBLE_LOG, POW_SINGLE_LOG2};
 use super::real::{Lanes, Real};
-use super::{exponential, log};
+use super::{exponential, logarithm};
 
 #[cfg_attr(not(unoptimized_tests), inline(always))]
 pub fn powf<L: Lanes>(x: Real<L>, y: Real<L>) -> Real<L> {
@@ -23,7 +23,7 @@ pub fn powf<L: Lanes>(x: Real<L>, y: Real<L>) -> Real<L> {
 /// `x^y` to single precision, for finite `f32` values that were widened, and `x` above zero.
 #[cfg_attr(not(unoptimized_tests), inline(always))]
 fn power_single<L: Lanes>(x: Real<L>, y: Real<L>) -> Real<L> {
-    let (k, f) = log::decompose_normal(x);
+    let (k, f) = logarithm::decompose_normal(x);
     let s = f / (f + 2.0);
     let exponent = y * k + (s * s).scaled_polynomial(y * s, POW_SINGLE_LOG2);
     exponential::extend_range(
@@ -50,7 +50,7 @@ fn power_double<L: Lanes>(x: Real<L>, y: Real<L>) -> Real<L> {
 #[cfg_attr(not(unoptimized_tests), inline(always))]
 fn precise_ln<L: Lanes>(x: Real<L>) -> (Real<L>, Real<L>) {
     let [ln_2_high, ln_2_low] = LN_2.double;
-    let (k, f) = log::decompose(x);
+    let (k, f) = logarithm::decompose(x);
 
     // s = f / (2 + f), in two parts. The first has 17 bits, so its cube is exact.
     let reciprocal = f.splat(1.0) / (f + 2.0);

@@ -22,6 +22,8 @@ pub trait Lanes: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = S
     /// Rounds to the nearest integer, ties to even, where one instruction is known to be the quicker way.
     fn round_by_instruction(self) -> Option<Self>;
 
+    fn sqrt(self) -> Self;
+
     fn less(self, other: Self) -> Self::Int;
     fn at_most(self, other: Self) -> Self::Int;
     fn equal(self, other: Self) -> Self::Int;
@@ -90,6 +92,8 @@ impl<L: Lanes> Operand<L> for f64 {
 impl<L: Lanes> Real<L> {
     pub const FRACTION_BITS: u32 = if L::IS_SINGLE { 23 } else { 52 };
     pub const SIGN_POSITION: u32 = if L::IS_SINGLE { 31 } else { 63 };
+    /// The product of two numbers with this many significant bits is exact.
+    pub const HALF_BITS: u32 = if L::IS_SINGLE { 12 } else { 26 };
     /// The binade that starts here holds the integers and nothing between them.
     pub const INTEGERS: f64 = two_to(Self::FRACTION_BITS as i32);
     /// Adding this rounds to an integer, and leaves that integer in the sum's low bits.
@@ -155,6 +159,17 @@ impl<L: Lanes> Real<L> {
     #[cfg_attr(not(unoptimized_tests), inline(always))]
     pub fn abs(self) -> Self {
         self.only(self.bits().splat((1 << Self::SIGN_POSITION) - 1))
+    }
+
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
+    pub fn sqrt(self) -> Self {
+        Real(self.0.sqrt())
+    }
+
+    /// At most `limit`. NaN stays NaN.
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
+    pub fn capped(self, limit: f64) -> Self {
+        self.unless(self.greater(limit), limit)
     }
 
     /// The sign bit alone.

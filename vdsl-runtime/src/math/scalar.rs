@@ -40,6 +40,11 @@ macro_rules! scalar_lanes {
             }
 
             #[inline(always)]
+            fn sqrt(self) -> Self {
+                crate::Float::sqrt(self)
+            }
+
+            #[inline(always)]
             fn less(self, other: Self) -> $Int {
                 <$Int>::from(self < other).wrapping_neg()
             }

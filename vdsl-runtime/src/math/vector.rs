@@ -1,18 +1,18 @@
 //! A [`Vector`] as [`Lanes`], and its math methods.
 
 use super::real::{Lanes, Real};
-use super::{arctangent, exponential, log, pow, trig};
+use super::trig;
 use crate::backend::Backend;
 use crate::lane::Lane;
 use crate::vector::{Mask, Vector};
 
 /// Lane loops are lowered without knowing their types, so the methods exist for every `T`. Only floats reach them.
 macro_rules! methods {
-    ($($module:ident::$name:ident($($other:ident)?)),*) => {
+    ($($(#[$doc:meta])* $module:ident::$name:ident($x:ident $(, $other:ident)?);)*) => {
         inlined! {$(
             pub fn $name(self $(, $other: Self)?) -> Self {
                 if const { T::FLOAT } {
-                    inlined_if_optimized!($module::$name::<Self>, Real(self) $(, Real($other))?).0
+                    inlined_if_optimized!(super::$module::$name::<Self>, Real(self) $(, Real($other))?).0
                 } else {
                     unreachable!()
                 }
@@ -22,10 +22,7 @@ macro_rules! methods {
 }
 
 impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
-    methods! {
-        exponential::exp(), exponential::exp2(), exponential::tanh(), log::ln(), log::log2(), log::log10(),
-        pow::powf(exponent), trig::sin(), trig::cos(), trig::tan(), arctangent::atan(), arctangent::atan2(x)
-    }
+    with_math!(methods);
 
     inlined! {
         pub fn sin_cos(self) -> (Self, Self) {
@@ -67,6 +64,10 @@ impl<B: Backend, T: Lane, const N: usize> Lanes for Vector<B, T, N> {
 
         fn round_by_instruction(self) -> Option<Self> {
             if const { B::BYTES > 16 } { Some(self.round_ties_even()) } else { None }
+        }
+
+        fn sqrt(self) -> Self {
+            Vector::sqrt(self)
         }
 
         fn less(self, other: Self) -> Self {

@@ -4,7 +4,6 @@ use super::Simd;
 use super::count::Fills;
 use super::scope::{Done, On, Scope};
 use crate::backend::{Backend, reinterpret};
-use crate::lane::Lane;
 use crate::number::Element;
 use crate::vector::Vector;
 
@@ -24,11 +23,6 @@ impl<U: Element, const M: usize> AnyVector for Simd<U, M> {
 }
 
 inlined! {
-    /// Swaps each lane's bytes unless the machine has the order that `LITTLE` names.
-    fn ordered<const LITTLE: bool, B: Backend, T: Lane, const N: usize>(v: Vector<B, T, N>) -> Vector<B, T, N> {
-        if const { LITTLE == cfg!(target_endian = "little") } { v } else { v.swap_bytes() }
-    }
-
     fn bytes_of<B: Backend, T: Element, const N: usize, const M: usize>(v: Vector<B, T, N>) -> Done<Simd<u8, M>> {
         Done(super::scope::Finish::finish(v).bitcast())
     }
@@ -50,10 +44,10 @@ operations! {
         fn saturating_cast[U: Element](v) -> Simd<U, N> => v.saturating_cast::<U>();
         /// The bytes of each lane in turn, least significant first.
         fn to_le_bytes[const M: usize](v) -> Simd<u8, M> where [T::Unsigned: Fills<N, M>]
-            => bytes_of(ordered::<true, _, T, N>(v));
+            => bytes_of(v.to_le());
         /// The bytes of each lane in turn, most significant first.
         fn to_be_bytes[const M: usize](v) -> Simd<u8, M> where [T::Unsigned: Fills<N, M>]
-            => bytes_of(ordered::<false, _, T, N>(v));
+            => bytes_of(v.to_be());
         /// The bytes of each lane in turn, in the machine's order.
         fn to_ne_bytes[const M: usize](v) -> Simd<u8, M> where [T::Unsigned: Fills<N, M>] => bytes_of(v);
     }
@@ -81,10 +75,10 @@ operations! {
     functions of Simd[Element], |b, scope: Scope| {
         /// The inverse of [`to_le_bytes`](Self::to_le_bytes).
         fn from_le_bytes[const M: usize](bytes: Simd<u8, M>) where [T::Unsigned: Fills<N, M>]
-            => ordered::<true, _, T, N>(bytes.bitcast::<Simd<T, N>>().on(b));
+            => bytes.bitcast::<Simd<T, N>>().on(b).to_le();
         /// The inverse of [`to_be_bytes`](Self::to_be_bytes).
         fn from_be_bytes[const M: usize](bytes: Simd<u8, M>) where [T::Unsigned: Fills<N, M>]
-            => ordered::<false, _, T, N>(bytes.bitcast::<Simd<T, N>>().on(b));
+            => bytes.bitcast::<Simd<T, N>>().on(b).to_be();
         /// The inverse of [`to_ne_bytes`](Self::to_ne_bytes).
         fn from_ne_bytes[const M: usize](bytes: Simd<u8, M>) where [T::Unsigned: Fills<N, M>]
             => bytes.bitcast::<Simd<T, N>>().on(b);

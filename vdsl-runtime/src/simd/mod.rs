@@ -27,6 +27,7 @@ mod mask;
 mod masked;
 mod math;
 mod memory;
+mod methods;
 mod numeric;
 mod operand;
 #[allow(missing_docs)]

@@ -1,4 +1,4 @@
-//! The primitives' numeric methods and comparisons, lane by lane.
+//! Comparisons, and the numeric methods that `with_methods!` does not list, lane by lane.
 
 use super::operand::{Counts, Operand, counted};
 use super::operators::{divide, divide_euclid};
@@ -108,49 +108,11 @@ operations! {
 
 operations! {
     methods of Simd[Int], |b, scope: Scope| {
-        /// The sums, stopping at the type's bounds.
-        ///
-        /// ```
-        /// # use vdsl::prelude::*;
-        /// let v = u8x3::from_array([1, 128, 250]);
-        /// assert_eq!(v.saturating_add(10).to_array(), [11, 138, 255]);
-        /// assert_eq!(v.abs_diff(100).to_array(), [99, 28, 150]);
-        /// assert_eq!(v.rotate_left(1).count_ones().to_array(), [1, 1, 6]);
-        /// ```
-        fn saturating_add(v, other: impl Operand<T, N>) -> Simd<T, N> => v.saturating_add(other.spread(b));
-        /// The differences, stopping at the type's bounds.
-        fn saturating_sub(v, other: impl Operand<T, N>) -> Simd<T, N> => v.saturating_sub(other.spread(b));
-        /// The same as `+`.
-        fn wrapping_add(v, other: impl Operand<T, N>) -> Simd<T, N> => v + other.spread(b);
-        /// The same as `-`.
-        fn wrapping_sub(v, other: impl Operand<T, N>) -> Simd<T, N> => v - other.spread(b);
-        /// The same as `*`.
-        fn wrapping_mul(v, other: impl Operand<T, N>) -> Simd<T, N> => v * other.spread(b);
-        /// `+` with signed lanes of the same width.
-        fn wrapping_add_signed(v, other: impl Operand<T::Signed, N>) -> Simd<T, N> => v + other.spread(b).retype();
-        /// `+` with unsigned lanes of the same width.
-        fn wrapping_add_unsigned(v, other: impl Operand<T::Unsigned, N>) -> Simd<T, N> => v + other.spread(b).retype();
-        /// `-` with signed lanes of the same width.
-        fn wrapping_sub_signed(v, other: impl Operand<T::Signed, N>) -> Simd<T, N> => v - other.spread(b).retype();
-        /// `-` with unsigned lanes of the same width.
-        fn wrapping_sub_unsigned(v, other: impl Operand<T::Unsigned, N>) -> Simd<T, N> => v - other.spread(b).retype();
-        /// The same bits as signed lanes.
-        fn cast_signed(v) -> Simd<T::Signed, N> => v.retype();
-        /// The same bits as unsigned lanes.
-        fn cast_unsigned(v) -> Simd<T::Unsigned, N> => v.retype();
-        /// The lanes below zero.
-        fn is_negative(v) -> Mask<T::Signed, N> => v.simd_lt(v.like_raw(0)).resize();
-        /// The lanes above zero.
-        fn is_positive(v) -> Mask<T::Signed, N> => v.simd_gt(v.like_raw(0)).resize();
         /// The lanes that are whole multiples of `other`'s. Only zero is one of zero.
         fn is_multiple_of[O: Operand<T, N>](v, other: O) -> Mask<T::Signed, N> => {
             let other = other.spread(b);
-            if const { O::UNIFORM } { v.is_multiple_by(other.lane(0)) } else { v.is_multiple_of(other) }.resize()
+            if const { O::UNIFORM } { v.is_multiple_by(other.lane(0)) } else { (v % other).shows_multiple(v, other) }.resize()
         };
-        /// The same as unary `-`.
-        fn wrapping_neg(v) -> Simd<T, N> => -v;
-        /// The same as [`abs`](Self::abs).
-        fn wrapping_abs(v) -> Simd<T, N> => v.abs();
         /// The same as `<<`.
         fn wrapping_shl[K: Counts<N>](v, counts: K) -> Simd<T, N> => counted!(v.shl_by or shl_each(counts, K));
         /// The same as `>>`.
@@ -161,32 +123,21 @@ operations! {
         fn wrapping_pow(v, exponent: u32) -> Simd<T, N> => v.pow_by(exponent);
         /// The upper half of each double-width product.
         fn mul_high(v, other: impl Operand<T, N>) -> Simd<T, N> => v.mul_high(other.spread(b));
-        /// The distances between the lanes, which the unsigned type always holds.
-        fn abs_diff(v, other: impl Operand<T, N>) -> Simd<T::Unsigned, N> => v.abs_diff(other.spread(b)).retype();
-        /// The magnitudes, which the unsigned type always holds.
-        fn unsigned_abs(v) -> Simd<T::Unsigned, N> => v.abs().retype();
         /// Each lane's bits rotated left, by one count or by a vector of them.
         fn rotate_left[K: Counts<N>](v, counts: K) -> Simd<T, N>
             => counted!(v.rotate_left_by or rotate_left_each(counts, K));
         /// Each lane's bits rotated right, by one count or by a vector of them.
         fn rotate_right[K: Counts<N>](v, counts: K) -> Simd<T, N>
             => counted!(v.rotate_right_by or rotate_right_each(counts, K));
-        /// The number of ones in each lane, in lanes of the same width.
-        fn count_ones(v) -> Simd<T::Unsigned, N> => v.count_ones().retype();
-        /// The number of zeros in each lane.
-        fn count_zeros(v) -> Simd<T::Unsigned, N> => (!v).count_ones().retype();
-        /// The number of zeros above each lane's highest one.
-        fn leading_zeros(v) -> Simd<T::Unsigned, N> => v.leading_zeros().retype();
-        /// The number of zeros below each lane's lowest one.
-        fn trailing_zeros(v) -> Simd<T::Unsigned, N> => v.trailing_zeros().retype();
-        /// The number of ones above each lane's highest zero.
-        fn leading_ones(v) -> Simd<T::Unsigned, N> => v.leading_ones().retype();
-        /// The number of ones below each lane's lowest zero.
-        fn trailing_ones(v) -> Simd<T::Unsigned, N> => v.trailing_ones().retype();
-        /// Each lane with its bytes in the opposite order.
-        fn swap_bytes(v) -> Simd<T, N> => v.swap_bytes();
-        /// Each lane with its bits in the opposite order.
-        fn reverse_bits(v) -> Simd<T, N> => v.reverse_bits();
+    }
+}
+
+operations! {
+    functions of Simd[Int], |b, scope: Scope| {
+        /// The inverse of [`to_be`](Self::to_be).
+        fn from_be(lanes: Simd<T, N>) => lanes.on(b).to_be();
+        /// The inverse of [`to_le`](Self::to_le).
+        fn from_le(lanes: Simd<T, N>) => lanes.on(b).to_le();
     }
 }
 
@@ -199,48 +150,13 @@ operations! {
 
 operations! {
     methods of Simd[Float], |b, scope: Scope| {
-        /// `self * factor + addend`, rounded once on every target.
-        ///
-        /// ```
-        /// # use vdsl::prelude::*;
-        /// let v = f64x2::from_array([1.25, -0.75]).mul_add(2.0, 1.0);
-        /// assert_eq!(v.round().to_array(), [4.0, -1.0]);
-        /// assert_eq!(v.round_ties_even().to_array(), [4.0, -0.0]);
-        /// ```
-        fn mul_add(v, factor: impl Operand<T, N>, addend: impl Operand<T, N>) -> Simd<T, N>
-            => v.mul_add(factor.spread(b), addend.spread(b));
-        /// The square roots.
-        fn sqrt(v) -> Simd<T, N> => v.sqrt();
-        /// `1.0 / self`, correctly rounded.
-        fn recip(v) -> Simd<T, N> => v.recip();
-        /// The magnitudes of `self` with the signs of `sign`.
-        fn copysign(v, sign: impl Operand<T, N>) -> Simd<T, N> => v.copysign(sign.spread(b));
-        /// Each lane rounded down.
-        fn floor(v) -> Simd<T, N> => v.floor();
-        /// Each lane rounded up.
-        fn ceil(v) -> Simd<T, N> => v.ceil();
-        /// Each lane rounded towards zero.
-        fn trunc(v) -> Simd<T, N> => v.trunc();
-        /// Each lane rounded to the nearest whole number, halves away from zero.
-        fn round(v) -> Simd<T, N> => v.round();
-        /// Each lane rounded to the nearest whole number, halves to the even one.
-        fn round_ties_even(v) -> Simd<T, N> => v.round_ties_even();
-        /// `self - self.trunc()`.
-        fn fract(v) -> Simd<T, N> => v.fract();
+        /// -1, 0 or 1 in each lane: the primitive's `total_cmp`, as an integer.
+        fn total_cmp(v, other: impl Operand<T, N>) -> Simd<T::Signed, N> => {
+            let other = other.spread(b);
+            v.total_lt(other).to_vector().retype::<T::Signed>() - other.total_lt(v).to_vector().retype()
+        };
         /// The whole powers, by squaring from the exponent's lowest bit up, with the reciprocal of a negative one last.
         fn powi[E: Operand<i32, N>](v, exponent: E) -> Simd<T, N>
             => if const { E::UNIFORM } { v.powi_by(exponent.spread(b).lane(0)) } else { v.pow(exponent.spread(b)) };
-        /// The bits of each lane.
-        fn to_bits(v) -> Simd<T::Unsigned, N> => v.retype();
-        /// The lanes that are NaN.
-        fn is_nan(v) -> Mask<T::Signed, N> => v.is_nan().resize();
-        /// The lanes that are neither infinite nor NaN.
-        fn is_finite(v) -> Mask<T::Signed, N> => v.is_finite().resize();
-        /// The lanes that are infinite.
-        fn is_infinite(v) -> Mask<T::Signed, N> => v.is_infinite().resize();
-        /// The lanes whose sign bit is set.
-        fn is_sign_negative(v) -> Mask<T::Signed, N> => v.is_sign_negative().resize();
-        /// The lanes whose sign bit is clear.
-        fn is_sign_positive(v) -> Mask<T::Signed, N> => !v.is_sign_negative().resize();
     }
 }

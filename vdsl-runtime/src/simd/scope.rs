@@ -78,8 +78,8 @@ impl<B: Backend, T: Int, const N: usize> Finish for vector::Mask<B, T, N> {
     }
 }
 
-impl<V: Finish> Finish for (V, V) {
-    type Plain = (V::Plain, V::Plain);
+impl<V: Finish, W: Finish> Finish for (V, W) {
+    type Plain = (V::Plain, W::Plain);
 
     inlined! {
         fn finish(self) -> Self::Plain {

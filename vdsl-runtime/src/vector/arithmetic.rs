@@ -1,6 +1,6 @@
 //! Lane-by-lane arithmetic. Each method means what the primitive's method of that name does, and integers wrap.
 
-use super::{Mask, Vector};
+use super::Vector;
 use crate::backend::{Backend, rounding};
 use crate::lane::Lane;
 use core::ops;
@@ -188,23 +188,6 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                 rest = rest.logical_shr_by(1);
             }
             if E::SIGNED { exponents.simd_lt(zero).select(power.recip(), power) } else { power }
-        }
-
-        pub fn is_nan(self) -> Mask<B, T, N> {
-            self.simd_ne(self)
-        }
-
-        pub fn is_finite(self) -> Mask<B, T, N> {
-            self.abs().simd_lt(self.like(f64::INFINITY))
-        }
-
-        pub fn is_infinite(self) -> Mask<B, T, N> {
-            self.abs().simd_eq(self.like(f64::INFINITY))
-        }
-
-        /// Whether the top bit is set.
-        pub fn is_sign_negative(self) -> Mask<B, T, N> {
-            self.retype::<T::Signed>().simd_lt(Vector::zero(self.backend)).resize()
         }
     }
 }

@@ -52,6 +52,10 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             registerwise!(T, (b, x = self) => b.count_ones::<T>(x))
         }
 
+        pub fn count_zeros(self) -> Self {
+            (!self).count_ones()
+        }
+
         pub fn leading_zeros(self) -> Self {
             registerwise!(T, (b, x = self) => b.leading_zeros::<T>(x))
         }
@@ -73,6 +77,14 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                 return lane_by_lane!(T, |x = self| T::from_raw(x.to_raw().swap_bytes() >> (64 - T::WIDTH)));
             }
             registerwise!(T, (b, x = self) => b.shuffle_blocks(x, b.constant(bytes!(|k| (k % 16) ^ (T::BYTES - 1)))))
+        }
+
+        pub fn to_be(self) -> Self {
+            if cfg!(target_endian = "big") { self } else { self.swap_bytes() }
+        }
+
+        pub fn to_le(self) -> Self {
+            if cfg!(target_endian = "little") { self } else { self.swap_bytes() }
         }
 
         /// Byte `k` of each lane, counting from the least significant.

@@ -179,10 +179,38 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             self.simd_lt(Self::zero(self.backend)).select(self + divisors.abs(), self)
         }
 
-        /// Only zero is a multiple of zero.
-        pub fn is_multiple_of(self, other: Self) -> Mask<B, T, N> {
-            let zero = Self::zero(self.backend);
-            other.simd_eq(zero).select(self, self % other).simd_eq(zero)
+        /// For integers.
+        pub fn div_euclid(self, other: Self) -> Self {
+            let quotients = self / other;
+            quotients.euclid_quotients(self - quotients * other, other)
+        }
+
+        /// `div_ceil`, from these quotients of `/`.
+        pub fn ceiling_quotients(self, dividends: Self, divisors: Self) -> Self {
+            (dividends.simd_ne(self * divisors) & !(dividends ^ divisors).is_negative()).increment(self)
+        }
+
+        /// As `ceiling_quotients`, for `next_multiple_of`.
+        pub fn ceiling_multiples(self, dividends: Self, divisors: Self) -> Self {
+            self.ceiling_quotients(dividends, divisors) * divisors
+        }
+
+        /// As `ceiling_quotients`, for `saturating_div`.
+        pub fn saturated_quotients(self, dividends: Self, divisors: Self) -> Self {
+            self ^ dividends.division_panics(divisors).to_vector()
+        }
+
+        pub fn div_ceil(self, other: Self) -> Self {
+            (self / other).ceiling_quotients(self, other)
+        }
+
+        pub fn is_zero(self) -> Mask<B, T, N> {
+            self.simd_eq(Self::zero(self.backend))
+        }
+
+        /// `is_multiple_of`, from these remainders of `%`. Only zero is a multiple of zero.
+        pub fn shows_multiple(self, dividends: Self, divisors: Self) -> Mask<B, T, N> {
+            divisors.is_zero().select(dividends, self).is_zero()
         }
 
         pub fn is_multiple_by(self, divisor: T) -> Mask<B, T, N> {

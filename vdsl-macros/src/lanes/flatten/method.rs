@@ -5,16 +5,21 @@ use super::value::Value;
 use crate::lanes::ir::tree::{Constructor, Method};
 use crate::lanes::ir::types::Ty;
 use crate::lanes::ir::{Binary, Compare, Id, Op, Site, Values};
-use crate::lanes::operations::{Receiver, Vector};
-use crate::syntax::refuse;
+use crate::lanes::operations::{Form, Operation, Receiver, Vector};
 use syn::Result;
 
 impl Flattener<'_> {
     pub(super) fn method(&mut self, method: &Method, site: Site) -> Result<Value> {
-        let (name, owner) = (method.operation.name, method.owner.as_ref().and_then(|(_, primitive)| *primitive));
-        if let Some(ty) = owner.filter(|_| method.operation.constructs()) {
-            let bits =
-                if name == "from_bits" { self.scalar(method.operands[0])? } else { self.join_bytes(method, ty)? };
+        let (operation, owner) = (method.operation, method.owner.as_ref().and_then(|(_, primitive)| *primitive));
+        if operation.is_checked() {
+            return crate::syntax::refuse(
+                &method.name,
+                "a lane loop cannot hold this `Option`; use the `overflowing_` method",
+            );
+        }
+        if let Some(ty) = owner.filter(|_| operation.constructs() && operation.result != Form::Own) {
+            let is_joined = operation.result == Form::Bytes;
+            let bits = if is_joined { self.join_bytes(method, ty)? } else { self.scalar(method.operands[0])? };
             return Ok(Value::Leaf(self.add(Op::Retype, &[bits], ty)));
         }
         // A long chain of calls has no stack to spare for `collect`.
@@ -22,78 +27,131 @@ impl Flattener<'_> {
         for &operand in &method.operands {
             operands.push(self.scalar(operand)?);
         }
-        if method.operation.receiver == Receiver::Byte {
+        if operation.result == Form::Bytes {
+            let is_swapped = operation.name == "to_be_bytes";
+            let number = if is_swapped { self.apply(Op::Method("swap_bytes"), &operands) } else { operands[0] };
+            return Ok(self.bytes(number, site));
+        }
+        self.builtin(operation, &operands, &mut |f| f.type_at(site))
+    }
+
+    /// `result` gives the type of the result, for one that is the receiver's twin of the other sign.
+    pub(super) fn builtin(
+        &mut self,
+        operation: &'static Operation,
+        operands: &[Id],
+        result: &mut dyn FnMut(&mut Self) -> Ty,
+    ) -> Result<Value> {
+        if operation.receiver == Receiver::Byte {
             operands.iter().for_each(|&byte| self.expect(byte, Ty::U8));
         }
-        let or_own = |other: &'static str| if other.is_empty() { name } else { other };
-        Ok(Value::Leaf(match (method.operation.vector, Binary::named(name)) {
-            (Vector::Operator, Some(op)) => self.apply(Op::Binary(op), &operands),
-            (Vector::Method(other), _) => self.apply(Op::Method(or_own(other)), &operands),
-            (Vector::Math, _) => self.apply(Op::Method(name), &operands),
-            (Vector::Counted(other), _) => self.apply(Op::Counted(or_own(other)), &operands),
-            (Vector::Test(other), _) => self.add(Op::Test(or_own(other)), &operands, Ty::BOOL),
-            _ => return self.composed(name, &operands, site),
+        if operation.result == Form::Pair {
+            let pair = ["sin", "cos"].map(|name| Value::Leaf(self.apply(Op::Method(name), operands)));
+            return Ok(Value::list(Constructor::Tuple, pair));
+        }
+        let value = self.unchecked(operation.unchecked(), operands);
+        if let Some(panics) = self.failing(operation.unchecked(), operands, value).filter(|_| !operation.is_checked()) {
+            self.leave_if(panics);
+        }
+        Ok(Value::Leaf(match operation.result {
+            Form::Count => self.add(Op::Cast, &[value], Ty::U32),
+            Form::Signed | Form::Unsigned => {
+                let ty = result(self);
+                self.add(Op::Retype, &[value], ty)
+            }
+            Form::Flagged => {
+                let flag = self.failing(operation, operands, value).unwrap_or_else(|| self.boolean(false));
+                return Ok(Value::list(Constructor::Tuple, [value, flag].map(Value::Leaf)));
+            }
+            _ => value,
         }))
     }
 
-    fn composed(&mut self, name: &'static str, operands: &[Id], site: Site) -> Result<Value> {
-        let (a, b) = (operands[0], operands[operands.len() - 1]);
-        Ok(Value::Leaf(match name {
-            "sin_cos" => {
-                return Ok(Value::list(
-                    Constructor::Tuple,
-                    ["sin", "cos"].map(|name| Value::Leaf(self.apply(Op::Method(name), &[a]))),
-                ));
+    /// Whether the operation `fails`, given its unchecked value. `None` if it never does.
+    fn failing(&mut self, operation: &Operation, operands: &[Id], value: Id) -> Option<Id> {
+        let (test, a, b) = (operation.fails?, operands[0], operands[operands.len() - 1]);
+        let (zero, last) = (self.like(0, b), self.flow.as_integer(b));
+        let is_float = |id: Id| matches!(self.flow.op(id), Op::Float(..)) || self.flow.types.is_float(self.flow.ty(id));
+        Some(match test {
+            "by_zero" | "division_panics" if is_float(a) || is_float(b) || last.is_some_and(|b| b != 0 && b != -1) => {
+                return None;
             }
-            "to_le_bytes" | "to_ne_bytes" => return Ok(self.bytes(a, site)),
-            "to_be_bytes" => {
-                let swapped = self.apply(Op::Method("swap_bytes"), &[a]);
-                return Ok(self.bytes(swapped, site));
+            "by_zero" => self.compare(Compare::Eq, b, zero),
+            "disordered" if self.flow.as_integer(operands[1]).zip(last).is_some_and(|(low, high)| low <= high) => {
+                return None;
             }
-            "wrapping_neg" => self.apply(Op::Neg, &[a]),
-            "is_sign_positive" => {
-                let negative = self.add(Op::Test("is_sign_negative"), &[a], Ty::BOOL);
-                self.apply(Op::Not, &[negative])
+            "disordered" => {
+                let ordered = self.compare(Compare::Le, operands[1], b);
+                self.apply(Op::Not, &[ordered])
             }
-            "is_positive" => {
-                let zero = self.like(0, a);
-                self.compare(Compare::Lt, zero, a)
+            // What is rounded up comes out lower only if it has wrapped.
+            "wraps" if operands.len() == 1 => self.compare(Compare::Lt, value, a),
+            "wraps" => {
+                let (lower, by_zero) = (self.compare(Compare::Lt, value, a), self.compare(Compare::Eq, b, zero));
+                self.binary(Binary::Or, lower, by_zero)
             }
-            "to_bits" | "cast_signed" | "cast_unsigned" | "unsigned_abs" | "abs_diff" => {
-                let bits = match name {
-                    "unsigned_abs" => self.apply(Op::Method("abs"), operands),
-                    "abs_diff" => self.apply(Op::Method(name), operands),
-                    _ => a,
-                };
-                let ty = self.type_at(site);
-                self.add(Op::Retype, &[bits], ty)
+            _ => {
+                let operands = self.in_own_type(operation, operands);
+                self.add(Op::Test(test), &operands, Ty::BOOL)
             }
-            "wrapping_add_signed" | "wrapping_add_unsigned" | "wrapping_sub_signed" | "wrapping_sub_unsigned" => {
-                let b = self.add(Op::Retype, &[b], self.flow.ty(a));
+        })
+    }
+
+    /// The operands as the receiver's type, which those of a `Method` or a `Test` must have.
+    fn in_own_type(&mut self, operation: &Operation, operands: &[Id]) -> Vec<Id> {
+        let (a, ty) = (operands[0], self.flow.ty(operands[0]));
+        match (operation.arguments, operands) {
+            ([Form::Signed | Form::Unsigned], &[_, other]) => vec![a, self.add(Op::Retype, &[other], ty)],
+            // From 64 up, all that matters of a count is whether it is odd.
+            ([Form::Count], &[_, count]) => {
+                let [one, limit] = [1, 64].map(|value| self.flow.integer(value, Ty::U32));
+                let odd = self.binary(Binary::And, count, one);
+                let limit = self.binary(Binary::Or, limit, odd);
+                let count = self.binary(Binary::Min, count, limit);
+                vec![a, self.add(Op::Cast, &[count], ty)]
+            }
+            _ => operands.to_vec(),
+        }
+    }
+
+    /// The result as a `bool` or in the receiver's type. It is some value where the operation fails.
+    fn unchecked(&mut self, operation: &Operation, operands: &[Id]) -> Id {
+        let is_counted = matches!(operation.vector, Vector::Operator | Vector::Counted(_));
+        let operands = &if is_counted { operands.to_vec() } else { self.in_own_type(operation, operands) };
+        let (name, a, b) = (operation.name, operands[0], operands[operands.len() - 1]);
+        let or_own = |other: &'static str| if other.is_empty() { name } else { other };
+        match (operation.vector, Binary::named(name)) {
+            (Vector::Operator, Some(op)) => self.apply(Op::Binary(op), operands),
+            (Vector::Method(other), _) => self.apply(Op::Method(or_own(other)), operands),
+            (Vector::Math, _) => self.apply(Op::Method(name), operands),
+            (Vector::Counted(other), _) => self.apply(Op::Counted(or_own(other)), operands),
+            (Vector::Test(other), _) => self.add(Op::Test(or_own(other)), operands, Ty::BOOL),
+            _ if name == "wrapping_neg" => self.apply(Op::Neg, &[a]),
+            // Only the type changes.
+            _ if operands.len() == 1 => a,
+            _ if name.ends_with("signed") => {
                 self.binary(if name.contains("add") { Binary::Add } else { Binary::Sub }, a, b)
             }
-            "count_ones" | "leading_zeros" | "trailing_zeros" => self.count_bits(name, a),
-            "count_zeros" | "leading_ones" | "trailing_ones" => {
-                let (opposites, bits) = (["count_ones", "leading_zeros", "trailing_zeros"], self.apply(Op::Not, &[a]));
-                self.count_bits(opposites.into_iter().find(|opposite| opposite[..5] == name[..5]).unwrap_or(name), bits)
-            }
-            // It panics unless its bounds are in order.
-            "clamp" => {
-                if self.flow.as_integer(operands[1]).zip(self.flow.as_integer(b)).is_none_or(|(low, high)| low > high) {
-                    let ordered = self.compare(Compare::Le, operands[1], b);
-                    let disordered = self.apply(Op::Not, &[ordered]);
-                    self.leave_if(disordered);
-                }
-                self.apply(Op::Method(name), operands)
-            }
-            _ if name.contains("div") || name.contains("rem") || name == "is_multiple_of" => self.divide(name, a, b),
-            _ => return refuse(self.at(site), format!("bug in vdsl: `{name}` has no vector form")),
-        }))
+            _ => self.divide(name, a, b),
+        }
     }
 
-    fn count_bits(&mut self, name: &'static str, bits: Id) -> Id {
-        let count = self.apply(Op::Method(name), &[bits]);
-        self.add(Op::Cast, &[count], Ty::U32)
+    /// These are made of `/` and `%`, which are quicker by a divisor that all lanes share.
+    fn divide(&mut self, name: &str, a: Id, b: Id) -> Id {
+        let is_remainder = name.contains("rem") || name == "is_multiple_of";
+        let first = self.binary(if is_remainder { Binary::Rem } else { Binary::Div }, a, b);
+        match name.trim_start_matches("wrapping_") {
+            "rem_euclid" => self.apply(Op::Method("euclid_remainders"), &[first, b]),
+            "div_euclid" => {
+                let remainder = self.binary(Binary::Rem, a, b);
+                self.apply(Op::Method("euclid_quotients"), &[first, remainder, b])
+            }
+            "div_ceil" => self.apply(Op::Method("ceiling_quotients"), &[first, a, b]),
+            "next_multiple_of" => self.apply(Op::Method("ceiling_multiples"), &[first, a, b]),
+            "saturating_div" => self.apply(Op::Method("saturated_quotients"), &[first, a, b]),
+            "is_multiple_of" => self.add(Op::Test("shows_multiple"), &[first, a, b], Ty::BOOL),
+            _ => first,
+        }
     }
 
     fn bytes(&mut self, number: Id, site: Site) -> Value {
@@ -104,31 +162,6 @@ impl Flattener<'_> {
             return Value::Leaf(self.add(Op::Bytes, &[number], ty));
         };
         Value::list(Constructor::Array, (0..len as u32).map(|k| Value::Leaf(self.add(Op::Byte(k), &[number], Ty::U8))))
-    }
-
-    fn divide(&mut self, name: &str, a: Id, b: Id) -> Id {
-        let (zero, op) = (self.like(0, a), if name.contains("div") { Binary::Div } else { Binary::Rem });
-        let by_zero = self.compare(Compare::Eq, b, zero);
-        let result = match name {
-            "div_euclid" | "rem_euclid" => self.checked(op, a, b),
-            "is_multiple_of" => {
-                let remainder = self.binary(op, a, b);
-                let remainder = self.select(by_zero, a, remainder);
-                return self.compare(Compare::Eq, remainder, zero);
-            }
-            _ => {
-                self.leave_if(by_zero);
-                self.binary(op, a, b)
-            }
-        };
-        if !name.ends_with("euclid") {
-            return result;
-        }
-        let remainder = if op == Binary::Rem { result } else { self.binary(Binary::Rem, a, b) };
-        let negative = self.compare(Compare::Lt, remainder, zero);
-        let correction = self.apply(Op::Method(if op == Binary::Rem { "abs" } else { "signum" }), &[b]);
-        let corrected = self.binary(if op == Binary::Rem { Binary::Add } else { Binary::Sub }, result, correction);
-        self.select(negative, corrected, result)
     }
 
     /// The bits of `T::from_le_bytes` and its kin.

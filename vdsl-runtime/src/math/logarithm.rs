@@ -10,10 +10,7 @@ const EXPONENT_BIAS: ByFormat<f64> = ByFormat { single: 127.0, double: 1023.0 };
 
 #[cfg_attr(not(unoptimized_tests), inline(always))]
 pub fn ln<L: Lanes>(x: Real<L>) -> Real<L> {
-    let [high, low] = LN_2.of::<L>();
-    let (k, f) = decompose(x);
-    let (half_square, rest) = corrections(f);
-    k * high + (f - (half_square - (rest + k * low)))
+    ln_and_error(x).0
 }
 
 #[cfg_attr(not(unoptimized_tests), inline(always))]
@@ -29,6 +26,44 @@ pub fn log10<L: Lanes>(x: Real<L>) -> Real<L> {
     let (k, f) = decompose(x);
     let (half_square, rest) = corrections(f);
     k * high + (f * 0.5 + (f * LOG10_E_MINUS_HALF + k * low - (half_square - rest) * LOG10_E))
+}
+
+#[cfg_attr(not(unoptimized_tests), inline(always))]
+pub fn ln_1p<L: Lanes>(x: Real<L>) -> Real<L> {
+    let sum = x + 1.0;
+    (ln_of_sum(sum, x - (sum - 1.0), x.splat(0.0)).bits() | x.sign()).real()
+}
+
+#[cfg_attr(not(unoptimized_tests), inline(always))]
+pub fn log<L: Lanes>(x: Real<L>, base: Real<L>) -> Real<L> {
+    let ((above, above_error), (below, below_error)) = (ln_and_error(x), ln_and_error(base));
+    let quotient = above / below;
+    // The product of the leading halves is exact, and so is what it leaves.
+    let (high, below_high) = (quotient.leading(Real::<L>::HALF_BITS), below.leading(Real::<L>::HALF_BITS));
+    let remainder = above - high * below_high + (above_error - high * (below - below_high + below_error));
+    let refined = high + remainder / below;
+    quotient.unless(refined.abs().greater(0.0), refined)
+}
+
+/// `ln(sum + error) + doublings ln(2)`, where `error` is what rounding took from `sum`. It is ignored if it is NaN.
+#[cfg_attr(not(unoptimized_tests), inline(always))]
+pub fn ln_of_sum<L: Lanes>(sum: Real<L>, error: Real<L>, doublings: Real<L>) -> Real<L> {
+    let [high, low] = LN_2.of::<L>();
+    let (k, f) = decompose(sum);
+    let (k, ratio) = (k + doublings, error / sum);
+    let (half_square, rest) = corrections(f);
+    k * high + (f - (half_square - (rest + (k * low + ratio.only(ratio.equal(ratio))))))
+}
+
+/// `ln(x)`, and most of what rounding took from it.
+#[cfg_attr(not(unoptimized_tests), inline(always))]
+fn ln_and_error<L: Lanes>(x: Real<L>) -> (Real<L>, Real<L>) {
+    let [high, low] = LN_2.of::<L>();
+    let (k, f) = decompose(x);
+    let (half_square, rest) = corrections(f);
+    let excess = half_square - (rest + k * low);
+    let ln = k * high + (f - excess);
+    (ln, k * high - ln + f - excess)
 }
 
 /// The two terms of `ln(1 + f) = f - half_square + rest`. They are small beside the exact `f`, and so are their errors.
