@@ -188,6 +188,8 @@ functions! {
     fn min<T: [Lane]>(a: T, b: T) -> T { a.lane_min(b) }
     fn max<T: [Lane]>(a: T, b: T) -> T { a.lane_max(b) }
     fn pow<T: [Int]>(a: T, exponent: u32) -> T { scalar::pow(a, exponent) }
+    fn next_power_of_two<T: [Int + Primitive<Unsigned = T>]>(a: T) -> T { a.next_power_of_two() }
+    fn next_multiple_of<T: [Int + Primitive<Unsigned = T>]>(a: T, b: T) -> T { a.next_multiple_of(b) }
     fn powi<T: [Float]>(a: T, exponent: i32) -> T { scalar::powi(a, exponent) }
 
     fn scanned<T: [Scannable]>(_variable: T) {}

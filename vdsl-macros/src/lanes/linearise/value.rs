@@ -6,6 +6,7 @@ use crate::lanes::ir::flow::{Call, Given};
 use crate::lanes::ir::place::{Place, Projection};
 use crate::lanes::ir::types::{Anchor, Ty};
 use crate::lanes::ir::{Callee, Compare, Id, Input, Op, Prepared, Rate, Values};
+use crate::lanes::operations::is_math;
 use crate::syntax::push_new;
 
 impl Lineariser<'_> {
@@ -66,6 +67,14 @@ impl Lineariser<'_> {
             Op::Test(_) => self.p.predicate(op, &args),
             Op::Select => self.p.select(args[0], args[1], args[2]),
             Op::Cast => self.p.cast(args[0], ty),
+            // No function takes its longer path for 1.
+            Op::Method(name) if is_math(name) => {
+                let (one, p) = (self.p.integer(1, ty), &mut self.p);
+                let tamed = args.iter().map(|&arg| if p.varies(arg) { p.select(self.lanes, arg, one) } else { arg });
+                let args = tamed.collect::<Vec<_>>();
+                let args = p.alike(&args);
+                p.pure(op, args, ty)
+            }
             Op::Counted(_) => self.p.counted(op, args[0], args[1]),
             Op::Element | Op::WithElement => {
                 let args = args
