@@ -25,6 +25,11 @@ twins! {
         lanes(xs).map(|x| x * 3).zip(ys.iter().map(|y| y - 1)).enumerate().rev().map(|(i, (x, y))| (x ^ y) * i as i32).sum()
     }
 
+    fn backwards_after_skipping(xs: &[i32]) -> (Vec<usize>, Option<usize>) {
+        let kept = lanes(xs).map(|x| x + 1).skip(3).step_by(2).enumerate().rev().map(|(k, x)| k ^ x as usize).collect();
+        (kept, lanes(xs).map(|x| x * 2).skip(1).rposition(|x| x > 150))
+    }
+
     fn after_a_filter(xs: &[i32], skipped: usize, most: usize) -> Vec<i32> {
         lanes(xs).filter(|&&x| x > 0).skip(skipped).step_by(2).take(most).enumerate().map(|(k, x)| x + k as i32).collect()
     }
@@ -102,6 +107,7 @@ fn adaptors_that_drop_items() {
     for n in lengths() {
         let xs = ints(n, 3);
         same!(k => k::after_a_filter(&xs, n % 4, n / 5));
+        same!(k => k::backwards_after_skipping(&xs));
         same!(k => k::skipped_items_panic(&xs));
         same!(k => k::unread_after_take(&xs, n / 8));
         same!(k => k::between(xs.clone()));

@@ -55,6 +55,10 @@ twins! {
         })
     }
 
+    fn references(xs: &[i32]) -> (Vec<&i32>, Vec<(usize, &[i32])>) {
+        (lanes(xs).filter(|&&x| x > 0).collect(), lanes(xs.windows(2)).enumerate().filter(|(_, w)| w[0] < w[1]).collect())
+    }
+
     fn collections(xs: &[i32], out: &mut Vec<i32>) -> impl std::fmt::Debug + use<> {
         out.extend(lanes(xs).rev());
         let signs: (Vec<i32>, Vec<i32>) = lanes(xs).partition(|&&x| x < 0);
@@ -69,6 +73,7 @@ fn sums_and_searches() {
         let xs = ints(n, 1);
         same!(k => k::totals(&floats(n, 2), &xs));
         same!(k => k::searches(&xs, 50));
+        same!(k => k::references(&xs));
         same!(k => k::folds(&floats(n, 3), 2.0));
     }
 }

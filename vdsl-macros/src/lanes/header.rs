@@ -30,7 +30,7 @@ pub struct Iterators {
     /// The scalar form's, from iteration [`done`] on.
     pub rest: TokenStream,
     /// The scalar form's, from the start.
-    all: TokenStream,
+    pub all: TokenStream,
 }
 
 impl Iterators {

@@ -44,13 +44,10 @@ pub fn expand(
         quote!(if #from == 0 { let #name = #count; #reserve })
     });
     let mut code = quote!(#invariants #reserve #open #steps #scalar_loop);
-    if pick.is_some() {
-        let ([at, picked], done, rest) = (chains::picked(), done(), &iterators.rest);
-        let (wholes, sources) = (&header.wholes, header.wholes.iter().map(source));
-        code.extend(quote!(if #at < #count {
-            let (#done, #(#sources),*) = (#at, #(#wholes),*);
-            #picked = ::core::iter::Iterator::next(&mut #rest);
-        }));
+    if let Some(pick) = pick {
+        let (items, all, wholes, sources) =
+            (chains::items(), &iterators.all, &header.wholes, header.wholes.iter().map(source));
+        code.extend(quote!(#(let #sources = #wholes;)* let mut #items = #all; #pick));
     }
     if program.speculates {
         let resume = resume();
@@ -85,7 +82,7 @@ struct Parts<'a> {
     program: &'a Program,
     emitter: Emitter<'a>,
     detached: bool,
-    /// Whether one item is taken from the iterator again after the loop.
+    /// Whether items are taken from the iterator again after the loop.
     picks: bool,
 }
 

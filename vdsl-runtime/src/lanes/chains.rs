@@ -49,6 +49,12 @@ pub fn repeat<T: Copy>(item: T) -> Repeat<T> {
     core::iter::repeat(item)
 }
 
+/// The item at a position, which is `usize::MAX` for none.
+#[inline(always)]
+pub fn picked<I: Iterator>(items: &mut I, position: usize) -> Option<I::Item> {
+    if position == usize::MAX { None } else { items.nth(position) }
+}
+
 /// What `reduce` holds until its first item.
 #[inline(always)]
 pub fn placeholder<T: Default>(_: Type<Option<T>>) -> T {

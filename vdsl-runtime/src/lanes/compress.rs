@@ -50,6 +50,40 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
             vec.extend(chosen_lanes::<N>(lanes.bits()).map(build));
         }
 
+        /// Makes `K` pushes to one `Vec`, each for its own lanes, in the order in which the iterations would.
+        #[cfg(feature = "alloc")]
+        pub fn push_several<E: Lane, T: Lane, const K: usize>(
+            &self,
+            vec: &mut Vec<E>,
+            values: [Vector<B, T, N>; K],
+            masks: [Mask<B, T, N>; K],
+        ) {
+            let (items, mut is_full) = (self.interleaved::<E, T, K>(values), true);
+            unrolled!(k < K => is_full &= masks[k].all());
+            if is_full {
+                return vec.extend_from_slice(items.as_flattened());
+            }
+            let mut chosen = [Vector::<B, T::Unsigned, N>::zero(self.backend); K];
+            unrolled!(k < K => chosen[k] = masks[k].resize::<T::Unsigned>().to_ones());
+            let chosen = self.interleaved::<T::Unsigned, _, K>(chosen);
+            looped!(k < K => {
+                let mask = Vector::load(self.backend, &chosen.as_flattened().as_chunks::<N>().0[k]).simd_ne(Vector::zero(self.backend));
+                Vector::load(self.backend, &items.as_flattened().as_chunks::<N>().0[k]).push_to(vec, mask);
+            });
+        }
+
+        /// The records that have these fields.
+        #[cfg(feature = "alloc")]
+        fn interleaved<E: Lane, T: Lane, const K: usize>(&self, fields: [Vector<B, T, N>; K]) -> [[E; K]; N] {
+            let mut records = [[E::default(); K]; N];
+            let Some(step) = Step::<B, N, super::step::Whole>::new(self.backend, 0, N, None) else { return records };
+            let window = super::Records::<_, N, K, false>::new(records.as_flattened_mut(), super::Stride, 0);
+            window.edit(&step, super::Type::<T>::NEW, #[inline(always)] |edit| {
+                unrolled!(k < K => edit.store(&step, k, fields[k], step.lanes()));
+            });
+            records
+        }
+
         /// The value of a cursor in each lane, before that lane advances it.
         pub fn ranks<T: Lane>(&self, cursor: T, lanes: impl Active<B, N>) -> Vector<B, T, N> {
             let ones = lanes.mask::<T>().to_ones::<T>();
@@ -88,6 +122,10 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                     vec.set_len(len + count);
                 }
             } else {
+                // `collect` reserves no more than it needs.
+                if vec.capacity() - len >= N && mask.all() {
+                    return vec.extend_from_slice(&lanes.to_array());
+                }
                 cold();
                 push_chosen(vec, &lanes.to_array(), mask.to_bits());
             }
@@ -105,5 +143,10 @@ fn store_each<T: Lane, const N: usize>(target: &mut [T], lanes: &[T; N], bits: u
 #[cfg(feature = "alloc")]
 #[inline(never)]
 fn push_chosen<T: Lane, const N: usize>(vec: &mut Vec<T>, lanes: &[T; N], bits: u64) {
-    vec.extend(chosen_lanes::<N>(bits).map(|k| lanes[k]));
+    let (first, count) = (bits.trailing_zeros() as usize, bits.count_ones() as usize);
+    match lanes.get(first..first + count) {
+        // The tail of a loop in which every iteration pushes.
+        Some(run) if first + count + bits.leading_zeros() as usize == 64 => vec.extend_from_slice(run),
+        _ => vec.extend(chosen_lanes::<N>(bits).map(|k| lanes[k])),
+    }
 }

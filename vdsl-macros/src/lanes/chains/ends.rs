@@ -2,7 +2,7 @@
 
 use super::fold::Fold;
 use super::pipeline::{Pipeline, gives_compound};
-use super::{Chain, apply, count, names, picked, quiet, scalar_only, type_name};
+use super::{Chain, apply, count, names, quiet, scalar_only, type_name};
 use crate::lanes::emit::{hidden, never_run};
 use crate::syntax::{refuse, unwrapped};
 use proc_macro2::{Ident, Span, TokenStream};
@@ -24,6 +24,12 @@ fn witness() -> Ident {
     hidden("chain", 0)
 }
 
+/// The number of items if that is known, and else of iterations.
+fn item_count(items: &Pipeline) -> TokenStream {
+    let (count, each) = (count(), items.exactly.unwrap_or(1));
+    quote!(::core::primitive::usize::saturating_mul(#count, #each))
+}
+
 fn some(value: &dyn ToTokens) -> TokenStream {
     quote!(::core::option::Option::Some(#value))
 }
@@ -35,7 +41,7 @@ fn none() -> TokenStream {
 /// Compiles only if a method of the user's by this name could not be chosen for `receiver`.
 fn is_unclaimed(receiver: &dyn ToTokens, method: &Ident) -> TokenStream {
     let own = Ident::new(&method.to_string(), Span::call_site());
-    quote!({
+    quote_spanned!(quiet(method.span())=> {
         trait __Probe { fn #own(&self, _: ()) -> __vdsl::proofs::Probed { __vdsl::proofs::Probed } }
         impl<__T> __Probe for __T {}
         let __vdsl::proofs::Probed = #receiver.#method(__vdsl::proofs::any());
@@ -100,7 +106,7 @@ impl Chain {
             ("position" | "rposition", [test]) => {
                 let (holds, found) = (apply(test, &[&x])?, some(&self.position(items, span)));
                 if name == "rposition" {
-                    items.move_by(quote!(rev()));
+                    items.reverse(&call.method)?;
                 }
                 (none(), quote!(if #holds { #y = #found; break #label; }))
             }
@@ -167,13 +173,13 @@ impl Chain {
             end.value = quote!(#kept);
             return quote!(#kept = #item;);
         };
-        let (position, [at, picked]) = (self.name(span), picked());
         let first = if from_first { quote!(0usize) } else { quote!(::core::primitive::usize::MAX) };
+        let (position, at, picked, all) =
+            (self.name(span), self.variable(span, first), self.variable(span, none.clone()), super::items());
         items.number(&position);
-        self.before.extend(quote!(let (mut #at, mut #picked) = (#first, #none);));
         let (pattern, item) = (some(&items.pattern), some(&origin));
-        (end.attributes, end.value) =
-            (quote!(#[__vdsl_pick]), quote!(if let #pattern = #picked { #item } else { #none }));
+        end.attributes = quote!(#[__vdsl_pick(#picked = __vdsl::chains::picked(&mut #all, #at);)]);
+        end.value = quote!(if let #pattern = #picked { #item } else { #none });
         quote!(#at = #position;)
     }
 
@@ -190,7 +196,7 @@ impl Chain {
             let best = self.variable(span, quote!(__vdsl::chains::identity::<__vdsl::fold::#fold, _>()));
             let (tie, method) = (scalar_only(never_run(quote!(#best = #key;))), &call.method);
             let number = quote_spanned!(span=> let #key = __vdsl::chains::number(#value); #tie);
-            if function.is_none() && (items.origin.is_none() || items.is_copied) {
+            if function.is_none() && (items.origin.is_none() || items.borrows == Some(false)) {
                 let (result, none) = (some(&best), none());
                 end.body = quote!(#number #best = #best.#method(#key); #found |= true;);
                 end.value = quote!(if #found { #result } else { #none });
@@ -239,8 +245,8 @@ impl Chain {
         let [first, second] = [(); 2].map(|()| self.name(span));
         let [a, b] = [(); 2].map(|()| self.name(span));
         let push = |vec: &Ident, item: &Ident| quote_spanned!(span=> #vec.push(__vdsl::chains::element(#item)););
-        let is_exact = items.is_dense && !items.stops && call.args.is_empty();
-        let (count, mut end) = (count(), End::default());
+        let (is_exact, count, mut end) =
+            (items.exactly.is_some() && call.args.is_empty(), item_count(items), End::default());
         let vecs = if call.method == "collect" { vec![&first] } else { vec![&first, &second] };
         self.before.extend(quote!(#(let mut #vecs = __vdsl::Vec::new();)*));
         end.attributes = quote!(#[__vdsl_reserve(#(__vdsl::chains::make_room(&mut #vecs, #count, #is_exact);)*)]);
@@ -264,16 +270,27 @@ impl Chain {
                 end.value = quote!(match #failure { #failed => #outcome, #none => #success(#vec) });
                 quote!(match #x { #success(#a) => { #push_a } #outcome => { #unit #failure = #failed; break #label; } })
             }
+            // Lanes cannot keep references, so they keep positions.
+            _ if items.borrows == Some(true) && items.origin.is_some() => {
+                items.number(&a);
+                let (all, pattern, origin, picked) =
+                    (super::items(), &items.pattern, &items.origin, self.variable(span, quote!(__vdsl::Vec::new())));
+                end.attributes.extend(
+                    quote!(#[__vdsl_pick(#picked = __vdsl::chains::all_picked(#all, #first, |#pattern| #origin);)]),
+                );
+                end.value = quote_spanned!(span=> __vdsl::chains::collected(#picked, #is_exact));
+                push(&first, &a)
+            }
             _ => to_first,
         };
         Ok(end)
     }
 
     fn extend(&mut self, items: &mut Pipeline, call: &ExprMethodCall) -> End {
-        let (span, receiver, x, count) = (quiet(call.method.span()), &call.receiver, &items.item, count());
+        let (span, receiver, x, count) = (quiet(call.method.span()), &call.receiver, &items.item, item_count(items));
         let vec = self.name(span);
         self.before.extend(quote_spanned!(span=> let #vec = __vdsl::pushable(#receiver.__vdsl_reborrow());));
-        let is_exact = items.is_dense && !items.stops;
+        let is_exact = items.exactly.is_some();
         End {
             attributes: if is_exact { quote!(#[__vdsl_reserve(#vec.reserve(#count);)]) } else { quote!() },
             body: quote_spanned!(span=> #vec.push(__vdsl::chains::element(#x));),

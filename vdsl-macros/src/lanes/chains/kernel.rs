@@ -28,13 +28,15 @@ struct Rewriter<'a> {
     cx: &'a Context,
     /// Those in scope, oldest first.
     variables: Vec<Variable>,
+    /// Those of them, and of others, whose written type is a reference. It is a hint.
+    borrowed: Vec<Ident>,
     output: Option<Type>,
     outcome: Result<()>,
 }
 
 pub fn rewrite(cx: &Context, function: &mut ItemFn) -> Result<()> {
     let output = if let ReturnType::Type(_, ty) = &function.sig.output { Some((**ty).clone()) } else { None };
-    let mut r = Rewriter { cx, variables: Vec::new(), output: output.clone(), outcome: Ok(()) };
+    let mut r = Rewriter { cx, variables: Vec::new(), borrowed: Vec::new(), output: output.clone(), outcome: Ok(()) };
     function.sig.inputs.iter_mut().for_each(|input| Walk(&mut |node| r.find(node)).visit_fn_arg_mut(input));
     r.block(&mut function.block, output.as_ref());
     r.outcome
@@ -69,6 +71,12 @@ impl Rewriter<'_> {
                 Walk(&mut |node| self.find(node)).visit_pat_mut(&mut binding.pat);
             }
             Node::Expr(expr) => self.expr(expr, None),
+            Node::Typed(syn::PatType { pat, ty, .. }) => {
+                if let (Pat::Ident(name), true) = (&**pat, crate::lanes::ir::tree::is_reference(ty)) {
+                    self.borrowed.push(name.ident.clone());
+                }
+                return true;
+            }
             Node::Block(block) => self.block(block, None),
             Node::Binding(name) => {
                 self.variables.push(Variable {
@@ -227,7 +235,9 @@ impl Rewriter<'_> {
             }
             return self.variables.truncate(outside);
         };
-        if let Err(error) = self.chain(expr, Chain::new(Some(lanes), 0), hint) {
+        if let Err(error) =
+            self.chain(expr, Chain { borrowed: self.borrowed.clone(), ..Chain::new(Some(lanes), 0) }, hint)
+        {
             match &mut self.outcome {
                 Ok(()) => self.outcome = Err(error),
                 Err(first) => first.combine(error),

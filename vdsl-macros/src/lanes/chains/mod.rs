@@ -33,6 +33,8 @@ struct Chain {
     label: Lifetime,
     next: Lifetime,
     names: usize,
+    /// The variables whose written type is a reference.
+    borrowed: Vec<Ident>,
 }
 
 /// Errors point at `span`, and lints stay quiet.
@@ -50,9 +52,9 @@ pub fn count() -> Ident {
     hidden("count", 0)
 }
 
-/// With the attribute `__vdsl_pick`, the loop leaves its item at the first of these variables in the second.
-pub fn picked() -> [Ident; 2] {
-    [hidden("at", 0), hidden("picked", 0)]
+/// The variable for the loop's iterator, in the attribute `__vdsl_pick`, whose code runs after the loop.
+pub fn items() -> Ident {
+    hidden("items", 0)
 }
 
 /// Removes one of those attributes, and gives its code.
@@ -90,7 +92,7 @@ impl Chain {
     fn new(lanes: Option<Expr>, depth: usize) -> Self {
         let [label, next] =
             ["chain", "next"].map(|stem| Lifetime::new(&format!("'__{stem}{depth}"), Span::mixed_site()));
-        Self { lanes, before: quote!(), label, next, names: 0 }
+        Self { lanes, before: quote!(), label, next, names: 0, borrowed: Vec::new() }
     }
 
     /// A new variable, for which errors point at `span`.

@@ -28,12 +28,16 @@ pub struct Pipeline {
     pub origin: Option<TokenStream>,
     /// Whether each iteration, until one leaves the loop, has one item.
     pub is_dense: bool,
-    /// Whether a step may leave the loop.
-    pub stops: bool,
+    /// How many items each iteration has, if that is evident and no step leaves the loop.
+    pub exactly: Option<usize>,
     /// Whether the items are evidently more than numbers.
     pub is_compound: bool,
-    /// Whether they are evidently no references.
-    pub is_copied: bool,
+    /// Whether the origin evidently has references, or evidently has none.
+    pub borrows: Option<bool>,
+    /// A variable that holds how many items come before this one.
+    position: Option<Ident>,
+    /// Whether a step counts items, which fixes their order.
+    counts: bool,
 }
 
 /// Whether what a closure gives is evidently not a number.
@@ -44,6 +48,17 @@ pub fn gives_compound(function: &Expr) -> bool {
             || matches!(tail, Expr::Call(call) if names_a_type(&call.func))
     });
     found
+}
+
+/// The length of the array that a closure ends with, which all its results share.
+fn array_length(function: &Expr) -> Option<usize> {
+    let (Expr::Closure(mut closure), mut len) = (unwrapped(function).clone(), None) else { return None };
+    super::for_each_tail(&mut closure.body, &mut |tail| {
+        if let Expr::Array(array) = tail {
+            len = Some(array.elems.len());
+        }
+    });
+    len
 }
 
 fn names_a_type(function: &Expr) -> bool {
@@ -82,13 +97,25 @@ impl Pipeline {
         self.move_by(quote!(enumerate()));
     }
 
+    pub fn reverse(&mut self, method: &Ident) -> Result<()> {
+        if self.counts || self.outlasts_body() {
+            return refuse(
+                method,
+                "a lane loop cannot go backwards after `flat_map`, or once it counts items; put `rev` earlier in the chain",
+            );
+        }
+        self.position = None;
+        self.move_by(quote!(rev()));
+        Ok(())
+    }
+
     fn run(&mut self, statement: TokenStream) {
         self.steps.push(Step::Statement(statement));
     }
 
     fn keep_if(&mut self, condition: TokenStream) {
         self.steps.push(Step::Branch(quote!(if #condition)));
-        self.is_dense = false;
+        (self.is_dense, self.exactly, self.position) = (false, None, None);
     }
 
     /// Makes `name` the item, which a step computes.
@@ -143,7 +170,12 @@ impl Chain {
             (other, _) => quote!((#other).into_iter()),
         };
         let item = self.name(expr.span());
-        let is_copied = matches!(unwrapped(expr), Expr::MethodCall(call) if call.method == "bytes");
+        let borrows = match unwrapped(expr) {
+            Expr::MethodCall(call) if is_iterator(expr) && call.method != "into_iter" => Some(call.method != "bytes"),
+            Expr::Reference(_) => Some(true),
+            Expr::Path(path) if self.borrowed.iter().any(|name| path.path.is_ident(name)) => Some(true),
+            _ => None,
+        };
         let (pattern, origin) = (quote!(#item), Some(quote!(#item)));
         Ok(Pipeline {
             source,
@@ -152,20 +184,26 @@ impl Chain {
             item,
             origin,
             is_dense: true,
-            stops: false,
+            exactly: Some(1),
             is_compound: false,
-            is_copied,
+            borrows,
+            position: None,
+            counts: false,
         })
     }
 
     /// A variable that holds how many items came before this one.
     pub(super) fn position(&mut self, items: &mut Pipeline, span: Span) -> Ident {
+        if let Some(position) = &items.position {
+            return position.clone();
+        }
         let position = self.name(span);
         if items.is_dense {
             items.number(&position);
         } else {
             let seen = self.variable(span, quote!(0usize));
             items.run(quote!(#seen += 1usize; let #position = #seen - 1usize;));
+            items.counts = true;
         }
         position
     }
@@ -174,14 +212,12 @@ impl Chain {
         let (method, span, arguments) = (&call.method, quiet(call.method.span()), &call.args);
         let (x, y, label, name) = (items.item.clone(), self.name(span), self.label.clone(), method.to_string());
         let is_positional = ["enumerate", "copied", "cloned", "skip", "step_by"].contains(&&*name);
-        items.is_copied |= name == "copied" || name == "cloned";
+        if name == "copied" || name == "cloned" {
+            items.borrows = Some(false);
+        }
         match (&*name, arguments.first()) {
             ("take", _) if items.is_dense => items.move_by(quote!(#method(#arguments))),
-            // Only `flat_map` has an order of its own. rustc rejects `rev` after the steps that count or stop.
-            ("rev", _) if !items.outlasts_body() => items.move_by(quote!(#method())),
-            ("rev", _) => {
-                return refuse(method, "a lane loop has `rev` only before `flat_map`; reverse each array too");
-            }
+            ("rev", _) => items.reverse(method)?,
             _ if is_positional && items.is_source() => {
                 items.move_by(quote!(#method(#arguments)));
                 items.is_compound |= name == "enumerate";
@@ -201,7 +237,15 @@ impl Chain {
                 self.before.extend(quote!(let #y: ::core::primitive::usize = #count;));
                 self.before
                     .extend(scalar_only(quote_spanned!(span=> let _ = ::core::iter::Iterator::#method(0..0, #y);)));
-                items.keep_if(if name == "skip" { quote!(#position >= #y) } else { quote!(#position % #y == 0usize) });
+                let y = if matches!(count, Expr::Lit(_)) { quote!(#count) } else { quote!(#y) };
+                let (kept, new) = match &*name {
+                    "skip" => (quote!(#position >= #y), quote!(#position - #y)),
+                    _ => (quote!(#position % #y == 0usize), quote!(#position / #y)),
+                };
+                let position = self.name(span);
+                items.keep_if(kept);
+                items.run(quote!(let #position = #new;));
+                items.position = Some(position);
             }
             ("take", Some(count)) => _ = self.take(items, count.to_token_stream(), span),
             ("map", Some(function)) => {
@@ -219,13 +263,13 @@ impl Chain {
             ("take_while", Some(test)) => {
                 let holds = apply(test, &[&quote!(&#x)])?;
                 items.run(quote!(if !#holds { break #label; }));
-                items.stops = true;
+                items.exactly = None;
             }
             ("map_while", Some(function)) => {
                 let value = apply(function, &[&x])?;
                 items.run(quote!(let ::core::option::Option::Some(#y) = #value else { break #label };));
                 items.computed(y, false);
-                items.stops = true;
+                items.exactly = None;
             }
             // The flag changes in scalar code alone, so all lanes of a step share it.
             ("skip_while", Some(test)) => {
@@ -236,9 +280,11 @@ impl Chain {
             }
             ("flat_map" | "flatten", function) => {
                 let array = function.map_or(Ok(quote!(#x)), |function| apply(function, &[&x]))?;
+                items.position = None;
                 items.steps.push(Step::Loop(quote!(for #y in #array)));
                 items.computed(y, false);
-                items.is_dense = false;
+                (items.is_dense, items.exactly) =
+                    (false, items.exactly.zip(function.and_then(array_length)).map(|(a, b)| a * b));
             }
             _ => return Err(refusal(method).unwrap_or(syn::Error::new(span, format!("`{name}` takes an argument")))),
         }
@@ -251,7 +297,7 @@ impl Chain {
         self.before.extend(quote!(let #limit: ::core::primitive::usize = #count;));
         items.move_by(quote!(take(if #limit == 0usize { 0usize } else { ::core::primitive::usize::MAX })));
         items.steps.push(Step::After(quote!(if #position + 1usize == #limit { break #label; })));
-        items.stops = true;
+        items.exactly = None;
         position
     }
 
@@ -263,7 +309,8 @@ impl Chain {
             let (first, second, source) = (&items.pattern, &other.pattern, &other.source);
             items.pattern = quote!((#first, #second));
             items.move_by(quote!(zip(#source)));
-            items.stops |= other.stops;
+            items.exactly = items.exactly.and(other.exactly);
+            items.borrows = items.borrows.filter(|&borrows| borrows).or(other.borrows.filter(|&borrows| borrows));
             items.steps.append(&mut other.steps);
             if items.is_source() {
                 (items.pattern, items.origin) = (quote!(#pair), Some(quote!(#pair)));
@@ -294,6 +341,7 @@ impl Chain {
             position
         };
         items.run(quote!(let #item = __vdsl::chains::item_at(&mut #slice, #position);));
+        items.counts = true;
         items.pair(pair, parts, [None, None]);
         Ok(())
     }

@@ -111,9 +111,12 @@ impl Lineariser<'_> {
     pub(super) fn push(&mut self, vec: &Place, value: Id) {
         let (built, leaves) = self.take_apart(value);
         self.note(vec, if built.is_leaf() { "compress" } else { "serial push, one lane at a time" });
-        self.p.vecs.push((vec.clone(), built));
+        let number = self.p.vecs.iter().position(|(known, _)| known.origin() == vec.origin()).unwrap_or_else(|| {
+            self.p.vecs.push((vec.clone(), built));
+            self.p.vecs.len() - 1
+        });
         let leaves = self.p.vectors(&leaves);
-        self.defer(Effect::Push(self.p.vecs.len() - 1, leaves));
+        self.defer(Effect::Push(number, leaves));
     }
 
     pub(super) fn best(&mut self, id: Id) -> Id {

@@ -34,7 +34,7 @@ const METHODS: &[(&str, usize, bool, &str)] = &[
 impl Resolver<'_> {
     pub(super) fn slice_method(&mut self, call: &mut ExprMethodCall) -> Result<Option<Kind>> {
         let name = call.method.clone();
-        if name.to_string().starts_with("sort") {
+        if name == "sort" || name.to_string().starts_with("sort_") {
             let message = "lanes cannot each sort; order a few values with `min` and `max`, or sort after the loop";
             return refuse(name, message);
         }

@@ -76,6 +76,17 @@ pub fn collected<C: Collection>(mut elements: Vec<C::Element>, is_exact: bool) -
     C::of(elements)
 }
 
+/// What `part` makes of the items at some rising positions.
+#[inline(always)]
+pub fn all_picked<I: Iterator, T>(mut items: I, positions: Vec<usize>, part: impl Fn(I::Item) -> T) -> Vec<T> {
+    let mut next = 0;
+    let pick = |position: usize| {
+        let item = items.nth(position - core::mem::replace(&mut next, position + 1));
+        part(item.expect("the loop has been there"))
+    };
+    positions.into_iter().map(pick).collect()
+}
+
 /// What `extend` takes for an element.
 pub trait Item<T> {
     fn element(self) -> T;
