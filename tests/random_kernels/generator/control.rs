@@ -5,7 +5,7 @@ use crate::{Breakable, Generator, Place, choose};
 
 impl Generator {
     pub fn statements(&mut self, count: usize, depth: u32) -> String {
-        (0..count).map(|_| self.statement(depth) + "\n").collect()
+        (0..count).map(|_| self.attributed_statement(|generator| generator.statement(depth)) + "\n").collect()
     }
 
     /// A block that may end in a jump.
@@ -26,7 +26,8 @@ impl Generator {
             4 => self.binding(2),
             8 if assignable => self.assignment(),
             8 if self.in_kernel() => self.effect(),
-            3 if self.in_kernel() => self.whole_statement(),
+            2 if self.in_kernel() => self.whole_statement(),
+            25 if self.in_kernel() && self.favours_wholes => self.whole_statement(),
             6 if nests => self.branch(depth - 1),
             1 if nests => self.match_on(|generator| generator.block(depth - 1)),
             4 if nests && self.scope.inner.len() < 2 => self.inner_loop(depth - 1),
@@ -81,11 +82,9 @@ impl Generator {
                 let element = self.load_whole(ty);
                 (format!("let [{keyword}{name}, _, {keyword}{other}] = {element};"), vec![(name, ty), (other, ty)])
             },
-            1 if !self.scope.locals.is_empty() => {
-                let shadowed = self.pick(&self.scope.locals.clone());
-                let plain = shadowed.text.starts_with('v') && shadowed.text.chars().all(char::is_alphanumeric);
-                let name = if plain { shadowed.text } else { name };
-                (format!("let mut {name} = {};", self.expr(shadowed.ty, depth)), vec![(name, shadowed.ty)])
+            2 => {
+                let (value, name) = (self.expr(ty, depth), self.reused_name());
+                (format!("let {keyword}{name} = {value};"), vec![(name, ty)])
             },
         };
         places.into_iter().for_each(|(text, ty)| self.bind(text, ty, mutable));
@@ -122,8 +121,12 @@ impl Generator {
             let [both, first, rest] = arms;
             return format!("match {value} {{ (true, {pattern}) => {both}, (true, _) => {first}, _ => {rest} }}");
         }
-        let mut text = format!("match {} {{\n", self.expr(ty, 1));
+        // A guard borrows a place, which a packed field does not allow.
+        let value = self.expr(ty, 1);
+        let mut text =
+            if value.contains('.') { format!("match ({{ {value} }}) {{\n") } else { format!("match {value} {{\n") };
         for last in (0..self.random.u8(2..4)).rev().map(|rest| rest == 0) {
+            text += &(self.removed(|_| "_ => missing(),".into()) + &self.attribute());
             text += &self.scoped(|generator| {
                 let (name, named) = (generator.name("m"), generator.chance(30));
                 let pattern = match (last, named) {
@@ -195,10 +198,11 @@ impl Generator {
                 },
             };
             counter_type.into_iter().for_each(|ty| generator.bind(&counter, ty, false));
-            format!("{header} {{ {first}{}", &generator.block(depth)[1..])
+            let attribute = if is_loop { generator.inner_attribute() } else { "" };
+            format!("{header} {{ {attribute}{first}{}", &generator.block(depth)[1..])
         });
         self.bind(&counter, ty, false);
-        format!("let mut {counter}: {ty} = 0;\n{text}")
+        format!("let mut {counter}: {ty} = 0;\n{}{text}", self.attribute())
     }
 
     /// A loop with constant bounds, in which each trip has its own element and its own reduction.
@@ -215,6 +219,34 @@ impl Generator {
             let (value, rest) = (generator.operand(ty, 2), generator.statements(1, depth.min(1)));
             format!("for {channel} in 0..{bound} {{ {element} = {value}; {rest} {sums}[{channel}] += {element}; }}")
         })
+    }
+
+    /// An inner loop that never ends for a zero, and an exit that the plain loop takes before it meets one.
+    pub fn endless_loop(&mut self) -> String {
+        let fuses = self.parameter("xs", "&", "[u8]".into(), "inputs.fuses(n)".into());
+        let (fuse, value, name) =
+            (format!("{fuses}[{}]", self.scope.index.clone().unwrap()), self.name("v"), self.name("k"));
+        let halving = choose! { self;
+            2 => format!("while {value} % 2 == 0 {{ {value} /= 2; {name} += 1; }}"),
+            1 => format!("loop {{ if {value} & 1 == 1 {{ break; }} {value} >>= 1; {name} += 1; }}"),
+            1 => format!("for _ in 0..n % 2 + 1 {{ while {value} % 2 == 0 {{ {value} /= 2; {name} += 1; }} }}"),
+        };
+        let mut text = format!("let (mut {value}, mut {name}) = ({fuse}, 0u8); {halving}\n");
+        if self.chance(30) {
+            let (function, body) = (self.name("function"), text.replace(&fuse, "p0"));
+            self.elementals.push(format!(
+                "#[vkernel(elemental)]\npub fn {function}(p0: u8, n: usize) -> u8 {{\n{body}{name}\n}}\n\n"
+            ));
+            text = format!("let {name} = {function}({fuse}, n);\n");
+        }
+        self.bind(&name, U8, false);
+        text += &self.observe(&name, U8);
+        text + &choose! { self;
+            2 => format!("if {name} == 3 {{ break; }}\n"),
+            1 => format!("assert!({name} < 3);\n"),
+            1 => format!("let _ = 6 / (3 - {name});\n"),
+            1 => format!("let _ = [1, 2, 3][{name} as usize];\n"),
+        }
     }
 
     /// A loop or a labelled block whose `break`s give its value.
@@ -258,7 +290,11 @@ impl Generator {
         let mut seen: Vec<String> = self.scope.locals.iter().rev().take(3).map(|place| place.text.clone()).collect();
         let kernel = self.in_kernel();
         seen.extend(self.results.iter().take(if kernel { 3 } else { 0 }).cloned());
-        let seen = format!("\"{} {{:?}}\", ({})", self.name("exit"), seen.join(", "));
+        let seen = format!(
+            "\"{} {{:?}}\", ({}())",
+            self.name("exit"),
+            seen.iter().map(|it| it.clone() + ", ").collect::<String>()
+        );
         choose! { self;
             1 if kernel && self.scope.inner.is_empty() => format!("if {condition} {{ break; }}"),
             3 if kernel => format!("if {condition} {{ note = format!({seen}); break 'lanes; }}"),

@@ -196,7 +196,10 @@ impl Generator {
             stores.push((self.slice("&mut ", ty.0, "n + 3"), self.operand(ty, 1)));
         }
         let (condition, cursor) = (self.condition(), self.cursor());
-        let stores: String = stores.iter().map(|(out, value)| format!("{out}[{cursor}] = {value}; ")).collect();
+        let mut stores: String = stores.iter().map(|(out, value)| format!("{out}[{cursor}] = {value}; ")).collect();
+        if self.chance(30) {
+            stores += &self.observe(&cursor, USIZE);
+        }
         format!("if {condition} {{ {stores}{cursor} += 1; }}")
     }
 

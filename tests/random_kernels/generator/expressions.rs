@@ -20,6 +20,7 @@ impl Generator {
             8 if ty.is_float() && !ty.is_generic() => self.float_method(ty, depth),
             3 if ty.is_float() && self.beyond_plain_rust => self.math(ty, depth),
             4 => self.conditional(ty, depth),
+            2 if !self.pure => self.shadowing(ty, depth),
             2 if self.in_kernel() => self.gather(ty, depth),
             1 if self.elementals.len() < 2 => self.elemental_call(&[ty], depth),
         };
@@ -257,7 +258,8 @@ impl Generator {
                 3 if !generator.pure => generator.binding(depth),
                 2 if !generator.pure && generator.places().any(|place| place.mutable) => generator.assignment(),
             };
-            format!("{{ {statement} {} }}", generator.expr(ty, depth))
+            let value = generator.expr(ty, depth);
+            format!("{{ {statement} {} }}", generator.tail(value))
         })
     }
 }

@@ -11,6 +11,7 @@ pub fn module(seed: u64) -> String {
     generator.beyond_plain_rust = generator.palette.iter().any(|ty| ty.is_float()) && generator.chance(30);
     generator.may_leave = generator.chance(35);
     (generator.is_method, generator.is_template) = (generator.chance(25), generator.chance(25));
+    (generator.has_attributes, generator.favours_wholes) = (generator.chance(25), generator.chance(30));
     let instance = generator.palette[0];
     let generic = if instance.is_float() { GENERIC_FLOAT } else { GENERIC_INTEGER };
     generator.generic = generator.chance(20).then_some(generic);
@@ -46,11 +47,16 @@ impl Generator {
         // A light body gets other kinds of run than a large one.
         let (count, observed) =
             if self.fuel <= 2 { (self.random.usize(1..3), 0) } else { (self.random.usize(1..6), 2) };
-        let mut body = self.statements(count, 3);
+        let mut body = self.inner_attribute().to_string();
+        if self.scope.index.is_some() && self.chance(8) {
+            body += &self.endless_loop();
+        }
+        body += &self.statements(count, 3);
         for Place { text, ty, .. } in self.scope.locals.clone().into_iter().rev().take(observed) {
             body += &(self.observe(&text, ty) + "\n");
         }
         let mut lane_loop = format!("'lanes: for {header} {{\n{body}}}");
+        lane_loop = self.removed(|_| lane_loop.clone()) + &self.attribute() + &lane_loop;
         if self.chance(8) {
             lane_loop = format!("for _ in 0..2 {{\n{lane_loop}\n}}");
         }
@@ -155,7 +161,8 @@ impl Generator {
         }
         let caller = std::mem::replace(&mut self.scope, Scope { returns: results.to_vec(), ..scope });
         let count = self.random.usize(0..3);
-        let body = self.statements(count, 2) + &self.returned(2);
+        let (statements, last) = (self.statements(count, 2), self.returned(2));
+        let body = statements + &self.tail(last);
         let result = tuple(results.iter().map(Type::to_string).collect());
         self.scope = caller;
         let ((generics, turbofish), parameters) = (self.generics(), parameters.join(", "));

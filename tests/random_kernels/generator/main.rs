@@ -4,6 +4,7 @@
 //! variable, adds the parameter or the declaration. Every expression has a type that rustc knows at once, so that any
 //! method can be called on it.
 
+mod attributes;
 mod control;
 mod effects;
 mod expressions;
@@ -11,10 +12,13 @@ mod generics;
 mod kernel;
 mod memory;
 mod method;
+mod shadows;
+mod shapes;
 mod template;
 mod types;
 mod wholes;
 
+use shapes::Shape;
 use std::fmt::Write;
 use std::path::PathBuf;
 use types::Type;
@@ -71,9 +75,11 @@ struct Breakable {
 }
 
 /// What the function that is being written can see.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Scope {
     locals: Vec<Place>,
+    /// The mutable variables that are arrays, tuples or structs.
+    wholes: Vec<(String, Shape)>,
     /// The counters of inner loops, which are `usize`s below 4.
     offsets: Vec<String>,
     inner: Vec<Breakable>,
@@ -91,6 +97,7 @@ struct Generator {
     fuel: i32,
     /// A few types that most values have, so that variables get used.
     palette: Vec<Type>,
+    shapes: Vec<Shape>,
     /// Whether the kernel may do what vdsl defines more tightly than Rust, or otherwise. Its targets are then compared
     /// with the scalar target instead of with plain Rust.
     beyond_plain_rust: bool,
@@ -99,6 +106,8 @@ struct Generator {
     generic: Option<Type>,
     is_method: bool,
     is_template: bool,
+    has_attributes: bool,
+    favours_wholes: bool,
     /// Whether expressions may not assign, as in a match guard.
     pure: bool,
     scope: Scope,
@@ -140,10 +149,9 @@ impl Generator {
 
     /// Runs `write`, and forgets the locals that it binds.
     fn scoped(&mut self, write: impl FnOnce(&mut Self) -> String) -> String {
-        let (locals, offsets) = (self.scope.locals.len(), self.scope.offsets.len());
+        let outer = self.scope.clone();
         let text = write(self);
-        self.scope.locals.truncate(locals);
-        self.scope.offsets.truncate(offsets);
+        self.scope = outer;
         text
     }
 

@@ -54,6 +54,8 @@ impl Generator {
             2 => (format!("Record<{ty}, {ty}, {ty}>"), self.pick(&[".x", ".y", ".z"]).into()),
             2 => (format!("Record<{other}, {ty}, u8>"), ".y".into()),
             1 => (format!("({other}, {ty})"), ".1".into()),
+            // Comparing generic values borrows them.
+            2 if !ty.is_generic() => (format!("Packed<u8, {ty}, [{ty}; 2]>"), self.pick(&[".y", ".z[1]"]).into()),
             1 => (format!("Record<{other}, [{ty}; 2], {ty}>"), self.pick(&[".y[0]", ".y[1]", ".z"]).into()),
         }
     }
@@ -65,6 +67,10 @@ impl Generator {
             6 => self.parameter("uniform", "", ty.to_string(), value),
             2 => self.field("uniform", "&", ty.0, &value),
             1 => self.short_slice(ty) + "[0]",
+            1 if !ty.is_generic() => {
+                let packed = format!("Packed<u8, {ty}, u8>");
+                self.parameter("uniform", "&", packed.clone(), format!("inputs.value::<{packed}>()")) + ".y"
+            },
             1 if !ty.is_generic() => {
                 let (name, value) = (self.name("CONSTANT"), self.literal(ty));
                 self.declarations.push(format!("const {name}: {ty} = {value};"));

@@ -12,7 +12,7 @@ fn is_word(c: char) -> bool {
     c.is_alphanumeric() || c == '_' || c == '\''
 }
 
-fn words(text: &str) -> impl Iterator<Item = &str> {
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c| !is_word(c))
 }
 
@@ -30,8 +30,8 @@ fn map_words(mut text: &str, replace: impl Fn(&str, &str) -> Option<String>) -> 
 
 /// Whether the generator made up this name, which an argument can see only if it is an argument too.
 fn is_variable(word: &str) -> bool {
-    const PREFIXES: [&str; 16] =
-        ["c", "d", "e", "f", "k", "key", "m", "out", "p", "rows", "s", "table", "taps", "v", "x", "xs"];
+    const PREFIXES: [&str; 17] =
+        ["c", "d", "e", "f", "k", "key", "level", "m", "out", "p", "rows", "s", "table", "taps", "v", "x", "xs"];
     let prefix = word.trim_end_matches(|c: char| c.is_ascii_digit());
     let numbered = prefix != word && !NUMBERS.contains(&word) && (PREFIXES.contains(&prefix) || prefix == "uniform");
     numbered || ["i", "n", "table"].contains(&word)

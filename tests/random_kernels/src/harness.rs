@@ -6,8 +6,10 @@ use std::fmt::Debug;
 use vdsl::Target;
 
 pub const CHANNELS: usize = 3;
+pub const BANDS: usize = 12;
 
-pub type Triple<T> = [T; 3];
+/// Hides a type from the macro.
+pub type Same<T> = T;
 
 /// For a block that may leave the loop, or go on with it.
 pub fn note_or_fail(note: &mut String, text: String) -> Result<(), String> {
@@ -27,6 +29,14 @@ pub struct Field<T> {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Record<X, Y, Z> {
+    pub x: X,
+    pub y: Y,
+    pub z: Z,
+}
+
+#[derive(Clone, Copy, Debug)]
+#[repr(C, packed)]
+pub struct Packed<X, Y, Z> {
     pub x: X,
     pub y: Y,
     pub z: Z,
@@ -63,6 +73,17 @@ impl<'a> Inputs<'a> {
         }
         self.until_short = self.until_short.wrapping_sub(1);
         (0..len).map(|_| self.value()).collect()
+    }
+
+    /// Numbers with up to two factors of two. In a few runs, one that every range gets to has three, and zeros follow it.
+    pub fn fuses(&mut self, n: usize) -> Vec<u8> {
+        let last = if self.random.bits().is_multiple_of(8) {
+            5 + n / 3 + self.random.bits() as usize % (n + 1)
+        } else {
+            n + 1
+        };
+        let fuse = |i: usize| if i < last { (self.random.bits() % 7 + 1) as u8 } else { 8 * (i == last) as u8 };
+        (0..=n).map(fuse).collect()
     }
 
     /// A slice against an unmapped page.
@@ -114,17 +135,29 @@ impl<T: Sample, const N: usize> Sample for [T; N] {
     }
 }
 
-impl<A: Sample, B: Sample> Sample for (A, B) {
-    fn sample(inputs: &mut Inputs) -> Self {
-        (inputs.value(), inputs.value())
-    }
+macro_rules! tuples {
+    ($(($($T:ident)*))*) => {$(
+        impl<$($T: Sample),*> Sample for ($($T,)*) {
+            fn sample(inputs: &mut Inputs) -> Self {
+                ($(inputs.value::<$T>(),)*)
+            }
+        }
+    )*};
 }
 
-impl<X: Sample, Y: Sample, Z: Sample> Sample for Record<X, Y, Z> {
-    fn sample(inputs: &mut Inputs) -> Self {
-        Record { x: inputs.value(), y: inputs.value(), z: inputs.value() }
-    }
+tuples!((A B) (A B C) (A B C D) (A B C D E));
+
+macro_rules! structs {
+    ($($Struct:ident)*) => {$(
+        impl<X: Sample, Y: Sample, Z: Sample> Sample for $Struct<X, Y, Z> {
+            fn sample(inputs: &mut Inputs) -> Self {
+                Self { x: inputs.value(), y: inputs.value(), z: inputs.value() }
+            }
+        }
+    )*};
 }
+
+structs!(Record Packed);
 
 /// Text that tells all values apart, except one NaN from another.
 pub fn show(values: &[&dyn Debug]) -> String {
