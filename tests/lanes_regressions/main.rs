@@ -1,7 +1,16 @@
 //! One test for each kind of fault that has been found.
 
 #[macro_use]
+#[path = "../support/mod.rs"]
 mod support;
+
+mod edges;
+mod limits;
+mod packed;
+mod private;
+mod scopes;
+mod speculation;
+mod wholes;
 
 use support::{data, filled, lengths};
 use vdsl::lanes;
