@@ -15,10 +15,8 @@ impl Generator {
             24 if ty == BOOL => self.test(depth),
             12 if ty != BOOL => self.operator(ty, depth),
             6 if ty != BOOL => self.cast(ty, depth),
-            8 if ty.is_generic() => self.generic_method(ty, depth),
-            8 if ty.is_integer() && !ty.is_generic() => self.integer_method(ty, depth),
-            8 if ty.is_float() && !ty.is_generic() => self.float_method(ty, depth),
-            3 if ty.is_float() && self.beyond_plain_rust => self.math(ty, depth),
+            10 if ty != BOOL => self.method_call(ty, depth),
+            1 if ty == U8 || ty.0 == "i8" => self.saturating_cast(ty, depth),
             4 => self.conditional(ty, depth),
             2 if !self.pure => self.shadowing(ty, depth),
             2 if self.in_kernel() => self.gather(ty, depth),
@@ -71,8 +69,6 @@ impl Generator {
         let (ty, integer) = (self.any_type(), self.integer_type());
         let comparison = self.pick(&["<", "<=", ">", ">=", "<", ">", "==", "!="]);
         let logic = self.pick(&["&&", "||", "&&", "||", "&", "|", "^"]);
-        let class = self.pick(&["", "_digit", "_alphabetic", "_alphanumeric", "_whitespace", "_uppercase"]);
-        let rare_class = self.pick(&["_lowercase", "_hexdigit", "_punctuation", "_graphic", "_control"]);
         choose! { self;
             10 => format!("({} {comparison} {})", self.expr(ty, depth), self.operand(ty, depth)),
             3 => format!("({} & {} == 0)", self.expr(integer, depth), self.pick(&[1, 3, 4])),
@@ -84,8 +80,7 @@ impl Generator {
                 format!("({range}).contains(&{{ {} }})", self.expr(integer, depth))
             },
             1 => format!("matches!({}, {})", self.expr(integer, depth), self.pattern(integer)),
-            1 => format!("{}.is_ascii{}()", self.expr(U8, depth), self.pick(&[class, rare_class])),
-            3 if ty.is_float() => format!("{}.{}()", self.expr(ty, depth), self.pick(&["is_nan", "is_finite"])),
+            4 => self.method_call(BOOL, depth),
         }
     }
 
@@ -120,7 +115,10 @@ impl Generator {
         format!("{operator}{suffix} {right}")
     }
 
-    fn divisor(&mut self, ty: Type, depth: u32) -> String {
+    pub fn divisor(&mut self, ty: Type, depth: u32) -> String {
+        if ty.is_generic() {
+            return format!("({} | {ty}::ONE)", self.expr(ty, depth));
+        }
         choose! { self;
             6 => self.pick(&[1, 2, 3, 7, 10, 16, 127]).to_string(),
             1 if ty.is_signed() => self.pick(&[-1, -3, -8]).to_string(),
@@ -136,102 +134,11 @@ impl Generator {
         if ty.is_from(source) && self.chance(30) { format!("{ty}::from({value})") } else { convert(&value, source, ty) }
     }
 
-    fn integer_method(&mut self, ty: Type, depth: u32) -> String {
-        const BINARY: [&str; 8] = [
-            "min",
-            "max",
-            "midpoint",
-            "wrapping_add",
-            "wrapping_sub",
-            "wrapping_mul",
-            "saturating_add",
-            "saturating_sub",
-        ];
-        let (value, unsigned) = (self.expr(ty, depth), ty.with_sign('u'));
-        let call = |method: &str, argument: String| format!("{value}.{method}({argument})");
-        let plain = |method: &str| call(method, String::new());
-        let [from, to] = [(); 2].map(|()| self.pick(&["le", "be", "ne"]));
-        choose! { self;
-            10 => call(self.pick(&BINARY), self.operand(ty, depth)),
-            1 => format!("{ty}::{}({value}, {})", self.pick(&BINARY), self.operand(ty, depth)),
-            1 => call(self.pick(&["wrapping_div", "wrapping_rem"]), self.divisor(ty, depth)),
-            1 => call(self.pick(&["div_euclid", "rem_euclid"]), self.divisor(ty, depth)),
-            1 => call("pow", self.operand(U32, 0)),
-            1 => convert(&plain(self.pick(&["count_zeros", "leading_ones", "trailing_ones"])), U32, ty),
-            2 if ty.bits() == 8 => {
-                let wide = self.pick(&["i16", "i32", "i64"]);
-                let (low, high) = if ty == U8 { (0, 255) } else { (-128, 127) };
-                let bounded = self.pick(&[format!("clamp({low}, {high})"), format!("max({low}).min({high})")]);
-                format!("({}.{bounded} as {ty})", self.expr(Type(wide), depth))
-            },
-            3 => {
-                let shift = self.pick(&["rotate_left", "rotate_right", "wrapping_shl", "wrapping_shr"]);
-                call(shift, self.operand(U32, depth))
-            },
-            2 => call("clamp", self.bounds(ty, depth)),
-            2 => convert(&call("abs_diff", self.operand(ty, depth)), unsigned, ty),
-            3 => convert(&plain(self.pick(&["count_ones", "leading_zeros", "trailing_zeros"])), U32, ty),
-            2 => plain(self.pick(&["swap_bytes", "wrapping_neg", "reverse_bits"])),
-            3 if ty.is_signed() => plain(self.pick(&["abs", "signum", "wrapping_abs"])),
-            1 if ty.is_signed() => convert(&plain("unsigned_abs"), unsigned, ty),
-            2 if ty == U8 => plain(self.pick(&["to_ascii_uppercase", "to_ascii_lowercase"])),
-            1 => format!("{ty}::from_{from}_bytes({value}.to_{to}_bytes())"),
-            1 => convert(&format!("{value}.to_{to}_bytes()[{}]", self.random.u32(0..ty.bits().min(32) / 8)), U8, ty),
-            1 if ty.bits() == 16 => format!("{ty}::from_{from}_bytes([{value} as u8, {}])", self.operand(U8, depth)),
-        }
-    }
-
-    /// The arguments of `clamp`, which are now and then in the wrong order.
-    fn bounds(&mut self, ty: Type, depth: u32) -> String {
-        let point = if ty.is_float() { ".0" } else { "" };
-        choose! { self;
-            6 => format!("{}{point}, {}{point}", self.random.u8(0..5), self.random.u8(5..127)),
-            2 => format!("{ty}::MIN, {}", self.expr(ty, depth)),
-            1 => format!("{}, {}", self.operand(ty, 0), self.operand(ty, 0)),
-        }
-    }
-
-    fn float_method(&mut self, ty: Type, depth: u32) -> String {
-        const UNARY: [&str; 10] =
-            ["abs", "signum", "sqrt", "recip", "floor", "ceil", "trunc", "round", "round_ties_even", "fract"];
-        let (value, unsigned) = (self.expr(ty, depth), ty.with_sign('u'));
-        choose! { self;
-            10 => format!("{value}.{}()", self.pick(&UNARY)),
-            3 => {
-                let extreme = format!("{value}.{}({})", self.pick(&["min", "max"]), self.operand(ty, depth));
-                self.either_zero(extreme, ty)
-            },
-            2 => format!("{value}.mul_add({}, {})", self.operand(ty, depth), self.operand(ty, depth)),
-            1 => format!("{value}.midpoint({})", self.operand(ty, depth)),
-            2 => format!("{value}.clamp({})", self.bounds(ty, depth)),
-            1 => format!("{}.copysign({})", self.expr(ty, depth), self.without_nan(value)),
-            1 => {
-                let bits = format!("{}.to_bits() {}", self.without_nan(value), self.operation(unsigned, "", depth));
-                self.without_nan(format!("{ty}::from_bits({bits})"))
-            },
-        }
-    }
-
-    fn math(&mut self, ty: Type, depth: u32) -> String {
-        const UNARY: [&str; 10] = ["exp", "exp2", "ln", "log2", "log10", "sin", "cos", "tan", "atan", "tanh"];
-        let value = self.expr(ty, depth);
-        choose! { self;
-            4 => format!("{value}.{}()", self.pick(&UNARY)),
-            1 => format!("{value}.{}({})", self.pick(&["powf", "atan2"]), self.operand(ty, depth)),
-            1 => format!("{value}.sin_cos().{}", self.random.u8(0..2)),
-            2 => format!("{value}.powi({})", self.operand(I32, depth)),
-        }
-    }
-
-    /// Hides which zero `min` or `max` gave, which Rust leaves open.
-    pub fn either_zero(&self, value: String, ty: Type) -> String {
-        if ty.is_float() && !self.beyond_plain_rust { format!("({value} + {ty}::default())") } else { value }
-    }
-
-    /// Hides a NaN's sign and payload, which nobody defines.
-    fn without_nan(&mut self, value: String) -> String {
-        let name = self.name("f");
-        format!("({{ let {name} = {value}; if !{name}.is_nan() {{ {name} }} else {{ -2.0 }} }})")
+    fn saturating_cast(&mut self, ty: Type, depth: u32) -> String {
+        let wide = self.pick(&["i16", "i32", "i64"]);
+        let (low, high) = if ty == U8 { (0, 255) } else { (-128, 127) };
+        let bounded = self.pick(&[format!("clamp({low}, {high})"), format!("max({low}).min({high})")]);
+        format!("({}.{bounded} as {ty})", self.expr(Type(wide), depth))
     }
 
     fn conditional(&mut self, ty: Type, depth: u32) -> String {

@@ -5,6 +5,7 @@
 //! method can be called on it.
 
 mod attributes;
+mod calls;
 mod control;
 mod effects;
 mod expressions;
@@ -12,6 +13,9 @@ mod generics;
 mod kernel;
 mod memory;
 mod method;
+#[allow(dead_code, reason = "the macro uses the rest")]
+#[path = "../../../vdsl-macros/src/lanes/operations.rs"]
+mod operations;
 mod shadows;
 mod shapes;
 mod template;

@@ -66,12 +66,15 @@ impl Generator {
         if ty.is_float() { ty.with_sign(self.pick(&['i', 'u'])) } else { ty }
     }
 
-    pub fn any_type(&mut self) -> Type {
+    pub fn number_or_generic_type(&mut self) -> Type {
         choose! { self;
-            1 => BOOL,
             9 => self.number_type(),
             12 if self.generic.is_some() => self.generic.unwrap(),
         }
+    }
+
+    pub fn any_type(&mut self) -> Type {
+        if self.chance(8) { BOOL } else { self.number_or_generic_type() }
     }
 
     /// A literal with no suffix, which takes its type from its use.
