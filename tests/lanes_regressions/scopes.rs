@@ -6,7 +6,7 @@ mod blanket_trait {
     /// Its methods have the names of the runtime's.
     macro_rules! methods {
         ($($name:ident)*) => {
-            #[allow(dead_code, reason = "being in scope is enough")]
+            #[allow(dead_code, clippy::wrong_self_convention, reason = "being in scope is enough")]
             trait Anything: Sized {
                 $(fn $name(self) {})*
             }
