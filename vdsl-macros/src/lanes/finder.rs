@@ -1,5 +1,6 @@
 //! Finds the lane loops in a kernel, with the variables that are in scope at each.
 
+use super::chains::is_chain_method;
 use super::declared::Declared;
 use super::emit::{FieldCheck, hidden, imports, never_run};
 use super::lane_loop;
@@ -164,7 +165,9 @@ impl Finder<'_> {
 
     fn check_macro(&mut self, mac: &syn::Macro) {
         let is_own = mac.path.segments.iter().any(|segment| segment.ident == "__vdsl" || segment.ident == "__private");
-        if let Some(span) = lane_loop_in(mac.tokens.clone()).filter(|_| !is_own) {
+        if let Some(span) = lane_loop_in(mac.tokens.clone())
+            .filter(|&span| !is_own && !self.declared.contains(&proc_macro2::Ident::new("lanes", span)))
+        {
             self.fail(Error::new(
                 span,
                 "the kernel cannot see a lane loop inside a macro call; move the loop out, and pass its result",
@@ -179,9 +182,13 @@ fn lane_loop_in(tokens: TokenStream) -> Option<Span> {
     let tokens: Vec<_> = tokens.into_iter().collect();
     tokens.iter().enumerate().find_map(|(k, token)| match (token, &tokens[k + 1..]) {
         (Ident(keyword), [Ident(name), Group(_), ..]) if keyword == "in" && name == "lanes" => Some(name.span()),
-        (Ident(name), [Group(_), dot, Ident(_), ..]) if name == "lanes" && is_punct(dot, '.') => {
-            let is_method = k > 0 && is_punct(&tokens[k - 1], '.');
-            (!is_method).then(|| name.span())
+        (Ident(name), [Group(_), dot, Ident(method), ..]) if name == "lanes" && is_punct(dot, '.') => {
+            let is_another = match &tokens[..k] {
+                [.., Ident(module), _, colon] if is_punct(colon, ':') && module == "vdsl" => false,
+                [.., first, second] if is_punct(first, ':') && is_punct(second, ':') => true,
+                before => before.last().is_some_and(|last| is_punct(last, '.')),
+            };
+            (!is_another && is_chain_method(method)).then(|| name.span())
         }
         (Group(group), _) => lane_loop_in(group.stream()),
         _ => None,

@@ -7,6 +7,9 @@ const SOURCES: &str = "iter iter_mut into_iter chunks_exact chunks_exact_mut win
 const ADAPTORS: &str = "map filter filter_map zip enumerate copied cloned rev skip take step_by take_while map_while \
     skip_while flat_map flatten inspect";
 
+const ENDS: &str = "sum product count min max min_by max_by min_by_key max_by_key any all find find_map position rposition \
+    last fold reduce for_each try_for_each collect unzip partition";
+
 /// Sources and adaptors that lanes do not have, and what to write instead.
 const REFUSED: &[(&str, &str)] = &[
     ("chunks chunks_mut rchunks rchunks_exact", "use `chunks_exact`, and take the remainder after the loop"),
@@ -52,6 +55,10 @@ pub fn unknown_end(name: &Ident) -> Error {
 
 pub fn is_adaptor(name: &Ident) -> bool {
     has(ADAPTORS, name) || refusal(name).is_some()
+}
+
+pub fn is_chain_method(name: &Ident) -> bool {
+    has(ADAPTORS, name) || has(ENDS, name)
 }
 
 /// Whether an expression's shape shows it to be an iterator.
