@@ -25,6 +25,11 @@ twins! {
         sum
     }
 
+    fn owning(xs: &[i32], table: Vec<i32>) -> i64 {
+        let look_up = move |x: i32| -> i64 { table[(x & 1) as usize].into() };
+        lanes(&xs[..lanes(xs).position(|&x| x == 0).unwrap_or(xs.len())]).map(move |&x| look_up(x)).sum()
+    }
+
     fn inferred_together(xs: &[f32]) -> (f32, usize) {
         let tenth = |x| x * 0.1;
         let size = size_of_val(&tenth(1.0));
@@ -66,6 +71,7 @@ twins! {
 fn closures_see_the_variables_of_where_they_are_written() {
     for n in lengths() {
         same!(k => k::shadowed(&ints(n, 1), 5));
+        same!(k => k::owning(&ints(n, 4), vec![3, 4]));
         same!(k => k::inferred_together(&floats(n, 2)));
     }
 }

@@ -125,6 +125,14 @@ impl Rewriter<'_> {
             };
             let (private, signature, mutable) =
                 (self.cx.private(Span::call_site()), hidden("signature", variable), is_mut.then(|| quote!(mut)));
+            // The copies need what it would take, and nothing of that can change.
+            if let Stmt::Local(Local { init: Some(init), .. }) = &mut block.stmts[k]
+                && let Expr::Closure(closure) = &mut *init.expr
+                && !is_mut
+                && kept.is_empty()
+            {
+                closure.capture = None;
+            }
             let (imports, tie) = (imports(&private), self.tie(variable));
             let after = quote!(let _ = &#mutable #name; let #signature = #private::Type::NEW; { #imports #tie };);
             block.stmts.insert(k + 1, parse_quote!(#private::verbatim! { ; #after };));
