@@ -21,6 +21,16 @@ twins! {
         pairs + lanes(iter::zip(text.bytes(), iter::repeat(scale))).map(|(b, k)| b as u32 * k).sum::<u32>()
     }
 
+    fn by_value(xs: Vec<i32>, kept: &mut Vec<i32>) -> i32 {
+        let (unseen, mut last) = (xs.repeat(2), 0);
+        for (mut x, y) in lanes(xs.into_iter().zip(unseen)) {
+            x += 1;
+            kept.push(x);
+            last = y;
+        }
+        last
+    }
+
     fn after_maps(xs: &[i32], ys: &[i32]) -> i32 {
         lanes(xs).map(|x| x * 3).zip(ys.iter().map(|y| y - 1)).enumerate().rev().map(|(i, (x, y))| (x ^ y) * i as i32).sum()
     }
@@ -98,6 +108,10 @@ fn adaptors_that_move_through_a_source() {
         same!(k => k::moved_through(&xs, n % 5));
         same!(k => filled(n, |out| k::mirrored(&xs, out, n % 4)));
         same!(k => k::other_sources(&text, 7));
+        same!(k => {
+            let mut kept = Vec::new();
+            (k::by_value(xs.clone(), &mut kept), kept)
+        });
         same!(k => k::after_maps(&xs, &ints(n + n % 3, 2)));
     }
 }

@@ -32,6 +32,10 @@ twins! {
         (lanes(xs).map(|x| x * x - 3 * x).min(), peak, lanes(xs).map(|x| x + 1).filter(|&x| x > 90).last())
     }
 
+    fn least_kept(xs: &[i32]) -> Option<(usize, &i32)> {
+        lanes(xs).filter(|&&x| x > 0).enumerate().min_by_key(|(_, x)| **x)
+    }
+
     fn folds(xs: &[f32], s: f32) -> ((f32, f32), (f32, usize), f32, Option<f32>) {
         let range = lanes(xs).fold((f32::MAX, f32::MIN), |(low, high), &x| (low.min(x), high.max(x)));
         let best = lanes(xs).enumerate().fold((0.0, 0), |best, (i, &x)| if x > best.0 { (x, i) } else { best });
@@ -73,6 +77,7 @@ fn sums_and_searches() {
         let xs = ints(n, 1);
         same!(k => k::totals(&floats(n, 2), &xs));
         same!(k => k::searches(&xs, 50));
+        same!(k => k::least_kept(&xs));
         same!(k => k::references(&xs));
         same!(k => k::folds(&floats(n, 3), 2.0));
     }

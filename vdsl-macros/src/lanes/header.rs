@@ -1,6 +1,6 @@
 //! The argument of `lanes(..)`: evaluated once into temporaries, which both forms of the loop then go over.
 
-use super::chains::own_call;
+use super::chains::{own_call, type_name};
 use super::declared::Declared;
 use super::emit::slice_method;
 use super::ir::place::{RootKind, referent};
@@ -22,6 +22,8 @@ pub struct Header<'a> {
     pub checks: TokenStream,
     /// The temporaries that are iterated over as they are, which the scalar form names by [`source`].
     pub wholes: Vec<Ident>,
+    /// Whether those whose type does not show are taken to own their items.
+    takes_by_value: bool,
 }
 
 pub struct Iterators {
@@ -50,8 +52,8 @@ pub fn source(whole: &Ident) -> Ident {
 }
 
 impl<'a> Header<'a> {
-    pub fn new(declared: Declared, items: &'a TokenStream) -> Self {
-        Self { declared, items, temporaries: Vec::new(), checks: quote!(), wholes: Vec::new() }
+    pub fn new(declared: Declared, items: &'a TokenStream, takes_by_value: bool) -> Self {
+        Self { declared, items, temporaries: Vec::new(), checks: quote!(), wholes: Vec::new(), takes_by_value }
     }
 
     fn temporary(&mut self, like: &Expr, value: TokenStream) -> Ident {
@@ -75,6 +77,25 @@ impl<'a> Header<'a> {
         Iterators::new(whole, quote!(::core::clone::Clone::clone(&#range)))
     }
 
+    /// Only its type tells whether a sequence's items are references. They are taken for that unless the text shows
+    /// otherwise, or the loop was refused so.
+    fn items_of(&mut self, expr: &Expr) -> Iterators {
+        let makes = |name: &Ident| ["to_vec", "collect", "into_bytes", "concat", "map"].iter().any(|own| name == own);
+        let is_owned = match (unwrapped(expr), self.declared.type_of(expr)) {
+            (Expr::Reference(_), _) | (_, Some(Type::Reference(_) | Type::Slice(_))) => false,
+            (Expr::Array(_) | Expr::Repeat(_), _) | (_, Some(Type::Array(_))) => true,
+            (Expr::MethodCall(call), _) if makes(&call.method) => true,
+            (_, Some(ty)) if type_name(ty).is_some_and(|name| name == "Vec") => true,
+            _ => self.takes_by_value,
+        };
+        let mut iterators = self.sequence(expr);
+        if let Some(whole) = self.wholes.last().filter(|_| is_owned) {
+            self.checks.extend(quote_spanned!(expr.span()=> __vdsl::proofs::owns_items(&#whole);));
+            iterators.whole.extend(quote!(.copied()));
+        }
+        iterators
+    }
+
     /// A slice or an array itself, or a variable that holds a range.
     fn whole(&mut self, expr: &Expr) -> (Iterators, bool) {
         let variable = match unwrapped(expr) {
@@ -82,12 +103,12 @@ impl<'a> Header<'a> {
             _ => expr,
         };
         let Some(Type::Path(ty)) = self.declared.type_of(variable).map(referent) else {
-            return (self.sequence(expr), false);
+            return (self.items_of(expr), false);
         };
         let (inclusive, limits) = match ty.path.segments.last().map(|last| last.ident.to_string()).as_deref() {
             Some("Range") => (false, RangeLimits::HalfOpen(Default::default())),
             Some("RangeInclusive") => (true, RangeLimits::Closed(Default::default())),
-            _ => return (self.sequence(expr), false),
+            _ => return (self.items_of(expr), false),
         };
         (
             self.range(

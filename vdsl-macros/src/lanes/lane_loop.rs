@@ -26,10 +26,13 @@ pub fn expand(
     let Some(call) = lanes_call(&node.expr).cloned() else { return Ok(quote!(#node)) };
     let items = super::take_items(&mut node.body);
     let [reserve, pick] = ["__vdsl_reserve", "__vdsl_pick"].map(|name| chains::take_attribute(&mut node.attrs, name));
-    let mut header = Header::new(declared, &items);
-    let (iterators, _) = header.hoist(&call.args[0])?;
-    let tree = resolve::lane_loop(&header.declared, node, syn::parse2(iterators.whole)?)?;
-    let program = super::compile(cx, &tree)?;
+    let compiled = |takes_by_value| -> Result<_> {
+        let mut header = Header::new(declared.clone(), &items, takes_by_value);
+        let (iterators, _) = header.hoist(&call.args[0])?;
+        let tree = resolve::lane_loop(&header.declared, node, syn::parse2(iterators.whole.clone())?)?;
+        Ok((super::compile(cx, &tree)?, tree, header, iterators))
+    };
+    let (program, tree, header, iterators) = compiled(false).or_else(|refusal| compiled(true).map_err(|_| refusal))?;
 
     let mut parts = Parts { cx, program: &program, emitter: Emitter::new(&program), detached, picks: pick.is_some() };
     let (steps, scalar_loop) = (parts.steps()?, parts.scalar_loop(node, &tree, &header, &iterators.rest));

@@ -57,6 +57,22 @@ pub fn std_range<const INCLUSIVE: bool, R>(range: impl StdRange<INCLUSIVE, R>) -
     range.range()
 }
 
+#[diagnostic::on_unimplemented(
+    message = "this lane loop cannot use the items of `{Self}` as it does, because they are references",
+    label = "expected an array or a `Vec` by value",
+    note = "go over `iter().copied()`, or keep each item's index"
+)]
+pub trait OwnsItems {}
+
+impl<T, const N: usize> OwnsItems for [T; N] {}
+#[cfg(feature = "alloc")]
+impl<T> OwnsItems for alloc::vec::Vec<T> {}
+#[cfg(feature = "alloc")]
+impl<T> OwnsItems for alloc::boxed::Box<[T]> {}
+
+#[inline(always)]
+pub fn owns_items<S: OwnsItems>(_: &S) {}
+
 #[diagnostic::on_unimplemented(message = "this method is for `u8`, and not for `{Self}`")]
 pub trait ByteOwner {}
 

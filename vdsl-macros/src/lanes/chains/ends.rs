@@ -177,10 +177,12 @@ impl Chain {
         let (position, at, picked, all) =
             (self.name(span), self.variable(span, first), self.variable(span, none.clone()), super::items());
         items.number(&position);
-        let (pattern, item) = (some(&items.pattern), some(&origin));
+        let counted = &items.counted;
+        let counts = Vec::from_iter(counted.iter().map(|_| self.variable(span, quote!(0usize))));
+        let (pattern, item) = (some(&items.pattern), some(&quote!({ #(let #counted = #counts;)* #origin })));
         end.attributes = quote!(#[__vdsl_pick(#picked = __vdsl::chains::picked(&mut #all, #at);)]);
         end.value = quote!(if let #pattern = #picked { #item } else { #none });
-        quote!(#at = #position;)
+        quote!(#at = #position; #(#counts = #counted;)*)
     }
 
     /// The first of the least items, or the last of the greatest.
@@ -271,7 +273,7 @@ impl Chain {
                 quote!(match #x { #success(#a) => { #push_a } #outcome => { #unit #failure = #failed; break #label; } })
             }
             // Lanes cannot keep references, so they keep positions.
-            _ if items.borrows == Some(true) && items.origin.is_some() => {
+            _ if items.borrows == Some(true) && items.origin.is_some() && items.counted.is_empty() => {
                 items.number(&a);
                 let (all, pattern, origin, picked) =
                     (super::items(), &items.pattern, &items.origin, self.variable(span, quote!(__vdsl::Vec::new())));

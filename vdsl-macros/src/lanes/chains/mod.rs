@@ -126,11 +126,14 @@ impl Chain {
         node.label.iter().for_each(|own| self.label = own.name.clone());
         let items = self.pipeline(&node.expr)?;
         let is_inside = self.lanes.is_none() || lanes_call(&node.expr).is_some();
-        if items.is_source() && is_inside && self.before.is_empty() && closures.is_empty() {
-            return Ok(None);
-        }
         let (written, next) = (&node.expr, self.next.clone());
-        self.before = [scalar_only(never_run(quote!(let _ = #written;))), self.before.clone()].into_iter().collect();
+        let proof = scalar_only(never_run(quote!(let _ = #written;)));
+        if items.is_source() && is_inside && self.before.is_empty() && closures.is_empty() {
+            // The header calls the adaptors by their paths.
+            let is_adapted = lanes_call(written).is_some_and(|call| names::has_adaptor(&call.args[0]));
+            return Ok(is_adapted.then(|| quote!(#proof #node)));
+        }
+        self.before = [proof, self.before.clone()].into_iter().collect();
         let declared = if self.lanes.is_some() { super::take_items(&mut node.body) } else { quote!() };
         if items.outlasts_body() {
             let mut jumps = Jumps { own: &self.label, next: &next, loops: 0 };

@@ -74,6 +74,10 @@ pub fn is_iterator(expr: &Expr) -> bool {
     }
 }
 
+pub fn has_adaptor(iterator: &Expr) -> bool {
+    matches!(unwrapped(iterator), Expr::MethodCall(call) if has(ADAPTORS, &call.method))
+}
+
 /// The `lanes(..)` that an iterator starts at.
 pub fn root(expr: &Expr) -> Option<&ExprCall> {
     match unwrapped(expr) {

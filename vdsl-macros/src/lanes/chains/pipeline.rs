@@ -24,8 +24,9 @@ pub struct Pipeline {
     steps: Vec<Step>,
     /// The variable that holds the item after the steps.
     pub item: Ident,
-    /// The item in terms of the pattern, unless it is computed.
+    /// The item in terms of the pattern and of the `counted` positions, unless a closure computes it.
     pub origin: Option<TokenStream>,
+    pub counted: Vec<Ident>,
     /// Whether each iteration, until one leaves the loop, has one item.
     pub is_dense: bool,
     /// How many items each iteration has, if that is evident and no step leaves the loop.
@@ -183,6 +184,7 @@ impl Chain {
             steps: Vec::new(),
             item,
             origin,
+            counted: Vec::new(),
             is_dense: true,
             exactly: Some(1),
             is_compound: false,
@@ -225,7 +227,8 @@ impl Chain {
             ("zip", Some(other)) => self.zip(items, other)?,
             ("enumerate", _) => {
                 let position = self.position(items, span);
-                let origins = [items.is_dense.then(|| quote!(#position)), items.origin.take()];
+                items.counted.extend((!items.is_dense).then(|| position.clone()));
+                let origins = [Some(quote!(#position)), items.origin.take()];
                 items.pair(y, [position, x], origins);
             }
             ("copied" | "cloned", _) => {

@@ -1,6 +1,6 @@
 //! Rewrites the standard macros that a lane loop may use, and one idiom, as syntax that the later passes can see into.
 
-use crate::syntax::{conjuncts, quoted, same_expr, unwrapped};
+use crate::syntax::{conjuncts, quoted, refuse, same_expr, unwrapped};
 use crate::walk::{Node, Walk};
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -60,6 +60,12 @@ fn rewrite(node: Node, proofs: &mut Vec<TokenStream>) -> Result<()> {
                 && seems_standard(&call.mac)
                 && let Some(tokens) = expand(&call.mac)?
             {
+                if call.mac.tokens.to_string().replace(' ', "").contains("#[cfg") {
+                    return refuse(
+                        &call.mac,
+                        "a lane loop cannot see `#[cfg]` inside a macro call; compute the value before it",
+                    );
+                }
                 proofs.extend(proof(&call.mac));
                 let attributes = &call.attrs;
                 *expr = syn::parse2(if attributes.is_empty() { tokens } else { quote!(#(#attributes)* { #tokens }) })?;
