@@ -195,3 +195,56 @@ pub(super) const fn min(a: usize, b: usize) -> usize {
 pub(super) const fn max(a: usize, b: usize) -> usize {
     if a > b { a } else { b }
 }
+
+#[cfg(all(test, feature = "std", target_arch = "x86_64"))]
+mod tests {
+    use super::*;
+    use crate::backend::x86::{Avx2, Avx512, Sse42};
+    use std::{format, string::String, vec::Vec};
+
+    const PLANS: &str = "
+saxpy: 16, repeating 8x4 | 32, repeating 8x8 | 64, aligned, repeating 8x8
+bytes: 64, repeating 4x16 | 128, repeating 4x16 | 128, aligned, careful 64
+dot: 32, careful 8 | 32, careful 8 | 32, careful 16
+sine: 8, careful 4 | 16, careful 8 | 32, careful 16
+mandelbrot: 12, careful 8 | 24, repeating 16, careful 16 | 48, careful 16
+arg-min: 16, overlapping 8x4, from 72 | 32, overlapping 8x8, from 72 | 64, overlapping 8x8, from 72
+histogram: scalar | scalar | scalar";
+
+    /// The lanes of the whole steps, and then of each other run.
+    fn shown<B: Backend>(shape: Shape) -> String {
+        if shape.is_serial() {
+            return "scalar".into();
+        }
+        let plan = shape.plan::<B>();
+        let steps = plan.tail_steps.map_or(String::new(), |steps| format!("{steps}x"));
+        let (lanes, kind) = (plan.partial_lanes, if plan.repeats { "repeating" } else { "overlapping" });
+        let parts = [
+            Some(format!("{}", plan.whole_lanes)),
+            plan.aligns.then(|| "aligned".into()),
+            plan.reaches_back.then(|| format!("{kind} {steps}{lanes}")),
+            plan.careful_from.map(|_| format!("careful {lanes}")),
+            (plan.shortest != 0).then(|| format!("from {}", plan.shortest)),
+        ];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    }
+
+    #[test]
+    fn plans_of_sample_bodies() {
+        let body = |operations, bytes, traits| Shape::EMPTY.with(operations, bytes).with_traits(traits);
+        let bodies = [
+            ("saxpy", body(5, 4, EFFECTS | IN_PLACE)),
+            ("bytes", body(3, 1, EFFECTS)),
+            ("dot", body(4, 4, ACCUMULATES).with_reduction::<f32>()),
+            ("sine", body(40, 4, EFFECTS | COSTLY)),
+            ("mandelbrot", body(16, 4, EFFECTS | COSTLY | DIVERGES).with_divergent_loop(4, 5)),
+            ("arg-min", body(6, 4, PICKS | DIVERGES | ACCUMULATES).with_bitmasks()),
+            ("histogram", body(2, 4, EFFECTS | ACCUMULATES).with_work(0, 4)),
+        ];
+        let plans = bodies.map(|(name, shape)| {
+            format!("\n{name}: {} | {} | {}", shown::<Sse42>(shape), shown::<Avx2>(shape), shown::<Avx512>(shape))
+        });
+        let plans = plans.concat();
+        assert!(plans == PLANS, "the plans for sse42, avx2 and avx512 are now:{plans}");
+    }
+}
