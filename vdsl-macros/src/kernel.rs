@@ -27,13 +27,12 @@ fn try_expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
         Resolution::Resolved(item) => item,
         Resolution::Asking(again) => return Ok(again),
     };
+    if cx.options.elemental {
+        return lanes::elemental::expand(&cx, item);
+    }
     let mut function = parse_function(item)?;
     check_signature(&function)?;
     fragments::parenthesise(&mut function.block);
-
-    if cx.options.elemental {
-        return lanes::elemental::expand(&cx, function);
-    }
     lanes::chains::rewrite(&cx, &mut function)?;
     vectors::lower(&cx, &function.sig, &mut function.block)?;
     lanes::lower(&cx, &mut function)?;
@@ -70,14 +69,15 @@ fn parse_function(item: TokenStream) -> Result<ItemFn> {
     let has_body = matches!(item.clone().into_iter().last(), Some(TokenTree::Group(_)));
     let is_function = item.clone().into_iter().any(|token| matches!(token, TokenTree::Ident(word) if word == "fn"));
     match syn::parse2(item) {
-        Err(_) if !(has_body && is_function) => {
-            Err(Error::new(Span::call_site(), "`#[vkernel]` goes on a function or method that has a body"))
-        }
+        Err(_) if !(has_body && is_function) => Err(Error::new(
+            Span::call_site(),
+            "`#[vkernel]` goes on a function or method that has a body; for a type, an `impl` or a trait, write `#[vkernel(elemental)]`",
+        )),
         parsed => parsed,
     }
 }
 
-fn check_signature(function: &ItemFn) -> Result<()> {
+pub fn check_signature(function: &ItemFn) -> Result<()> {
     if let Some(token) = &function.sig.asyncness {
         let message = "a kernel cannot be `async`: it could resume on a thread with another target; \
                        call a kernel from the `async` function instead";
@@ -108,7 +108,7 @@ pub fn with_body(function: &ItemFn, body: TokenStream) -> TokenStream {
 }
 
 /// The return type as a closure may state it.
-fn closure_output(signature: &Signature) -> TokenStream {
+pub fn closure_output(signature: &Signature) -> TokenStream {
     let mut output = signature.output.clone();
     Walk(&mut |node| {
         if let Node::Type(ty @ Type::ImplTrait(_)) = node {

@@ -1,7 +1,7 @@
 //! What the kernel's own text says about the variables around a lane loop. A macro may declare others, so all of it is
 //! only a hint.
 
-use super::ir::place::{RootKind, element_type};
+use super::ir::place::{RootKind, element_type, mutability};
 use crate::syntax::{hygienic_name, is_capitalised, unwrapped};
 use crate::walk::{Node, Walk};
 use quote::ToTokens;
@@ -65,6 +65,22 @@ impl Declared {
         }
     }
 
+    /// Notes that the latest variable holds a reference to what its type says.
+    pub fn borrow_last(&mut self, mutable: bool) {
+        if let Some((_, ty)) = self.variables.last_mut() {
+            let (referent, mutable) = (ty.take().unwrap_or(parse_quote!(_)), mutable.then(syn::token::Mut::default));
+            *ty = Some(parse_quote!(&#mutable #referent));
+        }
+    }
+
+    /// Whether an expression is written or declared as a `&mut`.
+    pub fn is_mutable(&self, expr: &Expr) -> bool {
+        match unwrapped(expr) {
+            Expr::Reference(reference) => reference.mutability.is_some(),
+            other => self.type_of(other).and_then(mutability) == Some(true),
+        }
+    }
+
     /// The type of a slice of all or some of an expression's elements.
     pub fn slice_type(&self, expr: &Expr) -> Option<Type> {
         let element = match unwrapped(expr) {
@@ -94,6 +110,15 @@ impl Declared {
             Expr::Reference(reference) if matches!(unwrapped(&reference.expr), Expr::Index(_)) => {
                 return self.slice_type(expr);
             }
+            Expr::Struct(syn::ExprStruct { path, .. }) => parse_quote!(#path),
+            Expr::Call(call) => match unwrapped(&call.func) {
+                Expr::Path(function) => {
+                    let owner = &function.path.segments.iter().find(|segment| is_capitalised(&segment.ident))?.ident;
+                    // It may be a `Vec`, or give any other type, but is no evident number.
+                    Some(parse_quote!(#owner)).filter(|_| !self.number_parameters.contains(&owner.to_string()))?
+                }
+                _ => return None,
+            },
             _ => return None,
         })
     }

@@ -122,6 +122,9 @@ impl<'a> Header<'a> {
 
     fn sequence(&mut self, expr: &Expr) -> Iterators {
         let whole = self.temporary(expr, quote!(#expr));
+        if self.declared.is_mutable(expr) {
+            self.declared.borrow_last(true);
+        }
         self.wholes.push(whole.clone());
         Iterators::new(quote!(#whole.iter()), source(&whole).into_token_stream())
     }
@@ -132,6 +135,7 @@ impl<'a> Header<'a> {
         // The `match` keeps the receiver from being coerced to a slice before it is probed.
         let elements = quote_spanned!(span=> match #receiver { __owner => __vdsl::slice_of(<[_]>::#iter(__owner)) });
         let slice = self.temporary(&call.receiver, elements);
+        self.declared.borrow_last(mutable);
         let (size, method) = (self.size(size), &call.method);
         self.checks.extend(quote_spanned!(size.span()=> let _ = <[()]>::#method(&mut [], #size);));
         let same = if mutable { quote!(chunks_exact) } else { quote!(#method) };
@@ -185,6 +189,7 @@ impl<'a> Header<'a> {
             (Some(Adaptor::Elements(mutable)), _) => {
                 let slice =
                     self.temporary(receiver, quote_spanned!(receiver.span()=> __vdsl::slice_of(#receiver.#method())));
+                self.declared.borrow_last(mutable);
                 let all = if mutable { quote!(&mut *#slice) } else { quote!(#slice) };
                 return Ok((Iterators::new(quote!(#slice.iter()), all), true));
             }

@@ -46,7 +46,14 @@ pub fn expand(
         let name = chains::count();
         quote!(if #from == 0 { let #name = #count; #reserve })
     });
-    let mut code = quote!(#invariants #reserve #open #steps #scalar_loop);
+    // An assignment runs its right side first, and rustc infers its left side's types first.
+    let (share, done, unit) = (hidden("share", 0), done(), hidden("unit", 0));
+    let mut code = quote! {
+        #invariants #reserve #open
+        let (mut #share, mut #unit) = (__vdsl::ScalarShare::All, ());
+        let #done: ::core::primitive::usize;
+        *{ #scalar_loop &mut #unit } = { #done = #steps; };
+    };
     if let Some(pick) = pick {
         let (items, all, wholes, sources) =
             (chains::items(), &iterators.all, &header.wholes, header.wholes.iter().map(source));
@@ -94,14 +101,13 @@ impl Parts<'_> {
         if self.detached { self.cx.dispatch(quote!(), quote!(), code) } else { code }
     }
 
-    /// Runs the vector form from the iteration `from`, and defines how many are `done`.
+    /// Runs the vector form from the iteration `from`, and gives how many are `done`.
     fn steps(&mut self) -> Result<TokenStream> {
         let (token, done, from, share, variable) =
             (self.cx.token(), done(), hidden("from", 0), hidden("share", 0), hidden("form", 0));
-        let start = quote!(let mut #share = __vdsl::ScalarShare::All;);
         // rustc is about to reject the scalar form, and the vector form would only repeat that.
         if self.program.types.conflict {
-            return Ok(quote!(#start let #done = #from;));
+            return Ok(quote!(#from));
         }
         let (hint, count) = (
             self.cx.options.lanes.as_ref().map_or(Ok(0), |hint| hint.base10_parse())?,
@@ -115,8 +121,7 @@ impl Parts<'_> {
         );
         let pace = self.program.speculates.then(|| hidden("pace", 0)).into_iter();
         Ok(quote! {
-            #start
-            let #done = if #token.is_scalar() || !(#is_ready) { #from } else {
+            if #token.is_scalar() || !(#is_ready) { #from } else {
                 #results
                 let #variable = #form;
                 #share = __vdsl::ScalarShare::of(&#variable);
@@ -124,7 +129,7 @@ impl Parts<'_> {
                 let #done = #run;
                 #write_back
                 #done
-            };
+            }
         })
     }
 

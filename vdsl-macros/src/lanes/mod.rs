@@ -40,6 +40,7 @@ fn compile(cx: &Context, tree: &Tree) -> Result<Program> {
     let proofs = depend::depend(&flow, &classes)?;
     let mut program = linearise::linearise(&flow, &classes, proofs);
     optimise::optimise(&mut program, cx.options.relaxed);
+    program.spans = tree.starts();
     Ok(program)
 }
 

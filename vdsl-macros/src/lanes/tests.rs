@@ -4,7 +4,7 @@
 //! `SNAPSHOTS=overwrite cargo test -p vdsl-macros` rewrites the outputs. Read the difference before you commit it.
 
 use super::declared::Declared;
-use super::emit::{Emitter, ScalarForm, hidden};
+use super::emit::{Emitter, ScalarForm};
 use super::ir::print;
 use super::ir::tree::Tree;
 use super::{classify, compile, depend, flatten, linearise, normalise, resolve};
@@ -22,8 +22,7 @@ fn resolved(function: &ItemFn) -> Result<Tree> {
             return resolve::lane_loop(&declared, node, call.args[0].clone());
         }
     }
-    let names: Vec<_> = (0..function.sig.inputs.len()).map(|k| hidden("argument", k)).collect();
-    resolve::elemental(&declared, &function.sig, &names, &function.block)
+    resolve::elemental(&declared, &function.sig, &super::elemental::inputs(&function.sig), &function.block)
 }
 
 fn output(function: &ItemFn, pass: &str) -> Result<String> {

@@ -25,6 +25,10 @@ pub trait Active<B: Backend, const N: usize>: Copy {
     }
 
     inlined! {
+        fn is_all(self) -> bool {
+            Self::ALL
+        }
+
         fn and<T: Lane>(self, mask: Mask<B, T, N>) -> Mask<B, T, N> {
             if Self::ALL { mask } else { self.mask::<T>() & mask }
         }

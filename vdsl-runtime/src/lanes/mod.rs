@@ -33,12 +33,11 @@ macro_rules! each_active_lane {
     };
 }
 
-#[macro_use]
-mod varying;
-
 mod active;
+mod arguments;
 mod call;
 pub mod chains;
+mod compare;
 mod composite;
 mod compress;
 mod contiguous;
@@ -46,10 +45,15 @@ mod copied;
 mod counter;
 mod driver;
 mod edit;
+mod fields;
 mod indexed;
 mod latest;
+mod marked;
 mod moves;
 mod narrow_sums;
+mod numbers;
+mod operators;
+mod outline;
 mod parts;
 pub mod plain;
 mod plan;
@@ -60,31 +64,46 @@ mod reduce;
 mod repeated;
 mod sequence;
 mod shape;
+mod standard;
 mod step;
 mod stepped;
+mod twins;
 pub mod uniform;
+mod varying;
 mod way;
 mod witness;
 
 pub use crate::vector::Extent;
 pub use crate::vector::weighted::Weights;
 pub use crate::{__at as at, __vector_form as vector_form, __verbatim as verbatim, math};
+pub use crate::{
+    __compares as compares, __converted as converted, __record as record, __unmarked_trait as unmarked_trait,
+    __way_of_impl as way_of_impl,
+};
 pub use active::Active;
 #[cfg(feature = "alloc")]
 pub use alloc::vec::Vec;
-pub use call::{Arguments, Elemental, Given, NotElemental, Pass, call, if_named, or_else, pass};
-pub use composite::*;
+pub use arguments::*;
+pub use call::{Builtin, Elemental, Lazy, Pass, Unavailable, call, if_named, pass};
+pub use compare::{Compares, Order, has_tag};
 pub use contiguous::{Anchor, Contiguous, reach};
+pub use copied::{Small, Unheld};
 pub use driver::{Body, Pace, ScalarShare, run};
+pub use fields::{array_length, at_most, is_operand, is_ordinal};
 pub use indexed::Indices;
 pub use latest::Latest;
+pub use marked::{Converted, Flat, applied, load_converted, store_converted};
 pub use narrow_sums::{ByteSum, Count, PairSum, byte_sum_size, pair_sum_size};
+pub use numbers::{Holds, Numbers, cast_mut, is_numbers, numbers, numbers_at, read};
+pub use operators::{Derived, Operator, Plain, default, operands, pair, receiver, standard as traits_of_std};
 pub use records::{Records, Stride};
 pub use reduce::{Accumulator, Swapped, Total, Unused};
 pub use sequence::*;
 pub use shape::{Shape, traits};
+pub use standard::{Optional, optional_parts};
 pub use step::{Called, RunKind, Step};
-pub use varying::{Lanes, Numbers, present};
+pub use twins::{Hider, IsMarked, Route, is_probed, route, unmarked};
+pub use varying::{Lanes, Vectors, none_like, present};
 pub use way::{At, AtMut, Borrow, Part, Way, borrowed, borrowed_mut, lane, lane_mut, row, rows};
 pub use witness::Type;
 
@@ -107,12 +126,23 @@ macro_rules! __vector_form {
     };
 }
 
+/// What the probes of a marked impl need of `methods`, which also has the prelude's traits.
+pub mod probing {
+    pub use super::twins::{AnyPair as _, AnyReceiver as _};
+}
+
 /// The traits whose methods the code around a vector form calls. No user would give a method such a name.
 pub mod methods {
-    pub use super::copied::HeldAsCopies as _;
+    pub use super::copied::{AnySized as _, AnyUnsized as _};
+    pub use super::fields::AnyParts as _;
+    pub use super::marked::MayDrop as _;
+    pub use super::operators::{
+        AnyHeld as _, OfAny as _, OfPrimitives as _, Overloads as _, ViewsAny as _, ViewsPrimitive as _, Wraps as _,
+    };
     pub use super::plain::Take as _;
     pub use super::pointers::AnyOwner as _;
     pub use super::sequence::Reborrow as _;
+    pub use super::twins::{AnyPair as _, AnyReceiver as _, AnyWay as _};
     // Without the prelude, a user's method by one of their names would not be ambiguous.
     /// It stands in for the methods of floats that `core` lacks. A trait of the user's with one is then ambiguous.
     #[cfg(not(feature = "std"))]

@@ -7,7 +7,7 @@ use super::edit::Edit;
 use super::indexed::{Indices, of_lane};
 use super::parts::Snapshot;
 use super::records::Records;
-use super::sequence::{element, element_mut};
+use super::sequence::{element_at, element_mut};
 use super::step::{RunKind, Step};
 use super::varying::Lanes;
 use super::way::{AsLeaf, At, Itself, Way};
@@ -16,7 +16,7 @@ use crate::backend::Backend;
 use crate::lane::Lane;
 use crate::vector::{Extent, Mask};
 
-impl<E: Copy, R: Slice<Item = E>> Contiguous<R> {
+impl<E, R: Slice<Item = E>> Contiguous<R> {
     inlined! {
         pub fn load_whole<B: Backend, T: Lanes<Scalar = E>, const N: usize, Kind: RunKind>(&self, step: &Step<B, N, Kind>, ty: Type<T>) -> T::Varying<B, N> {
             if const { !Kind::CAREFUL } {
@@ -24,13 +24,13 @@ impl<E: Copy, R: Slice<Item = E>> Contiguous<R> {
             } else if const { T::IS_LANE } {
                 super::present(ty.of_leaf(Some(Contiguous(ty.leaves(&self.0)).load(step))))
             } else {
-                T::gather(step.backend, step.lanes(), |k| element(&self.0, step.iteration().wrapping_add(k)).copied())
+                T::gather(step.backend, step.lanes(), |k| T::read(element_at(&self.0, step.iteration().wrapping_add(k))?))
             }
         }
     }
 }
 
-impl<E: Copy> Contiguous<&mut [E]> {
+impl<E> Contiguous<&mut [E]> {
     inlined! {
         pub fn store_whole<B: Backend, T: Lanes<Scalar = E>, const N: usize, Kind: RunKind>(&mut self, step: &Step<B, N, Kind>, ty: Type<T>, values: T::Varying<B, N>, active: impl Active<B, N>) {
             if const { T::IS_LANE } {
@@ -38,7 +38,7 @@ impl<E: Copy> Contiguous<&mut [E]> {
             } else if const { !Kind::CAREFUL } {
                 T::store(step.backend, values, self.whole_mut(step), active);
             } else {
-                T::for_each(step.backend, values, active, |k, value| self.0[step.iteration() + k] = value);
+                T::for_each(values, active, |k, value| self.0[step.iteration() + k] = value);
             }
         }
     }
@@ -46,10 +46,7 @@ impl<E: Copy> Contiguous<&mut [E]> {
 
 impl<E, const N: usize, const S: usize, const BACK: bool> Records<&[E], N, S, BACK> {
     inlined! {
-        pub fn load_whole<B: Backend, T: Lanes<Scalar = E>, Kind: RunKind>(&self, step: &mut Step<B, N, Kind>, ty: Type<T>, offset: usize, active: impl Active<B, N>) -> Option<T::Varying<B, N>>
-        where
-            E: Copy,
-        {
+        pub fn load_whole<B: Backend, T: Lanes<Scalar = E>, Kind: RunKind>(&self, step: &mut Step<B, N, Kind>, ty: Type<T>, offset: usize, active: impl Active<B, N>) -> Option<T::Varying<B, N>> {
             if const { T::IS_LANE } {
                 let leaves = Records::<_, N, S, BACK> { slice: ty.leaves(self.slice), start: self.start, whole: self.whole };
                 return ty.of_leaf(leaves.load(step, offset, active));
@@ -79,17 +76,14 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&[E], N, S, BA
 
         fn gather_whole<B: Backend, T: Lanes, Kind: RunKind>(&self, step: &mut Step<B, N, Kind>, _: Type<T>, offset: usize, part: &impl Way<E, Target = T::Scalar>, inner: &[usize], active: impl Active<B, N>) -> Option<T::Varying<B, N>> {
             let Some(()) = self.check_part(step, offset, part, inner, active) else { return None };
-            Some(T::gather(step.backend, active, #[inline(always)] |k| part.get(self.element(k, offset)?, inner).map(At::read)))
+            Some(T::gather(step.backend, active, #[inline(always)] |k| part.get(self.element(k, offset)?, inner).and_then(T::read)))
         }
     }
 }
 
 impl<B: Backend, U: Lane, E, const N: usize, const S: usize, const BACK: bool> Edit<'_, B, U, E, N, S, BACK> {
     inlined! {
-        pub fn store_whole<T: Lanes<Scalar = E>, Kind: RunKind>(&mut self, step: &Step<B, N, Kind>, ty: Type<T>, offset: usize, values: T::Varying<B, N>, active: impl Active<B, N>)
-        where
-            E: Copy,
-        {
+        pub fn store_whole<T: Lanes<Scalar = E>, Kind: RunKind>(&mut self, step: &Step<B, N, Kind>, ty: Type<T>, offset: usize, values: T::Varying<B, N>, active: impl Active<B, N>) {
             if const { T::IS_LANE } {
                 let Records { ref mut slice, start, whole } = self.records;
                 let stored = Records::<_, N, S, BACK> { slice: ty.leaves_mut(slice), start, whole }.store(step, offset, ty.leaf(values), active);
@@ -117,7 +111,7 @@ impl<B: Backend, U: Lane, E, const N: usize, const S: usize, const BACK: bool> E
                 return self.store_part(step, offset, &AsLeaf(ty, part), inner, ty.leaf(values), active);
             }
             self.fields = None;
-            T::for_each(step.backend, values, active, #[inline(always)] |k, value| {
+            T::for_each(values, active, #[inline(always)] |k, value| {
                 if let Some(element) = self.records.element_mut(k, offset) && let Some(target) = part.get_mut(element, inner) {
                     target.write(value);
                 }
@@ -134,7 +128,7 @@ impl<B: Backend, I: Lane, const N: usize> Indices<B, I, N> {
             }
             let Some(()) = self.check(step, table.len(), active) else { return None };
             let indices = self.to_usizes();
-            Some(T::gather(step.backend, active, #[inline(always)] |k| element(table, indices[k]).copied()))
+            Some(T::gather(step.backend, active, #[inline(always)] |k| T::read(element_at(table, indices[k])?)))
         }
 
         pub fn gather_whole_part<T: Lanes, E, const K: usize, Kind: RunKind>(self, step: &mut Step<B, N, Kind>, ty: Type<T>, table: &[E], part: &impl Way<E, Target = T::Scalar>, inner: [[usize; N]; K], active: impl Active<B, N>) -> Option<T::Varying<B, N>> {
@@ -143,7 +137,7 @@ impl<B: Backend, I: Lane, const N: usize> Indices<B, I, N> {
             }
             let Some(()) = self.check_part(step, table, part, inner, active) else { return None };
             let indices = self.to_usizes();
-            Some(T::gather(step.backend, active, #[inline(always)] |k| part.of(table, indices[k], &of_lane(&inner, k)).map(At::read)))
+            Some(T::gather(step.backend, active, #[inline(always)] |k| part.of(table, indices[k], &of_lane(&inner, k)).and_then(T::read)))
         }
 
         pub fn scatter_whole<T: Lanes>(self, ty: Type<T>, target: &mut [T::Scalar], values: T::Varying<B, N>, active: impl Active<B, N>) {
@@ -155,7 +149,7 @@ impl<B: Backend, I: Lane, const N: usize> Indices<B, I, N> {
 
         pub fn scatter_whole_part<T: Lanes, E, const K: usize>(self, _: Type<T>, target: &mut [E], part: &impl Way<E, Target = T::Scalar>, inner: [[usize; N]; K], values: T::Varying<B, N>, active: impl Active<B, N>) {
             let indices = self.to_usizes();
-            T::for_each(self.0.backend(), values, active, #[inline(always)] |k, value| {
+            T::for_each(values, active, #[inline(always)] |k, value| {
                 if let Some(element) = element_mut(target, indices[k]) && let Some(target) = part.get_mut(element, &of_lane(&inner, k)) {
                     target.write(value);
                 }
@@ -170,7 +164,7 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
             if element.is_none() && active.any() {
                 return self.stop(active);
             }
-            Some(ty.spread(self.backend, element.map(At::read)))
+            Some(ty.spread(self.backend, &element.and_then(T::read)))
         }
 
         /// As `Vector::compress_at`.
@@ -178,7 +172,7 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
             if const { T::IS_LANE } {
                 return ty.leaf(values).compress_at(ty.leaves_mut(target), cursor, mask);
             }
-            T::for_each(self.backend, values, mask, #[inline(always)] |_, value| {
+            T::for_each(values, mask, #[inline(always)] |_, value| {
                 target[cursor] = value;
                 cursor += 1;
             });
@@ -191,7 +185,7 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
                 // SAFETY: the two element types are one.
                 return ty.leaf(values).push_to::<T::Leaf, M>(unsafe { &mut *core::ptr::from_mut(vec).cast() }, mask);
             }
-            T::for_each(self.backend, values, mask, #[inline(always)] |_, value| vec.push(value));
+            T::for_each(values, mask, #[inline(always)] |_, value| vec.push(value));
         }
     }
 }

@@ -22,8 +22,8 @@ use sealed::References;
 #[diagnostic::on_unimplemented(
     message = "a lane loop cannot compute with `{Self}`",
     label = "expected a primitive integer, `f32`, `f64` or `bool`",
-    note = "operators on other types could have side effects; use the fields or elements one by one, test an enum \
-            with `matches!`, or compute the value before the loop"
+    note = "indices, bounds, and variables or shared elements that iterations combine into are primitives; to add up \
+            structs, keep one sum for each field"
 )]
 pub trait Operand<T>: Sized {
     /// How many references lead to the lane. Its type seals the trait.
@@ -192,6 +192,21 @@ functions! {
     fn next_multiple_of<T: [Int + Primitive<Unsigned = T>]>(a: T, b: T) -> T { a.next_multiple_of(b) }
     fn powi<T: [Float]>(a: T, exponent: i32) -> T { scalar::powi(a, exponent) }
 
+}
+
+impl<T: Lane> super::operators::Plain<T> {
+    inlined! {
+        pub fn abs(self) -> T where T: Element + Neg { abs(self.0) }
+        pub fn min(self, other: T) -> T { min(self.0, other) }
+        pub fn max(self, other: T) -> T { max(self.0, other) }
+        pub fn next_power_of_two(self) -> T where T: Int + Primitive<Unsigned = T> { next_power_of_two(self.0) }
+        pub fn next_multiple_of(self, other: T) -> T where T: Int + Primitive<Unsigned = T> { next_multiple_of(self.0, other) }
+        pub fn pow(self, exponent: u32) -> T where T: Int { pow(self.0, exponent) }
+        pub fn powi(self, exponent: i32) -> T where T: Float { powi(self.0, exponent) }
+    }
+}
+
+functions! {
     fn scanned<T: [Scannable]>(_variable: T) {}
     fn reordered<T: [Reorderable]>(_element: T) {}
 }

@@ -16,6 +16,9 @@ const LARGE: usize = 32;
 const SHORTEST_MARGINAL: usize = 72;
 /// The arithmetic, in halves of an operation, that it takes for a gather to be ahead of the scalar form.
 const WORK_PER_GATHER: usize = 4;
+/// The most operations of an elemental function that are copied into its caller, if that calls it at one place or at several.
+pub(super) const INLINED_ONCE: usize = 400;
+pub(super) const INLINED_REPEATEDLY: usize = 48;
 /// The most registers that one value takes.
 const MAX_REGISTERS: usize = 8;
 /// The iterations that a light body's tail takes at once.

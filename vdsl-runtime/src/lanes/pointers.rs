@@ -127,6 +127,7 @@ impl<T, const N: usize> Vector for Simd<T, N> {}
 // These inherent methods, where their bounds hold, win over `AnyOwner`'s.
 
 impl<B: Smart + ?Sized> Type<B> {
+    #[inline(always)]
     pub fn __vdsl_pointee(self) -> Type<B::Target> {
         Type::NEW
     }
@@ -158,6 +159,7 @@ impl<B: Sequence + ?Sized> Type<B> {
 }
 
 pub trait AnyOwner<B: ?Sized>: Sized {
+    #[inline(always)]
     fn __vdsl_pointee(self) -> Self {
         self
     }

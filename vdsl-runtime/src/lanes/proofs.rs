@@ -122,6 +122,17 @@ pub fn any<T>() -> T {
     unreachable!()
 }
 
+pub trait Returns {
+    type Output;
+}
+
+impl<T> Returns for fn() -> T {
+    type Output = T;
+}
+
+/// `diverge(any())` ends the control flow. rustc learns that the type is `!` too late to warn of what follows.
+pub fn diverge(_: <fn() -> ! as Returns>::Output) {}
+
 #[diagnostic::on_unimplemented(
     message = "a lane loop cannot call this method of `{S}`",
     label = "expected the method of a slice, an array or a `Vec`",

@@ -12,6 +12,8 @@ use traits::*;
 #[derive(Clone, Copy)]
 pub struct Shape {
     pub(super) operations: usize,
+    /// Those of them that are in functions of their own.
+    outlined: usize,
     /// The lane sizes of all operations, added up.
     pub(super) bytes: usize,
     pub(super) widest: usize,
@@ -65,6 +67,7 @@ pub mod traits {
 impl Shape {
     pub const EMPTY: Shape = Shape {
         operations: 0,
+        outlined: 0,
         bytes: 0,
         widest: 1,
         narrowest: 8,
@@ -92,6 +95,10 @@ impl Shape {
             T::LEAVES <= MAX_LEAVES,
             "a lane loop holds at most 256 numbers as one value; index the array where it is"
         );
+        assert!(
+            T::IS_HELD,
+            "a lane loop cannot hold this type in lanes; mark a struct or an enum `#[vkernel(elemental)]`"
+        );
         let shape = self.with(count * T::LEAVES, size_of::<T::Leaf>());
         match () {
             () if T::IS_LANE => shape,
@@ -107,6 +114,7 @@ impl Shape {
     pub const fn and(self, other: Shape) -> Shape {
         Shape {
             operations: self.operations + other.operations,
+            outlined: self.outlined + other.outlined,
             bytes: self.bytes + other.bytes,
             widest: max(self.widest, other.widest),
             narrowest: min(self.narrowest, other.narrowest),
@@ -122,6 +130,15 @@ impl Shape {
             hint: self.hint,
             traits: self.traits | other.traits,
         }
+    }
+
+    /// Whether an elemental function is compiled once, and not at each call.
+    pub(super) const fn is_outlined(self, repeated: bool) -> bool {
+        self.operations - self.outlined > if repeated { INLINED_REPEATEDLY } else { INLINED_ONCE }
+    }
+
+    pub const fn with_call(self, callee: Shape, repeated: bool) -> Shape {
+        self.and(if callee.is_outlined(repeated) { Shape { outlined: callee.operations, ..callee } } else { callee })
     }
 
     pub const fn with_work(self, arithmetic: usize, lanewise: usize) -> Shape {

@@ -1,31 +1,39 @@
-//! The one trait that gives a type its varying form, for the values that a loop moves without computing with them.
+//! The ways to hold one value in each lane, and how a loop's types choose among them.
 
 use super::active::Active;
+use super::numbers::{Numbers, cast};
+use super::way::At;
 use super::witness::Type;
 use crate::backend::Backend;
-use crate::lane::{AnyLane, Lane};
-use crate::vector::{Mask, Vector};
+use crate::lane::AnyLane;
+use crate::vector::{Vector, chosen_lanes};
+use core::mem::MaybeUninit;
 
 pub(super) mod sealed {
     pub trait Sealed {}
 }
 
-/// A way to hold one value in each lane.
+/// A way to hold one value in each lane: as vectors, for [`Numbers`], or else as [`super::copied::Copied`].
 pub trait Lanes: sealed::Sealed + Sized {
     /// One lane's value.
-    type Scalar: Copy;
+    type Scalar;
     type Varying<B: Backend, const N: usize>: Copy;
+    /// The same type if it is held as vectors, and else `()`.
+    type Numbers: Numbers;
     /// The first number in it, which stands for them all in the cost model.
     type Leaf: AnyLane;
-    const LEAVES: usize;
+    const LEAVES: usize = 1;
     /// Whether `Scalar` is `Leaf`, and `Varying` a `Vector` of it.
     const IS_LANE: bool = false;
     /// Whether its values move one lane at a time.
-    const IS_SERIAL: bool = false;
+    const IS_SERIAL: bool = true;
+    const IS_HELD: bool = true;
+
+    fn read(at: At<Self::Scalar>) -> Option<Self::Scalar>;
 
     fn zero<B: Backend, const N: usize>(b: B) -> Self::Varying<B, N>;
 
-    fn splat<B: Backend, const N: usize>(b: B, value: Self::Scalar) -> Self::Varying<B, N>;
+    fn splat<B: Backend, const N: usize>(b: B, value: &Self::Scalar) -> Self::Varying<B, N>;
 
     fn select<B: Backend, const N: usize>(
         lanes: impl Active<B, N>,
@@ -43,167 +51,125 @@ pub trait Lanes: sealed::Sealed + Sized {
         get: impl FnMut(usize) -> Option<Self::Scalar>,
     ) -> Self::Varying<B, N>;
 
-    /// Shows the value of each of the lanes, in order. `N` is at most 64.
-    fn for_each<B: Backend, const N: usize>(
-        b: B,
-        values: Self::Varying<B, N>,
-        lanes: impl Active<B, N>,
-        visit: impl FnMut(usize, Self::Scalar),
-    );
-
-    fn load<B: Backend, const N: usize>(b: B, source: &[Self::Scalar; N]) -> Self::Varying<B, N>;
-
-    fn store<B: Backend, const N: usize>(
-        b: B,
-        values: Self::Varying<B, N>,
-        target: &mut [Self::Scalar; N],
-        lanes: impl Active<B, N>,
-    );
-}
-
-/// A number or a `bool`, or tuples and arrays of them: a vector for each leaf. Zero bytes are a value of it.
-#[diagnostic::on_unimplemented(
-    message = "a lane loop cannot hold `{Self}` in lanes",
-    label = "expected a primitive number, a `bool`, or tuples and arrays of them",
-    note = "choose a slice before the loop, and use a struct's fields one by one"
-)]
-pub trait Numbers: Lanes<Scalar = Self> + Copy + 'static {
-    /// The bytes of its leaves, which are all its bytes unless it has padding.
-    const LEAF_BYTES: usize;
-
-    /// Those of `lanes` in which the two are equal.
-    fn equal<B: Backend, M: AnyLane, const N: usize>(
-        a: Self::Varying<B, N>,
-        b: Self::Varying<B, N>,
-        lanes: Mask<B, M, N>,
-    ) -> Mask<B, M, N>;
-
-    /// # Safety
-    /// Each record must have a `Self` at `offset`.
-    unsafe fn load_from<B: Backend, R: Numbers, const N: usize>(
-        b: B,
-        records: &[R; N],
-        offset: usize,
-    ) -> Self::Varying<B, N>;
-
-    /// # Safety
-    /// As for `load_from`.
-    unsafe fn store_to<B: Backend, R: Numbers, const N: usize>(
-        values: Self::Varying<B, N>,
-        records: &mut [R; N],
-        offset: usize,
-    );
-}
-
-/// The methods of `Lanes` that go by way of an array in memory.
-macro_rules! through_memory {
-    () => {
-        inlined! {
-            fn gather<B: Backend, const N: usize>(
-                b: B,
-                _: impl Active<B, N>,
-                mut get: impl FnMut(usize) -> Option<Self>,
-            ) -> Self::Varying<B, N> {
-                let mut values = $crate::lanes::varying::zeros::<Self, N>();
-                each_lane!(k => if let Some(value) = get(k) { values[k] = value });
-                <Self as Lanes>::load(b, &values)
-            }
-
-            fn for_each<B: Backend, const N: usize>(
-                _: B,
-                values: Self::Varying<B, N>,
-                lanes: impl Active<B, N>,
-                mut visit: impl FnMut(usize, Self),
-            ) {
-                let mut all = $crate::lanes::varying::zeros::<Self, N>();
-                // SAFETY: each record is a `Self`.
-                unsafe { <Self as Numbers>::store_to::<B, Self, N>(values, &mut all, 0) };
-                $crate::vector::chosen_lanes::<N>(lanes.bits()).for_each(|k| visit(k, all[k]));
-            }
-        }
-    };
-}
-
-#[inline(always)]
-pub(super) fn zeros<T: Numbers, const N: usize>() -> [T; N] {
-    // SAFETY: zero bytes are a value of every `Numbers`.
-    unsafe { core::mem::zeroed() }
-}
-
-impl<T: AnyLane> sealed::Sealed for T {}
-
-#[diagnostic::do_not_recommend]
-impl<T: AnyLane> Lanes for T {
-    type Scalar = T;
-    type Varying<B: Backend, const N: usize> = Vector<B, T, N>;
-    type Leaf = T;
-    const LEAVES: usize = 1;
-    const IS_LANE: bool = true;
-
-    through_memory!();
-
     inlined! {
-        fn zero<B: Backend, const N: usize>(b: B) -> Vector<B, T, N> {
-            Vector::zero(b)
+        /// Any value, if it is held as vectors.
+        fn example() -> Self::Scalar {
+            missing()
         }
 
-        fn splat<B: Backend, const N: usize>(b: B, value: T) -> Vector<B, T, N> {
-            Vector::splat(b, value)
+        /// Shows the value of each of the lanes, in order. `N` is at most 64.
+        fn for_each<B: Backend, const N: usize>(values: Self::Varying<B, N>, lanes: impl Active<B, N>, mut visit: impl FnMut(usize, Self::Scalar)) {
+            for k in chosen_lanes::<N>(lanes.bits()) {
+                if let Some(value) = Self::pick(&values, k) {
+                    visit(k, value);
+                }
+            }
         }
 
-        fn select<B: Backend, const N: usize>(lanes: impl Active<B, N>, then: Vector<B, T, N>, otherwise: Vector<B, T, N>) -> Vector<B, T, N> {
-            lanes.select(then, otherwise)
+        fn load<B: Backend, const N: usize>(b: B, _source: &[Self::Scalar; N]) -> Self::Varying<B, N> {
+            Self::zero(b)
         }
 
-        fn pick<B: Backend, const N: usize>(values: &Vector<B, T, N>, lane: usize) -> Option<T> {
-            Some(values.pick(lane))
+        fn store<B: Backend, const N: usize>(_: B, values: Self::Varying<B, N>, target: &mut [Self::Scalar; N], lanes: impl Active<B, N>) {
+            Self::for_each(values, lanes, |k, value| target[k] = value);
         }
 
-        fn load<B: Backend, const N: usize>(b: B, source: &[T; N]) -> Vector<B, T, N> {
-            Vector::load(b, source)
+        /// The vectors, to take apart or to pass on.
+        fn open<B: Backend, const N: usize>(b: B, _values: Self::Varying<B, N>) -> Vectors<Self::Numbers, B, N> {
+            <Self::Numbers as Numbers>::zeros(b)
         }
 
-        fn store<B: Backend, const N: usize>(b: B, values: Vector<B, T, N>, target: &mut [T; N], lanes: impl Active<B, N>) {
-            lanes.select(values, Vector::load(b, target)).store(target);
+        fn close<B: Backend, const N: usize>(b: B, _vectors: Vectors<Self::Numbers, B, N>) -> Self::Varying<B, N> {
+            Self::zero(b)
+        }
+
+        fn as_numbers(_value: &Self::Scalar) -> Option<&Self::Numbers> {
+            None
         }
     }
 }
 
-/// Whether a leaf of each record is moved by shuffles.
-const fn shuffles<B: Backend, T: Lane, R: Numbers, const N: usize>() -> bool {
-    R::LEAF_BYTES == size_of::<R>() && Vector::<B, T, N>::shuffles::<R>()
-}
+pub type Vectors<T, B, const N: usize> = <T as Numbers>::Vectors<B, N>;
+
+impl<T: Numbers> sealed::Sealed for T {}
 
 #[diagnostic::do_not_recommend]
-impl<T: AnyLane> Numbers for T {
-    const LEAF_BYTES: usize = T::BYTES;
+impl<T: Numbers> Lanes for T {
+    type Scalar = T;
+    type Varying<B: Backend, const N: usize> = T::Vectors<B, N>;
+    type Numbers = T;
+    type Leaf = T::First;
+    const LEAVES: usize = T::COUNT;
+    const IS_LANE: bool = T::IS_PRIMITIVE;
+    const IS_SERIAL: bool = false;
 
     inlined! {
-        fn equal<B: Backend, M: AnyLane, const N: usize>(a: Vector<B, T, N>, b: Vector<B, T, N>, lanes: Mask<B, M, N>) -> Mask<B, M, N> {
-            a.simd_eq(b) & lanes
+        fn example() -> T {
+            T::sample(0)
         }
 
-        unsafe fn load_from<B: Backend, R: Numbers, const N: usize>(b: B, records: &[R; N], offset: usize) -> Vector<B, T, N> {
-            // SAFETY: the caller's promise. Records without padding are lanes throughout.
+        fn read(at: At<T>) -> Option<T> {
+            Some(super::numbers::read(at))
+        }
+
+        fn zero<B: Backend, const N: usize>(b: B) -> T::Vectors<B, N> {
+            T::zeros(b)
+        }
+
+        fn splat<B: Backend, const N: usize>(b: B, value: &T) -> T::Vectors<B, N> {
+            T::repeated(b, value)
+        }
+
+        fn select<B: Backend, const N: usize>(lanes: impl Active<B, N>, then: T::Vectors<B, N>, otherwise: T::Vectors<B, N>) -> T::Vectors<B, N> {
+            T::blend(lanes, then, otherwise)
+        }
+
+        fn pick<B: Backend, const N: usize>(values: &T::Vectors<B, N>, lane: usize) -> Option<T> {
+            Some(T::in_lane(values, lane))
+        }
+
+        fn gather<B: Backend, const N: usize>(b: B, _: impl Active<B, N>, mut get: impl FnMut(usize) -> Option<T>) -> T::Vectors<B, N> {
+            let mut values = MaybeUninit::<[T; N]>::uninit();
+            // SAFETY: every element is written, in bounds.
             unsafe {
-                if const { shuffles::<B, T, R, N>() } && offset.is_multiple_of(T::BYTES) {
-                    return Vector::load_field_in_memory(b, records, offset / T::BYTES);
-                }
-                let mut lanes = [T::default(); N];
-                each_lane!(k => lanes[k] = (&raw const records[k]).byte_add(offset).cast::<T>().read());
-                Vector::load(b, &lanes)
+                each_lane!(k => values.as_mut_ptr().cast::<T>().add(k).write(match get(k) {
+                    Some(value) => value,
+                    None => T::sample(0),
+                }));
+                Self::load(b, values.assume_init_ref())
             }
         }
 
-        unsafe fn store_to<B: Backend, R: Numbers, const N: usize>(values: Vector<B, T, N>, records: &mut [R; N], offset: usize) {
-            // SAFETY: as above.
-            unsafe {
-                if const { shuffles::<B, T, R, N>() } && offset.is_multiple_of(T::BYTES) {
-                    return values.store_field(records, offset / T::BYTES, None, false);
-                }
-                let lanes = values.to_array();
-                each_lane!(k => (&raw mut records[k]).byte_add(offset).cast::<T>().write(lanes[k]));
+        fn for_each<B: Backend, const N: usize>(values: T::Vectors<B, N>, lanes: impl Active<B, N>, mut visit: impl FnMut(usize, T)) {
+            let all = super::numbers::to_array::<B, T, N>(values);
+            for k in chosen_lanes::<N>(lanes.bits()) {
+                visit(k, super::numbers::read(At::of(&all[k])));
             }
+        }
+
+        fn load<B: Backend, const N: usize>(b: B, source: &[T; N]) -> T::Vectors<B, N> {
+            // SAFETY: each record is a `T`.
+            unsafe { T::load_from(b, source, 0) }
+        }
+
+        fn store<B: Backend, const N: usize>(b: B, values: T::Vectors<B, N>, target: &mut [T; N], lanes: impl Active<B, N>) {
+            // The leaves go to a copy that LLVM keeps in registers, which is then stored once.
+            let values = if lanes.is_all() { values } else { T::blend(lanes, values, Self::load(b, target)) };
+            let copy = super::numbers::to_array::<B, T, N>(values);
+            // SAFETY: the two arrays have one type, which has no destructor.
+            unsafe { super::edit::copy_by_registers::<B, _>(&copy, target) }
+        }
+
+        fn open<B: Backend, const N: usize>(_: B, values: T::Vectors<B, N>) -> T::Vectors<B, N> {
+            values
+        }
+
+        fn close<B: Backend, const N: usize>(_: B, vectors: T::Vectors<B, N>) -> T::Vectors<B, N> {
+            vectors
+        }
+
+        fn as_numbers(value: &T) -> Option<&T> {
+            Some(value)
         }
     }
 }
@@ -224,10 +190,8 @@ impl<T: Lanes> Type<T> {
         }
 
         pub fn of_leaf<B: Backend, const N: usize>(self, leaf: Option<Vector<B, T::Leaf, N>>) -> Option<T::Varying<B, N>> {
-            assert!(T::IS_LANE);
             let Some(leaf) = leaf else { return None };
-            // SAFETY: the two types are one.
-            Some(unsafe { *(&raw const leaf).cast() })
+            Some(T::close(leaf.backend(), present(cast(leaf))))
         }
 
         pub(super) fn leaf<B: Backend, const N: usize>(self, values: T::Varying<B, N>) -> Vector<B, T::Leaf, N> {
@@ -237,17 +201,36 @@ impl<T: Lanes> Type<T> {
         }
 
         /// A value from before the loop, which is `None` if an index on the way to it is out of bounds.
-        pub fn spread<B: Backend, const N: usize>(self, b: B, value: Option<T::Scalar>) -> T::Varying<B, N> {
+        pub fn spread<B: Backend, const N: usize>(self, b: B, value: &Option<T::Scalar>) -> T::Varying<B, N> {
             match value {
                 Some(value) => T::splat(b, value),
                 None => T::zero(b),
             }
         }
+
+        pub fn copy(self, value: &T::Scalar) -> Option<T::Scalar> {
+            T::read(At::of(value))
+        }
     }
 }
 
-/// The value of a lane that was active.
+/// What the macro knows to be there, such as the value of a lane that was active.
 #[inline(always)]
 pub fn present<T>(value: Option<T>) -> T {
-    value.expect("bug in vdsl: an active lane has no value")
+    match value {
+        Some(value) => value,
+        None => missing(),
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn missing() -> ! {
+    panic!("bug in vdsl: a lane has no value")
+}
+
+/// For an input that no step needs.
+#[inline(always)]
+pub fn none_like<T>(_: &T) -> Option<T> {
+    None
 }

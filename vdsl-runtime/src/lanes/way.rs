@@ -33,15 +33,19 @@ pub fn borrowed_mut<R: ?Sized>(root: &mut R) -> (&mut R, Borrow<'_>) {
 macro_rules! __at {
     (const $($place:tt)*) => { $crate::__at!(@const At borrowed $($place)*) };
     (mut $($place:tt)*) => { $crate::__at!(@mut AtMut borrowed_mut $($place)*) };
+    // Taking the address of a union's field is safe, and naming it is not.
+    (@no_union $place:expr) => { if false { let _ = $place; } };
     (@const At borrowed $root:ident $(.$field:tt)* $([$index:ident] $(.$later:tt)*)*) => {{
         let (root, borrow) = $crate::__private::borrowed($root);
         let pointer = &raw const (*root) $(.$field)* $([$index] $(.$later)*)*;
+        $crate::__at!(@no_union (*root) $(.$field)* $([$index] $(.$later)*)*);
         // SAFETY: only fields and indices lead here from the reference, so this could be borrowed for as long.
         unsafe { $crate::__private::At::new(pointer, borrow) }
     }};
     (@mut AtMut borrowed_mut $root:ident $(.$field:tt)* $([$index:ident] $(.$later:tt)*)*) => {{
         let (root, borrow) = $crate::__private::borrowed_mut($root);
         let pointer = &raw mut (*root) $(.$field)* $([$index] $(.$later)*)*;
+        $crate::__at!(@no_union (*root) $(.$field)* $([$index] $(.$later)*)*);
         // SAFETY: as above.
         unsafe { $crate::__private::AtMut::new(pointer, borrow) }
     }};
@@ -58,6 +62,20 @@ impl<'e, P: ?Sized> At<'e, P> {
     #[inline(always)]
     pub fn of(reference: &'e P) -> Self {
         Self(reference, PhantomData)
+    }
+}
+
+impl<'e, A> At<'e, A> {
+    /// # Safety
+    /// An `A` must be that many references to a `T`.
+    #[inline(always)]
+    pub(super) unsafe fn behind<T>(self, mut references: usize) -> At<'e, T> {
+        let mut pointer = self.0.cast::<T>();
+        while references != 0 {
+            // SAFETY: the caller's promise.
+            (pointer, references) = (unsafe { pointer.cast::<*const T>().read_unaligned() }, references - 1);
+        }
+        At(pointer, PhantomData)
     }
 }
 
@@ -84,7 +102,9 @@ impl<P: Copy> AtMut<'_, P> {
         // SAFETY: the pointer is valid for reads.
         unsafe { self.0.read_unaligned() }
     }
+}
 
+impl<P> AtMut<'_, P> {
     #[inline(always)]
     pub(super) fn write(self, value: P) {
         // SAFETY: the pointer is valid for writes.
@@ -95,10 +115,8 @@ impl<P: Copy> AtMut<'_, P> {
 /// The lane that is here, or that a reference here points to.
 #[inline(always)]
 pub fn lane<A: Operand<T>, T>(at: At<'_, A>) -> At<'_, T> {
-    let mut pointer = at.0.cast::<T>();
-    // SAFETY: an operand is that many references to a `T`, which is `Sized`.
-    looped!(_k < A::REFERENCES.0 => pointer = unsafe { pointer.cast::<*const T>().read_unaligned() });
-    At(pointer, PhantomData)
+    // SAFETY: an operand is that many references to a `T`.
+    unsafe { at.behind(A::REFERENCES.0) }
 }
 
 #[inline(always)]

@@ -36,6 +36,16 @@ impl<T: ?Sized> Type<T> {
 
     #[inline(always)]
     pub fn is_like(self, _other: Self) {}
+
+    #[inline(always)]
+    pub fn borrowed<'a>(self) -> Type<&'a T> {
+        Type::NEW
+    }
+
+    /// For code that never runs.
+    pub fn any_reference<'a>(self) -> &'a T {
+        unreachable!()
+    }
 }
 
 impl<T> Type<T> {
@@ -52,6 +62,16 @@ impl<T> Type<T> {
     #[inline(always)]
     pub fn sees<A: Operand<T>>(self, operand: A) -> A {
         operand
+    }
+
+    #[inline(always)]
+    pub fn of_value(_value: T) -> Self {
+        Self::NEW
+    }
+
+    /// For code that never runs.
+    pub fn any(self) -> T {
+        unreachable!()
     }
 
     /// The type of a slice's elements.

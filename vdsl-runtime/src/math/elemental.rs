@@ -2,7 +2,9 @@
 
 use crate::backend::Backend;
 use crate::lane::Lane;
-use crate::lanes::{Active, Arguments, Called, Elemental, RunKind, Shape, Step, traits};
+use crate::lanes::{
+    Active, Argument, Arguments, Called, Each, Elemental, Kind, Passed, Plain, RunKind, Shape, Step, given, traits,
+};
 use crate::number::Float;
 use crate::vector::Vector;
 
@@ -25,8 +27,8 @@ macro_rules! elementals {
                 }
 
                 #[inline(always)]
-                pub fn prepare<T: Float>(self, ($($argument,)*): ($(elementals!(@each $position T),)*)) -> Option<impl Elemental> {
-                    Some(Prepared { $($argument),* })
+                pub fn prepare<T: Float>(self, ($($argument,)*): ($(Passed<elementals!(@each $position T), impl Kind>,)*)) -> impl Elemental {
+                    Prepared::<T> { $($argument: given(&$argument).unwrap_or_default()),* }
                 }
             }
 
@@ -34,21 +36,23 @@ macro_rules! elementals {
                 const SHAPE: Shape = Shape::EMPTY.with(4, T::BYTES).with_traits(traits::COSTLY);
 
                 #[cfg_attr(not(unoptimized_tests), inline(always))]
-                fn call<B: Backend, const N: usize, Kind: RunKind>(
+                fn call<B: Backend, const N: usize, Run: RunKind, On: Active<B, N>, List: Arguments>(
                     &self,
-                    step: Step<B, N, Kind>,
-                    active: impl Active<B, N>,
-                    arguments: impl Arguments,
-                ) -> Called<impl Copy + 'static> {
-                    $(let $argument = arguments.get_or($position, Vector::<B, T, N>::splat(step.backend, self.$argument));)*
+                    step: Step<B, N, Run>,
+                    active: On,
+                    arguments: List,
+                ) -> Called<impl Arguments + use<T, B, N, Run, On, List>> {
+                    $(let $argument = elementals!(@item $position arguments).get_or(Vector::<B, T, N>::splat(step.backend, self.$argument));)*
                     // No function takes its longer path for 1.
                     $(let $argument = active.select($argument, $argument.like(1.0));)*
-                    (Some($result), 0)
+                    (Some((Each($result), ())), 0)
                 }
             }
         };
     )*};
     (@each $position:tt $T:ident) => { $T };
+    (@item 0 $list:ident) => { $list.item() };
+    (@item 1 $list:ident) => { $list.rest().item() };
 }
 
 macro_rules! rows {
@@ -56,6 +60,14 @@ macro_rules! rows {
         elementals! {
             $($name($x: 0 $(, $y: 1)?) => $x.$name($($y)?);)*
             sin_cos(x: 0) => x.sin_cos();
+        }
+
+        #[allow(missing_docs, reason = "only the scalar form calls these")]
+        impl<T: Float> Plain<T> {
+            inlined! {
+                $(pub fn $name(self $(, $y: T)?) -> T { super::$name(self.0 $(, $y)?) })*
+                pub fn sin_cos(self) -> (T, T) { super::sin_cos(self.0) }
+            }
         }
     };
 }

@@ -72,7 +72,7 @@ impl Rewriter<'_> {
             }
             Node::Expr(expr) => self.expr(expr, None),
             Node::Typed(syn::PatType { pat, ty, .. }) => {
-                if let (Pat::Ident(name), true) = (&**pat, crate::lanes::ir::tree::is_reference(ty)) {
+                if let (Pat::Ident(name), true) = (&**pat, crate::lanes::ir::place::mutability(ty).is_some()) {
                     self.borrowed.push(name.ident.clone());
                 }
                 return true;

@@ -78,7 +78,9 @@ impl<'a> Finder<'a, '_> {
             Op::Read(place) => (place, Use::Load),
             Op::Check(place) => (place, Use::Check),
             Op::Length(place) | Op::Input(Input::Length(place)) => (place, Use::Length),
-            Op::Input(Input::Value(place) | Input::Around(_, place, _)) => (place, Use::Whole),
+            Op::Input(Input::Value(place) | Input::Around(_, place, _) | Input::Bound(place, ..)) => {
+                (place, Use::Whole)
+            }
             Op::Store(store) => (&store.place, Use::Store(store.site)),
             Op::Best(place) | Op::Push { vec: place, .. } => (place, Use::Store(crate::lanes::ir::Site(usize::MAX))),
             Op::Invoke(call) => {

@@ -60,10 +60,11 @@ impl Rules<'_> {
             }
         }
         for id in (0..flow.nodes.len()).map(Id) {
-            // Tuples and arrays that are held as one value are vectors, once they have come from outside.
+            // Values that may not be numbers are vectors, once they have come from outside.
             let is_whole = |id: Id| !flow.types.is_lane(flow.ty(id));
             let varies = match flow.op(id) {
-                Op::Length(_) | Op::Input(_) => continue,
+                Op::Length(_) | Op::Input(_) | Op::IsBuiltin => continue,
+                Op::AsLane => false,
                 Op::Read(place) => {
                     let key = classes.key(place, place.path.len());
                     written.iter().any(|written| written.may_overlap(&key))

@@ -29,7 +29,7 @@ pub fn check(flow: &Flow, classes: &Classes) -> Result<Vec<Proof>> {
             Op::Read(place) if matches!(classes.role(id), Some(Role::Total(_))) => {
                 proofs.push(Proof::Integer(flow.ty(id), "scanned", place.span()));
             }
-            Op::Input(Input::Around(_, place, _)) | Op::Best(place)
+            Op::Input(Input::Around(_, place, _) | Input::Bound(place, ..)) | Op::Best(place)
                 if classes.access(id).is_some_and(|access| access.moving.is_some()) =>
             {
                 return refuse(

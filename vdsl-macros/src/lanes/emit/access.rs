@@ -323,7 +323,7 @@ impl Emitter<'_> {
             }
             Effect::Push(number, leaves) => {
                 let (vec, build, (arrays, leaves)) =
-                    (hidden("vec", *number), hidden("build", *number), self.each_lane(leaves, quote!(.unwrap())));
+                    (hidden("vec", *number), hidden("build", *number), self.each_lane(leaves));
                 quote!({ #arrays __step.push_each(#vec, #lanes, |__lane| #build(#(#leaves),*)); })
             }
             Effect::Latest(record, leaves) => {

@@ -1,9 +1,10 @@
 //! What the vector form is handed: values, slices, and where its results go.
 
 use super::place::{items, unindexed, with_place};
+use super::witnesses::Level;
 use super::{Captures, Emitter, fold_type, hidden, name};
 use crate::lanes::ir::place::{Place, Root, RootKind};
-use crate::lanes::ir::types::Anchor;
+use crate::lanes::ir::types::{Anchor, Key};
 use crate::lanes::ir::*;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -26,8 +27,13 @@ impl Emitter<'_> {
                 quote!(__vdsl::Stride<#parameter>),
             );
         }
+        // A function's arguments may be read from beside a slice, and an operator needs the types of its elements.
+        let (mut receivers, mut later) = (Vec::new(), TokenStream::new());
+        code.extend(self.first_ties());
         for (k, callee) in p.callees.iter().enumerate() {
-            code.extend(self.capture_callee(k, callee, &mut captures));
+            let (form, checks) = self.capture_callee(k, callee, &mut receivers, &mut captures);
+            if callee.target.may_be_builtin() { &mut later } else { &mut code }.extend(form);
+            later.extend(checks);
         }
         for (k, slice) in p.slices.iter().enumerate() {
             code.extend(self.capture_extent(k, slice, &mut captures));
@@ -39,8 +45,30 @@ impl Emitter<'_> {
         for (k, part) in p.parts.iter().enumerate() {
             code.extend(self.capture_part(k, part, &mut captures));
         }
+        code.extend([self.ties(&receivers), later]);
+        for k in self.used_variants() {
+            let (ty, path) = &p.types.variants[k];
+            let (bare, value) = (self.bare(*ty), hidden("value", 0));
+            let tag = quote!(#bare.__vdsl_tag(#[inline(always)] |#value| match #value { #path { .. } if true => true, _ => false }));
+            captures.add(hidden("tag", k), tag, quote!(u64));
+        }
         self.capture_results(&mut captures);
         (code, captures)
+    }
+
+    fn used_variants(&self) -> std::collections::BTreeSet<usize> {
+        let mut used = std::collections::BTreeSet::new();
+        walk(&self.p.block, &mut |statement| {
+            if let Stmt::Let(id) = *statement
+                && let Op::Blank(Some(k))
+                | Op::IsVariant(k)
+                | Op::Field(Key::Variant(k, _))
+                | Op::WithField(Key::Variant(k, _)) = self.p[id].op
+            {
+                used.insert(k);
+            }
+        });
+        used
     }
 
     /// Borrows every slice. Those of a row group are borrowed from the group's elements, which are split first.
@@ -148,11 +176,12 @@ impl Emitter<'_> {
         }
         walk(&self.p.block, &mut |statement| {
             if let Stmt::Let(id) = *statement
-                && let Op::Build(tokens) = &self.p[id].op
+                && let Op::OrCopied(tokens) = &self.p[id].op
+                && self.level(self.p.ty(id)) != Level::Numbers
             {
                 let built = Built {
                     tokens: tokens.clone(),
-                    leaves: self.p[id].args[1..].iter().map(|&leaf| self.p.ty(leaf)).collect(),
+                    leaves: self.p[id].args[2..].iter().map(|&leaf| self.p.ty(leaf)).collect(),
                 };
                 self.capture_builder(hidden("make", id.0), &built, &self.scalar_type(self.p.ty(id)), captures);
             }
@@ -164,10 +193,11 @@ impl Emitter<'_> {
         let (parameter, tokens) = (hidden("Build", captures.names.len()), &built.tokens);
         let (names, types) =
             ((0..built.leaves.len()).map(leaf_name), built.leaves.iter().map(|&ty| self.scalar_type(ty)));
+        let types = types.map(|ty| quote!(::core::option::Option<#ty>));
         // A field of one can be assigned only once its type is known.
         let wholes = built.leaves.iter().enumerate().filter(|(_, ty)| self.is_whole(**ty)).map(|(k, &ty)| {
-            let (name, witness) = (leaf_name(k), self.witness(ty));
-            quote!(let #name = #witness.is(#name);)
+            let (name, witness) = (leaf_name(k), self.bare(ty));
+            quote!(let #name = #witness.is_some(#name);)
         });
         captures.generics.push(quote!(#parameter: ::core::ops::Fn(#(#types),*) -> #value));
         let capture = self.is_elemental().then(|| quote!(move));

@@ -4,8 +4,10 @@
 //! and types, so it names everything by its path, or calls an inherent method of a receiver that is passed by value.
 
 mod access;
+mod arguments;
 mod callee;
 mod captures;
+mod method;
 mod parts;
 mod place;
 mod prelude;
@@ -13,10 +15,12 @@ mod proofs;
 mod scalar;
 mod shape;
 mod step;
+mod ties;
 mod value;
 mod whole;
 mod witnesses;
 
+pub use method::Twin;
 pub use place::with_place;
 pub use proofs::{FieldCheck, never_run};
 pub use scalar::{ScalarForm, slice_method};
@@ -80,11 +84,17 @@ pub struct Emitter<'a> {
     levels: Vec<Level>,
     /// Whether the code is inside the vector form, where types have names.
     inside: bool,
+    /// Whether a type that lanes cannot hold is an error. An elemental function's other versions only must not be used.
+    checks: bool,
 }
 
 impl<'a> Emitter<'a> {
     pub fn new(p: &'a Program) -> Self {
-        Self { p, usage: p.usage(), levels: witnesses::levels(p), inside: false }
+        Self { p, usage: p.usage(), levels: witnesses::levels(p), inside: false, checks: true }
+    }
+
+    pub fn without_checks(self) -> Self {
+        Self { checks: false, ..self }
     }
 
     fn is_elemental(&self) -> bool {
@@ -128,11 +138,12 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    /// Defines the vector form, and evaluates to it. The prelude's values must be in scope.
+    /// Defines the vector form, and evaluates to it. The prelude's values must be in scope, and the scalar form must
+    /// come first in the text, so that rustc knows its types.
     pub fn vector_form(&mut self, hint: usize) -> TokenStream {
         let (borrows, Captures { names, values, types, generics }) = self.captures();
         self.inside = true;
-        let (shape, step) = (self.shape(hint), self.step_function(&names));
+        let (shape, step) = (self.shape(hint), self.step_function(&names, &generics));
         self.inside = false;
         let implemented = if self.is_elemental() { quote!(Elemental) } else { quote!(Body) };
         quote!({

@@ -1,6 +1,7 @@
 //! The closures with which the vector form gets from an element to a part of it.
 
 use super::place::{Otherwise, borrowed, walk};
+use super::witnesses::Level;
 use super::{Captures, Emitter, hidden};
 use crate::lanes::ir::place::Projection;
 use crate::lanes::ir::types::Anchor;
@@ -66,6 +67,13 @@ impl Emitter<'_> {
         quote!(let #variable = #value; #(#tied.is_like(#target);)*)
     }
 
+    /// Whether a marked method is called on it, so that it may be of a generic type.
+    fn is_receiver(&self, part: &Part) -> bool {
+        let methods = self.p.callees.iter().filter(|callee| matches!(callee.target, flow::Target::Method(.., None)));
+        let mut receivers = methods.filter_map(|callee| callee.arguments[0].held);
+        receivers.any(|ty| matches!(part.holds, Holds::Value(own) if self.p.types.same(own, ty)))
+    }
+
     fn way(&self, part: &Part, mutable: bool) -> TokenStream {
         let (whole, inner, span, mut count) = (hidden("whole", 0), hidden("inner", 0), part.span, 0usize..);
         // Spelt so that clippy does not ask the user for a `?`.
@@ -110,7 +118,10 @@ impl Emitter<'_> {
                 if mutable { quote_spanned!(span=> lane_mut) } else { quote_spanned!(span=> lane) },
             )
         };
-        if is_lane {
+        let is_numbers = matches!(part.holds, Holds::Value(ty) if self.level(ty) == Level::Numbers);
+        if is_numbers && !mutable && !part.written && !self.is_receiver(part) {
+            found = super::ties::checked(quote!(__vdsl::numbers_at), found, span);
+        } else if is_lane {
             let argument = proc_macro2::Ident::new("__part", span);
             statements.extend(quote!(let #argument = #found;));
             found = quote_spanned!(span=> __vdsl::#check(#argument));

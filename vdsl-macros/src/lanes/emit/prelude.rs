@@ -2,8 +2,9 @@
 //! they found. None of it panics or forces anything, because the plain loop might never have touched these places.
 
 use super::place::{Otherwise, borrowed, items, may_be_lazy, walk_place, with_place};
+use super::ties::checked;
 use super::witnesses::Level;
-use super::{Emitter, fold_type, hidden, name};
+use super::{Emitter, fold_type, hidden, name, never_run};
 use crate::lanes::ir::place::{Place, Projection};
 use crate::lanes::ir::types::{Anchor, Ty};
 use crate::lanes::ir::*;
@@ -16,14 +17,49 @@ impl Emitter<'_> {
         let (ty, witness) = (self.p.ty(id), self.witness(self.p.ty(id)));
         let value = match input {
             Input::Value(place) if self.is_whole(ty) => {
-                let value = with_place(place, false, &|tokens| {
-                    let reference = borrowed(&tokens, &place.path, place.span());
-                    let argument = Ident::new("__whole", place.span());
-                    let numbers = quote!(match #reference { #argument => __vdsl::numbers(#argument) });
-                    let value = if self.level(ty) == Level::Numbers { numbers } else { tokens };
-                    quote!(::core::option::Option::Some(#value))
+                let value = with_place(place, false, &|tokens| match (self.level(ty), place.path.last()) {
+                    (Level::Numbers, _) => {
+                        let value = checked(
+                            quote!(__vdsl::numbers),
+                            borrowed(&tokens, &place.path, place.span()),
+                            place.span(),
+                        );
+                        quote!(::core::option::Option::Some(#value))
+                    }
+                    (Level::Unheld, _) => quote!(__vdsl::none_like(&#tokens)),
+                    // It may not be aligned.
+                    (_, Some(Projection::Field(_))) => quote!(::core::option::Option::Some(#tokens)),
+                    _ => {
+                        let held = self.held(ty);
+                        quote!(#held.copy(&#tokens))
+                    }
                 });
-                return quote!(#witness.is_some(#value));
+                let tie = never_run(
+                    matches!(self.level(ty), Level::Moved | Level::Opened)
+                        .then(|| {
+                            let of_place = super::place::type_of(place);
+                            quote!(#witness.is_like(#of_place);)
+                        })
+                        .unwrap_or_default(),
+                );
+                return quote!({ #tie #witness.is_some(#value) });
+            }
+            Input::Given(place, true) if self.is_whole(ty) => {
+                let (name, held) = (Ident::new(&place.root.name, Span::mixed_site()), self.held(ty));
+                return if self.level(ty) == Level::Unheld { quote!(()) } else { quote!(#held.given(&#name)) };
+            }
+            Input::Given(place, _) => {
+                let name = Ident::new(&place.root.name, Span::mixed_site());
+                let span = place.root.written_type.as_ref().map_or(place.span(), syn::spanned::Spanned::span);
+                return self.optional_input(id, checked(quote!(__vdsl::given), quote!(&#name), span));
+            }
+            Input::Bound(place, arm, name) => {
+                let value = checked(quote!(__vdsl::numbers), quote!(&#name), name.span());
+                let arms = quote!({ #arm => ::core::option::Option::Some(#value), _ => ::core::option::Option::None });
+                return self.optional_input(id, with_place(place, false, &|tokens| quote!((match #tokens #arms))));
+            }
+            Input::Code(code) if self.is_whole(ty) => {
+                return quote!(#witness.is_some(::core::option::Option::Some(#code)));
             }
             Input::Value(place) => with_place(place, false, &|tokens| {
                 let reference = borrowed(&tokens, &place.path, place.span());
@@ -44,6 +80,17 @@ impl Emitter<'_> {
             quote!(#witness.is(#value))
         } else {
             quote!(#witness.adopt(#value))
+        }
+    }
+
+    fn optional_input(&self, id: Id, value: TokenStream) -> TokenStream {
+        let (ty, witness) = (self.p.ty(id), self.witness(self.p.ty(id)));
+        match self.p.types.anchor(ty) {
+            _ if self.is_whole(ty) => quote!(#witness.is_some(#value)),
+            anchor if anchor == Anchor::Input(id) => {
+                quote!(::core::option::Option::unwrap_or_default(#witness.is_some(#value)))
+            }
+            _ => quote!(#witness.adopt(::core::option::Option::unwrap_or_default(#value))),
         }
     }
 
@@ -91,7 +138,7 @@ impl Emitter<'_> {
 
     fn zero(&self, ty: Ty) -> TokenStream {
         let witness = self.witness(ty);
-        if self.is_whole(ty) { quote!(#witness.is_some(::core::option::Option::None)) } else { quote!(#witness.zero()) }
+        if self.is_whole(ty) { quote!(::core::option::Option::None) } else { quote!(#witness.zero()) }
     }
 
     /// The variables that the steps leave their results in.
@@ -116,15 +163,26 @@ impl Emitter<'_> {
             let store = with_place(place, true, &|place| quote!(#place = #state));
             code.extend(quote!(let () = #store;));
         }
-        for (k, Record { place, first, value: Built { tokens, leaves }, .. }) in self.p.records.iter().enumerate() {
+        for (k, Record { place, first, value: built @ Built { tokens, leaves }, .. }) in
+            self.p.records.iter().enumerate()
+        {
             let (found, applied, names) =
                 (hidden("record", k), hidden("applied", *first), (0..leaves.len()).map(leaf_name));
-            let wholes = (0..leaves.len()).filter(|&k| self.is_whole(leaves[k])).map(leaf_name);
+            let options =
+                leaves.iter().enumerate().map(|(k, &ty)| match (leaf_name(k), built.is_leaf(), self.is_whole(ty)) {
+                    (name, true, true) => quote!(let #name = __vdsl::present(#name);),
+                    (name, false, false) => quote!(let #name = ::core::option::Option::Some(#name);),
+                    (name, false, true) => {
+                        let bare = self.bare(ty);
+                        quote!(let #name = #bare.is_some(#name);)
+                    }
+                    _ => quote!(),
+                });
             let store = with_place(place, true, &|place| quote!(#place = #tokens));
             code.extend((k == *first).then(|| quote!(let mut #applied = 0;)));
             code.extend(quote!(if __vdsl::Latest::supersedes(&#found, &mut #applied) {
                 let (#(#names,)*) = #found.value;
-                #(let #wholes = __vdsl::present(#wholes);)*
+                #(#options)*
                 let () = #store;
             }));
         }

@@ -22,13 +22,21 @@ pub fn never_run(statements: TokenStream) -> TokenStream {
     if statements.is_empty() {
         return statements;
     }
-    quote!(#[allow(unreachable_code)] if false { ::core::unreachable!(); #statements })
+    quote!(if false { __vdsl::proofs::diverge(__vdsl::proofs::any()); #statements })
 }
 
 /// The witness of what a type's references and smart pointers lead to.
 pub fn pointee(witness: TokenStream, may_be_lazy: bool) -> TokenStream {
     let lazy = may_be_lazy.then(|| quote!(.__vdsl_lazy()));
     quote!(#witness #lazy.__vdsl_pointee().__vdsl_pointee().__vdsl_pointee().__vdsl_pointee())
+}
+
+/// The method call on an owner's witness that checks that a field is its own.
+pub fn field_probe(member: &syn::Member, span: Span) -> TokenStream {
+    // The closure is the macro's own, whose edition captures by field. In a tuple, rustc does not offer to call it.
+    let reference = super::hidden("owner", 0);
+    let mention = quote_spanned!(span=> (*#reference).#member);
+    quote_spanned!(Span::mixed_site().located_at(span)=> .__vdsl_has_field(|#reference| (move || { let _ = #mention; },)))
 }
 
 /// The other name that a vector has for a lane.
@@ -51,6 +59,7 @@ impl Emitter<'_> {
                     let witness = self.witness(*ty);
                     code.extend(quote_spanned!(*span=> __vdsl::at_most::<#copies, _>(#witness);));
                 }
+                Proof::Ordinal(..) => {}
                 Proof::Integer(ty, check, span) => {
                     let (witness, check, sample) =
                         (self.witness(*ty), Ident::new(check, *span), Ident::new("__sample", *span));
@@ -71,12 +80,9 @@ impl Emitter<'_> {
             .collect();
         let checks = fields.iter().filter_map(|place| {
             let (Projection::Field(member), path) = place.path.split_last()? else { return None };
-            let (owner, reference) = (place.prefix(path.len()), super::hidden("owner", 0));
+            let owner = place.prefix(path.len());
             let twin = alias(&member_name(member)).map(|other| format!("{}.{other}", owner.origin()));
-            // The closure is the macro's own, whose edition captures by field. In a tuple, rustc does not offer to call it.
-            let (span, mention) =
-                (Span::mixed_site().located_at(place.span()), quote_spanned!(place.span()=> (*#reference).#member));
-            let mut probe = quote_spanned!(span=> .__vdsl_has_field(|#reference| (move || { let _ = #mention; },)));
+            let (span, mut probe) = (Span::mixed_site().located_at(place.span()), field_probe(member, place.span()));
             if fields.iter().any(|other| Some(other.origin()) == twin)
                 && self.p.written().any(|written| written.may_meet(&owner))
             {

@@ -1,13 +1,14 @@
 //! The scalar form: the user's code, with the operations whose meaning a lane loop changes replaced by calls, and with
 //! the witnesses tied to their expressions.
 
-use super::hidden;
+use super::witnesses::is_of_a_place;
+use super::{hidden, never_run};
 use crate::lanes::ir::place::RootKind;
 use crate::lanes::ir::tree::{Bounds, Constructor, Kind, Method, Term, Tree};
 use crate::lanes::ir::types::{Anchor, Ty};
 use crate::lanes::ir::{Binary, Program, Site};
-use crate::lanes::operations::{Receiver, Scalar};
-use crate::syntax::primitive_name;
+use crate::lanes::operations::{Operation, Receiver, Scalar};
+use crate::syntax::{primitive_name, push_new};
 use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use std::collections::HashMap;
@@ -16,6 +17,7 @@ pub struct ScalarForm<'a> {
     tree: &'a Tree,
     p: &'a Program,
     anchors: HashMap<Site, Vec<Ty>>,
+    receivers: HashMap<Site, Vec<Ty>>,
     /// What goes before code that leaves the loop.
     flush: TokenStream,
     /// Whether the value being made is pushed, and so not dropped.
@@ -53,6 +55,18 @@ fn probe(method: &Ident, receiver: TokenStream, operands: usize, implementors: T
     })
 }
 
+/// The probe for a method that has to be a primitive's own.
+pub fn primitive_probe(operation: &Operation, name: &Ident, operands: usize) -> TokenStream {
+    let is_of_ord = ["min", "max", "clamp"].contains(&operation.name);
+    probe(name, quote!(self), operands, quote!(__vdsl::proofs::Receiver<#is_of_ord>))
+}
+
+/// An operator that wraps if its operands turn out to be numbers.
+fn overloaded(name: &str, span: Span, a: TokenStream, b: TokenStream) -> TokenStream {
+    let method = Ident::new(&format!("__vdsl_{name}"), span);
+    quote_spanned!(span=> __vdsl::operands(#a, #b).#method())
+}
+
 /// A reference to the receiver of a method that has to be a slice's own.
 pub fn slice_method(receiver: &TokenStream, method: &Ident) -> TokenStream {
     let (name, span) = (method.to_string(), method.span());
@@ -72,22 +86,35 @@ pub fn slice_method(receiver: &TokenStream, method: &Ident) -> TokenStream {
 impl<'a> ScalarForm<'a> {
     /// Without `witnesses`, the code needs nothing from the prelude.
     pub fn of(tree: &'a Tree, p: &'a Program, witnesses: bool, flush: TokenStream) -> TokenStream {
-        let mut anchors: HashMap<Site, Vec<Ty>> = HashMap::new();
+        let (mut anchors, mut receivers) = (HashMap::<_, Vec<Ty>>::new(), HashMap::<_, Vec<Ty>>::new());
         for (ty, anchor) in p.types.inferred().filter(|_| witnesses) {
-            if let Anchor::Expr(site) = anchor {
-                anchors.entry(site).or_default().push(ty);
+            match anchor {
+                Anchor::Expr(site) => anchors.entry(site).or_default().push(ty),
+                Anchor::Receiver(site) => receivers.entry(site).or_default().push(ty),
+                _ => {}
             }
         }
-        Self { tree, p, anchors, flush, is_pushed: false }.code(tree.body)
+        for &(site, ty) in p.types.constructed.iter().filter(|_| witnesses) {
+            if !p.types.is_lane(ty) && is_of_a_place(p.types.anchor(ty)) {
+                push_new(anchors.entry(site).or_default(), p.types.root(ty));
+            }
+        }
+        Self { tree, p, anchors, receivers, flush, is_pushed: false }.code(tree.body)
     }
 
     fn code(&mut self, site: Site) -> TokenStream {
         let (tree, was_pushed) = (self.tree, self.is_pushed);
         self.is_pushed =
             matches!(tree[site].kind, Kind::Push(..)) || was_pushed && !matches!(tree[site].kind, Kind::Block(..));
-        let mut code = self.rewritten(site).unwrap_or_else(|| self.filled(site));
+        let moved = if self.is_place(site) { None } else { self.receivers.remove(&site) };
+        let tied: Vec<Ty> = self.anchors.remove(&site).into_iter().chain(moved).flatten().collect();
+        let mut code = match tree[site].kind {
+            // An argument needs no parentheses, and rustc would warn of them.
+            Kind::Paren(_) if !tied.is_empty() => self.code(tree.unwrapped(site)),
+            _ => self.rewritten(site).unwrap_or_else(|| self.filled(site)),
+        };
         self.is_pushed = was_pushed;
-        for ty in self.anchors.remove(&site).unwrap_or_default() {
+        for ty in tied {
             // `sees` also takes a reference, and gives it back.
             let (span, witness) = (tree.start(site), hidden("t", ty.0));
             let tie = Ident::new(if self.p.types.is_lane(ty) { "sees" } else { "is" }, span);
@@ -107,6 +134,17 @@ impl<'a> ScalarForm<'a> {
                 let code = &tree[site].template;
                 if *statements { quote!(#flush #code) } else { quote!({ #flush #code }) }
             }
+            &Kind::Binary(op, a, b, span) if self.p.overloaded.contains(&site) => {
+                overloaded(&wrapping_name(op)?, span, self.code(tree.unwrapped(a)), self.code(tree.unwrapped(b)))
+            }
+            &Kind::Neg(operand, span) if self.p.overloaded.contains(&site) => {
+                overloaded("neg", span, self.code(tree.unwrapped(operand)), quote!(0u8))
+            }
+            Kind::Method(method) if self.p.overloaded.contains(&site) => self.overloaded_method(method),
+            Kind::Marked(_, _, operands) => {
+                let call = self.filled(site);
+                self.with_receiver_tied(operands[0], call)
+            }
             Kind::Binary(op, a, b, span) => {
                 plain(&wrapping_name(*op)?, *span, &[self.value(*a, None), self.value(*b, None)])
             }
@@ -125,7 +163,7 @@ impl<'a> ScalarForm<'a> {
                 let cast = self.filled(site);
                 quote_spanned!(tree.start(site)=> __vdsl::exactly(#cast))
             }
-            Kind::Group(Constructor::Named(path), ..) => {
+            Kind::Group(Constructor::Named(path, _), ..) => {
                 let (mut code, built) = (self.filled(site), hidden("built", 0));
                 // A function that is only named like a constructor is no pattern.
                 if matches!(tree[site].template.clone().into_iter().last(), Some(TokenTree::Group(fields)) if fields.delimiter() == Delimiter::Parenthesis)
@@ -139,6 +177,48 @@ impl<'a> ScalarForm<'a> {
             }
             _ => return None,
         })
+    }
+
+    /// Whether an expression names something that a call around it would move.
+    fn is_place(&self, site: Site) -> bool {
+        match self.tree[self.tree.unwrapped(site)].kind {
+            Kind::Field(owner, _) => self.is_place(owner),
+            ref kind => {
+                matches!(kind, Kind::Local(_) | Kind::Outer(_) | Kind::Index(..) | Kind::Slice(..) | Kind::Deref(_))
+            }
+        }
+    }
+
+    fn has_address(&self, site: Site) -> bool {
+        match self.tree[self.tree.unwrapped(site)].kind {
+            Kind::Field(owner, _) => self.has_address(owner),
+            Kind::Outer(ref root) => root.kind == RootKind::Variable && !root.name.starts_with("b\""),
+            _ => true,
+        }
+    }
+
+    /// A call, after a copy of its receiver that never runs, if that is a place.
+    fn with_receiver_tied(&mut self, receiver: Site, call: TokenStream) -> TokenStream {
+        let Some(types) = self.receivers.remove(&receiver) else { return call };
+        let (place, raw) = (self.tree.source(receiver), self.has_address(receiver).then(|| quote!(raw const)));
+        let witnesses = types.iter().map(|ty| hidden("t", ty.0));
+        let ties =
+            never_run(witnesses.map(|witness| quote!(#witness.is_like(__vdsl::Type::of(&#raw #place));)).collect());
+        quote!(({ #ties #call }))
+    }
+
+    /// A method that is replaced only if it turns out to be a primitive's.
+    fn overloaded_method(&mut self, Method { operation, name, owner, operands }: &Method) -> TokenStream {
+        let (span, mut receiver) = (name.span(), self.code(operands[0]));
+        let arguments: Vec<_> = operands[1..].iter().map(|&operand| self.code(self.tree.unwrapped(operand))).collect();
+        if let Some((owner, _)) = owner {
+            receiver = quote_spanned!(span=> __vdsl::plain::typed::<#owner>(#receiver));
+        }
+        if operation.scalar != Scalar::Std {
+            let copy = self.is_in_field(operands[0]).then(|| quote!(.__vdsl_take()));
+            receiver = quote_spanned!(Span::mixed_site().located_at(span)=> (*__vdsl::receiver(&#receiver #copy).__vdsl_view()));
+        }
+        self.with_receiver_tied(operands[0], quote!(#receiver.#name(#(#arguments),*)))
     }
 
     /// Whether a place lies in a field, which may not be aligned.
@@ -172,6 +252,7 @@ impl<'a> ScalarForm<'a> {
             self.tree[site].kind,
             Kind::Literal(..)
                 | Kind::Constant(_)
+                | Kind::Default(_)
                 | Kind::Cast(..)
                 | Kind::Binary(..)
                 | Kind::Compare(..)
@@ -218,9 +299,7 @@ impl<'a> ScalarForm<'a> {
                     self.tree[self.tree.unwrapped(operands[0])].kind,
                     Kind::Literal(..) | Kind::Cast(..) | Kind::Binary(..) | Kind::Method(_) | Kind::Neg(..)
                 );
-                let is_of_ord = ["min", "max", "clamp"].contains(&operation.name);
-                let probe = (is_byte || !is_number)
-                    .then(|| probe(name, quote!(self), arguments.len(), quote!(__vdsl::proofs::Receiver<#is_of_ord>)));
+                let probe = (is_byte || !is_number).then(|| primitive_probe(operation, name, arguments.len()));
                 self.value(operands[0], probe)
             }
         };
@@ -250,11 +329,16 @@ impl<'a> ScalarForm<'a> {
         // The operands come first, in the order in which they are written, and the variable is borrowed after them.
         let mut sites: Vec<Site> = terms.iter().flat_map(|term| term.operands.clone()).collect();
         sites.sort();
-        let tree = self.tree;
+        let (tree, is_overloaded) = (self.tree, self.p.overloaded.contains(&site));
         let name =
             |site: &Site| Ident::new(&format!("__operand{}", site.0), Span::mixed_site().located_at(tree.start(*site)));
-        let (names, values): (_, Vec<_>) =
-            (sites.iter().map(name), sites.iter().map(|&site| self.value(site, None)).collect());
+        let (names, values): (_, Vec<_>) = (
+            sites.iter().map(name),
+            sites
+                .iter()
+                .map(|&site| if is_overloaded { self.code(tree.unwrapped(site)) } else { self.value(site, None) })
+                .collect(),
+        );
         let (mut place, mut borrow, variable) = (self.code(target), quote!(), hidden("variable", 0));
         if !(self.is_in_field(target) && self.is_pure(target)) {
             let reference = quote_spanned!(tree.start(target)=> &mut #place);
@@ -282,6 +366,12 @@ impl<'a> ScalarForm<'a> {
                 let (address, then) = (hidden("address", reduction), apply(reduction));
                 quote!(if (&raw const #place).addr() == #address { #then } else { #otherwise })
             }),
+            (None, function) if is_overloaded => {
+                let old =
+                    super::ties::checked(quote!(__vdsl::numbers), quote!(&(#place).__vdsl_take()), tree.start(target));
+                let new = overloaded(&(function? + "_assign"), span, old, name(&sites[0]).into_token_stream());
+                quote!(#place = #new;)
+            }
             (None, function) => {
                 let new = plain(&function?, span, &[place.clone(), name(&sites[0]).into_token_stream()]);
                 quote!(#place = #new;)

@@ -28,8 +28,7 @@ struct Tally {
 impl Emitter<'_> {
     pub(super) fn shape(&self, hint: usize) -> TokenStream {
         let mut tally = Tally { operations: vec![0; self.p.types.count()], ..Tally::default() };
-        walk(&self.p.block, &mut |statement| self.tally(statement, &mut tally));
-        walk(&self.p.block, &mut |statement| self.weigh_against_scalar(statement, &mut tally));
+        self.tally_likely(&self.p.block, &mut tally);
         let operations = tally
             .operations
             .iter()
@@ -64,6 +63,25 @@ impl Emitter<'_> {
         }
     }
 
+    /// Goes through the statements, taking each argument to have the stride that suits it best.
+    fn tally_likely(&self, statements: &[Stmt], tally: &mut Tally) {
+        for statement in statements {
+            match statement {
+                Stmt::Let(id) if self.p.followed.contains(id) => continue,
+                Stmt::If(condition, then, otherwise) => {
+                    let is_guess = matches!(self.p[*condition].op, Op::HasStride(..) | Op::StaysExact(_));
+                    tally.bitmasks |= is_guess;
+                    self.tally_likely(then, tally);
+                    self.tally_likely(if is_guess { &[] } else { otherwise }, tally);
+                }
+                Stmt::Loop(body) => self.tally_likely(body, tally),
+                _ => {}
+            }
+            self.tally(statement, tally);
+            self.weigh_against_scalar(statement, tally);
+        }
+    }
+
     fn uses_bitmasks(&self, address: &Address) -> bool {
         let stride = match &address.index {
             Index::Uniform(_) => return false,
@@ -91,9 +109,11 @@ impl Emitter<'_> {
         let (address, ty, cost) = match statement {
             Stmt::Let(id) if self.p.varies(*id) => match &self.p[*id].op {
                 Op::Load(address) => (address, self.p.ty(*id), lanewise::LOAD),
-                Op::Compare(_) | Op::Test(_) | Op::CastBelow | Op::Bits(_) => return tally.diverges = true,
+                Op::Compare(_) | Op::Test(_) | Op::CastBelow | Op::Bits(_) | Op::IsVariant(_) => {
+                    return tally.diverges = true;
+                }
                 Op::ToMask if self.p[*id].args[0] != Program::LANES => return tally.diverges = true,
-                Op::Lanes | Op::Get(_) | Op::Splat | Op::ToMask | Op::Retype | Op::Select => return,
+                Op::Lanes | Op::Get(_) | Op::Splat | Op::ToMask | Op::Retype | Op::Select | Op::Call(..) => return,
                 op if op.only_regroups() => return,
                 _ => return tally.arithmetic += lanewise::OPERATION,
             },
@@ -165,13 +185,16 @@ impl Emitter<'_> {
                 let (op, ty) = (&self.p[*id].op, self.p[*id].repr.mask.unwrap_or(self.p.ty(*id)));
                 match op {
                     Op::Lanes | Op::Get(_) | Op::Splat | Op::ToMask | Op::Retype | Op::Pin => {}
-                    Op::Element | Op::WithElement if self.p.varies(self.p[*id].args[1]) => {
+                    Op::Element | Op::WithElement
+                        if self.p.varies(self.p[*id].args[1])
+                            && !matches!(self.p[self.p[*id].args[1]].op, Op::Line(_)) =>
+                    {
                         count(self.p.ty(self.p[*id].args[0]), 2)
                     }
                     _ if op.only_regroups() => {}
                     Op::Call(callee, _) => {
-                        let callee = hidden("F", *callee);
-                        tally.extras.extend(quote!(.and(<#callee as __vdsl::Elemental>::SHAPE)));
+                        let (is_repeated, callee) = (self.is_repeated(*callee), hidden("F", *callee));
+                        tally.extras.extend(quote!(.with_call(<#callee as __vdsl::Elemental>::SHAPE, #is_repeated)));
                     }
                     Op::Method(name) if is_math(name) => count(ty, weight::MATH),
                     Op::Load(address) => count(ty, self.weight(address, true)),

@@ -1,7 +1,6 @@
 //! The function of the vector form: what a run sets up, its steps, and what it leaves behind.
 
 use super::access::source;
-use super::value::nested;
 use super::{Emitter, fold_type, hidden, name};
 use crate::lanes::ir::*;
 use proc_macro2::{Ident, TokenStream};
@@ -17,10 +16,11 @@ struct Reductions {
 }
 
 impl Emitter<'_> {
-    pub(super) fn step_function(&self, captures: &[Ident]) -> TokenStream {
+    pub(super) fn step_function(&self, captures: &[Ident], generics: &[TokenStream]) -> TokenStream {
         let p = self.p;
         let invariants = p.captured.iter().map(|&id| match name(id) {
             _ if self.is_literal(id) => self.definition(id),
+            captured if self.is_whole(p.ty(id)) => quote!(let #captured = &*#captured;),
             captured => quote!(let #captured = *#captured;),
         });
         let hoisted = p.hoisted.iter().map(|&id| self.definition(id));
@@ -42,18 +42,20 @@ impl Emitter<'_> {
         slots.push(quote!(let mut __trips = 0u32;));
         let (setup, body) = (quote!(let __b = __step.backend; #(#invariants)* #(#hoisted)*), self.statements(&p.block));
         let imports = quote!(
-            use __vdsl::{Active as _, Arguments as _, Way as _};
+            use __vdsl::{Active as _, Argument as _, Arguments as _, Way as _};
         );
-        if let Some((nest, leaves)) = &p.result {
-            let result = nested(nest, &mut leaves.iter().copied());
+        if let Some((nests, leaves)) = &p.result {
+            let parameters =
+                generics.iter().filter_map(|own| own.clone().into_iter().find(|word| word.to_string() != "const"));
+            let result = self.list(nests.iter().map(Some), &mut leaves.iter().copied());
             return quote! {
                 #[inline(always)]
-                fn call<__B: __vdsl::Backend, const __N: usize, __Kind: __vdsl::RunKind>(
+                fn call<__B: __vdsl::Backend, const __N: usize, __Kind: __vdsl::RunKind, __Active: __vdsl::Active<__B, __N>, __Arguments: __vdsl::Arguments>(
                     &self,
                     mut __step: __vdsl::Step<__B, __N, __Kind>,
-                    __active: impl __vdsl::Active<__B, __N>,
-                    __arguments: impl __vdsl::Arguments,
-                ) -> __vdsl::Called<impl ::core::marker::Copy + 'static> {
+                    __active: __Active,
+                    __arguments: __Arguments,
+                ) -> __vdsl::Called<impl __vdsl::Arguments + use<#(#parameters,)* __B, __N, __Kind, __Active, __Arguments>> {
                     #imports
                     let (__step, (#(#captures,)*)) = (&mut __step, &self.0);
                     #setup

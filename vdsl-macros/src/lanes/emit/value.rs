@@ -34,8 +34,8 @@ fn compare_name(op: Compare) -> &'static str {
 }
 
 /// Values in tuples and arrays, which is how the varying form of a tuple or an array has them.
-pub fn nested(nest: &Nest, leaves: &mut dyn Iterator<Item = Id>) -> TokenStream {
-    let (Nest::Tuple(parts) | Nest::Array(parts)) = nest else { return leaves.next().map(name).into_token_stream() };
+pub fn nested(nest: &Nest, leaves: &mut dyn Iterator<Item = TokenStream>) -> TokenStream {
+    let (Nest::Tuple(parts) | Nest::Array(parts)) = nest else { return leaves.next().unwrap_or_default() };
     let parts = parts.iter().map(|part| nested(part, leaves));
     if matches!(nest, Nest::Array(elements) if !elements.is_empty()) {
         quote!([#(#parts),*])
@@ -74,19 +74,7 @@ impl Emitter<'_> {
                 let divisor = name(node.args[0]);
                 quote!(let #variable = __vdsl::uniform::divisor(#divisor);)
             }
-            Op::Call(callee, nests) => {
-                let (form, lanes, mut rest) =
-                    (hidden("form", id.0), name(node.args[0]), node.args[1..].iter().copied());
-                let arguments = nests
-                    .iter()
-                    .map(|nest| nest.as_ref().map_or(quote!(__vdsl::Given), |nest| nested(nest, &mut rest)));
-                let arguments =
-                    arguments.collect::<Vec<_>>().into_iter().rfold(quote!(()), |rest, first| quote!((#first, #rest)));
-                let (callee, indices): (_, Vec<_>) = (hidden("callee", *callee), rest.map(name).collect());
-                let prepared = if indices.is_empty() { quote!(*#callee) } else { quote!(#callee(#(#indices),*)) };
-                let call = self.or_stop(quote!(#variable), quote!(__vdsl::call(#form, __step, #lanes, #arguments)));
-                quote!(let #form = &#prepared; #call)
-            }
+            Op::Call(..) | Op::Line(_) | Op::Argument(_) | Op::Returned(_) => self.across_call(id),
             _ if node.repr.rate == Rate::Varying => {
                 let value = self.whole(id).unwrap_or_else(|| self.weighted(id, self.vector(node)));
                 quote!(let #variable: #ty = #value;)
@@ -129,10 +117,15 @@ impl Emitter<'_> {
             Op::RowLength => quote!(#first.len()),
             Op::CountLanes => quote!(#first.count()),
             Op::ArrayLength(ty) => {
-                let (array, argument) =
-                    (self.checked_witness(*ty), Ident::new("__array", self.span_of(self.p.types.anchor(*ty))));
-                quote!({ let #argument = #array; __vdsl::array_length(#argument) })
+                let array = hidden("array", self.p.types.root(*ty).0);
+                quote!(__vdsl::array_length(#array))
             }
+            Op::AsLane if !self.is_whole(self.p.ty(node.args[0])) => quote!(#witness.cast(#first)),
+            Op::AsLane => {
+                let held = self.held(self.p.ty(node.args[0]));
+                quote!(#held.as_lane(#witness, &#first))
+            }
+            Op::IsBuiltin | Op::First(_) | Op::HasStride(..) | Op::StaysExact(_) => self.about_call(node),
             Op::LastLane => quote!(#first.last_lane()),
             Op::State(state) => {
                 let state = hidden("state", *state);
@@ -190,7 +183,6 @@ impl Emitter<'_> {
         let args: Vec<TokenStream> =
             node.args.iter().map(|&arg| ToTokens::into_token_stream(name(arg))).collect::<Vec<_>>();
         let (first, second, third) = (args.first(), args.get(1), args.get(2));
-        let ty = self.ty(node.repr.ty);
         let is = |k: usize, test: fn(&Op) -> bool| test(&self.p[node.args[k]].op);
         match &node.op {
             Op::Counter { .. } => quote!(__step.counter(#first)),
@@ -253,8 +245,6 @@ impl Emitter<'_> {
                 quote!(#first.scan::<#fold>())
             }
             Op::Same => quote!(#first),
-            Op::Returned => quote!(__vdsl::or_else(#first, <#ty as __vdsl::Lanes>::zero::<__B, __N>(__b))),
-            Op::Argument(position) => quote!(__arguments.get_or(#position, __vdsl::Vector::splat(__b, #first))),
             _ => self.method(node, &args),
         }
     }

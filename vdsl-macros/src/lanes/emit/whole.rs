@@ -1,51 +1,104 @@
-//! The operations on values that may be tuples, arrays or structs. See the runtime's `Lanes`.
+//! The operations on values that may not be numbers. See the runtime's `Lanes`.
 
+use super::value::nested;
+use super::witnesses::Level;
 use super::{Emitter, hidden, name};
+use crate::lanes::ir::place::member_name;
+use crate::lanes::ir::types::{Key, name_code};
 use crate::lanes::ir::*;
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, quote};
+use quote::quote;
+
+fn tag(variant: Option<usize>) -> TokenStream {
+    variant.map(|k| hidden("tag", k)).map_or(quote!(0), |tag| quote!(*#tag))
+}
+
+/// A field's name and variant, as the runtime knows them.
+fn field(key: &Key) -> (u64, TokenStream) {
+    match key {
+        Key::Field(member) => (name_code(&member_name(member)), tag(None)),
+        Key::Variant(variant, member) => (name_code(&member_name(member)), tag(Some(*variant))),
+        Key::Optional(k) => (*k as u64, tag(None)),
+        Key::Element => (0, tag(None)),
+    }
+}
 
 impl Emitter<'_> {
     /// The expression for a value, if its operation has to do with such a type.
     pub(super) fn whole(&self, id: Id) -> Option<TokenStream> {
         let Node { op, args: ids, repr } = &self.p[id];
-        let args: Vec<Ident> = ids.iter().map(|&arg| name(arg)).collect();
-        let (ty, witness, operand) = (self.ty(repr.ty), self.witness(repr.ty), self.p.ty(*ids.first().unwrap_or(&id)));
-        let (of_operand, zero) = (self.witness(operand), quote!(<#ty as __vdsl::Lanes>::zero::<__B, __N>(__b)));
+        let (args, of): (Vec<Ident>, _) =
+            (ids.iter().map(|&arg| name(arg)).collect(), |k: usize| self.witness(self.p.ty(ids[k])));
+        let (ty, witness) = (self.ty(repr.ty), self.witness(repr.ty));
         Some(match (op, &args[..]) {
-            (Op::Field(k), [tuple]) => quote!(#of_operand.field::<#k, __B, __N>(#tuple)),
-            (Op::Element, [array, index]) => quote!(#of_operand.element::<__B, __N>(__b, #array, #index)),
-            (Op::Compare(_), [a, b]) if self.is_whole(operand) => {
-                let operand = self.ty(operand);
-                quote!(<#operand as __vdsl::Numbers>::equal::<__B, _, __N>(#a, #b, __vdsl::Mask::splat(__b, true)))
+            (Op::Field(key), [whole]) => {
+                let ((name, tag), owner) = (field(key), of(0));
+                quote!(#owner.field::<#name, _, __B, __N>(#witness, __b, #whole, #tag))
+            }
+            (Op::Element, [array, index]) => {
+                let owner = of(0);
+                quote!(#owner.element::<_, __B, __N>(#witness, __b, #array, #index))
+            }
+            (Op::IsVariant(variant), [whole]) => {
+                let (owner, tag) = (of(0), tag(Some(*variant)));
+                quote!(#owner.is_variant::<_, __B, __N>(__b, #whole, #tag))
+            }
+            (Op::AsLane, [whole]) => {
+                let owner = of(0);
+                quote!(#owner.as_lanes::<_, __B, __N>(__b, #whole))
+            }
+            (Op::OfLanes(nest), _) => {
+                let leaves = nested(nest, &mut ids.iter().map(|&leaf| self.sent(leaf)));
+                quote!(#witness.of_lanes::<_, __B, __N>(__b, #leaves))
             }
             _ if !self.is_whole(repr.ty) => return None,
-            (Op::WithField(k), [tuple, value]) => quote!(#witness.with_field::<#k, __B, __N>(#tuple, #value)),
-            (Op::WithElement, [array, index, value]) => {
-                quote!(#witness.with_element::<__B, __N>(#array, #index, #value))
+            (Op::WithField(key), [whole, value]) => {
+                let ((name, tag), part) = (field(key), of(1));
+                quote!(#witness.with_field::<#name, _, __B, __N>(#part, __b, #whole, #tag, #value))
             }
-            (Op::Repeat, [value]) => quote!(#witness.repeat::<__B, __N>(__b, #value)),
+            (Op::WithElement, [array, index, value]) => {
+                let part = of(2);
+                quote!(#witness.with_element::<_, __B, __N>(#part, __b, #array, #index, #value))
+            }
+            (Op::Repeat, [value]) => {
+                let part = of(0);
+                quote!(#witness.repeat::<_, __B, __N>(#part, __b, #value))
+            }
             (Op::Bytes, [number]) => quote!(#witness.bytes(#number)),
-            (Op::Pack(nest), parts) => match (&**nest, parts.len()) {
-                (Nest::Array(_), len @ 1..) => quote!(#witness.pack::<__B, __N, #len>(__b, [#(#parts),*])),
-                _ => parts
-                    .iter()
-                    .enumerate()
-                    .fold(zero, |tuple, (k, part)| quote!(#witness.with_field::<#k, __B, __N>(#tuple, #part))),
-            },
-            (Op::Build(_), [lanes, ..]) => {
-                let (make, (arrays, leaves)) = (hidden("make", id.0), self.each_lane(&ids[1..], quote!(?)));
-                quote!({ #arrays <#ty as __vdsl::Lanes>::gather::<__B, __N>(__b, #lanes, |__lane| ::core::option::Option::Some(#make(#(#leaves),*))) })
+            (Op::Pack, []) => quote!(#witness.variant::<__B, __N>(__b, 0)),
+            (Op::Pack, parts) => {
+                let (part, len) = (of(0), parts.len());
+                quote!(#witness.pack::<_, __B, __N, #len>(#part, __b, [#(#parts),*]))
+            }
+            (Op::Blank(variant), _) => {
+                let tag = tag(*variant);
+                quote!(#witness.variant::<__B, __N>(__b, #tag))
+            }
+            (Op::OrCopied(_), [_, vectors, ..]) if self.level(repr.ty) == Level::Numbers => quote!(#vectors),
+            (Op::OrCopied(_), [lanes, vectors, ..]) => {
+                let (make, (arrays, leaves)) = (hidden("make", id.0), self.each_lane(&ids[2..]));
+                quote!(if const { <#ty as __vdsl::Lanes>::IS_SERIAL } {
+                    #arrays <#ty as __vdsl::Lanes>::gather::<__B, __N>(__b, #lanes, |__lane| ::core::option::Option::Some(#make(#(#leaves),*)))
+                } else {
+                    #vectors
+                })
             }
             (Op::Splat, [value]) => quote!(#witness.spread::<__B, __N>(__b, #value)),
-            (Op::Argument(position), [given]) => {
-                quote!(__arguments.get_or(#position, #witness.spread::<__B, __N>(__b, #given)))
-            }
             (Op::Select, [lanes, a, b]) if self.p.varies(ids[0]) => {
                 quote!(<#ty as __vdsl::Lanes>::select::<__B, __N>(#lanes, #a, #b))
             }
             _ => return None,
         })
+    }
+
+    /// A vector as it goes into or out of a call.
+    pub(super) fn sent(&self, id: Id) -> TokenStream {
+        let (vector, ty) = (name(id), self.ty(self.p.ty(id)));
+        if self.is_whole(self.p.ty(id)) {
+            quote!(<#ty as __vdsl::Lanes>::open::<__B, __N>(__b, #vector))
+        } else {
+            quote!(#vector)
+        }
     }
 
     /// The value of a vector in `__lane`, in an `Option` if it may not be a lane.
@@ -58,17 +111,16 @@ impl Emitter<'_> {
         }
     }
 
-    /// For a closure over `__lane`: what comes before it, and each vector's value. `unwrap` follows an `Option`.
-    pub(super) fn each_lane(&self, vectors: &[Id], unwrap: TokenStream) -> (TokenStream, Vec<TokenStream>) {
+    /// For a closure over `__lane`: what comes before it, and each vector's value in an `Option`.
+    pub(super) fn each_lane(&self, vectors: &[Id]) -> (TokenStream, Vec<TokenStream>) {
         let mut arrays = TokenStream::new();
         let values = vectors.iter().enumerate().map(|(k, &id)| {
-            let (array, vector, mut value) = (leaf_name(k), name(id), self.picked(id));
+            let (array, vector) = (leaf_name(k), name(id));
             if self.is_whole(self.p.ty(id)) {
-                unwrap.to_tokens(&mut value);
-                return value;
+                return self.picked(id);
             }
             arrays.extend(quote!(let #array = #vector.to_array();));
-            quote!(#array[__lane])
+            quote!(::core::option::Option::Some(#array[__lane]))
         });
         let values = values.collect();
         (arrays, values)

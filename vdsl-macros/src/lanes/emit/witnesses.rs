@@ -1,10 +1,9 @@
-//! The witnesses through which the vector form learns its types, and what it asks of each type.
+//! The witnesses through which the vector form learns its types, and what it does with each type.
 
-use super::place::type_of;
 use super::{Captures, Emitter, hidden};
-use crate::lanes::ir::types::{Anchor, Containment, Ty};
+use crate::lanes::ir::types::{Anchor, Ty};
 use crate::lanes::ir::*;
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 
 /// What the vector form does with the values of a type.
@@ -12,34 +11,43 @@ use quote::{ToTokens, quote};
 pub enum Level {
     /// It has none.
     Unheld,
-    /// It only moves them, so they may be of any `Copy` type.
+    /// It only moves them, so they may be of any `Copy` type, and large ones stay in one piece.
     Moved,
+    /// As `Moved`, but they are vectors if they can be.
+    Opened,
     /// It compares them, passes them or takes them apart: the runtime's `Numbers`.
     Numbers,
     Lane,
 }
 
+/// Whether a type is that of something in memory, and so has no reference around it that the loop ignores.
+pub fn is_of_a_place(anchor: Anchor) -> bool {
+    matches!(anchor, Anchor::Input(_) | Anchor::Slice(_) | Anchor::Part(_))
+}
+
 pub fn levels(p: &Program) -> Vec<Level> {
     let mut levels = vec![Level::Unheld; p.types.count()];
     let mut raise = |ty: Ty, level: Level| {
-        // Only a place's type is known soon enough to choose how to hold it.
-        let is_of_a_place = matches!(p.types.anchor(ty), Anchor::Input(_) | Anchor::Slice(_) | Anchor::Part(_));
         let known = &mut levels[p.types.root(ty).0];
-        *known = (*known).max(if is_of_a_place { level } else { level.max(Level::Numbers) });
+        *known = (*known).max(if is_of_a_place(p.types.anchor(ty)) { level } else { level.max(Level::Opened) });
     };
-    let mut values = p.hoisted.clone();
+    let mut values = [&p.hoisted[..], &p.prelude].concat();
     walk(&p.block, &mut |statement| values.extend(if let Stmt::Let(id) = statement { Some(*id) } else { None }));
     for id in values {
-        let is_moved = matches!(p[id].op, Op::Load(_) | Op::Get(_) | Op::Select | Op::Splat | Op::Build(_));
-        let level = if is_moved { Level::Moved } else { Level::Numbers };
+        let level = match p[id].op {
+            Op::Input(_) => continue,
+            Op::Load(_) | Op::Get(_) | Op::Select | Op::Splat | Op::OrCopied(_) | Op::Blank(_) => Level::Moved,
+            Op::WithField(_) => {
+                raise(p.ty(p[id].args[1]), Level::Opened);
+                Level::Moved
+            }
+            _ => Level::Numbers,
+        };
         [id].iter().chain(&p[id].args).for_each(|&value| raise(p.ty(value), level));
     }
     p.captured.iter().for_each(|&id| raise(p.ty(id), Level::Moved));
     p.live_slots.iter().for_each(|slot| raise(p.slots[slot.0].ty, Level::Moved));
     p.result.iter().flat_map(|(_, leaves)| leaves).for_each(|&leaf| raise(p.ty(leaf), Level::Numbers));
-    for Containment { whole, part, .. } in &p.types.containments {
-        [whole, part].into_iter().for_each(|&ty| raise(ty, Level::Numbers));
-    }
     (0..levels.len()).map(|ty| if p.types.is_lane(Ty(ty)) { Level::Lane } else { levels[ty] }).collect()
 }
 
@@ -48,69 +56,72 @@ impl Emitter<'_> {
         self.levels[self.p.types.root(ty).0]
     }
 
-    /// For a type that has to be `Numbers`, a witness that draws no more errors if it is not.
-    pub(super) fn checked_witness(&self, ty: Ty) -> TokenStream {
-        let is_checked = self.level(ty) == Level::Numbers && self.p.types.anchor(ty) != Anchor::Pending && !self.inside;
-        if is_checked { hidden("numbers", self.p.types.root(ty).0).into_token_stream() } else { self.witness(ty) }
+    /// Whether [`Self::held`] is a witness of its own. An input has checked its type when it is read.
+    pub(super) fn has_way(&self, ty: Ty) -> bool {
+        match (self.level(ty), self.p.types.anchor(ty)) {
+            (Level::Unheld | Level::Lane, _) | (_, Anchor::Pending) | (Level::Numbers, Anchor::Input(_)) => false,
+            _ => true,
+        }
     }
 
+    /// The witness of the way in which a type is held: one of the runtime's `Lanes`.
+    pub(super) fn held(&self, ty: Ty) -> TokenStream {
+        if self.has_way(ty) && !self.inside {
+            hidden("held", self.p.types.root(ty).0).into_token_stream()
+        } else {
+            self.witness(ty)
+        }
+    }
+
+    /// The types whose length as arrays is needed.
+    pub(super) fn arrays(&self) -> std::collections::BTreeSet<Ty> {
+        let lengths = self
+            .p
+            .prelude
+            .iter()
+            .filter_map(|&id| if let Op::ArrayLength(ty) = self.p[id].op { Some(ty) } else { None });
+        let indexed = self
+            .p
+            .types
+            .containments
+            .iter()
+            .filter(|own| own.key == types::Key::Element && self.level(own.whole) == Level::Numbers);
+        lengths.chain(indexed.map(|own| own.whole)).map(|ty| self.p.types.root(ty)).collect()
+    }
+
+    /// Declares the witnesses, which the scalar form and `ties` give their types.
     pub fn witnesses(&self) -> TokenStream {
-        let names = self.p.types.inferred().map(|(ty, _)| self.witness(ty));
-        let measured =
-            self.p.measured.iter().enumerate().filter(|(k, (ty, _))| self.p.types.anchor(*ty) == Anchor::Measured(*k));
-        let measured = measured.map(|(_, (ty, place))| {
-            let (witness, of_place) = (self.witness(*ty), type_of(place));
-            quote!(#witness.is_like(#of_place);)
-        });
-        let parts = self.p.types.containments.iter().map(|&Containment { whole, field, part, span }| {
-            let (whole, part, argument) =
-                (self.checked_witness(whole), self.witness(part), Ident::new("__whole", span));
-            let function = field.map_or(quote!(has_elements), |k| quote!(has_field::<#k, _>));
-            quote!({ let #argument = #whole; __vdsl::#function(#argument, #part); })
-        });
-        let numbers =
-            self.p.types.inferred().filter(|&(ty, _)| self.level(ty) == Level::Numbers).map(|(ty, anchor)| {
-                let (checked, witness, argument) =
-                    (self.checked_witness(ty), self.witness(ty), Ident::new("__whole", self.span_of(anchor)));
-                quote!(let #checked = { let #argument = #witness; __vdsl::numbers_type(#argument) };)
-            });
-        let measured = super::never_run(measured.collect());
-        quote!(#(let #names = __vdsl::Type::NEW;)* #measured #(#numbers)* #(#parts)*)
+        let ways = self.p.types.inferred().filter(|&(ty, _)| self.has_way(ty)).map(|(ty, _)| self.held(ty));
+        let arrays = self.arrays().into_iter().map(|ty| hidden("array", ty.0).into_token_stream());
+        let names = self.p.types.inferred().map(|(ty, _)| self.witness(ty)).chain(ways).chain(arrays);
+        quote!(#(let #names = __vdsl::Type::NEW;)*)
     }
 
     /// Gives each type that the vector form holds its parameter.
     pub(super) fn capture_types(&self, captures: &mut Captures) {
-        for (ty, _) in self.p.types.inferred() {
-            let (parameter, witness) = (self.ty(ty), self.witness(ty));
-            let (bound, value) = match self.level(ty) {
-                Level::Unheld => continue,
-                Level::Moved => (quote!(Lanes), quote!(#witness.__vdsl_held())),
-                Level::Numbers => (quote!(Numbers), self.checked_witness(ty)),
-                Level::Lane => (quote!(Lane), witness),
-            };
-            let parts = self.p.types.containments.iter().filter(|known| self.p.types.same(known.whole, ty));
-            let parts = parts.map(|known| match (known.field, self.ty(known.part)) {
-                (Some(k), part) => quote!(Field<#k, Part = #part>),
-                (None, part) => quote!(Array<Element = #part>),
-            });
-            captures.generics.push(quote!(#parameter: __vdsl::#bound #(+ __vdsl::#parts)*));
-            captures.add(hidden("t", ty.0), value, quote!(__vdsl::Type<#parameter>));
+        for (ty, _) in self.p.types.inferred().filter(|&(ty, _)| self.level(ty) != Level::Unheld) {
+            let (parameter, bound) = (self.ty(ty), if self.is_whole(ty) { quote!(Lanes) } else { quote!(Lane) });
+            captures.generics.push(quote!(#parameter: __vdsl::#bound));
+            captures.add(hidden("t", ty.0), self.held(ty), quote!(__vdsl::Type<#parameter>));
         }
     }
 
-    pub(super) fn span_of(&self, anchor: Anchor) -> Span {
-        match anchor {
+    /// Where an error about a type belongs.
+    pub(super) fn span_of(&self, ty: Ty) -> Span {
+        match self.p.types.anchor(ty) {
             Anchor::Slice(slice) => self.p.slices[slice].place.span(),
             Anchor::Part(part) => self.p.parts[part].span,
             Anchor::Measured(k) => self.p.measured[k].1.span(),
-            Anchor::Input(id) => {
-                if let Op::Input(Input::Value(place)) = &self.p[id].op {
-                    place.span()
-                } else {
-                    Span::call_site()
-                }
+            Anchor::Expr(site) | Anchor::Receiver(site) => self.p.spans[site.0],
+            Anchor::Written(k) => syn::spanned::Spanned::span(&self.p.types.written[k]),
+            Anchor::Input(id) => match &self.p[id].op {
+                Op::Input(Input::Value(place) | Input::Given(place, _) | Input::Bound(place, ..)) => place.span(),
+                _ => Span::call_site(),
+            },
+            _ => {
+                let containment = self.p.types.containments.iter().find(|own| self.p.types.same(own.part, ty));
+                containment.map_or(Span::call_site(), |own| own.span)
             }
-            _ => Span::call_site(),
         }
     }
 }

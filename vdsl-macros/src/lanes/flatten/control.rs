@@ -133,7 +133,16 @@ impl<'a> Flattener<'a> {
                         other => self.read(other, at)?,
                     };
                 }
-                let holds = self.comparison(op, sides, swapped, at)?;
+                let is_best =
+                    |side: &Value| matches!(side, Value::Leaf(id) if matches!(self.flow.op(*id), Op::Best(_)));
+                if !sides.iter().any(is_best) {
+                    let holds = self.comparison(op, sides, swapped, at)?;
+                    let rest = &mut |f: &mut Self| f.nested(conjuncts, k + 1, block, extremum, None);
+                    return self.branch(holds, rest, &mut |_| Ok(Value::unit()), at);
+                }
+                let [a, b] = sides;
+                let (a, b) = (self.leaf(a, at)?, self.leaf(b, at)?);
+                let holds = if swapped { self.compare(op, b, a) } else { self.compare(op, a, b) };
                 let (less, greater) = (self.flow.args(holds)[0], self.flow.args(holds)[1]);
                 let pair = if extremum.fold == Binary::Min { [less, greater] } else { [greater, less] };
                 compared = matches!(self.flow.op(pair[1]), Op::Best(_)).then_some(pair);

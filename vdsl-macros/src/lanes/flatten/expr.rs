@@ -4,12 +4,12 @@ use super::value::Value;
 use super::{At, Flattener};
 use crate::lanes::costs::MAX_APART;
 use crate::lanes::ir::flow::Proof;
-use crate::lanes::ir::place::Place;
+use crate::lanes::ir::place::{Place, RootKind};
 use crate::lanes::ir::tree::{Bounds, Constructor, Kind, Literal, Statement};
-use crate::lanes::ir::types::Ty;
-use crate::lanes::ir::{Binary, Compare, Id, Input, Op, Site, Values};
+use crate::lanes::ir::types::{Key, Ty};
+use crate::lanes::ir::{Binary, Compare, Id, Input, Nest, Op, Site, Values};
 use crate::syntax::{primitive_name, refuse};
-use quote::quote;
+use quote::{quote, quote_spanned};
 use syn::{Result, Type};
 
 impl Flattener<'_> {
@@ -20,7 +20,10 @@ impl Flattener<'_> {
                 _ if self.dead => break,
                 Statement::Let(pattern, init, otherwise) => self.local(pattern, *init, *otherwise)?,
                 Statement::Expr(site, true) => value = self.eval(*site)?,
-                Statement::Expr(site, false) => value = self.eval(*site).map(|_| Value::unit())?,
+                Statement::Expr(site, false) => {
+                    self.discarded = Some(*site);
+                    value = self.eval(*site).map(|_| Value::unit())?;
+                }
                 Statement::Item => {}
             }
         }
@@ -31,6 +34,23 @@ impl Flattener<'_> {
     pub(super) fn scalar(&mut self, site: Site) -> Result<Id> {
         let value = self.eval(site)?;
         self.leaf(value, &self.at(site))
+    }
+
+    /// An operand of any type, as one value.
+    pub(super) fn operand(&mut self, site: Site) -> Result<Id> {
+        let value = self.eval(site)?;
+        self.single_at(value, site)
+    }
+
+    /// An index or a bound, whose operators are taken to be the primitives'.
+    pub(super) fn integer(&mut self, site: Site) -> Result<Id> {
+        match self.tree[self.tree.unwrapped(site)].kind {
+            Kind::Binary(op, a, b, _) => {
+                let (a, b) = (self.integer(a)?, self.integer(b)?);
+                Ok(self.checked(op, a, b))
+            }
+            _ => self.scalar(site),
+        }
     }
 
     pub(super) fn eval(&mut self, site: Site) -> Result<Value> {
@@ -44,11 +64,12 @@ impl Flattener<'_> {
         match &tree[site].kind {
             _ if self.kept.is_some_and(|(_, kept)| kept == site) => Ok(Value::unit()),
             Kind::Local(binding) => Ok(self.bindings[binding.0].clone()),
+            Kind::Outer(root) if root.kind == RootKind::Variant => self.unit_variant(root, site),
             Kind::Outer(root) => Ok(Value::place(Place::new(root.clone(), root.tokens.clone()))),
             Kind::Paren(inner) | Kind::Iterated(inner, _) => self.place(*inner),
             Kind::Field(base, member) => self.place(*base).and_then(|base| self.field(base, member, at)),
             Kind::Index(base, index) => {
-                let (base, index) = (self.place(*base)?, self.scalar(*index)?);
+                let (base, index) = (self.place(*base)?, self.integer(*index)?);
                 self.index(base, index, at)
             }
             Kind::Slice(base, bounds) => self.place(*base).and_then(|base| self.slice(base, bounds, at)),
@@ -60,10 +81,11 @@ impl Flattener<'_> {
             Kind::Match(value, arms) => self.eval(*value).and_then(|value| self.arms(arms, &value, site)),
             Kind::Method(method) => self.method(method, site),
             Kind::Loop(inner) => self.inner_loop(inner, at),
-            Kind::Binary(op, a, b, _) => {
-                let (a, b) = (self.scalar(*a)?, self.scalar(*b)?);
-                Ok(Value::Leaf(self.checked(*op, a, b)))
+            Kind::Binary(_, a, b, _) => {
+                let operands = [self.operand(*a)?, self.operand(*b)?];
+                self.operator(site, &operands).map(Value::Leaf)
             }
+            Kind::Marked(..) | Kind::Associated(..) | Kind::Call(..) => self.call(site),
             _ => self.temporary(site),
         }
     }
@@ -79,8 +101,13 @@ impl Flattener<'_> {
                 let ty = ty.unwrap_or_else(|| self.type_at(site));
                 self.input(Input::Code(tree.source(site)), ty)
             }
-            Kind::Not(operand) => self.scalar(*operand).map(|operand| self.apply(Op::Not, &[operand]))?,
-            Kind::Neg(operand, _) => self.scalar(*operand).map(|operand| self.apply(Op::Neg, &[operand]))?,
+            Kind::Default(ty) => {
+                let (ty, code) = (ty.unwrap_or_else(|| self.type_at(site)), tree.source(site));
+                self.input(Input::Code(quote_spanned!(tree.start(site)=> __vdsl::default(#code))), ty)
+            }
+            Kind::Not(operand) | Kind::Neg(operand, _) => {
+                self.operand(*operand).and_then(|operand| self.operator(site, &[operand]))?
+            }
             Kind::Compare(op, a, b, swapped) => {
                 let (a, b) = (self.eval(*a)?, self.eval(*b)?);
                 self.comparison(*op, [a, b], *swapped, at)?
@@ -96,21 +123,17 @@ impl Flattener<'_> {
                 );
             }
             Kind::Cast(operand, ty) => self.cast(*operand, ty, site)?,
-            // `From` between lane types is lossless, so it is `as`.
-            Kind::Convert(operand, ty) => {
-                let (operand, ty) = (self.scalar(*operand)?, ty.unwrap_or_else(|| self.type_at(site)));
-                self.add(Op::Cast, &[operand], ty)
-            }
+            Kind::Convert(operand, ty) => self.convert(*operand, *ty, site)?,
             Kind::Length(slice, is_empty) => {
                 let (len, zero) =
                     (self.place(*slice).and_then(|value| self.length(value, &self.at(*slice)))?, self.size(0));
                 if *is_empty { self.compare(Compare::Eq, len, zero) } else { len }
             }
             Kind::Contains(bounds, item) => {
-                let (bounds, item) = (self.bounds(bounds, &mut Self::scalar)?, self.scalar(*item)?);
+                let (bounds, item) = (self.bounds(bounds, &mut Self::ordinal)?, self.ordinal(*item)?);
                 self.is_within(bounds, item).unwrap_or_else(|| self.boolean(true))
             }
-            Kind::Call(path, name, arguments) => self.call(path, *name, arguments, site)?,
+            Kind::Clone(operand) => self.operand(*operand).map(|operand| self.clone_of(operand, site))?,
             _ => return self.compound(site),
         }))
     }
@@ -131,7 +154,7 @@ impl Flattener<'_> {
                 let fields = fields.collect::<Result<_>>()?;
                 Ok(match rest {
                     Some(rest) => Value::Overlay(Box::new(self.eval(*rest)?), fields),
-                    None => Value::Group(constructor.clone(), fields),
+                    None => self.constructed(constructor, fields, site),
                 })
             }
             &Kind::Repeat(element, Some(len @ ..=MAX_APART)) => {
@@ -139,7 +162,7 @@ impl Flattener<'_> {
             }
             Kind::Repeat(element, _) => {
                 let (element, ty) = (self.eval(*element)?, self.type_at(site));
-                let part = self.flow.types.part(ty, None, tree.start(site));
+                let part = self.flow.types.part(ty, Key::Element, tree.start(site));
                 let element = self.whole(element, part, at)?;
                 Ok(Value::Leaf(self.add(Op::Repeat, &[element], ty)))
             }
@@ -159,7 +182,20 @@ impl Flattener<'_> {
         match literal {
             Literal::Integer(value) => self.flow.integer(value, ty),
             Literal::Float(single, double) => self.flow.create(Op::Float(single, double), &[], ty),
+            Literal::Char(character) => {
+                let code = self.flow.integer(character as i128, Ty::U32);
+                self.add(Op::OfLanes(Nest::Leaf.into()), &[code], ty)
+            }
         }
+    }
+
+    /// An operand that is ordered as a number is: one itself, or a `char`.
+    fn ordinal(&mut self, site: Site) -> Result<Id> {
+        let operand = self.scalar(site)?;
+        if !self.is_lane(operand) {
+            self.flow.proofs.push(Proof::Ordinal(self.flow.ty(operand), self.tree.start(site)));
+        }
+        Ok(self.as_lane(operand))
     }
 
     pub(super) fn bounds(
@@ -186,7 +222,7 @@ impl Flattener<'_> {
 
     fn slice(&mut self, base: Value, bounds: &Bounds<Site>, at: At) -> Result<Value> {
         let (len, zero, one) = (self.length(base.clone(), at)?, self.size(0), self.size(1));
-        let bounds = self.bounds(bounds, &mut Self::scalar)?;
+        let bounds = self.bounds(bounds, &mut Self::integer)?;
         let (start, mut end) = (bounds.start.unwrap_or(zero), bounds.end.unwrap_or(len));
         let too_long = self.compare(if bounds.inclusive { Compare::Le } else { Compare::Lt }, len, end);
         self.leave_if(too_long);
@@ -221,7 +257,12 @@ impl Flattener<'_> {
     fn cast(&mut self, operand: Site, written: &Type, site: Site) -> Result<Id> {
         let value = self.eval(operand)?;
         let ty = primitive_name(written).and_then(|name| Ty::named(&name)).unwrap_or_else(|| self.type_at(site));
-        // It may be an enum or a `char`.
+        if primitive_name(written).is_some_and(|name| name == "char") {
+            let operand = self.leaf(value, &self.at(operand)).map(|operand| self.as_lane(operand))?;
+            let code = self.add(Op::Cast, &[operand], Ty::U32);
+            return Ok(self.add(Op::OfLanes(Nest::Leaf.into()), &[code], ty));
+        }
+        // It may be an enum that is not marked.
         if let (Value::Held(_), Some(spot)) = (&value, self.spot(&value))
             && spot.place.indices().is_empty()
             && !self.is_assigned(&spot.place)
@@ -229,65 +270,8 @@ impl Flattener<'_> {
         {
             return Ok(self.input(Input::Around(quote!(), spot.place, quote!(as #written)), ty));
         }
-        let operand = self.leaf(value, &self.at(operand))?;
+        let operand = self.leaf(value, &self.at(operand)).map(|operand| self.as_lane(operand))?;
         Ok(self.add(Op::Cast, &[operand], ty))
-    }
-
-    pub(super) fn comparison(&mut self, op: Compare, [a, b]: [Value; 2], swapped: bool, at: At) -> Result<Id> {
-        if let Compare::Eq | Compare::Ne = op {
-            let equal = self.equal(a, b, at)?;
-            return Ok(if op == Compare::Eq { equal } else { self.apply(Op::Not, &[equal]) });
-        }
-        let (a, b) = (self.leaf(a, at)?, self.leaf(b, at)?);
-        Ok(if swapped { self.compare(op, b, a) } else { self.compare(op, a, b) })
-    }
-
-    fn equal(&mut self, a: Value, b: Value, at: At) -> Result<Id> {
-        let (group, other) = match (self.contents(a, at)?, self.contents(b, at)?) {
-            (Value::Group(Constructor::Named(_), _) | Value::Overlay(..), _)
-            | (_, Value::Group(Constructor::Named(_), _) | Value::Overlay(..)) => {
-                return refuse(at, "`==` on a struct or an enum could have side effects; compare the fields");
-            }
-            (Value::Group(constructor, items), other) | (other, Value::Group(constructor, items)) => {
-                ((constructor, items), other)
-            }
-            (a, b) => {
-                let (a, b) = (self.leaf(a, at)?, self.leaf(b, at)?);
-                return Ok(self.compare(Compare::Eq, a, b));
-            }
-        };
-        let (constructor, items) = &group;
-        let parts = &mut |f: &mut Self| {
-            let mut all = None;
-            for (k, (member, item)) in items.iter().enumerate() {
-                let index = f.size(k as u64);
-                let part = match constructor {
-                    Constructor::Array => f.index(other.clone(), index, at)?,
-                    _ => f.field(other.clone(), member, at)?,
-                };
-                let equal = f.equal(item.clone(), part, at)?;
-                all = f.both(all, Some(equal));
-            }
-            Ok(all.unwrap_or_else(|| f.boolean(true)))
-        };
-        if !matches!(constructor, Constructor::Array) {
-            // A tuple struct may have an `==` of its own with a tuple.
-            if let Some(spot) = self.spot(&other) {
-                let parts = vec![quote!(_); items.len()];
-                self.flow.proofs.push(Proof::Shape(spot.place, quote!((#(#parts,)*))));
-            }
-            return parts(self);
-        }
-        // A slice may have any length.
-        let (len, wanted) = (self.length(other.clone(), at)?, self.size(items.len() as u64));
-        match self.constant(len) {
-            Some(len) if len == items.len() as u64 => parts(self),
-            Some(_) => Ok(self.boolean(false)),
-            None => {
-                let fits = self.compare(Compare::Eq, len, wanted);
-                self.and_then(fits, parts, at)
-            }
-        }
     }
 
     /// An operator, with the test for a division that panics.

@@ -4,17 +4,16 @@
 
 use super::value::{Spot, Value};
 use super::{At, Flattener};
-use crate::lanes::ir::flow::{Proof, Step};
+use crate::lanes::ir::flow::Proof;
 use crate::lanes::ir::place::{Place, Projection, RootKind};
 use crate::lanes::ir::tree::Constructor;
-use crate::lanes::ir::types::{Anchor, Ty};
-use crate::lanes::ir::{Id, Input, Label, Nest, Op, Values};
+use crate::lanes::ir::types::Anchor;
+use crate::lanes::ir::{Id, Input, Label, Op, Values};
 use crate::syntax::refuse;
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote_spanned};
+use quote::quote_spanned;
 use std::rc::Rc;
 use syn::Result;
-use syn::spanned::Spanned;
 
 #[derive(Clone)]
 pub struct Held {
@@ -104,35 +103,30 @@ impl Flattener<'_> {
                 let (a, b) = (self.leaf(a, at)?, self.leaf(b, at)?);
                 return Ok(Value::Leaf(self.select(condition, a, b)));
             }
-            (Value::Group(Constructor::Named(a), _), Value::Group(Constructor::Named(b), _))
-                if a.to_token_stream().to_string() != b.to_token_stream().to_string() =>
+            // Either may be any variant of an enum.
+            (Value::Group(Constructor::Named(path, _), _), other)
+            | (other, Value::Group(Constructor::Named(path, _), _))
+                if !other.is_named(path) =>
             {
-                return refuse(at, VARIANTS);
-            }
-            (Value::Group(..), other) | (other, Value::Group(..)) if self.variant(other).is_some() => {
-                return refuse(at, VARIANTS);
+                return Ok(self.point(Origin::Choice(condition, Rc::new([a, b])), at));
             }
             (Value::Group(constructor, a), Value::Group(_, b)) if a.len() == b.len() => (constructor, a),
             // References to arrays of two lengths can have one type.
-            (Value::Group(constructor, fields), _) | (_, Value::Group(constructor, fields)) if !by_reference => {
+            (Value::Group(constructor, fields), _) | (_, Value::Group(constructor, fields))
+                if !by_reference || matches!(constructor, Constructor::Optional(_)) =>
+            {
                 (constructor, fields)
             }
             _ => return Ok(self.point(Origin::Choice(condition, Rc::new([a, b])), at)),
         };
         let mut chosen = Vec::new();
         for (member, _) in fields {
-            let a = self.member(first.clone(), constructor, member, at)?;
-            let b = self.member(second.clone(), constructor, member, at)?;
+            let a = self.member(first.clone(), constructor, member, at).and_then(|a| self.read(a, at))?;
+            let b = self.member(second.clone(), constructor, member, at).and_then(|b| self.read(b, at))?;
             chosen.push((member.clone(), self.choose(condition, a, b, at)?));
         }
         let chosen = Value::Group(constructor.clone(), chosen);
         Ok(if by_reference { chosen.reference() } else { chosen })
-    }
-
-    /// The tokens of `None`, or of another variant without fields.
-    pub(super) fn variant(&self, value: &Value) -> Option<TokenStream> {
-        let Spot { place, .. } = self.spot(value)?;
-        (place.path.is_empty() && place.root.kind == RootKind::Variant).then(|| place.root.tokens.clone())
     }
 
     /// A value that has to be one, such as an operand.
@@ -146,38 +140,9 @@ impl Flattener<'_> {
             }
             _ => refuse(
                 at,
-                "expected a number or a `bool` here; a lane loop takes tuples, arrays, slices and structs apart one \
-                 element at a time",
+                "expected a number or a `bool` here; choose a slice before the loop, and take anything else apart",
             ),
         }
-    }
-
-    /// Any value as one of this type. A struct's fields that were assigned one by one are left out: see `overlays`.
-    pub(super) fn whole(&mut self, value: Value, ty: Ty, at: At) -> Result<Id> {
-        let id = match self.read(value.referent(), at)? {
-            Value::Group(constructor @ (Constructor::Tuple | Constructor::Array), items) => {
-                let (is_tuple, leaves, mut parts) =
-                    (matches!(constructor, Constructor::Tuple), vec![Nest::Leaf; items.len()], Vec::new());
-                for (k, (_, item)) in items.into_iter().enumerate() {
-                    let part = self.flow.types.part(ty, is_tuple.then_some(k), at.span());
-                    parts.push(self.whole(item, part, at)?);
-                }
-                self.add(
-                    Op::Pack(Rc::new(if is_tuple { Nest::Tuple(leaves) } else { Nest::Array(leaves) })),
-                    &parts,
-                    ty,
-                )
-            }
-            Value::Overlay(base, fields) => {
-                // Only the base can tell the type.
-                self.whole((*base).clone(), ty, at)?;
-                self.built(Value::Overlay(base, fields), ty, at)?
-            }
-            built @ Value::Group(..) => self.built(built, ty, at)?,
-            other => self.leaf(other, at)?,
-        };
-        self.expect(id, ty);
-        Ok(id)
     }
 
     fn force(&mut self, held: &Held) -> Result<Id> {
@@ -254,12 +219,6 @@ impl Flattener<'_> {
         let whole = Value::Leaf(self.force(copy)?);
         let part = self.project(whole, path, at)?;
         for (rest, id) in forced {
-            if Step::all(rest).is_none() {
-                return refuse(
-                    at,
-                    "the loop stores to this array after copying it; copy the fields that it needs instead",
-                );
-            }
             let value = self.project(part.clone(), rest, at)?;
             let value = self.whole(value, self.flow.ty(*id), at)?;
             (self.flow.nodes[id.0].op, self.flow.nodes[id.0].args) = (Op::Same, vec![value]);
@@ -267,5 +226,3 @@ impl Flattener<'_> {
         Ok(())
     }
 }
-
-const VARIANTS: &str = "lanes cannot hold different variants of an enum; compute a number or a `bool` instead";

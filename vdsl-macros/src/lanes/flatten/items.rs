@@ -52,7 +52,7 @@ impl Flattener<'_> {
                 Items::Elements(whole.clone(), matches!(whole, Value::Ref(_)), *slice)
             }
             Iteration::Range(bounds) => {
-                let bounds = self.bounds(bounds, &mut Self::scalar)?;
+                let bounds = self.bounds(bounds, &mut Self::integer)?;
                 let start = bounds.start.unwrap_or_else(|| self.size(0));
                 bounds.end.inspect(|&end| self.expect(end, self.flow.ty(start)));
                 self.flow.types.expect_lane(self.flow.ty(start));

@@ -3,7 +3,7 @@
 use super::Flattener;
 use super::value::Value;
 use crate::lanes::ir::tree::{Constructor, Method};
-use crate::lanes::ir::types::Ty;
+use crate::lanes::ir::types::{Key, Ty};
 use crate::lanes::ir::{Binary, Compare, Id, Op, Site, Values};
 use crate::lanes::operations::{Form, Operation, Receiver, Vector};
 use syn::Result;
@@ -11,12 +11,6 @@ use syn::Result;
 impl Flattener<'_> {
     pub(super) fn method(&mut self, method: &Method, site: Site) -> Result<Value> {
         let (operation, owner) = (method.operation, method.owner.as_ref().and_then(|(_, primitive)| *primitive));
-        if operation.is_checked() {
-            return crate::syntax::refuse(
-                &method.name,
-                "a lane loop cannot hold this `Option`; use the `overflowing_` method",
-            );
-        }
         if let Some(ty) = owner.filter(|_| operation.constructs() && operation.result != Form::Own) {
             let is_joined = operation.result == Form::Bytes;
             let bits = if is_joined { self.join_bytes(method, ty)? } else { self.scalar(method.operands[0])? };
@@ -25,14 +19,14 @@ impl Flattener<'_> {
         // A long chain of calls has no stack to spare for `collect`.
         let mut operands = Vec::new();
         for &operand in &method.operands {
-            operands.push(self.scalar(operand)?);
+            operands.push(self.operand(operand)?);
         }
         if operation.result == Form::Bytes {
             let is_swapped = operation.name == "to_be_bytes";
             let number = if is_swapped { self.apply(Op::Method("swap_bytes"), &operands) } else { operands[0] };
             return Ok(self.bytes(number, site));
         }
-        self.builtin(operation, &operands, &mut |f| f.type_at(site))
+        self.method_on(method, &operands, site)
     }
 
     /// `result` gives the type of the result, for one that is the receiver's twin of the other sign.
@@ -58,6 +52,13 @@ impl Flattener<'_> {
             Form::Signed | Form::Unsigned => {
                 let ty = result(self);
                 self.add(Op::Retype, &[value], ty)
+            }
+            Form::Checked | Form::CheckedCount => {
+                let fails = self.failing(operation, operands, value).unwrap_or_else(|| self.boolean(false));
+                let value =
+                    if operation.result == Form::Checked { value } else { self.add(Op::Cast, &[value], Ty::U32) };
+                let fits = self.apply(Op::Not, &[fails]);
+                return Ok(self.optional(fits, Value::Leaf(value)));
             }
             Form::Flagged => {
                 let flag = self.failing(operation, operands, value).unwrap_or_else(|| self.boolean(false));
@@ -157,7 +158,7 @@ impl Flattener<'_> {
     fn bytes(&mut self, number: Id, site: Site) -> Value {
         let Some(len) = self.flow.types.bytes(self.flow.ty(number)) else {
             let ty = self.type_at(site);
-            let byte = self.flow.types.part(ty, None, self.tree.start(site));
+            let byte = self.flow.types.part(ty, Key::Element, self.tree.start(site));
             self.flow.types.unify(byte, Ty::U8);
             return Value::Leaf(self.add(Op::Bytes, &[number], ty));
         };

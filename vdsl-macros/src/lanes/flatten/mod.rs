@@ -1,14 +1,20 @@
 //! From the tree to the flow. References, patterns, iterators and the tuples and arrays whose parts show are gone
 //! afterwards. Nothing here knows of lanes.
 
+mod build;
+mod builtins;
 mod call;
+mod compare;
 mod control;
 mod expr;
+mod function;
 mod held;
 mod items;
 mod library;
 mod loops;
 mod method;
+mod optional;
+mod overload;
 mod pattern;
 mod store;
 mod value;
@@ -23,7 +29,7 @@ use super::ir::{Binary, Compare, Id, Input, Label, Op, Site, Values};
 use crate::syntax::primitive_name;
 use proc_macro2::TokenStream;
 use quote::ToTokens;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use syn::Result;
 use value::Value;
 
@@ -39,8 +45,6 @@ struct Flattener<'a> {
     points: Vec<held::Point>,
     variables: Vec<variable::Variable>,
     stores: Vec<held::Moment>,
-    /// The values that inner loops store whole, with how many of their fields had been assigned.
-    built_in_loops: Vec<(Value, usize, TokenStream)>,
     frames: Vec<control::Frame>,
     /// The loops around this point that are not unrolled, and how many copies of it the others make.
     rolled: Vec<Label>,
@@ -50,13 +54,19 @@ struct Flattener<'a> {
     kept: Option<(Site, Site)>,
     /// The assignment being flattened.
     site: Site,
+    /// The expression of the statement being flattened, whose value is not used.
+    discarded: Option<Site>,
+    /// By site, whether the scalar form has it.
+    written: Vec<bool>,
+    overloads: overload::Overloads,
 
     polynomials: Polynomials,
     /// Whether each value is surely the same in every iteration, as far as that has been asked.
     fixed: Vec<bool>,
     inputs: HashMap<String, Id>,
     site_types: HashMap<Site, Ty>,
-    argument_types: HashMap<Site, Ty>,
+    /// The types of operands as the scalar form has them, references and all.
+    operand_types: BTreeMap<Anchor, Ty>,
     proven: HashSet<String>,
 }
 
@@ -82,18 +92,20 @@ pub fn flatten(tree: &Tree) -> Result<Flow> {
         points: Vec::new(),
         variables: Vec::new(),
         stores: Vec::new(),
-        built_in_loops: Vec::new(),
         frames: Vec::new(),
         rolled: Vec::new(),
         copies: 1,
         in_loop: false,
         kept: None,
         site: tree.body,
+        discarded: None,
+        written: tree.written_sites(),
+        overloads: Default::default(),
         polynomials: Polynomials::default(),
         fixed: Vec::new(),
         inputs: HashMap::new(),
         site_types: HashMap::new(),
-        argument_types: HashMap::new(),
+        operand_types: BTreeMap::new(),
         proven: HashSet::new(),
     };
     match &tree.head {
@@ -102,7 +114,7 @@ pub fn flatten(tree: &Tree) -> Result<Flow> {
     }
     f.finish_reads()?;
     f.check_held_references()?;
-    f.check_built_in_loops()?;
+    f.find_builtins();
     Ok(Flow { body: f.block, ..f.flow })
 }
 
@@ -154,12 +166,21 @@ impl<'a> Flattener<'a> {
     }
 
     fn leave_if(&mut self, condition: Id) {
+        let condition = self.if_builtin(condition);
         self.block.push(Stmt::Leave(condition));
     }
 
     /// The type of an expression of the scalar form.
     fn type_at(&mut self, site: Site) -> Ty {
         *self.site_types.entry(site).or_insert_with(|| self.flow.types.fresh(Anchor::Expr(site)))
+    }
+
+    fn operand_type(&mut self, anchor: Anchor) -> Ty {
+        *self.operand_types.entry(anchor).or_insert_with(|| self.flow.types.fresh(anchor))
+    }
+
+    fn is_lane(&self, id: Id) -> bool {
+        self.flow.types.is_lane(self.flow.ty(id))
     }
 
     /// Reserves this position for statements that are not known yet.
@@ -191,7 +212,12 @@ impl<'a> Flattener<'a> {
         }
         let (ty, name) = (self.flow.type_of(place), place.written_type().map(referent).and_then(primitive_name));
         // Were the hint wrong, the bound on the type would fail.
-        if name.is_some_and(|name| Ty::named(&name).is_some() || self.tree.number_parameters.contains(&name)) {
+        let is_of_primitive = place.root.kind.is_in_capitals()
+            && place.path.is_empty()
+            && place.root.name.split(" :: ").any(|word| Ty::named(word).is_some());
+        if is_of_primitive
+            || name.is_some_and(|name| Ty::named(&name).is_some() || self.tree.number_parameters.contains(&name))
+        {
             self.flow.types.expect_lane(ty);
         }
         ty

@@ -1,16 +1,20 @@
 //! Patterns: the condition under which one matches, and the values of the names that it declares.
 
+use super::optional::Optional;
 use super::value::{Value, shape_of};
 use super::{At, Flattener};
 use crate::lanes::costs::MAX_APART;
-use crate::lanes::ir::place::{Place, element_type, referent};
-use crate::lanes::ir::tree::{Binding, Constructor, Kind, Pattern, PatternKind, UNMATCHABLE, is_reference};
-use crate::lanes::ir::types::{Anchor, Ty};
+use crate::lanes::ir::flow::Step;
+use crate::lanes::ir::place::{Place, RootKind, element_type, mutability, referent};
+use crate::lanes::ir::tree::{Binding, Constructor, Kind, Literal, Pattern, PatternKind};
+use crate::lanes::ir::types::{Anchor, Key, Ty};
 use crate::lanes::ir::{Binary, Compare, Id, Input, Op, Site, Values};
 use crate::syntax::{primitive_name, refuse};
 use proc_macro2::Ident;
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::{Member, Result, Type};
+
+const UNCOUNTED: &str = "the macro cannot see how many fields this has; write a `_` for each one that is skipped";
 
 impl Flattener<'_> {
     pub(super) fn local(&mut self, pattern: &Pattern, init: Option<Site>, otherwise: Option<Site>) -> Result<()> {
@@ -31,7 +35,7 @@ impl Flattener<'_> {
             PatternKind::Name { binding, .. } => self.bindings[binding.0] = self.variable(),
             PatternKind::Typed(inner, _) | PatternKind::Reference(inner) => self.declare(inner),
             PatternKind::List(_, items, _) => items.iter().for_each(|item| self.declare(item)),
-            PatternKind::Struct(fields) => fields.iter().for_each(|(_, field)| self.declare(field)),
+            PatternKind::Struct(_, fields) => fields.iter().for_each(|(_, field)| self.declare(field)),
             _ => {}
         }
     }
@@ -75,15 +79,9 @@ impl Flattener<'_> {
                 };
                 Ok(condition.flatten())
             }
-            PatternKind::Equals(constant) => {
-                let value = self.leaf(value, at)?;
-                let constant = self.pattern_constant(*constant, value)?;
-                let is_true =
-                    self.flow.as_integer(constant) == Some(1) && self.flow.types.same(self.flow.ty(constant), Ty::BOOL);
-                Ok(Some(if is_true { value } else { self.compare(Compare::Eq, value, constant) }))
-            }
+            PatternKind::Equals(constant) => self.match_constant(*constant, value, at).map(Some),
             PatternKind::Range(bounds) => {
-                let value = self.leaf(value, at)?;
+                let value = self.leaf(value, at).map(|value| self.as_lane(value))?;
                 let bounds = self.bounds(bounds, &mut |f, bound| f.pattern_constant(bound, value))?;
                 Ok(self.is_within(bounds, value))
             }
@@ -95,11 +93,19 @@ impl Flattener<'_> {
                 }
                 Ok(any)
             }
-            _ if pattern.names.is_some() => refuse(at, UNMATCHABLE),
+            PatternKind::List(Constructor::Named(path, _), items, rest) if pattern.names.is_some() => {
+                if rest.is_some_and(|rest| rest < items.len()) {
+                    return refuse(at, UNCOUNTED);
+                }
+                self.match_variant(path, &mut items.iter().enumerate().map(|(k, item)| (k.into(), item)), value, at)
+            }
+            PatternKind::Struct(path, fields) if pattern.names.is_some() => {
+                self.match_variant(path, &mut fields.iter().map(|(member, field)| (member.clone(), field)), value, at)
+            }
             PatternKind::List(constructor, items, rest) => {
                 self.match_list((constructor, items, *rest), value, refutable, at)
             }
-            PatternKind::Struct(fields) => {
+            PatternKind::Struct(_, fields) => {
                 for (member, field) in fields {
                     let part = self.field(value.clone(), member, &field.tokens)?;
                     self.match_part(field, part, &value, false)?;
@@ -107,6 +113,68 @@ impl Flattener<'_> {
                 Ok(None)
             }
         }
+    }
+
+    fn match_constant(&mut self, constant: Site, value: Value, at: At) -> Result<Id> {
+        let tree = self.tree;
+        if let Kind::Outer(root) = &tree[constant].kind
+            && !matches!(value.clone().referent(), Value::Leaf(id) if self.is_lane(id))
+        {
+            if root.kind != RootKind::Variant {
+                let constant = self.eval(constant)?;
+                return self.comparison(Compare::Eq, [value, constant], false, at);
+            }
+            let matches = self.match_variant(&syn::parse2(root.tokens.clone())?, &mut [].into_iter(), value, at)?;
+            return Ok(matches.unwrap_or_else(|| self.boolean(true)));
+        }
+        let mut value = self.leaf(value, at)?;
+        if matches!(tree[constant].kind, Kind::Literal(Literal::Char(_), _)) {
+            value = self.as_lane(value);
+        }
+        let constant = self.pattern_constant(constant, value)?;
+        let is_true =
+            self.flow.as_integer(constant) == Some(1) && self.flow.types.same(self.flow.ty(constant), Ty::BOOL);
+        Ok(if is_true { value } else { self.compare(Compare::Eq, value, constant) })
+    }
+
+    /// For a path that may name a struct or a variant.
+    fn match_variant(
+        &mut self,
+        path: &syn::Path,
+        fields: &mut dyn Iterator<Item = (Member, &Pattern)>,
+        value: Value,
+        at: At,
+    ) -> Result<Option<Id>> {
+        let (optional, mut whole, mut variant) = (self.optional_variant(path), value.clone().referent(), None);
+        let mut condition = match optional {
+            Some(Optional { is_present, .. }) => {
+                let present = self.optional_part(whole.clone(), 0, at).and_then(|present| self.leaf(present, at))?;
+                self.expect(present, Ty::BOOL);
+                Some(if is_present { present } else { self.apply(Op::Not, &[present]) })
+            }
+            None if whole.is_named(path) || matches!(whole, Value::Never) => None,
+            None => {
+                let id = self.single(whole.clone(), at)?;
+                let number = *variant.insert(self.flow.types.variant(self.flow.ty(id), path.to_token_stream()));
+                // Through a reference, the fields may be assigned to.
+                if !matches!(value, Value::Ref(_)) {
+                    whole = Value::Leaf(id);
+                }
+                Some(self.add(Op::IsVariant(number), &[id], Ty::BOOL))
+            }
+        };
+        for (member, field) in fields.filter(|(_, field)| !matches!(field.kind, PatternKind::Any)) {
+            let part = match (optional, variant) {
+                (Some(optional), _) => {
+                    self.optional_part(whole.clone(), if optional.is_present { 1 } else { 2 }, at)?
+                }
+                (_, Some(variant)) => Value::Inside(whole.clone().into(), Step::Field(Key::Variant(variant, member))),
+                _ => self.field(whole.clone(), &member, at)?,
+            };
+            let matches = self.match_part(field, part, &value, true)?;
+            condition = self.both(condition, matches);
+        }
+        Ok(condition)
     }
 
     /// A part of a reference is matched as a reference.
@@ -123,7 +191,7 @@ impl Flattener<'_> {
                 return Ok(self.deref(Value::place(spot.place), at)?.reference());
             }
             (Value::Ref(_) | Value::Never, ..) => return Ok(value),
-            _ if is_reference(ty) => return Ok(value),
+            _ if mutability(ty).is_some() => return Ok(value),
             _ => {}
         }
         if let Some(primitive) = primitive_name(ty).and_then(|name| Ty::named(&name)) {
@@ -144,8 +212,9 @@ impl Flattener<'_> {
     /// The scalar form has no witness in a pattern, so a literal takes the type of the value.
     fn pattern_constant(&mut self, constant: Site, like: Id) -> Result<Id> {
         let id = match self.tree[constant].kind {
+            Kind::Literal(Literal::Char(character), _) => self.like(character as i128, like),
             Kind::Literal(literal, ty) => self.literal(literal, ty.unwrap_or(self.flow.ty(like))),
-            _ => self.scalar(constant)?,
+            _ => self.scalar(constant).map(|constant| self.as_lane(constant))?,
         };
         self.expect(id, self.flow.ty(like));
         Ok(id)
@@ -173,10 +242,7 @@ impl Flattener<'_> {
             Some(len) => Some(self.size(len as u64)),
             None if is_array && (refutable || from_end) => Some(self.length(value.clone(), at)?),
             None if from_end => {
-                return refuse(
-                    at,
-                    "the macro cannot see how many fields this has; write a `_` for each one that is skipped",
-                );
+                return refuse(at, UNCOUNTED);
             }
             None => None,
         };
@@ -210,17 +276,13 @@ impl Flattener<'_> {
     /// Matches a value from outside the loop before the loop, where it may be of any type.
     fn match_outside(&mut self, pattern: &Pattern, names: &[(Binding, Ident)], place: Place) -> Id {
         self.reach(&place);
-        let input = |f: &mut Self, result, otherwise, ty| {
-            let (pattern, used) = (&pattern.tokens, names.iter().map(|(_, name)| name));
-            let arms = quote!({ #pattern => { #(let _ = &#used;)* #result } _ => #otherwise });
-            f.input(Input::Around(quote!(match), place.clone(), arms), ty)
-        };
+        let (pattern, used) = (&pattern.tokens, names.iter().map(|(_, name)| name));
+        let arm = quote!(#pattern if { #(let _ = &#used;)* true });
         for (binding, name) in names {
             let ty = self.flow.types.fresh(Anchor::Pending);
-            let value =
-                input(self, quote!(__vdsl::plain::value(&#name).0), quote!(::core::default::Default::default()), ty);
-            self.bindings[binding.0] = Value::Leaf(value);
+            self.bindings[binding.0] =
+                Value::Leaf(self.input(Input::Bound(place.clone(), arm.clone(), name.clone()), ty));
         }
-        input(self, quote!(true), quote!(false), Ty::BOOL)
+        self.input(Input::Around(quote!(match), place, quote!({ #arm => true, _ => false })), Ty::BOOL)
     }
 }

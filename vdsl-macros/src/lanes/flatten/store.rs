@@ -1,17 +1,16 @@
-//! Assignments, updates and pushes, and the values that constructors build for them.
+//! Assignments, updates and pushes.
 
 use super::held::Origin;
 use super::value::{Spot, Value};
 use super::variable::{UNASSIGNABLE, fields_of};
 use super::{At, Flattener};
-use crate::lanes::ir::flow::{Step, Store};
+use crate::lanes::ir::flow::Store;
 use crate::lanes::ir::place::Projection;
 use crate::lanes::ir::tree::{Constructor, Kind, Term};
-use crate::lanes::ir::types::Ty;
-use crate::lanes::ir::{Id, Op, Site, leaf_name};
+use crate::lanes::ir::types::Anchor;
+use crate::lanes::ir::{Id, Op, Site, Values};
 use crate::syntax::{push_new, refuse};
-use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, quote};
+use syn::spanned::Spanned;
 use syn::{Result, Type};
 
 type Path = Vec<Projection>;
@@ -54,6 +53,12 @@ impl Flattener<'_> {
                 self.write(option, new, at)
             }),
             Value::Place(spot) => self.write_place(spot, value, at),
+            Value::Inside(target, step) => {
+                let (old, ty) = (self.single((*target).clone(), at)?, self.flow.types.fresh(Anchor::Pending));
+                let part = self.whole(value, ty, at)?;
+                let new = self.flow.with_part(&mut self.block, old, &[step], part, at.span());
+                self.write(*target, Value::Leaf(new), at)
+            }
             _ => refuse(at, UNASSIGNABLE),
         }
     }
@@ -86,7 +91,7 @@ impl Flattener<'_> {
             }
         }
         let ty = self.reach(&spot.place);
-        let value = self.built(value, ty, at)?;
+        let value = if self.is_fixed(&spot.place) { self.built(value, ty, at) } else { self.stored(value, ty, at) }?;
         self.store(spot, value, None, at)
     }
 
@@ -105,12 +110,13 @@ impl Flattener<'_> {
         // Operands are evaluated in the order in which they are written.
         let mut sites: Vec<Site> = terms.iter().flat_map(|term| term.operands.clone()).collect();
         sites.sort();
-        let values = sites.iter().map(|&site| self.scalar(site)).collect::<Result<Vec<_>>>()?;
+        let values = sites.iter().map(|&site| self.operand(site)).collect::<Result<Vec<_>>>()?;
         let value = |operand: &Site| sites.binary_search(operand).ok().map(|k| values[k]);
-        let terms = terms.iter().map(|term| Term {
-            op: term.op,
-            swapped: term.swapped,
-            operands: term.operands.iter().filter_map(value).collect(),
+        let terms = terms.iter().map(|&Term { op, swapped, site, ref operands }| Term {
+            op,
+            swapped,
+            site,
+            operands: operands.iter().filter_map(value).collect(),
         });
         let (terms, at, target): (Vec<_>, _, _) = (terms.collect(), &self.at(target), self.place(target)?);
         let old = match &target {
@@ -118,13 +124,25 @@ impl Flattener<'_> {
                 let ty = self.reach(&spot.place);
                 self.add(Op::Read(spot.place.clone()), &[], ty)
             }
-            other => self.leaf(other.clone(), at)?,
+            other => self.single(other.clone(), at)?,
         };
-        let new = terms.iter().fold(old, |old, term| match term.operands[..] {
-            [a, b] => self.apply(Op::Method("mul_add"), &[a, b, old]),
-            _ if term.swapped => self.checked(term.op, term.operands[0], old),
-            _ => self.checked(term.op, old, term.operands[0]),
-        });
+        // Only primitives' operators can combine iterations in any order.
+        if matches!(&target, Value::Place(spot) if self.is_fixed(&spot.place)) {
+            values.iter().chain([&old]).for_each(|&id| self.flow.types.expect_lane(self.flow.ty(id)));
+        }
+        let mut new = old;
+        for term in &terms {
+            let mut operands = term.operands.clone();
+            operands.insert(if term.swapped || operands.len() == 2 { operands.len() } else { 0 }, new);
+            new = match term.site.map(|site| (site, &self.tree[site].kind)) {
+                Some((site, Kind::Method(method))) => {
+                    self.method_on(method, &operands, site).and_then(|new| self.leaf(new, at))?
+                }
+                Some((site, _)) => self.operator(site, &operands)?,
+                None => self.operator(site, &operands)?,
+            };
+        }
+        self.expect(new, self.flow.ty(old));
         self.site = site;
         match target {
             Value::Place(spot) => self.store(spot, new, Some((old, terms)), at),
@@ -145,104 +163,6 @@ impl Flattener<'_> {
         let value = self.built(value, ty, &self.at(element))?;
         self.apply(Op::Push { vec: place, in_loop: self.in_loop }, &[value]);
         Ok(())
-    }
-
-    /// A value that leaves the loop, of any type. Unlike [`Self::whole`], it has every field that was assigned.
-    pub(super) fn built(&mut self, value: Value, ty: Ty, at: At) -> Result<Id> {
-        let mut leaves = Vec::new();
-        let tokens = self.constructors(value, &mut leaves, at)?;
-        let id = if leaf_name(0) == tokens.to_string() { leaves[0] } else { self.add(Op::Build(tokens), &leaves, ty) };
-        self.expect(id, ty);
-        Ok(id)
-    }
-
-    fn constructors(&mut self, value: Value, leaves: &mut Vec<Id>, at: At) -> Result<TokenStream> {
-        if matches!(value, Value::Ref(_)) {
-            return refuse(at, "a lane loop cannot keep a reference; keep the value or its index instead");
-        }
-        if let Some(variant) = self.variant(&value) {
-            return Ok(variant);
-        }
-        let value = self.read(value, at)?;
-        let (base, overlays) = match &value {
-            Value::Group(constructor, fields) => {
-                let members = fields.iter().map(|(member, _)| member);
-                let fields = fields.iter().map(|(_, field)| self.constructors(field.clone(), leaves, at));
-                let fields = fields.collect::<Result<Vec<_>>>()?;
-                return Ok(match constructor {
-                    Constructor::Tuple => quote!((#(#fields,)*)),
-                    Constructor::Array => quote!([#(#fields),*]),
-                    Constructor::Named(path) => quote!(#path { #(#members: #fields),* }),
-                });
-            }
-            Value::Overlay(base, fields) => {
-                let overlays = fields.iter().map(|(member, _)| vec![Projection::Field(member.clone())]);
-                (self.constructors((**base).clone(), leaves, at)?, overlays.collect())
-            }
-            _ => {
-                leaves.push(self.leaf(value.clone(), at)?);
-                let overlays = self.overlays(&value, &[], &mut Vec::new());
-                if !self.rolled.is_empty() {
-                    self.built_in_loops.push((value.clone(), overlays.len(), at.to_token_stream()));
-                }
-                (leaf_name(leaves.len() - 1).into_token_stream(), overlays)
-            }
-        };
-        let (built, mut assignments) = (Ident::new("__built", Span::mixed_site()), TokenStream::new());
-        for path in &overlays {
-            let field = self.project(value.clone(), path, at)?;
-            let members =
-                path.iter().filter_map(|step| if let Projection::Field(member) = step { Some(member) } else { None });
-            let field = self.constructors(field, leaves, at)?;
-            assignments.extend(quote!(#built #(.#members)* = #field;));
-        }
-        Ok(if overlays.is_empty() { base } else { quote!({ let mut #built = #base; #assignments #built }) })
-    }
-
-    /// An earlier trip may have assigned a field that comes later in the text, which `built` has not seen.
-    pub(super) fn check_built_in_loops(&self) -> Result<()> {
-        let is_stale = |(value, seen, _): &&(Value, usize, _)| self.overlays(value, &[], &mut Vec::new()).len() > *seen;
-        let message = "this struct is stored before the inner loop assigns to its fields; store it after that";
-        self.built_in_loops.iter().find(is_stale).map_or(Ok(()), |(.., at)| refuse(at, message))
-    }
-
-    /// The struct fields below a part of a value that have been assigned one by one. Only their own slots have them.
-    fn overlays(&self, value: &Value, part: &[Projection], seen: &mut Vec<(usize, Path)>) -> Vec<Path> {
-        let held = match (value, part) {
-            (Value::Held(held), _) => held,
-            (Value::Ref(inner), [Projection::Deref, rest @ ..] | rest) => return self.overlays(inner, rest, seen),
-            (Value::Group(_, fields) | Value::Overlay(_, fields), [Projection::Field(member), rest @ ..]) => {
-                return match (fields.iter().find(|(name, _)| name == member), value) {
-                    (Some((_, field)), _) => self.overlays(field, rest, seen),
-                    (None, Value::Overlay(base, _)) => self.overlays(base, part, seen),
-                    _ => Vec::new(),
-                };
-            }
-            _ => return Vec::new(),
-        };
-        let (path, mut found) = ([&held.path[..], part].concat(), Vec::new());
-        match &self.points[held.point].origin {
-            Origin::Choice(_, values) => {
-                found.extend(values.iter().flat_map(|value| self.overlays(value, &path, seen)))
-            }
-            Origin::Variable(variable) if !seen.contains(&(*variable, path.clone())) => {
-                seen.push((*variable, path.clone()));
-                for assignment in &self.variables[*variable].assignments {
-                    if let Some(rest) = path.strip_prefix(&assignment.path[..]) {
-                        found.extend(self.overlays(&assignment.value, rest, seen));
-                    } else if let Some(rest) =
-                        assignment.path.strip_prefix(&path[..]).filter(|rest| Step::all(rest).is_none())
-                    {
-                        found.push(fields_of(rest).to_vec());
-                    }
-                }
-            }
-            _ => {}
-        }
-        found.into_iter().fold(Vec::new(), |mut distinct, path| {
-            push_new(&mut distinct, path);
-            distinct
-        })
     }
 
     /// If a value is what was read from this very place, with some fields changed and no store since: those fields.
@@ -287,8 +207,8 @@ impl Flattener<'_> {
 }
 
 /// Whether a constructor is named as an enum's variants are, which have no fields to store to.
-fn is_variant(constructor: &Constructor) -> bool {
-    let Constructor::Named(path) = constructor else { return false };
+pub fn is_variant(constructor: &Constructor) -> bool {
+    let Constructor::Named(path, _) = constructor else { return matches!(constructor, Constructor::Optional(_)) };
     let capitalised = path.segments.iter().filter(|segment| crate::syntax::is_capitalised(&segment.ident));
-    capitalised.count() > 1 || ["Some", "Ok", "Err"].iter().any(|name| path.is_ident(name))
+    capitalised.count() > 1
 }

@@ -6,9 +6,9 @@ use crate::lanes::costs::{MAX_APART, MAX_UNROLLED};
 use crate::lanes::ir::flow::{Proof, Step};
 use crate::lanes::ir::place::{Place, Projection, member_name, referent};
 use crate::lanes::ir::tree::Constructor;
-use crate::lanes::ir::types::Ty;
+use crate::lanes::ir::types::{Key, Ty};
 use crate::lanes::ir::{Binary, Compare, Id, Input, Op, Values};
-use crate::syntax::{integer_literal, refuse};
+use crate::syntax::{integer_literal, quoted, refuse};
 use quote::quote_spanned;
 use syn::spanned::Spanned;
 use syn::{Member, Result, Type};
@@ -17,7 +17,7 @@ use syn::{Member, Result, Type};
 pub enum Value {
     /// Of an expression that does not finish.
     Never,
-    /// A number, or a tuple or an array whose parts the macro cannot see.
+    /// A number, or a value whose parts the macro cannot see.
     Leaf(Id),
     Group(Constructor, Vec<(Member, Value)>),
     /// `S { fields, ..base }`.
@@ -38,6 +38,8 @@ pub enum Value {
     },
     /// An element of a local array, by an index that is not a constant.
     Pick(Vec<Value>, Id),
+    /// A part of a value or a place that is read and written whole, as an enum is.
+    Inside(Box<Value>, Step),
 }
 
 /// A place outside the loop.
@@ -71,6 +73,11 @@ impl Value {
         Value::Ref(Box::new(self))
     }
 
+    /// Whether it is made by a constructor that is spelt so.
+    pub fn is_named(&self, path: &syn::Path) -> bool {
+        matches!(self, Value::Group(Constructor::Named(own, _), _) if quoted(own) == quoted(path))
+    }
+
     pub fn referent(self) -> Value {
         match self {
             Value::Ref(inner) => inner.referent(),
@@ -87,12 +94,11 @@ pub fn shape_of(ty: &Type) -> Option<(Constructor, usize)> {
     }
 }
 
-fn take_field(fields: Vec<(Member, Value)>, member: &Member) -> Option<Value> {
+pub fn take_field(fields: Vec<(Member, Value)>, member: &Member) -> Option<Value> {
     fields.into_iter().find(|(name, _)| member_name(name) == member_name(member)).map(|(_, field)| field)
 }
 
-const NO_PARTS: &str = "the macro cannot see this value's fields or elements; choose a slice before the loop, and take \
-                        anything else apart where it is read, as in `let [r, g, b] = px[i]`";
+const NO_PARTS: &str = "this has no fields or elements that a lane loop can take; choose a slice before the loop";
 
 impl Flattener<'_> {
     /// The value that is at a place now.
@@ -104,6 +110,7 @@ impl Flattener<'_> {
                 Value::Group(constructor, fields.collect::<Result<_>>()?)
             }
             Value::Place(spot) => self.read_place(spot),
+            Value::Inside(whole, step) => self.part_of_whole(*whole, step, at)?,
             Value::Pick(options, index) => {
                 let mut picked = Value::Never;
                 for (k, option) in options.into_iter().enumerate() {
@@ -189,8 +196,18 @@ impl Flattener<'_> {
 
     /// A part that a value is known to have, because it has the type of a group with this constructor.
     pub(super) fn member(&mut self, value: Value, constructor: &Constructor, member: &Member, at: At) -> Result<Value> {
-        let (Constructor::Array, Member::Unnamed(position)) = (constructor, member) else {
-            return self.field(value, member, at);
+        let position = match (constructor, member, value.clone().referent()) {
+            (Constructor::Array, Member::Unnamed(position), _) => position,
+            (Constructor::Optional(_), Member::Unnamed(k), value) => {
+                return self.optional_part(value, k.index as usize, at);
+            }
+            // Only rustc can tell that the two name one struct, and not two variants.
+            (Constructor::Named(own, _), _, other @ Value::Group(Constructor::Named(..), _))
+                if !other.is_named(own) =>
+            {
+                return self.part_of_whole(other, Step::Field(Key::Field(member.clone())), at);
+            }
+            _ => return self.field(value, member, at),
         };
         let index = self.size(position.index as u64);
         match value.referent() {
@@ -201,11 +218,11 @@ impl Flattener<'_> {
     }
 
     fn part_of_whole(&mut self, whole: Value, step: Step, at: At) -> Result<Value> {
-        let whole = self.leaf(whole, at)?;
-        if self.flow.types.is_lane(self.flow.ty(whole)) {
+        let whole = self.single(whole, at)?;
+        if self.is_lane(whole) {
             return refuse(at, NO_PARTS);
         }
-        Ok(Value::Leaf(self.flow.part(&mut self.block, whole, step, at.span())))
+        Ok(Value::Leaf(self.flow.part(&mut self.block, whole, &step, at.span())))
     }
 
     pub(super) fn project(&mut self, value: Value, path: &[Projection], at: At) -> Result<Value> {
@@ -218,23 +235,22 @@ impl Flattener<'_> {
 
     pub(super) fn field(&mut self, value: Value, member: &Member, at: At) -> Result<Value> {
         let step = Projection::Field(member.clone());
-        match (value.referent(), member) {
-            (Value::Never, _) => Ok(Value::Never),
-            (Value::Place(spot), _) => Ok(spot.extended(step, at)),
-            (Value::Held(held), _) => Ok(held.extended(step, at)),
-            (Value::Variable(variable, path), _) => self.part_of_variable(variable, path, step, at),
-            (Value::Pick(options, index), _) => {
+        match value.referent() {
+            Value::Never => Ok(Value::Never),
+            Value::Place(spot) => Ok(spot.extended(step, at)),
+            Value::Held(held) => Ok(held.extended(step, at)),
+            Value::Variable(variable, path) => self.part_of_variable(variable, path, step, at),
+            Value::Pick(options, index) => {
                 let options = options.into_iter().map(|option| self.field(option, member, at));
                 Ok(Value::Pick(options.collect::<Result<_>>()?, index))
             }
-            (Value::Group(_, fields), _) => take_field(fields, member)
+            Value::Group(_, fields) => take_field(fields, member)
                 .map_or_else(|| refuse(at, format!("this value has no field `{}`", member_name(member))), Ok),
-            (Value::Overlay(base, fields), _) => {
+            Value::Overlay(base, fields) => {
                 take_field(fields, member).map_or_else(|| self.field(*base, member, at), Ok)
             }
-            (whole @ Value::Leaf(_), Member::Unnamed(k)) => {
-                self.part_of_whole(whole, Step::Field(k.index as usize), at)
-            }
+            whole @ Value::Leaf(_) => self.part_of_whole(whole, Step::Field(Key::Field(member.clone())), at),
+            inside @ Value::Inside(..) => Ok(Value::Inside(inside.into(), Step::Field(Key::Field(member.clone())))),
             _ => refuse(at, NO_PARTS),
         }
     }
@@ -276,7 +292,10 @@ impl Flattener<'_> {
             whole => {
                 let len = self.length(whole.clone(), at)?;
                 self.check_below(index, len);
-                self.part_of_whole(whole, Step::Index(index), at)
+                match whole {
+                    Value::Inside(..) => Ok(Value::Inside(whole.into(), Step::Index(index))),
+                    _ => self.part_of_whole(whole, Step::Index(index), at),
+                }
             }
         }
     }
@@ -331,7 +350,7 @@ impl Flattener<'_> {
         if self.flow.types.is_lane(ty) {
             return refuse(at, "a lane loop can index or measure only a slice, an array or a `Vec`");
         }
-        self.flow.types.part(ty, None, at.span());
+        self.flow.types.part(ty, Key::Element, at.span());
         Ok(self.flow.create(Op::ArrayLength(ty), &[], Ty::USIZE))
     }
 
@@ -359,7 +378,7 @@ impl Flattener<'_> {
         })
     }
 
-    fn expand_variable(&self, value: Value) -> Value {
+    pub(super) fn expand_variable(&self, value: Value) -> Value {
         match &value {
             Value::Variable(variable, path) if path.is_empty() => self.parts_of(*variable).unwrap_or(value),
             _ => value,

@@ -4,16 +4,18 @@
 //! path that something forces, and all its assignments are replayed into that.
 
 use super::held::Origin;
+use super::store::is_variant;
 use super::value::Value;
 use super::{At, Flattener};
 use crate::lanes::ir::flow::{Step, Stmt};
 use crate::lanes::ir::place::Projection;
+use crate::lanes::ir::tree::Constructor;
 use crate::lanes::ir::types::Anchor;
 use crate::lanes::ir::{Id, Op, Slot, Values};
 use crate::syntax::refuse;
 use proc_macro2::TokenStream;
-use syn::Result;
 use syn::spanned::Spanned;
+use syn::{Member, Result};
 
 pub struct Variable {
     /// Where it is declared.
@@ -22,6 +24,10 @@ pub struct Variable {
     parts: Option<Value>,
     slots: Vec<(Vec<Projection>, Slot)>,
     pub assignments: Vec<Assignment>,
+    /// Whether a loop has read it before its first assignment in the text, which then cannot split it into parts.
+    is_read: bool,
+    /// Where a call may change it.
+    pub lent: Option<TokenStream>,
 }
 
 #[derive(Clone)]
@@ -40,6 +46,12 @@ pub fn fields_of(path: &[Projection]) -> &[Projection] {
     &path[..path.iter().take_while(|step| !matches!(step, Projection::Index(_))).count()]
 }
 
+/// A variant that is imported looks like a tuple struct.
+fn may_be_variant(constructor: &Constructor, fields: &[(Member, Value)]) -> bool {
+    matches!(constructor, Constructor::Named(..))
+        && (is_variant(constructor) || !matches!(fields.first(), Some((Member::Named(_), _))))
+}
+
 impl Flattener<'_> {
     /// Declares a variable here, with no value yet.
     pub(super) fn variable(&mut self) -> Value {
@@ -48,7 +60,14 @@ impl Flattener<'_> {
     }
 
     fn variable_at(&mut self, hole: usize) -> Value {
-        self.variables.push(Variable { hole, parts: None, slots: Vec::new(), assignments: Vec::new() });
+        self.variables.push(Variable {
+            hole,
+            parts: None,
+            slots: Vec::new(),
+            assignments: Vec::new(),
+            is_read: false,
+            lent: None,
+        });
         Value::Variable(self.variables.len() - 1, Vec::new())
     }
 
@@ -75,10 +94,11 @@ impl Flattener<'_> {
     }
 
     pub(super) fn read_variable(&mut self, variable: usize, path: &[Projection], at: At) -> Result<Value> {
+        self.variables[variable].is_read |= !self.rolled.is_empty();
         let Variable { parts, slots, assignments, .. } = &self.variables[variable];
         let value = match (parts, slots.first()) {
             (Some(parts), _) => self.read(parts.clone(), at)?,
-            _ if assignments.is_empty() => Value::Never,
+            _ if assignments.is_empty() && self.rolled.is_empty() => Value::Never,
             (_, Some((own, slot))) if own.is_empty() && self.flow.types.is_lane(self.flow.variables[slot.0]) => {
                 Value::Leaf(self.get(variable, &[])?)
             }
@@ -126,22 +146,18 @@ impl Flattener<'_> {
 
     pub(super) fn assign(&mut self, variable: usize, path: Vec<Projection>, value: Value, at: At) -> Result<()> {
         let mut value = self.settled(value, at)?;
-        let Variable { hole, ref parts, ref assignments, .. } = self.variables[variable];
-        if parts.is_none() && assignments.is_empty() && !matches!(value, Value::Ref(_)) {
+        let Variable { hole, ref parts, ref assignments, is_read, .. } = self.variables[variable];
+        if parts.is_none() && assignments.is_empty() && !is_read && path.is_empty() && !matches!(value, Value::Ref(_)) {
             value = self.expand(value, at)?;
-            if let Value::Group(constructor, fields) = &value {
+            if let Value::Group(constructor, fields) = &value
+                && !may_be_variant(constructor, fields)
+            {
                 let parts = fields.iter().map(|(member, _)| (member.clone(), self.variable_at(hole))).collect();
                 self.variables[variable].parts = Some(Value::Group(constructor.clone(), parts));
             }
         }
         if let Some(parts) = self.parts_of(variable) {
             return self.write(parts, value, at);
-        }
-        if Step::all(&path[fields_of(&path).len()..]).is_none() {
-            return refuse(
-                at,
-                "a lane loop cannot assign inside its own copy of an array of structs; copy one element",
-            );
         }
         let is_lane = matches!(value, Value::Leaf(id) if self.flow.types.is_lane(self.flow.ty(id)));
         let assignment = Assignment { hole: self.hole(), path, value, tokens: at.to_token_stream() };
@@ -179,14 +195,15 @@ impl Flattener<'_> {
 
     /// A reference in a variable is held as the value behind it, so an assignment through it would be lost.
     pub(super) fn check_held_references(&self) -> Result<()> {
-        for Variable { assignments, .. } in &self.variables {
+        for Variable { assignments, lent, .. } in &self.variables {
             let is_reference = |value: &Value| matches!(value, Value::Ref(_));
-            if let Some(partial) = assignments.iter().find(|assignment| !assignment.path.is_empty())
+            let partial = assignments.iter().find(|assignment| !assignment.path.is_empty());
+            if let Some(at) = partial.map(|partial| &partial.tokens).or(lent.as_ref())
                 && assignments
                     .iter()
                     .any(|own| own.path.is_empty() && self.has_source(&own.value, &mut Vec::new(), &is_reference))
             {
-                return refuse(&partial.tokens, UNASSIGNABLE);
+                return refuse(at, UNASSIGNABLE);
             }
         }
         Ok(())

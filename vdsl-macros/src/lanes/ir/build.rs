@@ -76,7 +76,9 @@ impl Program {
     pub fn input(&mut self, input: Input, ty: Ty) -> Id {
         let args = input.place().map_or(Vec::new(), |place| place.indices());
         let id = self.pure(Op::Input(input), args, ty);
-        self.types.offer(ty, Anchor::Input(id));
+        if !matches!(self[id].op, Op::Input(Input::Given(_, true))) {
+            self.types.offer(ty, Anchor::Input(id));
+        }
         id
     }
 

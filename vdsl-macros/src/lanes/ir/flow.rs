@@ -2,9 +2,11 @@
 
 use super::place::Place;
 use super::tree::Term;
-use super::types::{Anchor, Ty, Types};
-use super::{Binary, Compare, Id, Input, Label, Nest, Op, Site, Slot, Values, Visit};
-use proc_macro2::{Span, TokenStream};
+use super::types::{Anchor, Key, Ty, Types};
+use super::{Binary, Compare, Id, Input, Label, Nest, Op, Site, Slot, Values, Visit, leaf_name};
+use crate::lanes::operations::Operation;
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::quote;
 use std::collections::{BTreeSet, HashMap};
 
 #[derive(Clone)]
@@ -92,10 +94,45 @@ impl Store {
 
 #[derive(Clone)]
 pub struct Call {
-    pub path: syn::Path,
-    /// The type of the function that the scalar form calls.
-    pub function: Ty,
+    pub target: Target,
+    /// The unrolled copies of a call share it.
+    pub site: Site,
     pub arguments: Vec<Argument>,
+}
+
+/// What is called. Each `Ty` is that of something in the scalar form.
+#[derive(Clone)]
+pub enum Target {
+    /// With the function's own type.
+    Function(syn::Path, Ty),
+    /// `Owner::name(..)`.
+    Associated(syn::ExprPath),
+    /// With any type arguments, and the primitives' method of its name.
+    Method(Ident, TokenStream, Option<&'static Operation>),
+    /// One of std's traits, by name, with the types that choose its impl.
+    Operator(String, [Ty; 2], Span),
+    Compare(Compare, bool, Span),
+    Clone(Span),
+}
+
+impl Target {
+    /// Whether it may turn out to be a primitive's own.
+    pub fn may_be_builtin(&self) -> bool {
+        !matches!(self, Target::Function(..) | Target::Associated(_) | Target::Method(.., None))
+    }
+
+    /// Calls that may be to one function have one name.
+    pub fn name(&self) -> String {
+        match self {
+            Target::Function(path, _) | Target::Associated(syn::ExprPath { path, .. }) => {
+                path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default()
+            }
+            Target::Method(name, ..) => name.to_string(),
+            Target::Operator(name, ..) => name.clone(),
+            Target::Compare(op, ..) => format!("{op:?}"),
+            Target::Clone(_) => "Clone".into(),
+        }
+    }
 }
 
 /// It has at least one of the two ways to be passed.
@@ -107,10 +144,12 @@ pub struct Argument {
     /// How it is handed over before the loop, if all lanes turn out to share it.
     pub given: Option<Given>,
     pub lanes: Option<(Nest, Vec<Id>)>,
+    /// Whether the caller takes back what the call leaves in it.
+    pub is_lent: bool,
 }
 
-pub const UNSHARED: &str = "a reference that an elemental function takes is to data from outside the loop, and is the \
-    same in all lanes; pass the value, or the slice and an index";
+pub const UNSHARED: &str = "a slice that an elemental function takes is the same in all lanes; pass an array, or the \
+    whole slice and an index";
 
 #[derive(Clone)]
 pub enum Given {
@@ -170,6 +209,8 @@ pub enum Proof {
     Shape(Place, TokenStream),
     /// The array has at most this many elements.
     Short(Ty, usize, Span),
+    /// The type is a number or a `char`.
+    Ordinal(Ty, Span),
     /// The type is an integer, with the runtime's function that says why.
     Integer(Ty, &'static str, Span),
 }
@@ -184,8 +225,12 @@ pub struct Flow {
     pub labels: usize,
     /// A lane loop's number of iterations.
     pub count: Option<Id>,
-    /// An elemental function's result.
-    pub result: Option<(Nest, Vec<Id>)>,
+    /// An elemental function's result, and each argument as it leaves it.
+    pub result: Option<(Vec<Nest>, Vec<Id>)>,
+    /// The places that only give a type.
+    pub typed: Vec<(Ty, Place)>,
+    /// The operators and methods that may be the user's.
+    pub overloaded: BTreeSet<Site>,
     pub proofs: Vec<Proof>,
     /// The types of places, by origin.
     pub place_types: HashMap<String, Ty>,
@@ -232,7 +277,8 @@ impl Flow {
         match op {
             Op::Select => self.types.unify(types[0], Ty::BOOL),
             Op::Bytes => self.types.expect_lane(types[0]),
-            Op::Compare(Compare::Eq | Compare::Ne) | Op::Input(Input::Value(_)) => {}
+            Op::AsLane => self.types.expect_lane(ty),
+            Op::Input(Input::Value(_) | Input::Code(_) | Input::Bound(..) | Input::Given(..)) => {}
             Op::Compare(_)
             | Op::Test(_)
             | Op::Binary(_)
@@ -277,34 +323,39 @@ impl Flow {
     }
 
     pub fn type_of(&mut self, place: &Place) -> Ty {
-        // `None` has many types.
-        if place.root.kind == super::place::RootKind::Variant {
-            return self.types.fresh(Anchor::Pending);
-        }
         *self.place_types.entry(place.origin()).or_insert_with(|| self.types.fresh(Anchor::Pending))
     }
 
     /// Adds the statements that take a field or an element of a whole value.
-    pub fn part(&mut self, block: &mut Vec<Stmt>, whole: Id, step: Step, span: Span) -> Id {
-        let ty = self.types.part(self.ty(whole), step.field(), span);
+    pub fn part(&mut self, block: &mut Vec<Stmt>, whole: Id, step: &Step, span: Span) -> Id {
+        let ty = self.types.part(self.ty(whole), step.key(), span);
         match step {
-            Step::Field(k) => self.add(block, Op::Field(k), &[whole], ty),
-            Step::Index(index) => self.add(block, Op::Element, &[whole, index], ty),
+            Step::Field(key) => {
+                if *key == Key::Optional(0) {
+                    self.types.unify(ty, Ty::BOOL);
+                }
+                self.add(block, Op::Field(key.clone()), &[whole], ty)
+            }
+            Step::Index(index) => self.add(block, Op::Element, &[whole, *index], ty),
         }
     }
 
     /// Adds the statements that make a whole value with `value` at the end of `steps`.
     pub fn with_part(&mut self, block: &mut Vec<Stmt>, whole: Id, steps: &[Step], value: Id, span: Span) -> Id {
-        let Some((&step, rest)) = steps.split_first() else {
+        let (Some((step, rest)), ty) = (steps.split_first(), self.ty(whole)) else {
             self.types.unify(self.ty(whole), self.ty(value));
             return value;
         };
         let old = self.part(block, whole, step, span);
         let new = self.with_part(block, old, rest, value, span);
-        match step {
-            Step::Field(k) => self.add(block, Op::WithField(k), &[whole, new], self.ty(whole)),
-            Step::Index(index) => self.add(block, Op::WithElement, &[whole, index, new], self.ty(whole)),
-        }
+        let changed = match step {
+            Step::Field(key) => self.add(block, Op::WithField(key.clone()), &[whole, new], ty),
+            Step::Index(index) => self.add(block, Op::WithElement, &[whole, *index, new], ty),
+        };
+        let Step::Field(Key::Field(member)) = step else { return changed };
+        let [copy, field] = [0, 1].map(leaf_name);
+        let code = quote!({ let mut #copy = __vdsl::present(#copy); #copy.#member = __vdsl::present(#field); #copy });
+        self.add(block, Op::OrCopied(code), &[changed, whole, new], ty)
     }
 
     /// Every value that one needs.
@@ -369,25 +420,25 @@ impl Flow {
     }
 }
 
-/// From a tuple or an array that is held as one value to a part of it.
-#[derive(Clone, Copy)]
+/// From a value that is held as one to a part of it.
+#[derive(Clone)]
 pub enum Step {
-    Field(usize),
+    Field(Key),
     Index(Id),
 }
 
 impl Step {
-    fn field(self) -> Option<usize> {
-        if let Step::Field(k) = self { Some(k) } else { None }
+    fn key(&self) -> Key {
+        if let Step::Field(key) = self { key.clone() } else { Key::Element }
     }
 
-    /// The steps of a path, unless it has a named field or a `*`.
+    /// The steps of a path, unless it has a `*`.
     pub fn all(path: &[super::place::Projection]) -> Option<Vec<Step>> {
         use super::place::Projection;
         let step = |step: &Projection| match step {
-            Projection::Field(syn::Member::Unnamed(position)) => Some(Step::Field(position.index as usize)),
+            Projection::Field(member) => Some(Step::Field(Key::Field(member.clone()))),
             Projection::Index(index) => Some(Step::Index(*index)),
-            _ => None,
+            Projection::Deref => None,
         };
         path.iter().map(step).collect()
     }

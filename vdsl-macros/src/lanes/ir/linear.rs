@@ -163,7 +163,7 @@ impl Polynomials {
         Some(match values.op(id) {
             Op::Counter { .. } => Polynomial::term(vec![ITERATION], 1).plus(&self.exact(values, args[0]), 1),
             Op::Iteration => Polynomial::term(vec![ITERATION], 1),
-            Op::Splat => arg(0)?,
+            Op::Splat | Op::Same => arg(0)?,
             Op::Neg => Polynomial::default().plus(&arg(0)?, -1),
             Op::Binary(Binary::Add) | Op::InChunk => arg(0)?.plus(&arg(1)?, 1),
             Op::Binary(Binary::Sub) => arg(0)?.plus(&arg(1)?, -1),

@@ -3,7 +3,7 @@
 use super::flow::{Call, Store};
 use super::place::Place;
 use super::program::Address;
-use super::types::Ty;
+use super::types::{Key, Ty};
 use super::{Id, Visit};
 use proc_macro2::{Ident, Span, TokenStream};
 use std::rc::Rc;
@@ -101,10 +101,10 @@ pub enum Op {
     Scalar(&'static str),
     Byte(u32),
 
-    // On tuples and arrays whose parts the macro cannot see. See the runtime's `Lanes`.
-    Field(usize),
-    /// A tuple, and the new value of its field.
-    WithField(usize),
+    // On values whose parts the macro cannot see. See the runtime's `Numbers`.
+    Field(Key),
+    /// A value, and the new one of its field.
+    WithField(Key),
     /// An array, and an index that is in bounds.
     Element,
     /// An array, an index that is in bounds, and the element's new value.
@@ -114,16 +114,29 @@ pub enum Op {
     Bytes,
     /// The length of an array type.
     ArrayLength(Ty),
-    /// Its arguments as one value.
-    Pack(Rc<Nest>),
-    /// A value of any type that constructors make of its arguments. In the program, the active lanes come first.
-    Build(TokenStream),
-    /// The result of the call that is its argument.
-    Returned,
+    /// The array of its arguments.
+    Pack,
+    /// A value whose fields are zeros: a tuple, or one of the types' `variants`.
+    Blank(Option<usize>),
+    IsVariant(usize),
+    /// Its first argument, unless that is not held as vectors. This code then makes each lane's value of the others. In
+    /// the program, the active lanes come before all.
+    OrCopied(TokenStream),
+    /// The first leaf of its argument, which is that argument if it is a number.
+    AsLane,
+    /// The value whose leaves are its arguments, if they are those of its type.
+    OfLanes(Rc<Nest>),
+    /// Of the call that is its first argument: the result, or from 1 on, an argument as the call leaves it. If the call
+    /// has none, the second argument.
+    Returned(usize),
+    /// Whether the call that is its argument is to a primitive's own operator or method, and so does nothing.
+    IsBuiltin,
     /// An argument of this elemental function, by position. Its own argument is what the caller handed over instead.
     Argument(usize),
 
     // Only in the flow.
+    /// A value of any type that constructors make of its arguments, to be pushed or left in a variable from outside.
+    Build(TokenStream),
     Read(Place),
     Length(Place),
     /// Panics if the place is out of bounds.
@@ -212,15 +225,34 @@ pub enum Op {
     },
     /// Of a value, its extreme and the winner, that lane's value.
     WinningValue,
+    /// The first lane of an `Argument`, if it has a stride.
+    First(usize),
+    /// A vector and its first lane, as an argument or an index that says how it grows.
+    Line(Affine),
+    /// Whether what grows so has this stride.
+    HasStride(Affine, i64),
+    /// Whether no lane has wrapped, in what grows so from its argument.
+    StaysExact(Affine),
     /// Calls an elemental function, by number, under the lanes that are its first argument. The leaves of its arguments
     /// follow, and then its callee's indices if it is prepared late.
     Call(usize, Vec<Option<Nest>>),
+}
+
+/// What a value grows by from lane to lane: `own`, plus a multiple of what each argument of this elemental function does.
+/// That holds only if the arguments in the set `shared` do not grow.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Affine {
+    pub own: i64,
+    pub factors: [i8; 8],
+    pub shared: u8,
 }
 
 /// How a row of values stands in tuples and arrays.
 #[derive(Clone, PartialEq)]
 pub enum Nest {
     Leaf,
+    /// In a function's results, for an argument that it cannot change.
+    Unchanged,
     Tuple(Vec<Nest>),
     Array(Vec<Nest>),
 }
@@ -234,6 +266,10 @@ pub enum Input {
     Length(Place),
     /// The tokens before and after a place, which together are an expression of a lane type.
     Around(TokenStream, Place, TokenStream),
+    /// What a name is bound to where the place matches a pattern.
+    Bound(Place, TokenStream, Ident),
+    /// An argument of this elemental function if all lanes share it, and whether it is a reference.
+    Given(Place, bool),
     /// A constant expression.
     Code(TokenStream),
 }
@@ -244,12 +280,13 @@ impl Input {
             Input::Value(place) | Input::Missing(place) | Input::Length(place) | Input::Around(_, place, _) => {
                 Some(place)
             }
-            Input::Code(_) => None,
+            Input::Bound(place, ..) => Some(place),
+            Input::Code(_) | Input::Given(..) => None,
         }
     }
 }
 
-/// What the code of a [`Op::Build`] calls its argument of this number.
+/// What the code of a [`Op::Build`] calls its argument of this number. Unless that is all of the code, it is an `Option`.
 pub fn leaf_name(k: usize) -> Ident {
     quote::format_ident!("__lane{k}", span = Span::mixed_site())
 }
@@ -259,7 +296,11 @@ impl Op {
     pub fn visit(&mut self, visit: Visit) {
         match self {
             Op::Input(
-                Input::Value(place) | Input::Missing(place) | Input::Length(place) | Input::Around(_, place, _),
+                Input::Value(place)
+                | Input::Missing(place)
+                | Input::Length(place)
+                | Input::Around(_, place, _)
+                | Input::Bound(place, ..),
             )
             | Op::Read(place)
             | Op::Length(place)
@@ -283,8 +324,13 @@ impl Op {
                 | Op::Element
                 | Op::WithElement
                 | Op::Repeat
-                | Op::Pack(_)
-                | Op::Returned
+                | Op::Pack
+                | Op::Blank(_)
+                | Op::OrCopied(_)
+                | Op::AsLane
+                | Op::OfLanes(_)
+                | Op::Returned(_)
+                | Op::Line(_)
                 | Op::Argument(_)
         )
     }
@@ -305,6 +351,9 @@ impl Op {
             Op::Input(Input::Length(place)) | Op::Length(place) => format!("length {}", place.origin()),
             Op::Input(Input::Missing(place)) => format!("missing {}", place.origin()),
             Op::Input(Input::Around(before, place, after)) => format!("{before} {} {after}", place.origin()),
+            Op::Input(Input::Bound(place, pattern, name)) => format!("{name} in {pattern} of {}", place.origin()),
+            Op::Input(Input::Given(place, _)) => format!("given {}", place.origin()),
+            Op::AsLane => "lane".into(),
             Op::Input(Input::Code(code)) => code.to_string(),
             Op::Binary(op) => format!("{op:?}").to_lowercase(),
             Op::Compare(op) => format!("{op:?}").to_lowercase(),

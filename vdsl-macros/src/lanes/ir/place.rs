@@ -121,13 +121,32 @@ pub fn indices(path: &[Projection]) -> Vec<Id> {
     path.iter().filter_map(|step| if let Projection::Index(index) = step { Some(*index) } else { None }).collect()
 }
 
+pub fn unwrapped_type(ty: &Type) -> &Type {
+    match ty {
+        Type::Paren(syn::TypeParen { elem, .. }) | Type::Group(syn::TypeGroup { elem, .. }) => unwrapped_type(elem),
+        _ => ty,
+    }
+}
+
+/// Whether a type is written as a reference, and then whether as a `&mut`.
+pub fn mutability(ty: &Type) -> Option<bool> {
+    if let Type::Reference(reference) = unwrapped_type(ty) { Some(reference.mutability.is_some()) } else { None }
+}
+
+/// Whether a type is written as one that is not std's. It may yet be an alias of one.
+pub fn seems_users(ty: &Type) -> bool {
+    let Type::Path(path) = referent(ty) else { return false };
+    let standard = "Vec Box Rc Arc Cow LazyLock Option Result Range RangeInclusive Ref RefMut String";
+    let is_users =
+        |name: &syn::Ident| crate::syntax::is_capitalised(name) && !standard.split(' ').any(|own| name == own);
+    path.path.segments.last().is_some_and(|last| is_users(&last.ident))
+}
+
 /// The type behind any references.
 pub fn referent(ty: &Type) -> &Type {
-    match ty {
+    match unwrapped_type(ty) {
         Type::Reference(reference) => referent(&reference.elem),
-        Type::Paren(inner) => referent(&inner.elem),
-        Type::Group(inner) => referent(&inner.elem),
-        _ => ty,
+        other => other,
     }
 }
 

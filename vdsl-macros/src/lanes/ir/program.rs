@@ -1,11 +1,11 @@
 //! The vector form of a lane loop: one step, as straight-line code under masks, with its effects kept for the end.
 
-use super::flow::{Given, Proof};
+use super::flow::{Given, Proof, Target};
 use super::place::{Place, Projection};
 use super::types::{Ty, Types};
 use super::{Binary, Id, Nest, Op, Rate, Site, Slot, Values, Visit};
 use proc_macro2::{Span, TokenStream};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 /// How a value is held.
 #[derive(Clone, Copy)]
@@ -214,19 +214,21 @@ pub struct Record {
 }
 
 pub struct Callee {
-    pub path: syn::Path,
-    /// The type of the function that the scalar form calls.
-    pub function: Ty,
+    pub target: Target,
+    pub site: Site,
     pub arguments: Vec<Prepared>,
     /// The indices and lengths in the arguments that are given.
     pub indices: Vec<Id>,
 }
 
-/// What `prepare` gets for an argument: the argument if all lanes share it, and else zeros.
+/// What a vector form is made with: an argument if all lanes share it, and else only its type.
 pub struct Prepared {
     pub ty: Ty,
     pub tokens: TokenStream,
     pub given: Option<Given>,
+    /// The type of what is in lanes, if that is one value.
+    pub held: Option<Ty>,
+    pub is_lent: bool,
 }
 
 #[derive(Default)]
@@ -249,8 +251,14 @@ pub struct Program {
     pub speculates: bool,
     /// A lane loop's number of iterations.
     pub count: Option<Id>,
-    /// An elemental function's result.
-    pub result: Option<(Nest, Vec<Id>)>,
+    /// An elemental function's result, and each argument as it leaves it.
+    pub result: Option<(Vec<Nest>, Vec<Id>)>,
+    /// The operators and methods that may be the user's.
+    pub overloaded: BTreeSet<Site>,
+    /// Where each site starts.
+    pub spans: Vec<Span>,
+    /// Vectors that a step needs only if an argument turns out not to follow the counter.
+    pub followed: BTreeSet<Id>,
 
     pub slices: Vec<Slice>,
     pub row_groups: Vec<RowGroup>,
@@ -267,7 +275,7 @@ pub struct Program {
     pub records: Vec<Record>,
     pub vecs: Vec<(Place, Built)>,
     pub callees: Vec<Callee>,
-    /// Arrays of which only the length is needed.
+    /// Places of which only the type is needed.
     pub measured: Vec<(Ty, Place)>,
     pub proofs: Vec<Proof>,
     /// How each access and outer variable is run.

@@ -26,8 +26,26 @@ pub struct Tree {
 
 pub enum Head {
     Loop(Pattern, Iteration),
-    /// An elemental function's parameters, each with what `prepare` calls it, and its return type.
-    Function(Vec<(Pattern, Rc<Root>)>, Option<Type>),
+    /// An elemental function's parameters and its return type.
+    Function(Vec<Parameter>, Option<Type>),
+}
+
+pub struct Parameter {
+    pub pattern: Pattern,
+    /// The runtime's `Passed` for it, or for a reference, what that leads to.
+    pub root: Rc<Root>,
+    pub passing: Passing,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Passing {
+    Value,
+    /// A reference that is the same in all lanes.
+    Shared,
+    /// A reference to a value in each lane.
+    InLanes,
+    /// As `InLanes`, for a `&mut`.
+    Lent,
 }
 
 pub struct Node {
@@ -45,6 +63,7 @@ pub struct Binding(pub usize);
 pub enum Literal {
     Integer(i128),
     Float(u32, u64),
+    Char(char),
 }
 
 pub enum Kind {
@@ -52,6 +71,8 @@ pub enum Kind {
     Literal(Literal, Option<Ty>),
     /// Code that is evaluated before the loop, as it is.
     Constant(Option<Ty>),
+    /// `T::default()`.
+    Default(Option<Ty>),
     Local(Binding),
     Outer(Rc<Root>),
     Paren(Site),
@@ -65,6 +86,7 @@ pub enum Kind {
     Binary(Binary, Site, Site, Span),
     /// With whether the operands are the other way round, as in `a > b`.
     Compare(Compare, Site, Site, bool),
+    Clone(Site),
     And(Site, Site),
     Or(Site, Site),
     /// A condition that declares names.
@@ -93,6 +115,10 @@ pub enum Kind {
     Push(Site, Site),
     /// With the site of the function's name.
     Call(Path, Site, Vec<Site>),
+    /// `Owner::name(..)`, of a marked impl.
+    Associated(syn::ExprPath, Vec<Site>),
+    /// A marked method, with any type arguments. The receiver is the first operand.
+    Marked(Ident, TokenStream, Vec<Site>),
     Block(Option<Label>, Vec<Statement>),
     If(Site, Site, Option<Site>, Option<Extremum>),
     Match(Site, Vec<Arm>),
@@ -124,8 +150,10 @@ pub struct Bounds<E> {
 pub enum Constructor {
     Tuple,
     Array,
-    /// A struct or an enum's variant.
-    Named(Path),
+    /// A struct or an enum's variant. *flatten* adds where the scalar form makes it.
+    Named(Path, Option<Site>),
+    /// What *flatten* makes of `Some`, `None`, `Ok` and `Err`: whether there is a value, that value, and the error.
+    Optional(Option<Site>),
 }
 
 /// One operator of an update. An addition with two operands is a `mul_add`.
@@ -135,6 +163,8 @@ pub struct Term<E> {
     pub operands: Vec<E>,
     /// Whether the updated value is on the right.
     pub swapped: bool,
+    /// The operator or the method. `op=` has none of its own.
+    pub site: Option<Site>,
 }
 
 /// `a.name(b)`, or `Owner::name(a, b)`.
@@ -231,7 +261,7 @@ pub enum PatternKind {
     Or(Vec<Pattern>),
     /// A tuple, a tuple struct or a slice, with the position of `..`, which is not among the patterns.
     List(Constructor, Vec<Pattern>, Option<usize>),
-    Struct(Vec<(Member, Pattern)>),
+    Struct(Path, Vec<(Member, Pattern)>),
 }
 
 pub const UNMATCHABLE: &str =
@@ -291,6 +321,30 @@ impl Tree {
         }
     }
 
+    /// `start` of every site. A child comes before its parent, so a long chain is gone through once.
+    pub fn starts(&self) -> Vec<Span> {
+        let mut starts = Vec::new();
+        for (k, node) in self.nodes.iter().enumerate() {
+            let first = node.template.clone().into_iter().next();
+            let child = first.and_then(|first| node.children.get(child_number(&first)?));
+            starts.push(child.and_then(|child| starts.get(child.0).copied()).unwrap_or_else(|| self.start(Site(k))));
+        }
+        starts
+    }
+
+    /// By site, whether the scalar form has the expression, and so can tell its type.
+    pub fn written_sites(&self) -> Vec<bool> {
+        let (mut written, mut pending) = (vec![false; self.nodes.len()], vec![self.body]);
+        while let Some(site) = pending.pop() {
+            written[site.0] = true;
+            self[site].filled(&mut |child| {
+                pending.push(child);
+                TokenStream::new()
+            });
+        }
+        written
+    }
+
     pub fn unwrapped(&self, site: Site) -> Site {
         unwrapped(&self.nodes, site)
     }
@@ -318,14 +372,6 @@ pub fn conjuncts(nodes: &[Node], mut site: Site) -> Vec<Site> {
     operands.push(site);
     operands.reverse();
     operands
-}
-
-pub fn is_reference(ty: &Type) -> bool {
-    match ty {
-        Type::Group(inner) => is_reference(&inner.elem),
-        Type::Paren(inner) => is_reference(&inner.elem),
-        _ => matches!(ty, Type::Reference(_)),
-    }
 }
 
 impl std::ops::Index<Site> for Tree {

@@ -1,7 +1,8 @@
 //! Which values must have the same type, and where rustc can be asked what it is.
 
 use super::{Id, Site};
-use proc_macro2::Span;
+use proc_macro2::{Span, TokenStream};
+use syn::Member;
 
 /// A type variable.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
@@ -27,11 +28,17 @@ pub enum Anchor {
     /// The lane width of a mask, or the type of a value that no lane has, which may be anything.
     Free,
     Pending,
+    /// The first leaf of another type, which is that type if it is a number.
+    LeafOf(Ty),
     /// It is the part of a [`Containment`].
     Contained,
     /// One of the program's `measured` places.
     Measured(usize),
-    /// An expression of the scalar form.
+    /// One of the `written` types.
+    Written(usize),
+    /// The receiver of a method in the scalar form, which must not be moved.
+    Receiver(Site),
+    /// Any other expression of the scalar form.
     Expr(Site),
     Input(Id),
     /// The elements of a slice.
@@ -41,11 +48,23 @@ pub enum Anchor {
     Primitive(&'static str),
 }
 
-/// One type is that of a tuple's field, or with `None`, of an array's elements.
-#[derive(Clone, Copy)]
+/// Which part of a value is meant.
+#[derive(Clone, PartialEq)]
+pub enum Key {
+    Element,
+    /// Of a tuple or a struct.
+    Field(Member),
+    /// A field of what one of the `variants` names.
+    Variant(usize, Member),
+    /// Of an `Option` or a `Result`: whether it has a value, that value, or the error.
+    Optional(usize),
+}
+
+/// One type is that of a part of another.
+#[derive(Clone)]
 pub struct Containment {
     pub whole: Ty,
-    pub field: Option<usize>,
+    pub key: Key,
     pub part: Ty,
     pub span: Span,
 }
@@ -58,6 +77,11 @@ pub struct Types {
     /// Whether the loop computes with the type, which makes it a number or a `bool`.
     lanes: Vec<bool>,
     pub containments: Vec<Containment>,
+    /// The paths in patterns and constructors, which name a struct or one variant of an enum.
+    pub variants: Vec<(Ty, TokenStream)>,
+    pub written: Vec<TokenStream>,
+    /// Constructors. Only the scalar form can tell the type of `None`, whatever else is known of it.
+    pub constructed: Vec<(Site, Ty)>,
     /// Whether two different primitives had to be the same, which rustc will report in the scalar form.
     pub conflict: bool,
 }
@@ -69,9 +93,19 @@ impl Default for Types {
             anchors: PRIMITIVES.map(Anchor::Primitive).into(),
             lanes: vec![true; PRIMITIVES.len()],
             containments: Vec::new(),
+            variants: Vec::new(),
+            written: Vec::new(),
+            constructed: Vec::new(),
             conflict: false,
         }
     }
+}
+
+/// The number by which the runtime knows a field: its position, or a hash of its name.
+pub fn name_code(name: &str) -> u64 {
+    let hash =
+        name.bytes().fold(0xcbf2_9ce4_8422_2325, |hash: u64, byte| (hash ^ byte as u64).wrapping_mul(0x100_0000_01b3));
+    name.parse().unwrap_or(hash | 1 << 63)
 }
 
 impl Types {
@@ -123,20 +157,59 @@ impl Types {
         self.lanes[kept.0] |= self.lanes[merged.0];
     }
 
-    pub fn part(&mut self, whole: Ty, field: Option<usize>, span: Span) -> Ty {
-        let known = self.containments.iter().find(|known| known.field == field && self.same(known.whole, whole));
+    pub fn part(&mut self, whole: Ty, key: Key, span: Span) -> Ty {
+        let known = self.containments.iter().find(|known| known.key == key && self.same(known.whole, whole));
         known.map(|known| known.part).unwrap_or_else(|| {
             let part = self.fresh(Anchor::Contained);
-            self.containments.push(Containment { whole, field, part, span });
+            self.containments.push(Containment { whole, key, part, span });
             part
         })
+    }
+
+    pub fn variant(&mut self, whole: Ty, path: TokenStream) -> usize {
+        let is_known = |(ty, known): &(Ty, TokenStream)| self.same(*ty, whole) && known.to_string() == path.to_string();
+        self.variants.iter().position(is_known).unwrap_or_else(|| {
+            self.variants.push((whole, path));
+            self.variants.len() - 1
+        })
+    }
+
+    /// For a type that nothing uses after all.
+    pub fn forget(&mut self, ty: Ty) {
+        let root = self.root(ty);
+        self.anchors[root.0] = Anchor::Pending;
+    }
+
+    /// Leaves the containments in an order in which each whole's type is known before its parts', and without those
+    /// whose whole's never is.
+    pub fn order_containments(&mut self) {
+        let (mut pending, mut tied) = (std::mem::take(&mut self.containments), vec![false; self.count()]);
+        loop {
+            let count = pending.len();
+            for next in std::mem::take(&mut pending) {
+                if self.anchor(next.whole) > Anchor::Contained || tied[self.root(next.whole).0] {
+                    tied[self.root(next.part).0] = true;
+                    self.containments.push(next);
+                } else {
+                    pending.push(next);
+                }
+            }
+            if pending.len() == count {
+                break;
+            }
+        }
+        for Containment { part, .. } in pending {
+            if self.anchor(part) == Anchor::Contained && !tied[self.root(part).0] {
+                self.forget(part);
+            }
+        }
     }
 
     /// Unifies the parts of types that have become one.
     pub fn merge_containments(&mut self) {
         let mut pending = std::mem::take(&mut self.containments);
         while let Some(next) = pending.pop() {
-            let twin = |known: &&Containment| known.field == next.field && self.same(known.whole, next.whole);
+            let twin = |known: &&Containment| known.key == next.key && self.same(known.whole, next.whole);
             match self.containments.iter().find(twin).map(|known| known.part) {
                 Some(part) if self.same(part, next.part) => {}
                 Some(part) => {

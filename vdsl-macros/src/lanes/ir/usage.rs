@@ -4,6 +4,8 @@ use super::*;
 
 #[derive(Default)]
 pub struct Usage {
+    /// How many calls there are by each name.
+    pub calls: std::collections::HashMap<String, usize>,
     pub windows: Vec<WindowUsage>,
     /// Whether a step that is given up has updates to undo.
     pub undoes: bool,
@@ -113,7 +115,10 @@ impl Program {
                         usage.accumulates |= self.slices[slice].written;
                     }
                 }
-                Op::Call(..) => stops += 1,
+                Op::Call(callee, _) => {
+                    *usage.calls.entry(self.callees[*callee].target.name()).or_default() += 1;
+                    stops += 1;
+                }
                 _ => {}
             },
             Stmt::Check(address, lanes) => stops += usage.access(address, *lanes) as usize,

@@ -236,7 +236,8 @@ impl Lineariser<'_> {
                 Stmt::Let(id) => match &self.p[*id].op {
                     Op::Get(_) | Op::Splat | Op::ToMask => 0,
                     op if op.only_regroups() => 0,
-                    Op::Call(..) | Op::Winner { .. } | Op::Build(_) => WORTH_SKIPPING,
+                    Op::Call(callee, _) if self.p.callees[*callee].target.may_be_builtin() => 1,
+                    Op::Call(..) | Op::Winner { .. } => WORTH_SKIPPING,
                     Op::Load(Address { index: Index::Each(_) | Index::Stepped(..), .. }) => WORTH_SKIPPING,
                     // A field of a wide element is loaded one lane at a time.
                     Op::Load(Address { part: Some(_), .. }) if self.p.varies(*id) => WORTH_SKIPPING,

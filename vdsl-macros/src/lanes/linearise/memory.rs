@@ -39,17 +39,16 @@ impl Lineariser<'_> {
         })
     }
 
+    pub(super) fn load_from(&mut self, address: Address, ty: Ty) -> Id {
+        let is_shared = matches!(address.index, Index::Uniform(_)) && self.p.types.is_lane(ty);
+        self.hazards += 1;
+        self.p.place(Op::Load(address), vec![self.lanes], ty, if is_shared { Rate::Uniform } else { Rate::Varying })
+    }
+
     pub(super) fn load(&mut self, access: &Access, ty: Ty) -> Id {
         let address = self.address(access, ty);
         self.note(&access.place, self.describe(&address, false));
-        let is_shared = matches!(address.index, Index::Uniform(_)) && self.p.types.is_lane(ty);
-        let loaded = self.p.place(
-            Op::Load(address),
-            vec![self.lanes],
-            ty,
-            if is_shared { Rate::Uniform } else { Rate::Varying },
-        );
-        self.hazards += 1;
+        let loaded = self.load_followed(address.clone(), ty).unwrap_or_else(|| self.load_from(address, ty));
         let stores_here = |other: &Access| {
             matches!(other.purpose, Use::Store(_)) && other.repeats && cell_key(other) == cell_key(access)
         };

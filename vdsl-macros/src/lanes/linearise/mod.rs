@@ -1,7 +1,9 @@
 //! From the flow to the program: branches become masks, variables become slots, and effects wait for the step's end.
 
 mod address;
+mod call;
 mod control;
+mod follow;
 mod memory;
 mod outer;
 mod value;
@@ -41,7 +43,8 @@ struct Lineariser<'a> {
 
 pub fn linearise(flow: &Flow, classes: &Classes, proofs: Vec<Proof>) -> Program {
     let (types, named_strides) = (flow.types.clone(), classes.named_strides.clone());
-    let mut p = Program { types, named_strides, proofs: [flow.proofs.clone(), proofs].concat(), ..Program::default() };
+    let (proofs, overloaded) = ([flow.proofs.clone(), proofs].concat(), flow.overloaded.clone());
+    let mut p = Program { types, named_strides, proofs, overloaded, ..Program::default() };
     let lanes = p.place_as(Op::Lanes, Vec::new(), Repr { ty: Ty::BOOL, rate: Rate::Varying, mask: Some(Ty::BOOL) });
     let mut l = Lineariser {
         flow,
@@ -62,21 +65,22 @@ pub fn linearise(flow: &Flow, classes: &Classes, proofs: Vec<Proof>) -> Program 
     l.p.count = flow.count.map(|count| l.value(count));
     l.open_running();
     l.block(&flow.body);
-    l.p.result = flow.result.as_ref().map(|(nest, leaves)| (nest.clone(), l.vectors(leaves)));
+    l.p.result = flow.result.as_ref().map(|(nests, leaves)| (nests.clone(), l.results(nests, leaves)));
     l.commit_cells();
     l.commit_running();
     l.p.block.extend(l.effects.drain(..).map(|(effect, lanes)| Stmt::Effect(effect, lanes)));
     l.group_rows();
     l.anchor_unread();
+    l.p.types.order_containments();
     l.p
 }
 
 impl Lineariser<'_> {
-    /// An invariant value is made when it is first asked for, and so is one that constructors build.
+    /// An invariant value is made when it is first asked for.
     fn value(&mut self, id: Id) -> Id {
         self.values[id.0].unwrap_or_else(|| {
             let value = self.compute(id);
-            self.values[id.0] = Some(value).filter(|_| !matches!(self.flow.op(id), Op::Build(_)));
+            self.values[id.0] = Some(value);
             value
         })
     }

@@ -2,12 +2,10 @@
 
 use super::Lineariser;
 use crate::lanes::ir::classes::{Role, Use};
-use crate::lanes::ir::flow::{Call, Given};
 use crate::lanes::ir::place::{Place, Projection};
 use crate::lanes::ir::types::{Anchor, Ty};
-use crate::lanes::ir::{Callee, Compare, Id, Input, Op, Prepared, Rate, Values};
+use crate::lanes::ir::{Compare, Id, Input, Op, Rate, Values};
 use crate::lanes::operations::is_math;
-use crate::syntax::push_new;
 
 impl Lineariser<'_> {
     /// Does what a value's statement does.
@@ -58,7 +56,25 @@ impl Lineariser<'_> {
             Op::Best(_) => self.best(id),
             Op::Invoke(call) => self.call(id, &call),
             Op::Get(variable) => self.read_variable(variable),
-            Op::Counter { .. } | Op::Argument(_) | Op::Returned => self.p.place(op, args, ty, Rate::Varying),
+            Op::Argument(_) | Op::Returned(_) => self.received(op, args, ty),
+            Op::IsBuiltin => self.p.place(op, args, ty, Rate::Uniform),
+            Op::Counter { .. } => self.p.place(op, args, ty, Rate::Varying),
+            // A value that may not be a number is loaded as a vector, even if all lanes share it.
+            Op::AsLane if self.p.varies(args[0]) && !classes.varies(id) => {
+                let lanes = self.p.pure(op, args, ty);
+                self.p.place(Op::LastLane, vec![lanes], ty, Rate::Uniform)
+            }
+            Op::AsLane => {
+                let whole = if self.p.is_mask(args[0]) { self.p.vector(args[0]) } else { args[0] };
+                self.p.pure(op, vec![whole], ty)
+            }
+            Op::IsVariant(_) => {
+                let args = self.p.vectors(&args);
+                self.p.place_mask(op, args)
+            }
+            Op::Binary(binary) if binary.divides() || binary.is_shift() => {
+                self.with_shared(args[1], &mut |p, right| p.binary(binary, args[0], right))
+            }
             Op::Not => self.p.not(args[0]),
             Op::Binary(op) => self.p.binary(op, args[0], args[1]),
             Op::InChunk => self.p.binary(crate::lanes::ir::Binary::Add, args[0], args[1]),
@@ -75,20 +91,20 @@ impl Lineariser<'_> {
                 let args = p.alike(&args);
                 p.pure(op, args, ty)
             }
-            Op::Counted(_) => self.p.counted(op, args[0], args[1]),
+            Op::Counted(_) => self.with_shared(args[1], &mut |p, count| p.counted(op.clone(), args[0], count)),
             Op::Element | Op::WithElement => {
                 let args = args
                     .iter()
                     .enumerate()
-                    .map(|(k, &arg)| if k == 1 { self.p.before_cast(arg) } else { self.p.vector(arg) })
+                    .map(|(k, &arg)| if k == 1 { self.position(arg) } else { self.p.vector(arg) })
                     .collect();
                 self.p.place(op, args, ty, Rate::Varying)
             }
-            Op::Field(_) | Op::WithField(_) | Op::Repeat | Op::Bytes | Op::Pack(_) => {
+            Op::Field(_) | Op::WithField(_) | Op::Repeat | Op::Bytes | Op::Pack | Op::Blank(_) | Op::OfLanes(_) => {
                 let args = self.p.vectors(&args);
                 self.p.place(op, args, ty, Rate::Varying)
             }
-            Op::Build(_) => {
+            Op::OrCopied(_) => {
                 let args = [vec![self.lanes], self.p.vectors(&args)].concat();
                 self.p.place(op, args, ty, Rate::Varying)
             }
@@ -135,8 +151,9 @@ impl Lineariser<'_> {
         self.p.measured.push((ty, place.clone()));
     }
 
-    /// A tuple or an array that no step loads may still have parts whose types are needed.
+    /// A value that no step loads may still have parts whose types are needed.
     pub(super) fn anchor_unread(&mut self) {
+        self.flow.typed.iter().for_each(|(ty, place)| self.measure(*ty, place));
         for node in &self.flow.nodes {
             if let Op::Read(place) | Op::Input(Input::Value(place)) = &node.op
                 && self.p.types.anchor(node.ty) <= Anchor::Contained
@@ -145,27 +162,5 @@ impl Lineariser<'_> {
                 self.measure(node.ty, place);
             }
         }
-    }
-
-    fn call(&mut self, id: Id, call: &Call) -> Id {
-        let (mut args, mut nests, mut arguments, mut indices) = (vec![self.lanes], Vec::new(), Vec::new(), Vec::new());
-        for (k, argument) in call.arguments.iter().enumerate() {
-            let lanes = argument.lanes.as_ref().filter(|_| !self.classes.accesses.contains_key(&(id, k)));
-            let mut given: Option<Given> = argument.given.clone().filter(|_| lanes.is_none());
-            if let Some(given) = &mut given {
-                given.visit(&mut |index| *index = self.value(*index));
-                given.indices().into_iter().for_each(|index| push_new(&mut indices, index));
-            }
-            args.extend(lanes.map_or(Vec::new(), |(_, leaves)| self.vectors(leaves)));
-            nests.push(lanes.map(|(nest, _)| nest.clone()));
-            arguments.push(Prepared { ty: argument.ty, tokens: argument.tokens.clone(), given });
-        }
-        let callee = Callee { path: call.path.clone(), function: call.function, arguments, indices };
-        if self.p.prepares_late(&callee) {
-            args.extend(&callee.indices);
-        }
-        self.p.callees.push(callee);
-        self.hazards += 1;
-        self.p.place(Op::Call(self.p.callees.len() - 1, nests), args, Ty::USIZE, Rate::Varying)
     }
 }

@@ -172,8 +172,8 @@ impl Router<'_> {
         let len = (1..place.path.len()).find(|&len| self.wholes.contains(&place.prefix(len).origin()))?;
         let (steps, owner, span) = (Step::all(&place.path[len..])?, place.prefix(len), place.span());
         let whole = self.read(&owner, block);
-        let part = steps.iter().fold(whole, |whole, &step| {
-            if let Step::Index(index) = step {
+        let part = steps.iter().fold(whole, |whole, step| {
+            if let &Step::Index(index) = step {
                 let len = self.flow.create(Op::ArrayLength(self.flow.ty(whole)), &[], Ty::USIZE);
                 let outside = self.flow.add(block, Op::Compare(Compare::Le), &[len, index], Ty::BOOL);
                 block.push(Stmt::Leave(outside));

@@ -42,7 +42,7 @@ fn define(p: &mut Program, id: Id) {
         (_, _, None) => return,
         (Op::Compare(_) | Op::Test(_) | Op::CastBelow, &[first, ..], _) => p.ty(first),
         (Op::ToMask, &[bools], _) if bools != Program::LANES && p.varies(bools) => Ty::BOOL,
-        (Op::Not | Op::Pin | Op::Same, &[mask], _) => p.width(mask),
+        (Op::Not | Op::Pin | Op::Same, &[mask], _) | (Op::Returned(_), &[_, mask], _) => p.width(mask),
         (Op::Binary(_), &[a, b], _) => {
             if has_width(a) {
                 match_widths(p, p.width(a), p.width(b));

@@ -1,7 +1,8 @@
-//! Calls: the primitives' methods, conversions, constructors and elemental functions.
+//! Calls: methods, conversions, constructors and elemental functions.
 
 use super::Resolver;
 use super::expr::is_literal;
+use crate::lanes::ir::Site;
 use crate::lanes::ir::tree::{Constructor, Kind, Method};
 use crate::lanes::ir::types::Ty;
 use crate::lanes::operations::{Operation, Receiver};
@@ -19,42 +20,43 @@ impl Resolver<'_> {
         {
             return Ok(Kind::Contains(bounds, self.expr(item)?));
         }
+        let (is_users, count) = (self.users_value(receiver) == Some(true), call.args.len());
         Ok(match (name.to_string().as_str(), call.args.first_mut()) {
-            ("push", Some(element)) => {
+            ("push", Some(element)) if !is_users && count == 1 => {
                 let vec = self.expr(receiver)?;
                 self.note_assigned(vec);
                 Kind::Push(vec, self.expr(element)?)
             }
-            (word @ ("len" | "is_empty"), None) => {
+            (word @ ("len" | "is_empty"), None) if !is_users => {
                 let slice = self.node(receiver, &mut |r, slice| Ok(Kind::Iterated(r.expr(slice)?, name.clone())))?;
                 Kind::Length(slice, word == "is_empty")
             }
             ("into", None) => Kind::Convert(self.expr(receiver)?, None),
-            _ => self.primitive_method(name, None, &mut [receiver].into_iter().chain(&mut call.args))?,
+            ("clone", None) => Kind::Clone(self.expr(receiver)?),
+            _ => {
+                let mut operands = vec![self.expr(receiver)?];
+                for argument in &mut call.args {
+                    operands.push(self.argument(argument)?);
+                }
+                match Operation::named(&name.to_string()).filter(|own| own.operands == count + 1 && !own.constructs()) {
+                    Some(operation) => Kind::Method(Method { operation, name, owner: None, operands }),
+                    None => Kind::Marked(name, call.turbofish.to_token_stream(), operands),
+                }
+            }
         })
     }
 
-    fn primitive_method(
-        &mut self,
-        name: Ident,
-        owner: Option<Type>,
-        operands: &mut dyn Iterator<Item = &mut Expr>,
-    ) -> Result<Kind> {
-        let (operands, primitive): (Vec<_>, _) = (operands.collect(), owner.as_ref().and_then(|ty| self.primitive(ty)));
-        let fits = |operation: &&Operation| {
-            operation.operands == operands.len() && (!operation.constructs() || primitive.is_some())
-        };
-        let Some(operation) = Operation::named(&name.to_string()).filter(fits) else {
-            let message = format!(
-                "a lane loop cannot call `{name}`, which might have side effects; it runs the primitives' numeric \
-                 methods and free functions marked `#[vkernel(elemental)]`; write one of those, or move the call out \
-                 of the loop"
-            );
-            return refuse(name, message);
-        };
-        let operands = operands.into_iter().map(|operand| self.expr(operand)).collect::<Result<_>>()?;
-        self.proofs.extend(owner.as_ref().map(|owner| owner_proof(owner, operation.receiver)));
-        Ok(Kind::Method(Method { operation, name, owner: owner.map(|owner| (owner, primitive)), operands }))
+    fn argument(&mut self, argument: &mut Expr) -> Result<Site> {
+        match unwrapped(argument) {
+            Expr::Reference(data) if is_literal_data(&data.expr) && !is_literal(&data.expr) => {
+                self.node(argument, &mut |_, _| Ok(Kind::Syntax))
+            }
+            _ => self.expr(argument),
+        }
+    }
+
+    fn arguments(&mut self, call: &mut ExprCall) -> Result<Vec<Site>> {
+        call.args.iter_mut().map(|argument| self.argument(argument)).collect()
     }
 
     pub(super) fn call(&mut self, call: &mut ExprCall) -> Result<Kind> {
@@ -64,30 +66,22 @@ impl Resolver<'_> {
             return refuse_call(&call.func);
         }
         if is_capitalised(&name) && function.qself.is_none() {
-            return self.list(Constructor::Named(function.path), &mut call.args);
+            return self.list(Constructor::Named(function.path, None), &mut call.args);
         }
         if let Some(owner) = owner_of(&function) {
             return self.associated(call, &function, owner, name);
         }
         if function.qself.is_some() || function.path.segments.iter().any(|segment| is_capitalised(&segment.ident)) {
-            return refuse_call(&call.func);
+            return Ok(Kind::Associated(function, self.arguments(call)?));
         }
-        if self.function.is_some_and(|own| function.path.is_ident(own)) {
+        if self.function.is_some_and(|own| function.path.is_ident(own)) && !self.is_method {
             return refuse(&call.func, "an elemental function cannot call itself; write a loop");
         }
-        let (name, mut arguments) = (self.node(&mut call.func, &mut |_, _| Ok(Kind::Syntax))?, Vec::new());
-        for argument in &mut call.args {
-            let is_data = matches!(unwrapped(argument), Expr::Reference(constant) if is_literal_data(&constant.expr));
-            arguments.push(if is_data {
-                self.node(argument, &mut |_, _| Ok(Kind::Syntax))?
-            } else {
-                self.expr(argument)?
-            });
-        }
-        Ok(Kind::Call(function.path, name, arguments))
+        let name = self.node(&mut call.func, &mut |_, _| Ok(Kind::Syntax))?;
+        Ok(Kind::Call(function.path, name, self.arguments(call)?))
     }
 
-    /// `Owner::name(..)`. The owner is a lane type, or the trait that has the function.
+    /// `Owner::name(..)`. The owner is a type, or the trait that has the function.
     fn associated(&mut self, call: &mut ExprCall, function: &ExprPath, owner: Type, name: Ident) -> Result<Kind> {
         // A module that is named like a primitive comes first.
         if function.qself.is_none() && self.primitive(&owner).is_some() {
@@ -98,21 +92,32 @@ impl Resolver<'_> {
         let (standard, is_default) = match (name.to_string().as_str(), call.args.len()) {
             ("from", 1) => (quote!(convert::From), false),
             ("default", 0) => (quote!(default::Default), true),
-            _ => return self.primitive_method(name, Some(owner), &mut call.args.iter_mut()),
+            _ => return self.named_method(call, function, owner, name),
         };
-        if ["From", "Default"].contains(&owner.to_token_stream().to_string().as_str()) {
+        if ["From", "Default"].iter().any(|name| owner.to_token_stream().to_string().rsplit(' ').next() == Some(name)) {
             let sample = (!is_default).then(|| quote!(()));
             let proof =
                 quote_spanned!(function.span()=> __vdsl::proofs::same_item(::core::#standard::#name, #function));
             self.proofs.push(quote!(let () = #proof(#sample);));
-        } else {
-            self.proofs.push(owner_proof(&owner, Receiver::Lane));
         }
         let primitive = self.primitive(&owner);
         Ok(match call.args.first_mut() {
             Some(operand) => Kind::Convert(self.expr(operand)?, primitive),
-            None => Kind::Constant(primitive),
+            None => Kind::Default(primitive),
         })
+    }
+
+    /// With a name that the primitives have, `Owner::name(a, b)` is `a.name(b)` for an `a` of that type.
+    fn named_method(&mut self, call: &mut ExprCall, function: &ExprPath, owner: Type, name: Ident) -> Result<Kind> {
+        let (primitive, operands) = (self.primitive(&owner), self.arguments(call)?);
+        let fits = |own: &&Operation| own.operands == operands.len() && (!own.constructs() || primitive.is_some());
+        let Some(operation) = Operation::named(&name.to_string()).filter(fits) else {
+            return Ok(Kind::Associated(function.clone(), operands));
+        };
+        if primitive.is_some() || operation.receiver == Receiver::Byte {
+            self.proofs.push(owner_proof(&owner, operation.receiver));
+        }
+        Ok(Kind::Method(Method { operation, name, owner: Some((owner, primitive)), operands }))
     }
 }
 
@@ -129,7 +134,11 @@ fn owner_of(function: &ExprPath) -> Option<Type> {
     let segments: Vec<_> = function.path.segments.iter().collect();
     match (&function.qself, &segments[..]) {
         (Some(qself), [_]) => Some((*qself.ty).clone()),
-        (None, [ty, _]) if Ty::named(&ty.ident.to_string()).is_some() || is_capitalised(&ty.ident) => {
+        (None, [.., ty, _]) if is_capitalised(&ty.ident) => {
+            let (colons, owner) = (function.path.leading_colon, &segments[..segments.len() - 1]);
+            syn::parse2(quote!(#colons #(#owner)::*)).ok()
+        }
+        (None, [ty, _]) if Ty::named(&ty.ident.to_string()).is_some() || ty.ident == "char" => {
             syn::parse2(quote!(#ty)).ok()
         }
         _ => None,

@@ -99,7 +99,7 @@ impl Resolver<'_> {
         let Some(init) = &mut local.init else {
             return Ok(Statement::Let(self.pattern(&local.pat, false)?.into(), None, None));
         };
-        let value = self.expr(&mut init.expr)?;
+        let (is_users, value) = (self.users_value(&init.expr), self.expr(&mut init.expr)?);
         if matches!(&local.pat, Pat::Type(typed) if matches!(&*typed.ty, Type::Reference(ty) if ty.mutability.is_some()))
         {
             self.note_assigned(value);
@@ -110,7 +110,9 @@ impl Resolver<'_> {
             _ => None,
         };
         self.depth -= 1;
-        Ok(Statement::Let(self.pattern(&local.pat, otherwise.is_some())?.into(), Some(value), otherwise))
+        let pattern = self.pattern(&local.pat, otherwise.is_some())?;
+        self.note_type(&pattern, None, is_users);
+        Ok(Statement::Let(pattern.into(), Some(value), otherwise))
     }
 
     fn deepen(&mut self, by: usize, at: &dyn quote::ToTokens) -> Result<()> {

@@ -121,7 +121,7 @@ impl Resolver<'_> {
             fields.push((field.member.clone(), value?));
         }
         let rest = literal.rest.as_deref_mut().map(|rest| self.expr(rest)).transpose()?;
-        Ok(Kind::Group(Constructor::Named(literal.path.clone()), fields, rest))
+        Ok(Kind::Group(Constructor::Named(literal.path.clone(), None), fields, rest))
     }
 
     /// The bounds, if this is a range.
@@ -149,7 +149,7 @@ impl Resolver<'_> {
             (Some((op, false)), _) => Kind::Binary(op, left, right, span),
             (Some((op, true)), _) => {
                 self.note_assigned(left);
-                let terms = vec![Term { op, operands: vec![right], swapped: false }];
+                let terms = vec![Term { op, operands: vec![right], swapped: false, site: None }];
                 Kind::Update { target: left, terms, span, compound: true }
             }
             (_, BinOp::And(_)) => Kind::And(left, right),
@@ -165,7 +165,7 @@ impl Resolver<'_> {
 
     fn cast(&mut self, cast: &mut ExprCast) -> Result<Kind> {
         let name = primitive_name(&cast.ty);
-        if let Some(name @ ("char" | "i128" | "u128")) = name.as_deref() {
+        if let Some(name @ ("i128" | "u128")) = name.as_deref() {
             let message =
                 format!("`{name}` is not a lane type; lanes hold integers of up to 64 bits, floats and `bool`");
             return refuse(&cast.ty, message);
@@ -247,14 +247,14 @@ fn literal(expr: &Expr) -> Result<Option<Kind>> {
         Lit::Float(number) => (float(number.base10_digits()), number.suffix()),
         Lit::Bool(truth) => (Literal::Integer(truth.value as i128), "bool"),
         Lit::Byte(byte) => (Literal::Integer(byte.value() as i128), "u8"),
+        Lit::Char(character) => (Literal::Char(character.value()), ""),
         Lit::ByteStr(_) => {
             let tokens = literal.to_token_stream();
             let root = Root { name: tokens.to_string(), tokens, kind: RootKind::Variable, written_type: None };
             return Ok(Some(Kind::Outer(Rc::new(root))));
         }
         _ => {
-            let message =
-                "a lane loop has numbers and `bool`s, and no text; for a character write a byte, as in `b'a'`";
+            let message = "a lane loop has numbers and characters, and no strings; write bytes, as in `b\"abc\"`";
             return refuse(expr, message);
         }
     };

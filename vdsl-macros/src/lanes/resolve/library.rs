@@ -159,6 +159,7 @@ impl Resolver<'_> {
             }
         }
         let (at, proofs) = (Ident::new("model", span), self.proofs.len());
+        let text = text.replace("Present", "__vdsl::Present").replace("Absent", "__vdsl::Absent");
         let (first, model) = (self.bind_all(&variables, values, &at), syn::parse2(moved(text.parse()?, span))?);
         // As a child, it shows what it assigns. The template has no place for it.
         let model = self.expr(&mut { model })?;

@@ -10,21 +10,22 @@ mod expr;
 mod iteration;
 mod library;
 mod pattern;
+mod receivers;
 mod slices;
 mod spelling;
 
 pub use iteration::{Adaptor, not_an_iterator};
 
 use super::declared::Declared;
-use super::ir::place::{Root, RootKind, member_name};
-use super::ir::tree::{self, Binding, Head, Kind, Node, Tree, placeholder};
+use super::ir::place::{self, Root, RootKind, member_name};
+use super::ir::tree::{self, Binding, Head, Kind, Node, Parameter, Passing, Tree, placeholder};
 use super::ir::{Label, Site};
 use crate::syntax::hygienic_name;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use std::collections::BTreeSet;
 use std::rc::Rc;
-use syn::{Block, Expr, ExprForLoop, ExprPath, FnArg, Ident, Result, ReturnType, Signature};
+use syn::{Block, Expr, ExprForLoop, ExprPath, Ident, Pat, Result, ReturnType, Signature, Type};
 
 /// Something that a jump can name.
 struct Frame {
@@ -40,6 +41,7 @@ struct Resolver<'a> {
     declared: &'a Declared,
     /// The elemental function being resolved.
     function: Option<&'a Ident>,
+    is_method: bool,
     nodes: Vec<Node>,
     /// For each node, the first binding that could be declared inside it.
     first_bindings: Vec<usize>,
@@ -55,6 +57,8 @@ struct Resolver<'a> {
     assigned: BTreeSet<Vec<String>>,
     proofs: Vec<TokenStream>,
     closures: closures::Closures,
+    /// The variables that seem to hold one of the user's types, and whether they hold it by value.
+    users: Vec<(Binding, bool)>,
 }
 
 /// The end of the body.
@@ -69,15 +73,26 @@ pub fn lane_loop(declared: &Declared, node: &ExprForLoop, mut iterator: Expr) ->
     r.finish(Head::Loop(pattern, iteration), &node.body)
 }
 
-/// `names` are what `prepare` calls the parameters.
-pub fn elemental(declared: &Declared, signature: &Signature, names: &[Ident], body: &Block) -> Result<Tree> {
+/// Each parameter comes with its type, and the name of the runtime's `Passed` for it. References start as shared.
+pub fn elemental(
+    declared: &Declared,
+    signature: &Signature,
+    inputs: &[(Pat, Type, Ident)],
+    body: &Block,
+) -> Result<Tree> {
     let (mut r, mut parameters) = (Resolver::new(declared, Some(&signature.ident)), Vec::new());
-    for (input, name) in signature.inputs.iter().zip(names) {
-        let FnArg::Typed(parameter) = input else { continue };
-        let tokens = if tree::is_reference(&parameter.ty) { quote!((*#name)) } else { name.to_token_stream() };
-        let written_type = Some((*parameter.ty).clone());
-        let root = Root { tokens, name: name.to_string(), kind: RootKind::Variable, written_type };
-        parameters.push((r.pattern(&parameter.pat, false)?, Rc::new(root)));
+    r.is_method = signature.receiver().is_some();
+    for (written, ty, name) in inputs {
+        let passing = match place::unwrapped_type(ty) {
+            Type::Reference(reference) if reference.mutability.is_some() => Passing::Lent,
+            Type::Reference(_) => Passing::Shared,
+            _ => Passing::Value,
+        };
+        let tokens = if passing == Passing::Value { name.to_token_stream() } else { quote!((*#name.referent())) };
+        let root = Root { tokens, name: name.to_string(), kind: RootKind::Variable, written_type: Some(ty.clone()) };
+        let pattern = r.pattern(written, false)?;
+        r.note_type(&pattern, Some(ty), None);
+        parameters.push(Parameter { pattern, root: Rc::new(root), passing });
     }
     r.closures.failures.push(closures::Failure::of(&signature.output).unwrap_or(closures::Failure::Returns));
     let output = if let ReturnType::Type(_, ty) = &signature.output { Some((**ty).clone()) } else { None };
@@ -91,6 +106,7 @@ impl<'a> Resolver<'a> {
         Self {
             declared,
             function,
+            is_method: false,
             nodes: Vec::new(),
             first_bindings: Vec::new(),
             children: Vec::new(),
@@ -102,6 +118,7 @@ impl<'a> Resolver<'a> {
             assigned: BTreeSet::new(),
             proofs: Vec::new(),
             closures: Default::default(),
+            users: Vec::new(),
         }
     }
 

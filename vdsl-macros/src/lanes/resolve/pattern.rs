@@ -47,11 +47,11 @@ impl Resolver<'_> {
             Pat::Tuple(tuple) => self.pattern_list(Constructor::Tuple, &tuple.elems, refutable)?,
             Pat::Slice(slice) => self.pattern_list(Constructor::Array, &slice.elems, refutable)?,
             Pat::TupleStruct(tuple) => {
-                self.pattern_list(Constructor::Named(tuple.path.clone()), &tuple.elems, refutable)?
+                self.pattern_list(Constructor::Named(tuple.path.clone(), None), &tuple.elems, refutable)?
             }
-            Pat::Struct(fields) => {
-                let fields = fields.fields.iter().map(|field| Ok((field.member.clone(), *inner(self, &field.pat)?)));
-                PatternKind::Struct(fields.collect::<Result<_>>()?)
+            Pat::Struct(named) => {
+                let fields = named.fields.iter().map(|field| Ok((field.member.clone(), *inner(self, &field.pat)?)));
+                PatternKind::Struct(named.path.clone(), fields.collect::<Result<_>>()?)
             }
             _ => return refuse(pattern, crate::lanes::ir::tree::UNMATCHABLE),
         };

@@ -34,6 +34,9 @@ const METHODS: &[(&str, usize, bool, &str)] = &[
 impl Resolver<'_> {
     pub(super) fn slice_method(&mut self, call: &mut ExprMethodCall) -> Result<Option<Kind>> {
         let name = call.method.clone();
+        if self.users_value(&call.receiver).is_some() {
+            return Ok(None);
+        }
         if name == "sort" || name.to_string().starts_with("sort_") {
             let message = "lanes cannot each sort; order a few values with `min` and `max`, or sort after the loop";
             return refuse(name, message);

@@ -49,10 +49,11 @@ impl Resolver<'_> {
             },
             _ => return None,
         };
+        let site = Some(tree::unwrapped(&self.nodes, value));
         let (mut terms, term) = match (self.split(target, left), &right[..]) {
-            (Some(terms), _) => (terms, Term { op, operands: right, swapped: false }),
+            (Some(terms), _) => (terms, Term { op, operands: right, swapped: false, site }),
             (None, &[right]) if op.fold() == Some(op) => {
-                (self.split(target, right)?, Term { op, operands: vec![left], swapped: true })
+                (self.split(target, right)?, Term { op, operands: vec![left], swapped: true, site })
             }
             _ => return None,
         };

@@ -9,7 +9,7 @@ use crate::syntax::quoted;
 pub fn tree(tree: &Tree) -> String {
     let head = match &tree.head {
         Head::Loop(pattern, iteration) => format!("lanes {} in {}", tree.pattern(pattern), tree.iteration(iteration)),
-        Head::Function(parameters, _) => format!("fn({})", list(parameters, |(pattern, _)| tree.pattern(pattern))),
+        Head::Function(parameters, _) => format!("fn({})", list(parameters, |own| tree.pattern(&own.pattern))),
     };
     let assigned = tree.assigned.iter().map(|path| path.iter().map(|name| bare(name)).collect::<Vec<_>>().join("."));
     let assigned = assigned.map(|place| format!("\nassigns {place}"));
@@ -21,7 +21,8 @@ fn constructor(constructor: &Constructor, parts: String) -> String {
     match constructor {
         Constructor::Tuple => format!("({parts})"),
         Constructor::Array => format!("[{parts}]"),
-        Constructor::Named(path) => format!("{}({parts})", quoted(path)),
+        Constructor::Named(path, _) => format!("{}({parts})", quoted(path)),
+        Constructor::Optional(_) => format!("optional({parts})"),
     }
 }
 
@@ -29,7 +30,7 @@ impl Tree {
     fn expr(&self, site: Site) -> String {
         let (e, source) = (|site: &Site| self.expr(*site), || quoted(&self.source(site)));
         match &self[site].kind {
-            Kind::Literal(..) | Kind::Discard | Kind::Syntax | Kind::Library(_) => source(),
+            Kind::Literal(..) | Kind::Discard | Kind::Syntax | Kind::Library(_) | Kind::Default(_) => source(),
             Kind::Constant(_) => format!("constant({})", source()),
             Kind::Local(binding) => format!("b{}", binding.0),
             Kind::Outer(root) => quoted(&root.tokens),
@@ -70,6 +71,9 @@ impl Tree {
             Kind::Contains(bounds, value) => format!("contains({}, {})", self.bounds(bounds), e(value)),
             Kind::Push(vec, value) => format!("push({}, {})", e(vec), e(value)),
             Kind::Call(path, _, arguments) => format!("call {}({})", quoted(path), list(arguments, e)),
+            Kind::Clone(value) => format!("clone({})", e(value)),
+            Kind::Associated(path, arguments) => format!("call {}({})", quoted(path), list(arguments, e)),
+            Kind::Marked(name, _, operands) => format!("call .{name}({})", list(operands, e)),
             Kind::Block(label, statements) => {
                 let lines: Vec<_> = statements.iter().map(|statement| self.statement(statement)).collect();
                 label.map_or(String::new(), |label| format!("'{}: ", label.0)) + &braced(&lines)
@@ -152,7 +156,7 @@ impl Tree {
                 rest.iter().for_each(|&position| parts.insert(position, "..".into()));
                 constructor(kind, parts.join(", "))
             }
-            PatternKind::Struct(fields) => {
+            PatternKind::Struct(_, fields) => {
                 format!(
                     "{{ {} }}",
                     list(fields, |(name, part)| format!("{}: {}", member_name(name), self.pattern(part)))

@@ -3,6 +3,7 @@
 use super::{comparison, list, operator, when, word};
 use crate::lanes::ir::flow::{Given, Proof};
 use crate::lanes::ir::place::{Place, Projection, member_name};
+use crate::lanes::ir::types::Key;
 use crate::lanes::ir::*;
 use crate::syntax::{push_new, quoted};
 use std::cell::RefCell;
@@ -86,6 +87,7 @@ impl<'a> Printer<'a> {
             Proof::Field(place) => format!("{} is a plain field", self.place(place)),
             Proof::Shape(place, pattern) => format!("{} matches {}", self.place(place), quoted(pattern)),
             Proof::Short(_, most, _) => format!("an array has at most {most} elements"),
+            Proof::Ordinal(..) => "a value is a number or a char".into(),
             Proof::Integer(_, why, _) => format!("what is {why} is an integer"),
         };
         format!("proves {claim}")
@@ -103,13 +105,15 @@ impl<'a> Printer<'a> {
             Op::Input(Input::Length(place)) | Op::Length(place) => return format!("len({})", self.place(place)),
             Op::Input(Input::Around(before, place, after)) => return format!("{before}{}{after}", self.place(place)),
             Op::Input(Input::Code(code)) => return quoted(code),
+            Op::Input(Input::Bound(place, _, name)) => return format!("{name} of {}", self.place(place)),
+            Op::Input(Input::Given(place, _)) => return format!("given({})", self.place(place)),
             Op::Get(slot) => return format!("s{}", slot.0),
             Op::Neg => return format!("-{}", arg(0)),
             Op::Not => return format!("!{}", arg(0)),
             Op::Binary(op) => return format!("{} {} {}", arg(0), operator(*op), arg(1)),
             Op::Compare(op) => return format!("{} {} {}", arg(0), comparison(*op), arg(1)),
             Op::Cast => return format!("{} as {}", arg(0), ty.unwrap_or("_")),
-            Op::Field(k) => return format!("{}.{k}", arg(0)),
+            Op::Field(k) => return format!("{}.{}", arg(0), key(k)),
             Op::Element => return format!("{}[{}]", arg(0), arg(1)),
             Op::Read(place) => return format!("read {}", self.place(place)),
             Op::Check(place) => return format!("check {}", self.place(place)),
@@ -124,7 +128,7 @@ impl<'a> Printer<'a> {
                         None => quoted(&argument.tokens),
                     },
                 });
-                return format!("call {}({arguments})", quoted(&call.path));
+                return format!("call {}({arguments})", call.target.name());
             }
             Op::Lanes => return "lanes".into(),
             Op::Iteration => return "iteration".into(),
@@ -135,7 +139,7 @@ impl<'a> Printer<'a> {
             Op::Method(name) | Op::Counted(name) | Op::Test(name) | Op::Scalar(name) => name.to_string(),
             Op::Counter { wraps } => format!("{}counter", when(*wraps, "wrapping_")),
             Op::Byte(k) => format!("byte{k}"),
-            Op::WithField(k) => format!("with_field{k}"),
+            Op::WithField(k) => format!("with_field<{}>", key(k)),
             Op::Build(code) => format!("build<{}>", quoted(code)),
             Op::Argument(k) => format!("argument{k}"),
             Op::Improve { fold, last, .. } => format!("improve_{}{}", word(fold), when(*last, "_or_tie")),
@@ -147,7 +151,7 @@ impl<'a> Printer<'a> {
             Op::BestSoFar(k) => format!("best_so_far{k}"),
             Op::Extreme(fold) => format!("extreme_{}", word(fold)),
             Op::Winner { last } => format!("{}winner", when(*last, "last_")),
-            Op::Call(k, _) => format!("call {}", self.program.map_or(word(k), |p| quoted(&p.callees[*k].path))),
+            Op::Call(k, _) => format!("call {}", self.program.map_or(word(k), |p| p.callees[*k].target.name())),
             Op::Same => "same".into(),
             Op::Select => "select".into(),
             Op::Retype => "retype".into(),
@@ -155,8 +159,18 @@ impl<'a> Printer<'a> {
             Op::Repeat => "repeat".into(),
             Op::Bytes => "bytes".into(),
             Op::ArrayLength(_) => "array_length".into(),
-            Op::Pack(_) => "pack".into(),
-            Op::Returned => "returned".into(),
+            Op::Pack => "pack".into(),
+            Op::Returned(k) => format!("returned{k}"),
+            Op::Blank(_) => "blank".into(),
+            Op::IsVariant(k) => format!("is_variant{k}"),
+            Op::OrCopied(_) => "or_copied".into(),
+            Op::AsLane => "as_lane".into(),
+            Op::OfLanes(_) => "of_lanes".into(),
+            Op::IsBuiltin => "is_builtin".into(),
+            Op::First(k) => format!("first{k}"),
+            Op::Line(_) => "line".into(),
+            Op::HasStride(_, stride) => format!("has_stride<{stride}>"),
+            Op::StaysExact(_) => "stays_exact".into(),
             Op::Position => "position".into(),
             Op::InChunk => "in_chunk".into(),
             Op::Exists(_) => "exists".into(),
@@ -177,5 +191,14 @@ impl<'a> Printer<'a> {
             Op::WinningValue => "winning_value".into(),
         };
         format!("{function}({})", self.names(args))
+    }
+}
+
+fn key(key: &Key) -> String {
+    match key {
+        Key::Element => "element".into(),
+        Key::Field(member) => member_name(member),
+        Key::Variant(variant, member) => format!("variant{variant}.{}", member_name(member)),
+        Key::Optional(k) => ["present", "value", "error"][*k].into(),
     }
 }
