@@ -46,6 +46,7 @@ const EXPECTED: &[(&str, [&str; 4])] = &[
     ("offsets", ["paddq", "vpaddq ymm, !vpinsrq", "vpaddq zmm, !vpinsrq", "add .2d"]),
     ("remove_spaces", ["pshufb", "vpshufb, !vpcompress", "vpcompressb zmm", "tbl"]),
     ("base64_digits", ["pshufb", "vpshufb ymm", "vpermb zmm", "tbl"]),
+    ("join_planes", ["pshufb", "vpshufb ymm", "vpshufb zmm, vpermb zmm", "st3"]),
     ("dot_i8", ["pmaddwd", "vpmaddwd ymm", "vpdpbusd zmm, vpmaddwd zmm", "sdot"]),
     ("population", ["psadbw", "vpsadbw ymm", "vpopcntq zmm", "cnt"]),
     ("fold_crc", ["pclmulqdq", "vpclmulqdq ymm", "vpclmulqdq zmm", "pmull, pmull2"]),

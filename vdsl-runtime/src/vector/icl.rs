@@ -1,9 +1,10 @@
 //! Moves of narrow lanes across whole registers, which `avx512icl` has.
 
 use super::{Mask, Unaligned, Vector, assemble};
-use crate::backend::Backend;
+use crate::backend::{Backend, derived::bytes};
 use crate::lane::Lane;
 use crate::target::extension::Icl;
+use core::mem::MaybeUninit;
 
 inlined! {
     /// Byte `k` is the byte `offsets[k]` after `start` in `records` where `bits` chooses it, and else zero. The offsets
@@ -38,6 +39,42 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
     pub(super) const GAINS_FROM_ICL: bool = B::MAY_BE_ICL && T::BYTES <= 2 && N > 8;
 
     inlined! {
+        /// `store_field` for records of three bytes. Each lane's place in its register of records differs from every
+        /// other's, so one permutation serves all three registers.
+        ///
+        /// # Safety
+        /// As for `store_field`.
+        pub(super) unsafe fn store_thirds_on<C: Backend>(
+            self,
+            b: C,
+            icl: Icl,
+            records: *mut u8,
+            field: usize,
+            mask: Option<Mask<B, T, N>>,
+            opaque: bool,
+        ) {
+            const INVERSE_OF_3: usize = 43;
+            let indices = b.sub::<u8>(b.constant(bytes!(|k| k * INVERSE_OF_3 % 64)), b.splat((field * INVERSE_OF_3) as u8));
+            unrolled_long!(r < N / C::BYTES => {
+                let lanes = b.permute_bytes(icl, b.zero(), u64::MAX, self.register::<C>(r), indices);
+                let active = match mask {
+                    Some(mask) => b.permute_bytes(icl, b.zero(), u64::MAX, mask.0.register::<C>(r), indices),
+                    None => b.not(b.zero()),
+                };
+                looped!(third < 3 => {
+                    let phase = (field + 2 * third * C::BYTES) % 3;
+                    let chosen = b.and(active, b.eq::<u8>(b.constant(bytes!(|k| k % 3)), b.splat(phase as u8)));
+                    // SAFETY: the register is inside the records, and only the field's bytes change, to valid lanes.
+                    unsafe {
+                        let place = records.cast::<Unaligned<MaybeUninit<C::Reg>>>().add(3 * r + third);
+                        let old = if opaque { b.freeze((*place).0) } else { (*place).0.assume_init() };
+                        let new = b.select::<u8>(chosen, lanes, old);
+                        (*place).0 = if opaque { b.thaw(new) } else { MaybeUninit::new(new) };
+                    }
+                })
+            });
+        }
+
         /// Compresses or expands a vector of one register.
         pub(super) fn move_narrow<const COMPRESSES: bool>(self, icl: Icl, bits: u64) -> Self {
             fitted!(self.backend, N * T::BYTES, |b| self.move_narrow_on::<_, COMPRESSES>(b, icl, bits))

@@ -185,6 +185,12 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         ) {
             let patterns = &Patterns::<C, T, Record>::INSERT[field];
             let records = records as *mut [Record; N] as *mut u8;
+            if const { C::MAY_BE_ICL && C::BYTES > 16 && T::BYTES == 1 && size_of::<Record>() == 3 }
+                && let Some(icl) = b.icl()
+            {
+                // SAFETY: the caller's promise.
+                return unsafe { self.store_thirds_on(b, icl, records, field, mask, opaque) };
+            }
             unrolled_long!(r < N * T::BYTES / C::BYTES => looped!(block < Patterns::<C, T, Record>::STRIDE => {
                 let pattern = &patterns[if Patterns::<C, T, Record>::MERGES { ALL_BLOCKS } else { block }];
                 let lanes = Patterns::<C, T, Record>::reorder::<true>(b, self.register::<C>(r));

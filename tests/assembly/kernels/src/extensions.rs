@@ -45,3 +45,11 @@ pub fn population(words: &[u64]) -> u64 {
 pub fn fold_crc(state: &mut u64x8, keys: &u64x8) {
     *state = state.clmul_even(keys) ^ state.clmul_odd(keys);
 }
+
+#[vkernel]
+#[unsafe(no_mangle)]
+pub fn join_planes(red: &[u8], green: &[u8], blue: &[u8], out: &mut [[u8; 3]]) {
+    for i in lanes(0..out.len()) {
+        out[i] = [red[i], green[i], blue[i]];
+    }
+}
