@@ -3,6 +3,7 @@
 use crate::support::guarded::{Edge, Guarded};
 use crate::support::raw::Raw;
 use crate::support::{Random, emulated, on_each_target};
+use std::mem::MaybeUninit;
 use vdsl::prelude::*;
 use vdsl::{Element, Int};
 
@@ -38,6 +39,48 @@ fn exchange<T: Element, const N: usize>(access: Access, data: &mut [T], bits: u6
         Access::Compressed => _ = iota.compress_store(Mask::first(data.len()), data),
     }
     loaded.to_array().to_vec()
+}
+
+/// As `exchange`, with the stores that take uninitialised elements.
+#[vkernel]
+fn written<T: Element, const N: usize>(access: Access, data: &mut [T], bits: u64) -> Vec<T> {
+    let (mask, iota) = (Mask::<T::Signed, N>::from_bitmask(bits), Simd::<T, N>::iota());
+    let loaded = exchange::<T, N>(access, &mut data.to_vec(), bits);
+    // SAFETY: the stores leave every element initialised.
+    let room = unsafe { &mut *(data as *mut [T] as *mut [MaybeUninit<T>]) };
+    match access {
+        Access::Partial => iota.write_partial(room),
+        Access::Selected => iota.write_select(room, mask),
+        Access::Masked => {
+            if Mask::first(room.len()) && mask {
+                iota.write_to_slice(room);
+            }
+        }
+        Access::Compressed => {
+            let len = room.len().min(N);
+            assert_eq!(iota.write_compressed(Mask::first(len), &mut room[..len]), len);
+        }
+    }
+    loaded
+}
+
+#[test]
+fn uninitialised_elements_are_written() {
+    check::<u8>(64, written::<u8, 64>);
+    check::<f32>(5, written::<f32, 5>);
+    check::<f64>(16, written::<f64, 16>);
+
+    #[vkernel]
+    fn odd_then_reversed(v: i32x16) -> Vec<i32> {
+        let mut out = Vec::with_capacity(64);
+        let count = v.write_compressed(v & 1 == 1, out.spare_capacity_mut());
+        v.write_scattered(&mut out.spare_capacity_mut()[count..], v.reverse());
+        // SAFETY: the two stores wrote that many.
+        unsafe { out.set_len(count + 16) };
+        out
+    }
+    let want: Vec<i32> = (1..16).step_by(2).chain((0..16).rev()).collect();
+    on_each_target(|target| assert_eq!(odd_then_reversed(i32x16::iota()), want, "on {target}"));
 }
 
 fn check<T: Element>(lanes: usize, kernel: fn(Access, &mut [T], u64) -> Vec<T>) {

@@ -270,7 +270,7 @@ impl Pass<'_> {
     /// The arguments of a call, which may be of method `name` on a `receiver`. A mask for one of vdsl's operations may
     /// have any width.
     fn arguments(&mut self, arguments: &mut Punctuated<Expr, syn::Token![,]>, receiver: &Ty, name: &str) -> Vec<Ty> {
-        let takes_mask = (name.starts_with("compress") || name.ends_with("_select") || name == "expand")
+        let takes_mask = (name.contains("compress") || name.ends_with("_select") || name == "expand")
             && (receiver.is_vector()
                 || receiver.is_opaque() && self.is_masked() && methods::any_method(name).is_some());
         let mut types = Vec::new();

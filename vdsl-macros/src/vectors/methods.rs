@@ -54,13 +54,15 @@ pub fn method(receiver: &Ty, name: &str) -> Option<Operation> {
             (Pure, pair, "interleave/1 deinterleave/1"),
             (Costly, Ty::Mask, "is_multiple_of"),
             (Costly, Ty::Vector, "pow powi wrapping_pow erf compress/1 compress_or/2 expand/1"),
-            (Masked, Ty::Unknown, "copy_to_slice/1 store_partial/1 store_select/2 scatter/2"),
+            (Masked, Ty::Unknown, "copy_to_slice/1 store_partial/1 store_select/2 scatter/2 write_to_slice/1
+                 write_partial/1 write_select/2 write_scattered/2"),
             (Reduction, Ty::Vector, "prefix_sum/0"),
             (
                 Reduction,
                 Ty::Scalar,
                 "reduce_sum/0 reduce_sum_ordered/0 reduce_sum_wide/0 reduce_product/0 reduce_min/0 reduce_max/0
-                 reduce_and/0 reduce_or/0 reduce_xor/0 sad/1 compress_store/2 compress_overwrite/2",
+                 reduce_and/0 reduce_or/0 reduce_xor/0 sad/1 compress_store/2 compress_overwrite/2
+                 write_compressed/2",
             ),
         ],
         Ty::Mask => &[

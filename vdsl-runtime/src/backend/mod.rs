@@ -52,7 +52,7 @@ macro_rules! inlined_if_optimized {
     };
 }
 
-/// Runs `$body` for each lane `$k` of type `$T` in `$Whole`, with no loop for the common counts. LLVM unrolls none when
+/// Runs `$body` for each lane `$k` of type `$T` in `$Whole`, with no loop up to 64 of them. LLVM unrolls none when
 /// it optimises for size, and the lanes would then stay in memory.
 macro_rules! each_lane_of {
     ($Whole:ty, $T:ty, |$k:ident| $body:expr) => {
@@ -150,22 +150,29 @@ inlined! {
             body(k)
         }
         let call = veiled!(call as fn(&mut F, usize));
-        macro_rules! calls {
-            ($($k:literal)*) => {{ $(call(&mut body, $k);)* }};
-        }
-        match const { size_of::<Whole>() / size_of::<T>() } {
-            2 => calls!(0 1),
-            3 => calls!(0 1 2),
-            4 => calls!(0 1 2 3),
-            8 => calls!(0 1 2 3 4 5 6 7),
-            16 => calls!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15),
-            count => {
-                let mut k = 0;
-                while k < count {
-                    call(&mut body, k);
-                    k += 1;
+        // A group of calls for each bit of the count.
+        macro_rules! groups {
+            ($($size:literal: [$($k:literal)*])*) => {$(
+                if const { count::<Whole, T>() & $size != 0 } {
+                    let first = const { count::<Whole, T>() / (2 * $size) * (2 * $size) };
+                    $(call(&mut body, first | $k);)*
                 }
+            )*};
+        }
+        const fn count<Whole, T>() -> usize {
+            size_of::<Whole>().div_ceil(size_of::<T>())
+        }
+        if const { count::<Whole, T>() > 64 } {
+            for k in 0..count::<Whole, T>() {
+                call(&mut body, k);
             }
+            return;
+        }
+        groups! {
+            64: [0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32 33 34 35 36 37 38 39
+                40 41 42 43 44 45 46 47 48 49 50 51 52 53 54 55 56 57 58 59 60 61 62 63]
+            32: [0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31]
+            16: [0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15] 8: [0 1 2 3 4 5 6 7] 4: [0 1 2 3] 2: [0 1] 1: [0]
         }
     }
 }

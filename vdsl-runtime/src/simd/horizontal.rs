@@ -8,6 +8,7 @@ use super::{Mask, Simd};
 use crate::lane::Lane;
 use crate::number::{Element, Int};
 use crate::vector::{self, Vector, fold};
+use core::mem::MaybeUninit;
 
 operations! {
     methods of Simd[Element], |b, scope: Scope| {
@@ -80,6 +81,15 @@ operations! {
         /// those differ between targets. It is quicker where `target` has 64 bytes to spare.
         #[track_caller]
         fn compress_overwrite(v, mask: Mask<T::Signed, N>, target: &mut [T]) -> usize => {
+            let mask = mask.on(b).resize::<T>();
+            match v.compress_overwrite(mask, target) {
+                Some(count) => Done(count),
+                None => slice_too_short(mask.count(), target.len()),
+            }
+        };
+        /// As [`compress_overwrite`](Self::compress_overwrite), to elements that need not be initialised.
+        #[track_caller]
+        fn write_compressed(v, mask: Mask<T::Signed, N>, target: &mut [MaybeUninit<T>]) -> usize => {
             let mask = mask.on(b).resize::<T>();
             match v.compress_overwrite(mask, target) {
                 Some(count) => Done(count),

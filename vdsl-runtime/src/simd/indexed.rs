@@ -7,6 +7,7 @@ use crate::backend::Backend;
 use crate::number::{Element, Int};
 use crate::target::Token;
 use crate::vector::{Extent, InBounds, Vector};
+use core::mem::MaybeUninit;
 
 #[cold]
 #[track_caller]
@@ -36,7 +37,7 @@ inlined! {
     fn scatter<B: Backend, T: Element, I: Int, const N: usize>(
         scope: impl Covers<N>,
         v: Vector<B, T, N>,
-        target: &mut [T],
+        target: &mut [impl crate::vector::Room<T>],
         indices: Simd<I, N>,
     ) -> Done<()> {
         if let Some(indices) = checked(scope, indices.on(v.backend()), target.len()) {
@@ -77,6 +78,9 @@ operations! {
         /// If an index is negative or out of bounds. Nothing is stored then.
         #[track_caller]
         fn scatter[I: Int](v, target: &mut [T], indices: Simd<I, N>) => scatter(scope, v, target, indices);
+        /// As [`scatter`](Self::scatter), to elements that need not be initialised.
+        #[track_caller]
+        fn write_scattered[I: Int](v, target: &mut [MaybeUninit<T>], indices: Simd<I, N>) => scatter(scope, v, target, indices);
     }
 }
 

@@ -6,6 +6,7 @@ use super::{Mask, Simd};
 use crate::backend::Backend;
 use crate::number::Element;
 use crate::vector::{self, Vector};
+use core::mem::MaybeUninit;
 
 #[cold]
 #[track_caller]
@@ -72,7 +73,17 @@ inlined! {
         if const { C::MASKED } {
             return store_chosen(v, target, scope.active(v.backend()));
         }
-        v.store_first(target);
+        v.write_first(target);
+        Done(())
+    }
+
+    /// As `store_active`, to elements that need not be initialised.
+    fn write_active<B: Backend, T: Element, C: Covers<N>, const N: usize>(
+        scope: C,
+        v: Vector<B, T, N>,
+        target: &mut [MaybeUninit<T>],
+    ) -> Done<()> {
+        if const { C::MASKED } { v.write_where(target, scope.active::<B, T>(v.backend())) } else { v.write_first(target) }
         Done(())
     }
 
@@ -85,11 +96,21 @@ inlined! {
         if const { C::MASKED } { scope.active::<B, T>(or.backend()).select(loaded, or) } else { loaded }
     }
 
+    fn load_or_zero<B: Backend, T: Element, const N: usize>(b: B, source: &[T]) -> Vector<B, T, N> {
+        match source.first_chunk() {
+            Some(whole) if const { N * T::BYTES > B::BYTES } => Vector::load(b, whole),
+            _ => Vector::load_first(b, &source[..Vector::<B, T, N>::rarely(source.len())]),
+        }
+    }
+
     fn load_or<B: Backend, T: Element, const N: usize>(source: &[T], or: Vector<B, T, N>) -> Vector<B, T, N> {
         let b = or.backend();
         match source.first_chunk() {
-            Some(whole) if const { !B::MASK_REGISTERS } => Vector::load(b, whole),
-            _ => vector::Mask::<B, T, N>::first(b, source.len()).select(Vector::load_first(b, source), or),
+            Some(whole) if const { !B::MASK_REGISTERS || N * T::BYTES > B::BYTES } => Vector::load(b, whole),
+            _ => {
+                let source = &source[..Vector::<B, T, N>::rarely(source.len())];
+                vector::Mask::<B, T, N>::first(b, source.len()).select(Vector::load_first(b, source), or)
+            }
         }
     }
 }
@@ -122,7 +143,7 @@ operations! {
         /// }
         /// assert_eq!(data, [10, 20, 30, 40, 50]);
         /// ```
-        fn load_or_default(source: &[T]) => active_or(scope, Vector::load_first(b, source), Vector::zero(b));
+        fn load_or_default(source: &[T]) => active_or(scope, load_or_zero(b, source), Vector::zero(b));
         /// As many elements as `source` has, at most `N`, and then the lanes of `or`.
         fn load_or(source: &[T], or: impl Operand<T, N>)
             => active_or(scope, load_or(source, or.spread(b)), or.spread(b));
@@ -158,5 +179,26 @@ operations! {
         /// Stores the lanes that `mask` chooses and `target` has room for, each to the element of its own number.
         fn store_select(v, target: &mut [T], mask: Mask<T::Signed, N>)
             => store_chosen(v, target, mask.on(b) & scope.active(b));
+
+        /// As [`copy_to_slice`](Self::copy_to_slice), to elements that need not be initialised.
+        ///
+        /// ```
+        /// # use vdsl::prelude::*;
+        /// let mut squares = Vec::with_capacity(4);
+        /// (i32x4::iota() * i32x4::iota()).write_to_slice(squares.spare_capacity_mut());
+        /// // SAFETY: four elements were written.
+        /// unsafe { squares.set_len(4) };
+        /// assert_eq!(squares, [0, 1, 4, 9]);
+        /// ```
+        #[track_caller]
+        fn write_to_slice(v, target: &mut [MaybeUninit<T>]) => {
+            require::<_, T, C, N>(b, scope, target.len());
+            write_active(scope, v, target)
+        };
+        /// As [`store_partial`](Self::store_partial), to elements that need not be initialised.
+        fn write_partial(v, target: &mut [MaybeUninit<T>]) => write_active(scope, v, target);
+        /// As [`store_select`](Self::store_select), to elements that need not be initialised.
+        fn write_select(v, target: &mut [MaybeUninit<T>], mask: Mask<T::Signed, N>)
+            => Done(v.write_where(target, mask.on(b) & scope.active::<_, T>(b)));
     }
 }

@@ -60,7 +60,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
 
         fn widen<C: Backend, U: Lane>(self, b: C) -> Vector<B, U, N> {
             let part = const { C::BYTES * T::BYTES / U::BYTES };
-            assemble!(self.backend, C, U, |r| b.widen::<T, U>(self.bytes_at::<C>(r * part, part)))
+            assemble!(self.backend, C, U, each |r| b.widen::<T, U>(self.bytes_at::<C>(r * part, part)))
         }
 
         fn halve<U: Lane, const PACK: bool>(self) -> Vector<B, U, N> {
@@ -74,7 +74,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         }
 
         fn halve_on<C: Backend, U: Lane, const PACK: bool>(self, b: C) -> Vector<B, U, N> {
-            assemble!(self.backend, C, U, |r| {
+            assemble!(self.backend, C, U, each |r| {
                 let [low, high] = self.pair::<C>(r);
                 if const { T::FLOAT && !U::FLOAT } {
                     b.narrow_to_i32(low, high)

@@ -1,6 +1,6 @@
 //! Compress and expand through memory, a register at a time, with no branch for each lane. `N` is at most 64.
 
-use super::{Mask, Unaligned, Vector};
+use super::{Mask, Room, Unaligned, Vector};
 use crate::backend::Backend;
 use crate::lane::Lane;
 use core::mem::MaybeUninit;
@@ -122,11 +122,11 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
 
         /// Stores the chosen lanes to the start of `target`, and nothing else. Returns their count, or `None` if
         /// they do not fit.
-        pub fn compress_store<M: Lane>(self, mask: Mask<B, M, N>, target: &mut [T]) -> Option<usize> {
+        pub fn compress_store<M: Lane>(self, mask: Mask<B, M, N>, target: &mut [impl Room<T>]) -> Option<usize> {
             let mut packed = Padded::new([T::Unsigned::default(); N]);
             // SAFETY: the buffer has the room, and takes any bits.
             let count = unsafe { self.compress_to(mask, &raw mut packed as *mut T) };
-            Vector::load(self.backend, &packed.0).retype::<T>().store_first(target.get_mut(..count)?);
+            Vector::load(self.backend, &packed.0).retype::<T>().write_first(target.get_mut(..count)?);
             Some(count)
         }
 

@@ -1,6 +1,6 @@
 //! Gathers, scatters and table lookups. An index is any integer, and means `index as usize`.
 
-use super::{Mask, Vector, assemble, chosen_lanes};
+use super::{Mask, Room, Vector, assemble, chosen_lanes};
 use crate::backend::{Backend, derived::bytes};
 use crate::lane::Lane;
 
@@ -123,7 +123,7 @@ impl<B: Backend, I: Lane, const N: usize> InBounds<B, I, N> {
         }
 
         /// Stores the lanes that `bits` chooses, lowest first. `N` is at most 64.
-        pub fn scatter<T: Lane>(self, values: Vector<B, T, N>, target: &mut [T], bits: u64) {
+        pub fn scatter<T: Lane>(self, values: Vector<B, T, N>, target: &mut [impl Room<T>], bits: u64) {
             let (target, bits) = (&mut target[..self.len], bits & Mask::<B, I, N>::ALL_BITS);
             if const { B::MASK_REGISTERS && T::BYTES >= 4 } && self.len as u64 <= T::Signed::RAW_MAX {
                 let indices = self.indices.retype::<I::Unsigned>().cast::<T::Unsigned>();
@@ -133,7 +133,7 @@ impl<B: Backend, I: Lane, const N: usize> InBounds<B, I, N> {
                 };
             }
             let values = values.to_array();
-            self.for_each(target, bits, |element, k| *element = values[k]);
+            self.for_each(target, bits, |element, k| *element = Room::holding(values[k]));
         }
 
         /// Calls `visit` with the element and the number of each lane that `bits` chooses, lowest first.
@@ -190,14 +190,14 @@ inlined! {
     unsafe fn scatter_on<C: Backend, B: Backend, T: Lane, const N: usize>(
         b: C,
         values: Vector<B, T, N>,
-        target: &mut [T],
+        target: &mut [impl Room<T>],
         indices: Vector<B, T::Unsigned, N>,
         bits: u64,
     ) {
         unrolled!(r < (N * T::BYTES).div_ceil(C::BYTES) => {
             let bits = bits.wrapping_shr((r * C::BYTES / T::BYTES) as u32);
             // SAFETY: the caller checked the indices.
-            unsafe { b.scatter(values.register::<C>(r), target.as_mut_ptr(), indices.register::<C>(r), bits) }
+            unsafe { b.scatter(values.register::<C>(r), target.as_mut_ptr().cast::<T>(), indices.register::<C>(r), bits) }
         });
     }
 

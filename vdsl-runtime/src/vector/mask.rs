@@ -106,7 +106,7 @@ impl<B: Backend, T: Lane, const N: usize> Mask<B, T, N> {
 
         fn to_bits_on<C: Backend, const FOR_MASK: bool>(self, b: C) -> u64 {
             let mut bits = 0;
-            unrolled!(r < (N * T::BYTES).div_ceil(C::BYTES) => {
+            each_register!(C, T, |r| {
                 let mask = self.0.register::<C>(r);
                 let part = if const { FOR_MASK } { b.to_mask_register::<T>(mask) } else { b.to_bits::<T>(mask) };
                 bits |= part.wrapping_shl((r * C::BYTES / T::BYTES) as u32)
@@ -142,7 +142,7 @@ impl<B: Backend, T: Lane, const N: usize> Mask<B, T, N> {
             }
             // Register by register, as compress counts, so that the two share the work.
             let mut count = 0;
-            unrolled!(r < (N * T::BYTES).div_ceil(B::BYTES) => {
+            each_register!(B, T, |r| {
                 count += self.0.backend.to_bits::<T>(self.0.register::<B>(r)).count_ones() as usize
             });
             count

@@ -46,6 +46,18 @@ macro_rules! unrolled_long {
     }};
 }
 
+/// `unrolled!` over the registers of back end `$C` that `N` lanes of `$T` take, for the common operations. On the portable
+/// back end there is no loop for any count, for the reason of `each_lane_of!`.
+macro_rules! each_register {
+    ($C:ty, $T:ty, |$r:ident| $body:expr) => {
+        if const { <$C>::PORTABLE && !cfg!(unoptimized_tests) && matches!((N * <$T>::BYTES).div_ceil(16), 5..=7 | 9..) } {
+            each_lane_of!([$T; N], [u8; 16], |$r| { $body; })
+        } else {
+            unrolled!($r < (N * <$T>::BYTES).div_ceil(<$C>::BYTES) => $body);
+        }
+    };
+}
+
 /// The vector whose lanes of type `$U` are `$result` of those of `$vector`. Where other back ends take several steps, the
 /// portable one does this: it would take each step for each lane.
 macro_rules! lane_by_lane {
@@ -111,6 +123,7 @@ pub use indexed::Extent;
 pub(crate) use indexed::InBounds;
 pub(crate) use mask::chosen_lanes;
 pub use mask::{Carried, Mask};
+pub use memory::Room;
 pub(crate) use patterns::MAX_STRIDE;
 
 use crate::backend::Backend;
@@ -190,7 +203,8 @@ impl<B: Backend, T: Lane, const N: usize> Draft<B, T, N> {
     }
 }
 
-/// A `Vector<B, $T, N>` whose register `$r`, of back end `$C`, is `$register`. `long` is for a long expression.
+/// A `Vector<B, $T, N>` whose register `$r`, of back end `$C`, is `$register`. `long` is for a long expression,
+/// and `each` for `each_register!`.
 macro_rules! assemble {
     ($backend:expr, $C:ty, $T:ty, |$r:ident| $register:expr) => {
         $crate::vector::assemble!(@unrolled $backend, $C, $T, $r, $register)
@@ -198,6 +212,12 @@ macro_rules! assemble {
     ($backend:expr, $C:ty, $T:ty, long |$r:ident| $register:expr) => {
         $crate::vector::assemble!(@unrolled_long $backend, $C, $T, $r, $register)
     };
+    ($backend:expr, $C:ty, $T:ty, each |$r:ident| $register:expr) => {{
+        let mut draft = $crate::vector::Draft::<B, $T, N>::new($backend);
+        each_register!($C, $T, |$r| draft.set::<$C>($r, $register));
+        // SAFETY: the loop set every register.
+        unsafe { draft.finish() }
+    }};
     (@$unrolled:ident $backend:expr, $C:ty, $T:ty, $r:ident, $register:expr) => {{
         let mut draft = $crate::vector::Draft::<B, $T, N>::new($backend);
         $unrolled!($r < (N * <$T>::BYTES).div_ceil(<$C>::BYTES) => draft.set::<$C>($r, $register));
@@ -317,7 +337,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         }
 
         fn repeated<C: Backend>(backend: B, _: C, register: C::Reg) -> Self {
-            assemble!(backend, C, T, |r| register)
+            assemble!(backend, C, T, each |r| register)
         }
 
         /// Applies a scalar function to each pair of lanes, for what no instruction set can do.

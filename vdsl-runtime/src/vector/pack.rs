@@ -4,7 +4,7 @@
 //! and blended in. That costs the square of the registers, so long vectors go through memory instead.
 
 use super::compress::{Padded, group, group_bytes};
-use super::{Draft, Mask, Vector, assemble};
+use super::{Draft, Mask, Room, Vector, assemble};
 use crate::backend::{Backend, derived::bytes, reinterpret};
 use crate::lane::Lane;
 use core::hint::select_unpredictable;
@@ -129,10 +129,10 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         }
 
         /// As `compress_store`, and may write rubbish over the rest of `target`. `N` is at most 64.
-        pub(crate) fn compress_overwrite(self, mask: Mask<B, T, N>, target: &mut [T]) -> Option<usize> {
+        pub(crate) fn compress_overwrite(self, mask: Mask<B, T, N>, target: &mut [impl Room<T>]) -> Option<usize> {
             if size_of_val(target) >= mask.count() * T::BYTES + B::BYTES {
                 // SAFETY: there is room for the chosen lanes, and for a register after them.
-                return Some(unsafe { self.compress_to(mask, target.as_mut_ptr()) });
+                return Some(unsafe { self.compress_to(mask, target.as_mut_ptr().cast()) });
             }
             self.compress_store(mask, target)
         }

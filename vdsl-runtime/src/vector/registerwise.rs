@@ -82,7 +82,7 @@ inlined! {
         unsafe {
             let (b, x, y, z): (C, _, _, _) = (cut!((*x).backend), x as In, y as In, z as In);
             let apply = veiled!(Op::apply::<C, T> as unsafe fn(Op, C, usize, *mut u8, In, In, In));
-            unrolled!(r < N * T::BYTES / C::BYTES => apply(op, b, r, result, x, y, z));
+            each_register!(C, T, |r| apply(op, b, r, result, x, y, z));
         }
     }
 
@@ -98,7 +98,7 @@ inlined! {
         unsafe {
             let (b, draft): (C, _) = (cut!((*x).backend), &mut *(result as *mut Draft<B, T, N>));
             let apply = veiled!(Op::apply::<C, T> as unsafe fn(Op, C, usize, *mut u8, In, In, In));
-            unrolled!(r < (N * T::BYTES).div_ceil(C::BYTES) => {
+            each_register!(C, T, |r| {
                 let mut x = (*x).register::<C>(r);
                 let y = if const { Op::OPERANDS > 1 } { (*y).register::<C>(r) } else { x };
                 let z = if const { Op::OPERANDS > 2 } { (*z).register::<C>(r) } else { x };
