@@ -106,7 +106,7 @@ impl Pass<'_> {
         }
         call.tokens = quote!(@in #token; #arguments);
         let shuffled = template.take(expr);
-        *expr = template.fill(quote_spanned!(span=> #runtime::Shuffled::lanes(#shuffled)));
+        *expr = template.fill(quote_spanned!(span=> #runtime::Shuffled::__vdsl_vector(#shuffled)));
         Ty::Vector
     }
 }

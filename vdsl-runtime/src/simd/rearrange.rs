@@ -131,7 +131,7 @@ pub struct Shuffled<T, const K: usize>(Simd<T, K>);
 impl<T, const K: usize> Shuffled<T, K> {
     /// The vector.
     #[inline(always)]
-    pub fn lanes(self) -> Simd<T, K> {
+    pub fn __vdsl_vector(self) -> Simd<T, K> {
         self.0
     }
 }
@@ -257,7 +257,7 @@ macro_rules! shuffle {
         ::core::compile_error!("`shuffle!` takes one or two vectors, and a constant array of indices")
     };
     ($($arguments:tt)*) => {
-        $crate::shuffle!(@in $crate::__private::Token::PORTABLE; $($arguments)*).lanes()
+        $crate::shuffle!(@in $crate::__private::Token::PORTABLE; $($arguments)*).__vdsl_vector()
     };
 }
 
