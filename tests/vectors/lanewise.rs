@@ -89,21 +89,29 @@ modelled! {
     }
 }
 
+/// Each function has a kernel of its own, since LLVM's time grows with the square of a kernel's size.
+macro_rules! math_methods {
+    (|$a:ident, $b:ident| $($name:ident($($other:ident)?))*) => {$(
+        modelled! {
+            $name<T: Float, N> for f32: 3;
+            |$a, $b, m| {
+                $a.$name($($other)?) => zip($a, $b, |$a, $b| math::$name($a $(, $other)?));
+            }
+        }
+    )*};
+}
+
+math_methods! {
+    |a, b|
+    exp() exp2() exp_m1() ln() ln_1p() log2() log10() log(b) powf(b) cbrt() hypot(b) sin() cos() tan() asin() acos()
+    atan() atan2(b) sinh() cosh() tanh() asinh() acosh() atanh() erf()
+}
+
 modelled! {
-    math_methods<T: Float, N> for f32: 3;
+    pairs_and_orders<T: Float, N> for f32: 3;
     |a, b, m| {
-        [a.exp(), a.exp2(), a.ln(), a.log2(), a.log10(), a.tanh(), a.sin(), a.cos(), a.tan(), a.atan()]
-            => [math::exp, math::exp2, math::ln, math::log2, math::log10, math::tanh,
-                math::sin, math::cos, math::tan, math::atan]
-                .map(|function| zip(a, b, |a, _| function(a)));
-        [a.exp_m1(), a.ln_1p(), a.cbrt(), a.asin(), a.acos(), a.sinh(), a.cosh(), a.asinh(), a.acosh(), a.atanh(), a.erf()]
-            => [math::exp_m1, math::ln_1p, math::cbrt, math::asin, math::acos, math::sinh, math::cosh,
-                math::asinh, math::acosh, math::atanh, math::erf]
-                .map(|function| zip(a, b, |a, _| function(a)));
-        (a.log(b), a.hypot(b)) => (zip(a, b, math::log), zip(a, b, math::hypot));
-        a.total_cmp(b) => zip(a, b, |a, b| a.total_cmp(&b) as i8);
-        (a.powf(b), a.atan2(b)) => (zip(a, b, math::powf), zip(a, b, math::atan2));
         a.sin_cos() => (zip(a, b, |a, _| math::sin(a)), zip(a, b, |a, _| math::cos(a)));
+        a.total_cmp(b) => zip(a, b, |a, b| a.total_cmp(&b) as i8);
     }
 }
 
