@@ -222,5 +222,5 @@ fn the_bits_are_the_same_in_every_build() {
         });
         results.fold(0, |sum, result| Random(sum ^ bits(result)).bits())
     }
-    assert_eq!((checksum::<f32>(), checksum::<f64>()), (13009564346598887897, 12228244706413148235));
+    assert_eq!((checksum::<f32>(), checksum::<f64>()), (2956330521527181473, 12076677444611788963));
 }

@@ -19,8 +19,8 @@ inlined! {
         let [high, low] = QUARTER_PI.of::<L>();
         let square = (x * x).unless(steep, x.splat(0.5) - x.abs() * 0.5);
         let head = x.abs().unless(steep, square.sqrt()) * factor;
-        // Adding the multiple of `pi / 4` in halves keeps the first sums small, and so their errors.
-        let half = eighths * (0.5 * high);
-        half + head + (head * square * square.polynomial(ASIN.of::<L>()) + eighths * low) + half
+        // Where the head is large, adding half of the multiple last keeps the first sums small, and so their errors.
+        let last = (eighths * (0.5 * high)).only(square.greater(1.0 / 16.0));
+        eighths * high - last + head + (head * square * square.polynomial(ASIN.of::<L>()) + eighths * low) + last
     }
 }
