@@ -63,6 +63,13 @@ twins! {
         lanes(xs).filter(|&&x| x < 0).zip(weights).map(|(x, w)| x * w).sum()
     }
 
+    fn unpacked(xs: &[u8], out: &mut [u8]) -> Option<usize> {
+        for (o, half) in lanes(out).zip(xs.iter().flat_map(|x| [x >> 4, x & 15])) {
+            *o = half;
+        }
+        lanes(xs).flat_map(|x| [x >> 4, x & 15]).rev().find(|&half| half < 2).map(usize::from)
+    }
+
     fn jumps(xs: &[i32], most: usize) -> (i32, i32) {
         let (mut sum, mut halves) = (0, 0);
         for &x in lanes(xs).filter(|&&x| x != 0).take(most) {
@@ -127,6 +134,8 @@ fn adaptors_that_drop_items() {
         same!(k => k::between(xs.clone()));
         same!(k => k::packed(&xs, &mut [], &ints(n / 3, 4)));
         same!(k => filled(n / 4, |out| _ = k::packed(&xs, out, &[])));
+        same!(k => filled(n + n % 7 * n / 3, |out| _ = k::unpacked(&bytes(n), out)));
+        same!(k => k::unpacked(&bytes(n), &mut []));
         same!(k => k::jumps(&xs, n / 2));
     }
 }

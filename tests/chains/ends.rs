@@ -59,6 +59,11 @@ twins! {
         })
     }
 
+    fn flattened(xs: &[u8], out: &mut Vec<u8>) -> Vec<u16> {
+        out.extend(lanes(xs).rev().flat_map(|&x| [x, x, !x, 255]));
+        lanes(xs).filter(|&&x| x > 50).flat_map(|&x| [x >> 4, x & 15, x]).filter(|&x| x != 3).map(u16::from).collect()
+    }
+
     fn references(xs: &[i32]) -> (Vec<&i32>, Vec<(usize, &[i32])>) {
         (lanes(xs).filter(|&&x| x > 0).collect(), lanes(xs.windows(2)).enumerate().filter(|(_, w)| w[0] < w[1]).collect())
     }
@@ -99,6 +104,10 @@ fn effects_stop_where_the_plain_chain_does() {
         same!(k => {
             let (mut xs, mut out) = (ints(n, 5), vec![7]);
             (k::collections(&xs, &mut out), k::debit(&mut xs), xs, out)
+        });
+        same!(k => {
+            let mut out = vec![7];
+            (k::flattened(&bytes(n), &mut out), out)
         });
     }
 }

@@ -10,6 +10,7 @@ mod support;
 mod adaptors;
 mod closures;
 mod ends;
+mod options;
 mod serial;
 mod slices;
 

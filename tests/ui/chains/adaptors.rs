@@ -57,8 +57,8 @@ fn zipped_filters(xs: &[i32]) -> usize {
 }
 
 #[vkernel]
-fn reversed_arrays(xs: &[u8]) -> Vec<u8> {
-    lanes(xs).flat_map(|&x| [x, 0]).rev().collect()
+fn counted_backwards(xs: &[u8]) -> Vec<u8> {
+    lanes(xs).map(|x| x / 2).skip(1).take(9).rev().collect()
 }
 
 fn main() {}

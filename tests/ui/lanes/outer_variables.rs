@@ -65,10 +65,10 @@ fn running_maximum(a: &[i32], mut s: i32, out: &mut [i32]) {
 }
 
 #[vkernel]
-fn two_pushes(a: &[i32], v: &mut Vec<i32>) {
+fn two_pushes(a: &[(i32, i32)], v: &mut Vec<(i32, i32)>) {
     for i in lanes(0..a.len()) {
         v.push(a[i]);
-        v.push(0);
+        v.push((0, 0));
     }
 }
 

@@ -10,8 +10,11 @@ use core::slice::Iter;
 
 #[cfg(feature = "alloc")]
 mod collect;
+mod library;
+
 #[cfg(feature = "alloc")]
 pub use collect::*;
+pub use library::*;
 
 /// As the first statement of a conditional block in a lane loop, lets the block hold any Rust.
 ///

@@ -19,7 +19,10 @@ use core::marker::PhantomData;
 use core::num::{Saturating, Wrapping};
 
 /// `Option` and `Result`, which are held alike: whether there is a value, the value, and the error.
-#[diagnostic::on_unimplemented(message = "expected an `Option` or a `Result`, found `{Self}`")]
+#[diagnostic::on_unimplemented(
+    message = "expected an `Option` or a `Result`, found `{Self}`",
+    note = "before an array's `map`, write its type, as in `let rgb: [u8; 3] = ..;`"
+)]
 pub trait Optional: Sized {
     type Value;
     type Error;

@@ -58,7 +58,7 @@ impl Chain {
     ) -> Result<TokenStream> {
         let (method, span, witness) = (&call.method, quiet(call.method.span()), witness());
         let is_extend = method == "extend" && !names::is_iterator(&call.receiver);
-        let (written, iterator) = (if is_extend { &call.args[0] } else { &*call.receiver }, self.name(span));
+        let (written, iterator) = (if is_extend { &call.args[0] } else { unwrapped(&call.receiver) }, self.name(span));
         let mut items = self.pipeline(written)?;
         let turbofish =
             call.turbofish.iter().flat_map(|turbofish| &turbofish.args).find_map(|argument| match argument {

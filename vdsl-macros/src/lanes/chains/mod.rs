@@ -126,7 +126,7 @@ impl Chain {
         node.label.iter().for_each(|own| self.label = own.name.clone());
         let items = self.pipeline(&node.expr)?;
         let is_inside = self.lanes.is_none() || lanes_call(&node.expr).is_some();
-        let (written, next) = (&node.expr, self.next.clone());
+        let (written, next) = (unwrapped(&node.expr), self.next.clone());
         let proof = scalar_only(never_run(quote!(let _ = #written;)));
         if items.is_source() && is_inside && self.before.is_empty() && closures.is_empty() {
             // The header calls the adaptors by their paths.

@@ -99,11 +99,16 @@ impl Pipeline {
     }
 
     pub fn reverse(&mut self, method: &Ident) -> Result<()> {
-        if self.counts || self.outlasts_body() {
+        if self.counts || self.steps.iter().any(|step| matches!(step, Step::After(_))) {
             return refuse(
                 method,
-                "a lane loop cannot go backwards after `flat_map`, or once it counts items; put `rev` earlier in the chain",
+                "a lane loop cannot go backwards once it counts its items; put `rev` earlier in the chain",
             );
+        }
+        for step in &mut self.steps {
+            if let Step::Loop(head) = step {
+                head.extend(quote!(.rev()));
+            }
         }
         self.position = None;
         self.move_by(quote!(rev()));
@@ -282,12 +287,19 @@ impl Chain {
                 items.keep_if(quote!(!#skips));
             }
             ("flat_map" | "flatten", function) => {
-                let array = function.map_or(Ok(quote!(#x)), |function| apply(function, &[&x]))?;
-                items.position = None;
-                items.steps.push(Step::Loop(quote!(for #y in #array)));
+                let (array, len) = (
+                    function.map_or(Ok(quote!(#x)), |function| apply(function, &[&x]))?,
+                    function.and_then(array_length),
+                );
+                // Positions that need no counter.
+                let outer =
+                    (len.is_some() && (items.is_dense || items.position.is_some())).then(|| self.position(items, span));
+                let (offset, position) = (self.name(span), self.name(span));
+                items.steps.push(Step::Loop(quote!(for (#offset, #y) in (#array).into_iter().enumerate())));
+                items.run(outer.iter().map(|outer| quote!(let #position = #outer * #len + #offset;)).collect());
                 items.computed(y, false);
-                (items.is_dense, items.exactly) =
-                    (false, items.exactly.zip(function.and_then(array_length)).map(|(a, b)| a * b));
+                (items.is_dense, items.position) = (false, outer.map(|_| position));
+                items.exactly = items.exactly.zip(len).map(|(a, b)| a * b);
             }
             _ => return Err(refusal(method).unwrap_or(syn::Error::new(span, format!("`{name}` takes an argument")))),
         }

@@ -30,8 +30,9 @@ pub fn check(flow: &Flow, classes: &Classes) -> Result<Vec<Proof>> {
                     quoted(&earlier.place.tokens)
                 ),
                 (Role::Latest | Role::Payload, Role::Latest | Role::Payload) => continue,
+                (Role::Push, Role::Push) if flow.types.is_lane(flow.ty(id)) => continue,
                 (Role::Push, Role::Push) => {
-                    "a lane loop pushes to each `Vec` at one place, or the order would change; \
+                    "a lane loop pushes anything but numbers at one place, or the order would change; \
                     choose the value with `if`, and push it once"
                         .into()
                 }

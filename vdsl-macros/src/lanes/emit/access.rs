@@ -249,6 +249,21 @@ impl Emitter<'_> {
 
     /// An effect. The first store to a window's records makes them all, in one edit.
     pub(super) fn effects(&self, effect: &Effect, active: Id) -> TokenStream {
+        if let Effect::Push(number, leaves) = effect {
+            let pushes = self.p.block.iter().filter_map(|statement| match statement {
+                Stmt::Effect(push @ Effect::Push(own, leaves), lanes) if own == number => {
+                    Some((push, leaves.first()?, lanes))
+                }
+                _ => None,
+            });
+            if let several @ [(first, ..), _, ..] = &pushes.collect::<Vec<_>>()[..] {
+                let (values, lanes) =
+                    (several.iter().map(|push| name(*push.1)), several.iter().map(|push| name(*push.2)));
+                let (vec, ty) = (hidden("vec", *number), self.ty(self.p.ty(leaves[0])));
+                let code = quote!(__step.push_several(#vec, [#(#values),*], [#(#lanes.mask::<#ty>()),*]););
+                return if std::ptr::eq(*first, effect) { code } else { quote!() };
+            }
+        }
         let Effect::Store(address, value) = effect else { return self.effect(effect, active) };
         let Reach::Records(records, _) = self.reach(address, &name(active), true) else {
             return self.effect(effect, active);

@@ -21,6 +21,10 @@ impl Flattener<'_> {
             Value::Group(Constructor::Array | Constructor::Optional(_), _) => op == Compare::Eq,
             _ => false,
         };
+        let has = |test: &dyn Fn(&Value) -> bool| test(&a) || test(&b);
+        if op == Compare::Eq && has(&|side| matches!(side, Value::View { .. })) && !has(&shows_parts) {
+            return self.equal_slices([a, b], at);
+        }
         let (Value::Group(constructor, fields), other) = (if shows_parts(&a) { (&a, &b) } else { (&b, &a) }) else {
             return self.compare_whole(op, [a, b], swapped, at);
         };

@@ -161,7 +161,11 @@ impl Flattener<'_> {
         let (value, first) = (self.eval(element)?, self.size(0));
         let ty = self.reach(&place.clone().extended(Projection::Index(first), &place.tokens));
         let value = self.built(value, ty, &self.at(element))?;
-        self.apply(Op::Push { vec: place, in_loop: self.in_loop }, &[value]);
+        // The copies that an unrolled loop makes are interleaved as numbers.
+        if self.in_loop && !matches!(self.flow.nodes[value.0].op, Op::Build(_)) {
+            self.flow.types.expect_lane(ty);
+        }
+        self.apply(Op::Push { vec: place, in_loop: !self.rolled.is_empty() }, &[value]);
         Ok(())
     }
 

@@ -23,7 +23,7 @@ type Names = Vec<(Ident, String, Binding)>;
 pub struct Closures {
     known: Vec<Known>,
     /// How many expressions the calls so far stand for.
-    inlined: usize,
+    pub(super) inlined: usize,
     /// What each closure around this point does when `?` fails.
     pub(super) failures: Vec<Failure>,
 }
@@ -48,8 +48,8 @@ struct Known {
 
 #[derive(Clone)]
 pub struct Function {
-    inputs: Vec<Binding>,
-    body: Site,
+    pub inputs: Vec<Binding>,
+    pub body: Site,
     size: usize,
 }
 
@@ -197,8 +197,11 @@ impl Resolver<'_> {
 
     /// Whether the statement is `let name = |..| ..;`, which it then declares.
     pub(super) fn declare_closure(&mut self, statement: &mut Stmt) -> Result<bool> {
-        let Stmt::Local(local) = statement.clone() else { return Ok(false) };
-        let Some((name, _)) = closure_of(&local) else { return Ok(false) };
+        let Stmt::Local(local) = statement else { return Ok(false) };
+        super::slices::expect_array_for(local);
+        let Some((name, local)) = closure_of(local).map(|(name, _)| (name.clone(), local.clone())) else {
+            return Ok(false);
+        };
         let is_copy = local.attrs.iter().any(|attribute| attribute.path().is_ident("__vdsl_copy"));
         let mut template = if is_copy { quote!() } else { local.to_token_stream() };
         let (site, placeholder) = self.add(&mut template, &mut |_, _| Ok(Kind::Syntax), TokenStream::clone)?;
@@ -281,17 +284,22 @@ impl Resolver<'_> {
         refuse(call, "expected a closure")
     }
 
+    /// If the loop `goes_on` after the exits from this node on, has the steps take over again.
+    pub(super) fn resume_after(&mut self, first: usize, goes_on: bool) {
+        for node in &mut self.nodes[first..] {
+            if let Kind::Exit { resumes, .. } = &mut node.kind {
+                *resumes |= goes_on;
+            }
+        }
+    }
+
     /// The closure of `try_for_each`. Lanes leave its failures to the scalar form, so for them it never fails.
     pub(super) fn attempt(&mut self, call: &mut ExprCall, in_body: bool) -> Result<Kind> {
         let (item, first) = (self.expr(&mut call.args[0])?, self.nodes.len());
         let Expr::Closure(closure) = &mut call.args[1] else { return refuse(call, "expected a closure") };
         for_each_result(closure, &mut |result| *result = parse_quote!(__vdsl::chains::outcome(#result)));
         let (at, function) = (closure.inputs.clone(), self.closure(closure, Some(Failure::Leaves))?);
-        for node in &mut self.nodes[first..] {
-            if let Kind::Exit { resumes, .. } = &mut node.kind {
-                *resumes |= in_body;
-            }
-        }
+        self.resume_after(first, in_body);
         let run = self.inline(&function, vec![item], &at).map(|run| self.synthetic(run, &at))?;
         let failed = self.detached(&parse_quote!(false))?;
         Ok(Kind::Block(None, vec![Statement::Expr(run, false), Statement::Expr(failed, true)]))

@@ -26,6 +26,16 @@ pub fn is_serial(expr: &Expr) -> bool {
     is_named && matches!(expr, Expr::Call(call) if call.args.is_empty())
 }
 
+/// Whether this may be a call that lanes cannot make, as far as its name shows.
+fn is_foreign(tried: &Expr) -> bool {
+    match unwrapped(tried) {
+        Expr::MethodCall(call) if call.method == "map_err" || call.method == "ok" => is_foreign(&call.receiver),
+        Expr::MethodCall(call) => Failure::named(&call.method.to_string()).is_none(),
+        call @ Expr::Call(_) => variant_name(call).is_none_or(|name| name != "try_from"),
+        _ => false,
+    }
+}
+
 /// Whether a block ends in a call of a free function, and shows that it is not for lanes: the call has no arguments, or
 /// there is text or a macro.
 fn ends_in_foreign_call(statements: &[Stmt]) -> bool {
@@ -104,7 +114,8 @@ impl Resolver<'_> {
         }
         // `if rare { handle(i)?; }` may go on with the loop, which the steps then take up again.
         let possible = self.depth > 0
-            && matches!(statements.last(), Some(Stmt::Expr(last, _)) if matches!(unwrapped(last), Expr::Try(_)));
+            && self.failure() == Failure::Leaves
+            && matches!(statements.last(), Some(Stmt::Expr(last, _)) if matches!(unwrapped(last), Expr::Try(tried) if is_foreign(&tried.expr)));
         let end = certain.or(possible.then(|| statements.len() - 1))?;
         let last_jump = statements[..=end].iter().rposition(|statement| self.jumps_within(statement));
         let start = last_jump.map_or(0, |position| position + 1);

@@ -8,7 +8,7 @@ use super::closures::{Function, variant_name};
 use crate::lanes::chains::{self, own_call, quiet};
 use crate::lanes::ir::Site;
 use crate::lanes::ir::tree::{Constructor, Kind, Library, Statement};
-use crate::syntax::{refuse, unwrapped};
+use crate::syntax::{integer_literal, refuse, unwrapped};
 use crate::tokens::refilled;
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
@@ -52,6 +52,7 @@ impl Resolver<'_> {
             *expr = chains::in_place_of(expr, block);
             return Ok(Some(Kind::Block(None, vec![Statement::Expr(inner, true)])));
         }
+        super::slices::spell_out_conversions(expr);
         let (own, is_serial) = (own_call(expr).map(|(name, _)| name), super::exits::is_serial(expr));
         let is_own = |path: &syn::Path| path.segments.first().is_some_and(|first| first.ident == "__vdsl");
         Ok(Some(match (&mut *expr, own) {
@@ -68,7 +69,11 @@ impl Resolver<'_> {
                 }
                 _ => return self.function_of_std(expr),
             },
-            (Expr::MethodCall(call), _) => return self.slice_method(call),
+            (Expr::MethodCall(call), _) => match self.slice_method(call)? {
+                None => return self.option_method(expr, false),
+                Some(kind) => kind,
+            },
+            (Expr::Try(_), _) => self.question_mark(expr)?,
             (Expr::Closure(_), _) => {
                 return refuse(expr, "a lane loop can give a closure to an adaptor, or name it in `let f = |..| ..;`");
             }
@@ -100,11 +105,28 @@ impl Resolver<'_> {
             "identity" => Kind::Constant(None),
             "outcome" => self.outcome(&mut call.args[0])?,
             "success" => self.model("Present(())", Vec::new(), span)?,
+            "each" => {
+                let (value, unseen) = (self.expr(&mut call.args[0])?, self.expr(&mut call.args[2])?);
+                let whole = call.args.get_mut(3).map_or(Ok(unseen), |whole| self.expr(whole))?;
+                let Function { inputs, body, .. } = self.function(&mut call.args[1], 1)?;
+                Kind::Library(Library::Each { value, element: inputs[0], body, whole, unseen })
+            }
+            "repeated_as" => {
+                let (element, like) = (self.expr(&mut call.args[0])?, integer_literal(&call.args[1]).unwrap_or(0));
+                Kind::Library(Library::TypedAs(
+                    self.synthetic(Kind::Repeat(element, None), &call.func),
+                    Site(like as usize),
+                ))
+            }
+            "repeated" => Kind::Repeat(self.expr(&mut call.args[0])?, None),
             "number" | "element" => Kind::Library(Library::Referent(self.expr(&mut call.args[0])?)),
             _ => {
                 let operands = call.args.iter_mut().map(|operand| self.expr(operand)).collect::<Result<Vec<_>>>()?;
                 match (name, &operands[..]) {
                     ("equal", &[a, b]) => Kind::Library(Library::Equal(a, b)),
+                    ("to_array", _) => {
+                        self.model(super::slices::TO_ARRAY, operands.into_iter().map(Operand::Value).collect(), span)?
+                    }
                     ("item_at", _) => self.model("&a[b]", operands.into_iter().map(Operand::Value).collect(), span)?,
                     _ => return refuse(call, "a lane loop cannot keep this iterator; end the chain where it starts"),
                 }
@@ -126,7 +148,7 @@ impl Resolver<'_> {
             self.prove_same(quote!(::core::#success), &without_generics(&call.func));
             return Ok(unit());
         }
-        let (span, result) = (result.span(), self.expr(result)?);
+        let (span, result) = (result.span(), self.tried(result)?);
         self.model("match a { Present(_) => {} _ => panic!() }", vec![Operand::Value(result)], span)
     }
 
@@ -162,7 +184,10 @@ impl Resolver<'_> {
         let text = text.replace("Present", "__vdsl::Present").replace("Absent", "__vdsl::Absent");
         let (first, model) = (self.bind_all(&variables, values, &at), syn::parse2(moved(text.parse()?, span))?);
         // As a child, it shows what it assigns. The template has no place for it.
+        let inlined = self.closures.inlined;
         let model = self.expr(&mut { model })?;
+        // Its calls are mostly alternatives.
+        self.closures.inlined = inlined;
         self.proofs.truncate(proofs);
         self.names = names;
         Ok(Kind::Block(None, vec![first, Statement::Expr(model, true)]))

@@ -9,6 +9,7 @@ mod exits;
 mod expr;
 mod iteration;
 mod library;
+mod options;
 mod pattern;
 mod receivers;
 mod slices;

@@ -1,13 +1,16 @@
 //! The models of the methods of slices and arrays, and of `mem::swap` and its kin.
 
 use super::Resolver;
+use super::closures::variant_name;
 use super::exits::path_of;
 use super::library::{Operand, without_generics};
-use crate::lanes::ir::tree::Kind;
+use crate::lanes::chains::quiet;
+use crate::lanes::ir::place::referent;
+use crate::lanes::ir::tree::{Bounds, Kind};
 use crate::syntax::{refuse, unwrapped};
 use quote::quote;
 use syn::spanned::Spanned;
-use syn::{Expr, ExprMethodCall, Result};
+use syn::{Expr, ExprMethodCall, Local, Pat, Result, Type, parse_quote};
 
 /// Each method's name, number of arguments, whether it changes the slice, and model.
 const METHODS: &[(&str, usize, bool, &str)] = &[
@@ -31,6 +34,58 @@ const METHODS: &[(&str, usize, bool, &str)] = &[
     ),
 ];
 
+/// From a slice, and an array of the wanted type.
+pub const TO_ARRAY: &str = "if a.len() != b.len() { Err(()) } else { Ok(__vdsl::chains::each(a, |x| x, { \
+    let mut t = b; for k in 0usize..t.len() { t[k] = a[k]; } t })) }";
+
+/// In `x.try_into().unwrap()`, whose value is known to be an array, shows that `x` is a slice.
+fn expect_array(value: &mut Expr) {
+    match value {
+        Expr::MethodCall(ExprMethodCall { receiver, method, .. }) if method == "try_into" => {
+            **receiver = parse_quote!((#receiver)[..])
+        }
+        Expr::MethodCall(call) if ["unwrap", "expect", "ok", "map_err"].iter().any(|name| call.method == name) => {
+            expect_array(&mut call.receiver)
+        }
+        Expr::Try(attempt) => expect_array(&mut attempt.expr),
+        _ => {}
+    }
+}
+
+pub fn expect_array_for(local: &mut Local) {
+    let is_array = match &local.pat {
+        Pat::Type(typed) => matches!(referent(&typed.ty), Type::Array(_)),
+        other => matches!(other, Pat::Slice(_)),
+    };
+    local.init.iter_mut().filter(|_| is_array).for_each(|init| expect_array(&mut init.expr));
+}
+
+/// Rewrites the conversion of a slice to an array, so that the array's length has a place in the scalar form.
+pub fn spell_out_conversions(expr: &mut Expr) {
+    let takes_bytes = variant_name(expr).is_some_and(|name| name.starts_with("from_") && name.ends_with("_bytes"));
+    let (slice, array) = match expr {
+        Expr::Call(call) if takes_bytes => return call.args.iter_mut().for_each(expect_array),
+        Expr::Call(call) => match (&*call.func, call.args.first()) {
+            (Expr::Path(syn::ExprPath { qself: Some(owner), path, .. }), Some(slice))
+                if matches!(referent(&owner.ty), Type::Array(_))
+                    && path.segments.iter().all(|name| name.ident == "try_from") =>
+            {
+                (quote!(&(#slice)[..]), (*owner.ty).clone())
+            }
+            _ => return,
+        },
+        Expr::MethodCall(call) if call.method == "try_into" => match unwrapped(&call.receiver) {
+            slice @ Expr::Index(index) if matches!(unwrapped(&index.index), Expr::Range(_)) => {
+                (quote!(&#slice), parse_quote!(_))
+            }
+            _ => return,
+        },
+        _ => return,
+    };
+    let like = quote!(__vdsl::chains::repeated(__vdsl::chains::identity::<__vdsl::fold::Or, _>()));
+    *expr = syn::parse_quote_spanned!(quiet(expr.span())=> __vdsl::chains::to_array::<#array, _, _>(#slice, #like));
+}
+
 impl Resolver<'_> {
     pub(super) fn slice_method(&mut self, call: &mut ExprMethodCall) -> Result<Option<Kind>> {
         let name = call.method.clone();
@@ -53,6 +108,19 @@ impl Resolver<'_> {
             self.note_assigned(slice);
         }
         let mut operands = vec![Operand::Value(self.synthetic(Kind::Borrow(slice), &name))];
+        if let Some(Bounds { start, end, inclusive }) =
+            call.args.first_mut().filter(|_| name == "get").map_or(Ok(None), |index| self.range(index))?
+        {
+            // An inclusive end that is the greatest number wraps to 0, so it is tested by itself.
+            let (first, last) =
+                (start.map_or("0usize", |_| "b"), end.map_or("a.len()", |_| if start.is_some() { "c" } else { "b" }));
+            let (below, past) = if inclusive { ("<", "+ 1usize") } else { ("<=", "") };
+            operands.extend(start.into_iter().chain(end).map(Operand::Value));
+            let model = format!(
+                "if {last} {below} a.len() && {first} <= {last} {past} {{ Some(&a[{first}..{last} {past}]) }} else {{ None }}"
+            );
+            return self.model(&model, operands, name.span()).map(Some);
+        }
         for argument in &mut call.args {
             operands.push(Operand::Value(self.expr(argument)?));
         }
