@@ -2,6 +2,7 @@
 //!
 //! Each file is a table with the vector expression on the left and its meaning in scalar Rust on the right.
 
+#[macro_use]
 #[path = "../support/mod.rs"]
 mod support;
 
@@ -16,3 +17,4 @@ mod inputs;
 mod integers;
 mod memory;
 mod methods;
+mod standard;

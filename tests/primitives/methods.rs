@@ -1,5 +1,5 @@
 //! Every method in the macro's table of operations, for every lane type that has it: in a lane loop, on `Simd` and through
-//! the bound, against the primitive's own. `tests/math` has the math functions.
+//! the bound, against the primitive's own. `tests/math` has the math functions, and `standard` those that give other types.
 
 #![allow(deprecated, unstable_name_collisions, clippy::all, reason = "one row serves many types and compilers")]
 
@@ -69,9 +69,10 @@ macro_rules! methods {
                         $(Name::$other => ($a.$other($($other_arg),*) as $T, false),)*
                         $(Name::$test => ($a, $a.$test($($test_arg),*)),)*
                         $(Name::$flagged => $a.$flagged($($flagged_arg),*),)*
-                        /*CHECKED*/
-                        #[allow(unreachable_patterns)]
-                        _ => ($a, false),
+                        $(Name::$checked => match $a.$checked($($checked_arg),*) {
+                            Some(value) => (value as $T, false),
+                            None => ($a, true),
+                        },)*
                     };
                 }
             }
@@ -109,7 +110,7 @@ macro_rules! methods {
 fn assert_complete(tested: &[String], receivers: &[Receiver]) {
     // `tests/lanes` and `tests/vectors` have these, whose signatures differ between the forms.
     let elsewhere = ["powi", "pow", "wrapping_pow"];
-    for row in OPERATIONS.iter().filter(|row| receivers.contains(&row.receiver)) {
+    for row in OPERATIONS.iter().filter(|row| row.is_numeric() && receivers.contains(&row.receiver)) {
         let is_elsewhere = row.scalar == Scalar::Math
             || row.result == Form::Bytes
             || row.constructs()
@@ -160,7 +161,7 @@ fn check<T: Element, Name: Copy + Debug>(
         assert_eq!(bits(bound(case)), want, "the bound's {name:?} of {case:?}");
     }
     on_each_target(|target| {
-        for ((case, &want), got) in cases.iter().zip(&want).zip(run_lanes(&cases)).filter(|_| !is_checked) {
+        for ((case, &want), got) in cases.iter().zip(&want).zip(run_lanes(&cases)) {
             assert_eq!(bits(got), want, "{name:?} of {case:?} in a lane loop on {target}");
         }
         for (&cases, &want) in cases.as_chunks::<N>().0.iter().zip(want.as_chunks::<N>().0) {

@@ -34,6 +34,8 @@ pub mod math;
 #[macro_use]
 mod methods;
 mod number;
+#[allow(missing_docs)]
+mod numeric;
 mod scalar;
 mod simd;
 
@@ -76,6 +78,9 @@ pub mod __private {
     pub use crate::backend::portable::Portable;
     pub use crate::lane::{AnyLane as Lane, exactly};
     pub use crate::lanes::*;
+    pub mod numeric {
+        pub use crate::numeric::*;
+    }
     pub use crate::simd::expansion as simd;
     pub use crate::target::dispatch::{dispatch, dispatch_with};
     pub use crate::target::native::{lanes_in, of_width};

@@ -9,6 +9,7 @@ fn has(ty: Type, operation: &Operation) -> bool {
     let in_bound = |form: &Form| matches!(form, Form::Own | Form::Bool | Form::Count | Form::Exponent | Form::Pair);
     let is_in_bound = !operation.constructs() && operation.arguments.iter().chain([&operation.result]).all(in_bound);
     (is_in_bound || !ty.is_generic())
+        && operation.is_numeric()
         && match operation.receiver {
             Receiver::Lane | Receiver::Number => true,
             Receiver::Signed => ty.is_float() || ty.is_signed(),
@@ -17,6 +18,7 @@ fn has(ty: Type, operation: &Operation) -> bool {
             Receiver::SignedInt => ty.is_signed(),
             Receiver::UnsignedInt => ty.0.starts_with('u'),
             Receiver::Byte => ty == U8,
+            Receiver::Char | Receiver::Ordering | Receiver::Model => false,
         }
 }
 
@@ -30,6 +32,7 @@ fn lane_of(form: Form, ty: Type) -> Type {
         Form::Signed => ty.with_sign('i'),
         Form::Unsigned => ty.with_sign('u'),
         Form::Bytes => U8,
+        Form::Order | Form::PartialOrder => U8.with_sign('i'),
     }
 }
 

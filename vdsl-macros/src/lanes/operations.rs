@@ -10,7 +10,12 @@ pub enum Receiver {
     Int,
     SignedInt,
     UnsignedInt,
+    /// `u8` and `char`.
     Byte,
+    Char,
+    Ordering,
+    /// None: only the macro's own models call it.
+    Model,
 }
 
 /// The type of an argument or a result, beside the receiver's.
@@ -35,6 +40,10 @@ pub enum Form {
     Checked,
     /// `Option<u32>`.
     CheckedCount,
+    /// `Ordering`.
+    Order,
+    /// `Option<Ordering>`.
+    PartialOrder,
 }
 
 /// How the vector form computes a method.
@@ -183,6 +192,16 @@ operations! {
         is_ascii_graphic is_ascii_hexdigit is_ascii_lowercase is_ascii_punctuation is_ascii_uppercase is_ascii_whitespace;
     Byte() -> Own, Std, Method("") => to_ascii_lowercase to_ascii_uppercase;
     Byte(Borrowed) -> Bool, Std, Test("") => eq_ignore_ascii_case;
+    Char(Count) -> Bool, Std, Test("") => is_digit/is_no_radix;
+    Char(Count) -> CheckedCount, Std, Method("") => to_digit/is_no_radix;
+
+    Int(Borrowed) -> Order, Std, Composed => cmp;
+    Float(Borrowed) -> Order, Std, Composed => total_cmp;
+    Number(Borrowed) -> PartialOrder, Std, Composed => partial_cmp;
+    Ordering() -> Bool, Std, Test("") => is_eq is_ne is_lt is_le is_gt is_ge;
+
+    Model(Own) -> Checked, Std, Composed => __try_like;
+    Model(Own) -> Own, Std, Method("mul_high") => __mul_high;
 }
 
 impl Operation {
@@ -201,6 +220,17 @@ impl Operation {
             return self;
         };
         Self::named(&format!("wrapping_{stem}")).or_else(|| Self::named(stem)).unwrap_or(self)
+    }
+
+    /// Whether it takes `&self`, so that a trait's method which takes `self` would come first.
+    pub fn borrows(&self) -> bool {
+        self.receiver == Receiver::Byte || matches!(self.result, Form::Order | Form::PartialOrder)
+    }
+
+    /// Whether it is a method of numbers that gives numbers.
+    pub fn is_numeric(&self) -> bool {
+        !matches!(self.receiver, Receiver::Char | Receiver::Ordering | Receiver::Model)
+            && !matches!(self.result, Form::Order | Form::PartialOrder)
     }
 
     pub fn is_checked(&self) -> bool {

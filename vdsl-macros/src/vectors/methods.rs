@@ -83,7 +83,7 @@ pub fn method(receiver: &Ty, name: &str) -> Option<Operation> {
 
 /// A method that vectors have because their lanes do.
 fn of_primitives(name: &str) -> Option<Operation> {
-    let row = operations::Operation::named(name).filter(|row| !row.constructs())?;
+    let row = operations::Operation::named(name).filter(|row| row.is_numeric() && !row.constructs())?;
     let class = match () {
         () if row.is_checked() => Class::Reduction,
         () if row.unchecked().fails.is_some() => Class::Masked,

@@ -65,6 +65,21 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             self.to_ascii_lowercase().simd_eq(other.to_ascii_lowercase())
         }
 
+        /// The value of each digit, and at least 36 for any other character.
+        pub fn to_digit(self, _radix: Self) -> Self {
+            let letter = (self | self.like_raw(CASE)) - self.like_raw(b'a' as u64 - 10);
+            let other = self.is_ascii_alphabetic().select(letter, self.like_raw(36));
+            self.is_ascii_digit().select(self - self.like_raw(b'0' as u64), other)
+        }
+
+        pub fn is_digit(self, radix: Self) -> Mask<B, T, N> {
+            self.to_digit(radix).simd_lt(radix)
+        }
+
+        pub fn is_no_radix(self, radix: Self) -> Mask<B, T, N> {
+            !radix.between(2, 36)
+        }
+
         /// The lanes from `low` to `high`.
         fn between(self, low: u8, high: u8) -> Mask<B, T, N> {
             let above = (self - self.like_raw(low as u64)).retype::<T::Unsigned>();

@@ -1,19 +1,27 @@
-//! Logarithms, roots and powers of two, of integers. A lane where Rust would panic gets some value.
+//! Signs, logarithms, roots and powers of two, of integers. A lane where Rust would panic gets some value.
 
 use super::{Mask, Vector};
 use crate::backend::Backend;
 use crate::lane::Lane;
 
+/// Comparisons with zero. `Ordering` is held as a sign.
+macro_rules! signs {
+    ($($name:ident = $comparison:ident;)*) => {
+        inlined! {$(
+            pub fn $name(self) -> Mask<B, T, N> {
+                self.$comparison(self.like_raw(0))
+            }
+        )*}
+    };
+}
+
 impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
+    signs! {
+        is_eq = simd_eq; is_ne = simd_ne; is_lt = simd_lt; is_le = simd_le; is_gt = simd_gt; is_ge = simd_ge;
+        is_negative = simd_lt; is_positive = simd_gt;
+    }
+
     inlined! {
-        pub fn is_negative(self) -> Mask<B, T, N> {
-            self.simd_lt(self.like_raw(0))
-        }
-
-        pub fn is_positive(self) -> Mask<B, T, N> {
-            self.simd_gt(self.like_raw(0))
-        }
-
         pub fn has_no_log(self) -> Mask<B, T, N> {
             if const { T::SIGNED } { self.simd_lt(self.like_raw(1)) } else { self.simd_eq(self.like_raw(0)) }
         }

@@ -58,7 +58,10 @@ fn probe(method: &Ident, receiver: TokenStream, operands: usize, implementors: T
 /// The probe for a method that has to be a primitive's own.
 pub fn primitive_probe(operation: &Operation, name: &Ident, operands: usize) -> TokenStream {
     let is_of_ord = ["min", "max", "clamp"].contains(&operation.name);
-    probe(name, quote!(self), operands, quote!(__vdsl::proofs::Receiver<#is_of_ord>))
+    // On a reference, `cmp` is the first that is found, and a probe would be ambiguous beside it.
+    let is_order = operation.borrows() && operation.receiver != Receiver::Byte;
+    let implementors = if is_order { quote!(__vdsl::Lane) } else { quote!(__vdsl::proofs::Receiver<#is_of_ord>) };
+    probe(name, quote!(self), operands, implementors)
 }
 
 /// An operator that wraps if its operands turn out to be numbers.
@@ -212,6 +215,12 @@ impl<'a> ScalarForm<'a> {
         let (span, mut receiver) = (name.span(), self.code(operands[0]));
         let arguments: Vec<_> = operands[1..].iter().map(|&operand| self.code(self.tree.unwrapped(operand))).collect();
         if let Some((owner, _)) = owner {
+            if operation.borrows() {
+                return self.with_receiver_tied(
+                    operands[0],
+                    quote_spanned!(span=> <#owner>::#name(#receiver #(, #arguments)*)),
+                );
+            }
             receiver = quote_spanned!(span=> __vdsl::plain::typed::<#owner>(#receiver));
         }
         if operation.scalar != Scalar::Std {
@@ -281,11 +290,11 @@ impl<'a> ScalarForm<'a> {
     }
 
     fn method(&mut self, Method { operation, name, owner, operands }: &Method) -> TokenStream {
-        let (span, is_byte) = (name.span(), operation.receiver == Receiver::Byte);
+        let (span, borrows) = (name.span(), operation.borrows());
         let mut arguments: Vec<TokenStream> =
             operands[1..].iter().map(|&operand| self.code(self.tree.unwrapped(operand))).collect();
         let receiver = match owner {
-            Some((owner, _)) if is_byte => {
+            Some((owner, _)) if borrows => {
                 let bytes = self.code(operands[0]);
                 return quote_spanned!(span=> <#owner>::#name(#bytes #(, #arguments)*));
             }
@@ -294,18 +303,19 @@ impl<'a> ScalarForm<'a> {
                 quote_spanned!(span=> __vdsl::plain::typed::<#owner>(#receiver))
             }
             None => {
-                // A number's own method wins if it takes the number by value, as all but those of bytes do.
+                // A number's own method wins if it takes the number by value, as most do.
                 let is_number = matches!(
                     self.tree[self.tree.unwrapped(operands[0])].kind,
                     Kind::Literal(..) | Kind::Cast(..) | Kind::Binary(..) | Kind::Method(_) | Kind::Neg(..)
                 );
-                let probe = (is_byte || !is_number).then(|| primitive_probe(operation, name, arguments.len()));
+                let probe = (borrows || !is_number).then(|| primitive_probe(operation, name, arguments.len()));
                 self.value(operands[0], probe)
             }
         };
         if operation.scalar == Scalar::Std {
             let words = format!("{:?}", operation.receiver).replace("dInt", "d_int").to_lowercase();
-            let receiver = plain(&words, span, &[receiver]);
+            let words = if matches!(&*words, "char" | "ordering" | "model") { "typed" } else { &words };
+            let receiver = plain(words, span, &[receiver]);
             return quote_spanned!(span=> #receiver.#name(#(#arguments),*));
         }
         arguments.insert(0, receiver);

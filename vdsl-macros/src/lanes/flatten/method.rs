@@ -2,10 +2,12 @@
 
 use super::Flattener;
 use super::value::Value;
+use crate::lanes::ir::flow::Proof;
 use crate::lanes::ir::tree::{Constructor, Method};
-use crate::lanes::ir::types::{Key, Ty};
-use crate::lanes::ir::{Binary, Compare, Id, Op, Site, Values};
-use crate::lanes::operations::{Form, Operation, Receiver, Vector};
+use crate::lanes::ir::types::{Anchor, Key, Ty};
+use crate::lanes::ir::{Binary, Compare, Id, Nest, Op, Site, Values};
+use crate::lanes::operations::{Form, Operation, Vector};
+use proc_macro2::Span;
 use syn::Result;
 
 impl Flattener<'_> {
@@ -26,6 +28,10 @@ impl Flattener<'_> {
             let number = if is_swapped { self.apply(Op::Method("swap_bytes"), &operands) } else { operands[0] };
             return Ok(self.bytes(number, site));
         }
+        // `cmp::min` is not the method of that name that a type may have.
+        if let Some((syn::Type::Infer(_), _)) = method.owner {
+            self.flow.proofs.push(Proof::Ordinal(self.flow.ty(operands[0]), method.name.span()));
+        }
         self.method_on(method, &operands, site)
     }
 
@@ -36,12 +42,23 @@ impl Flattener<'_> {
         operands: &[Id],
         result: &mut dyn FnMut(&mut Self) -> Ty,
     ) -> Result<Value> {
-        if operation.receiver == Receiver::Byte {
-            operands.iter().for_each(|&byte| self.expect(byte, Ty::U8));
-        }
-        if operation.result == Form::Pair {
-            let pair = ["sin", "cos"].map(|name| Value::Leaf(self.apply(Op::Method(name), operands)));
-            return Ok(Value::list(Constructor::Tuple, pair));
+        match (operation.name, operands) {
+            ("sin_cos", _) => {
+                let pair = ["sin", "cos"].map(|name| Value::Leaf(self.apply(Op::Method(name), operands)));
+                return Ok(Value::list(Constructor::Tuple, pair));
+            }
+            ("cmp" | "total_cmp" | "partial_cmp", &[a, b]) => {
+                let ty = result(self);
+                return Ok(self.order(operation, a, b, ty));
+            }
+            ("__try_like", &[source, like]) => return Ok(self.try_like(source, like)),
+            ("to_digit", _) => {
+                let is_digit = self.builtin(Operation::named("is_digit").unwrap_or(operation), operands, result)?;
+                let (is_digit, digit) = (self.leaf(is_digit, &"")?, self.unchecked(operation, operands));
+                let digit = self.add(Op::Cast, &[digit], Ty::U32);
+                return Ok(self.optional(is_digit, Value::Leaf(digit)));
+            }
+            _ => {}
         }
         let value = self.unchecked(operation.unchecked(), operands);
         if let Some(panics) = self.failing(operation.unchecked(), operands, value).filter(|_| !operation.is_checked()) {
@@ -66,6 +83,40 @@ impl Flattener<'_> {
             }
             _ => value,
         }))
+    }
+
+    /// `ty` is the type of the result, or of its first leaf.
+    fn order(&mut self, operation: &Operation, a: Id, b: Id, ty: Ty) -> Value {
+        let test = if operation.name == "total_cmp" { Op::Test("total_lt") } else { Op::Compare(Compare::Lt) };
+        let [less, greater] = [[a, b], [b, a]].map(|sides| self.add(test.clone(), &sides, Ty::BOOL));
+        let [minus, plus] = [less, greater].map(|holds| self.add(Op::Cast, &[holds], Ty::named("i8").unwrap_or(ty)));
+        let whole = if let Anchor::LeafOf(whole) = self.flow.types.anchor(ty) { whole } else { ty };
+        let ty = match operation.result {
+            Form::Order => whole,
+            _ => self.flow.types.part(whole, Key::Optional(1), Span::call_site()),
+        };
+        let sign = self.binary(Binary::Sub, plus, minus);
+        let order = self.add(Op::OfLanes(Nest::Leaf.into()), &[sign], ty);
+        // An overload would take a bare `OfLanes` for a number in the end.
+        let order = Value::Leaf(self.apply(Op::Same, &[order]));
+        if operation.result == Form::Order {
+            return order;
+        }
+        let at_most = self.compare(Compare::Le, a, b);
+        let is_ordered = self.binary(Binary::Or, at_most, greater);
+        self.optional(is_ordered, order)
+    }
+
+    /// An integer as the type of another, if it keeps its value there.
+    fn try_like(&mut self, source: Id, like: Id) -> Value {
+        let converted = self.add(Op::Cast, &[source], self.flow.ty(like));
+        let back = self.add(Op::Cast, &[converted], self.flow.ty(source));
+        let [was_negative, is_negative] =
+            [source, converted].map(|id| self.add(Op::Test("is_negative"), &[id], Ty::BOOL));
+        let (same_bits, same_sign) =
+            (self.compare(Compare::Eq, back, source), self.compare(Compare::Eq, was_negative, is_negative));
+        let fits = self.binary(Binary::And, same_bits, same_sign);
+        self.optional(fits, Value::Leaf(converted))
     }
 
     /// Whether the operation `fails`, given its unchecked value. `None` if it never does.

@@ -1,5 +1,7 @@
 //! Calls: methods, conversions, constructors and elemental functions.
 
+mod numeric;
+
 use super::Resolver;
 use super::expr::is_literal;
 use crate::lanes::ir::Site;
@@ -32,6 +34,7 @@ impl Resolver<'_> {
                 Kind::Length(slice, word == "is_empty")
             }
             ("into", None) => Kind::Convert(self.expr(receiver)?, None),
+            ("try_into", None) => self.integer_into(call)?,
             ("clone", None) => Kind::Clone(self.expr(receiver)?),
             _ => {
                 let mut operands = vec![self.expr(receiver)?];
@@ -67,6 +70,9 @@ impl Resolver<'_> {
         }
         if is_capitalised(&name) && function.qself.is_none() {
             return self.list(Constructor::Named(function.path, None), &mut call.args);
+        }
+        if let Some(kind) = self.numeric_function(call, &function)? {
+            return Ok(kind);
         }
         if let Some(owner) = owner_of(&function) {
             return self.associated(call, &function, owner, name);
