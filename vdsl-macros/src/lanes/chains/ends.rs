@@ -86,9 +86,11 @@ impl Chain {
         let (span, name, arguments) = (quiet(call.method.span()), call.method.to_string(), Vec::from_iter(&call.args));
         let (x, y, label, in_lanes) = (items.item.clone(), self.name(span), self.label.clone(), self.lanes.is_some());
         let identity = |fold| quote_spanned!(span=> __vdsl::chains::identity::<__vdsl::fold::#fold, _>());
+        // Nothing else may give a total its type until after the loop.
+        let tie = scalar_only(never_run(quote_spanned!(span=> #y = __vdsl::chains::number(#x);)));
         let (initial, body) = match (&*name, &arguments[..]) {
-            ("sum", []) => (identity(quote!(Sum)), quote!(#y += #x;)),
-            ("product", []) => (identity(quote!(Product)), quote!(#y *= #x;)),
+            ("sum", []) => (identity(quote!(Sum)), quote!(#tie #y += #x;)),
+            ("product", []) => (identity(quote!(Product)), quote!(#tie #y *= #x;)),
             ("count", []) => (quote!(0usize), quote!(#y += 1usize;)),
             ("any" | "all", [test]) => {
                 let (holds, all) = (apply(test, &[&x])?, name == "all");
