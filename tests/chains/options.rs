@@ -43,6 +43,10 @@ twins! {
         lanes(xs).skip_while(|x| x.is_none()).map(|x| x.expect("a hole")).sum()
     }
 
+    fn flattened(xs: &[Option<i32>]) -> (Vec<i32>, Option<i32>) {
+        (lanes(xs).flatten().copied().collect(), lanes(xs).flatten().flat_map(|x| x.checked_mul(1 << 25)).last())
+    }
+
     fn all_or_nothing(xs: &[i32]) -> (Option<Vec<i32>>, Result<Vec<i32>, i32>) {
         let some = lanes(xs).map(|&x| (x != 100).then_some(x)).collect::<Option<_>>();
         (some, lanes(xs).map(|&x| if x > 98 { Err(x) } else { Ok(-x) }).collect::<Result<_, _>>())
@@ -76,6 +80,7 @@ fn methods_of_option_and_result() {
         let (xs, ys) = (options(n, 1), options(n, 2));
         same!(k => filled(n, |out| k::combined(&xs, &ys, out)));
         same!(k => filled(n, |out| (out.copy_from_slice(&xs), k::fill_holes(out)).1));
+        same!(k => k::flattened(&xs));
         same!(k => k::unwrapped(&xs));
         same!(k => k::all_or_nothing(&ints(n, 3)));
     }

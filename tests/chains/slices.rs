@@ -29,6 +29,15 @@ twins! {
         }
     }
 
+    fn headers(records: &mut [u8], frames: &[[u8; 4]]) -> Vec<[i16; 2]> {
+        for record in lanes(records.chunks_exact_mut(8)) {
+            if u32::from_be_bytes(record[4..].try_into().unwrap()) & 0x100_0001 == 1 {
+                record[1] = record[2] ^ ((record[0] as u16) << 8 | record[1] as u16).count_ones() as u8;
+            }
+        }
+        lanes(frames).map(|&[a, b, c, d]| [i16::from_le_bytes([c, d]), i16::from_be_bytes([a, b])]).collect()
+    }
+
     fn nibbles(xs: &[u16], out: &mut [[u8; 4]]) {
         for (x, digits) in lanes(xs).zip(out) {
             *digits = array::from_fn(|k| (x >> (4 * k)) as u8 & 15);
@@ -42,6 +51,10 @@ fn parts_of_slices_are_filled_and_copied() {
         same!(k => {
             let mut records = bytes(4 * n);
             (filled(2 * n, |keys| k::records(&mut records, keys, 2 + n / 1000)), records)
+        });
+        same!(k => {
+            let mut records = bytes(8 * n);
+            (k::headers(&mut records, bytes(4 * n).as_chunks().0), records)
         });
     }
 }

@@ -47,7 +47,19 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
         /// Pushes what `build` makes of the number of each of these lanes.
         #[cfg(feature = "alloc")]
         pub fn push_each<E>(&self, vec: &mut Vec<E>, lanes: impl Active<B, N>, build: impl Fn(usize) -> E) {
-            vec.extend(chosen_lanes::<N>(lanes.bits()).map(build));
+            if lanes.is_all() { vec.extend((0..N).map(build)) } else { vec.extend(chosen_lanes::<N>(lanes.bits()).map(build)) }
+        }
+
+        /// A push that every iteration makes.
+        #[cfg(feature = "alloc")]
+        pub fn push_always<E: Lane, T: Lane>(&self, values: Vector<B, T, N>, vec: &mut Vec<E>) {
+            let (lanes, values) = (self.lanes(), values.retype::<E>().to_array());
+            if !(lanes.is_all() && push_within_capacity(vec, values)) {
+                if Kind::ALL_LANES {
+                    cold();
+                }
+                push_run(vec, &{ values }[lanes.skipped.min(N)..lanes.len.min(N)]);
+            }
         }
 
         /// Makes `K` pushes to one `Vec`, each for its own lanes, in the order in which the iterations would.
@@ -122,10 +134,6 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                     vec.set_len(len + count);
                 }
             } else {
-                // `collect` reserves no more than it needs.
-                if vec.capacity() - len >= N && mask.all() {
-                    return vec.extend_from_slice(&lanes.to_array());
-                }
                 cold();
                 push_chosen(vec, &lanes.to_array(), mask.to_bits());
             }
@@ -143,10 +151,27 @@ fn store_each<T: Lane, const N: usize>(target: &mut [T], lanes: &[T; N], bits: u
 #[cfg(feature = "alloc")]
 #[inline(never)]
 fn push_chosen<T: Lane, const N: usize>(vec: &mut Vec<T>, lanes: &[T; N], bits: u64) {
-    let (first, count) = (bits.trailing_zeros() as usize, bits.count_ones() as usize);
-    match lanes.get(first..first + count) {
-        // The tail of a loop in which every iteration pushes.
-        Some(run) if first + count + bits.leading_zeros() as usize == 64 => vec.extend_from_slice(run),
-        _ => vec.extend(chosen_lanes::<N>(bits).map(|k| lanes[k])),
+    vec.extend(chosen_lanes::<N>(bits).map(|k| lanes[k]));
+}
+
+#[cfg(feature = "alloc")]
+#[inline(never)]
+fn push_run<T: Lane>(vec: &mut Vec<T>, lanes: &[T]) {
+    vec.extend_from_slice(lanes);
+}
+
+/// Whether there was room. The values need no dropping.
+#[cfg(feature = "alloc")]
+#[inline(always)]
+pub(super) fn push_within_capacity<T, const N: usize>(vec: &mut Vec<T>, values: [T; N]) -> bool {
+    let len = vec.len();
+    let fits = vec.capacity() - len >= N;
+    if fits {
+        // SAFETY: the spare capacity has the room, and is initialised before the length covers it.
+        unsafe {
+            vec.as_mut_ptr().add(len).cast::<[T; N]>().write(values);
+            vec.set_len(len + N);
+        }
     }
+    fits
 }

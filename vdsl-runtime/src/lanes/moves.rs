@@ -185,6 +185,14 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
                 // SAFETY: the two element types are one.
                 return ty.leaf(values).push_to::<T::Leaf, M>(unsafe { &mut *core::ptr::from_mut(vec).cast() }, mask);
             }
+            if const { !T::IS_SERIAL } && mask.all() {
+                // SAFETY: what is held as vectors is its own `Numbers`.
+                let numbers = unsafe { &mut *core::ptr::from_mut(vec).cast::<alloc::vec::Vec<T::Numbers>>() };
+                let all = super::numbers::to_array::<B, T::Numbers, N>(T::open(self.backend, values));
+                if super::compress::push_within_capacity(numbers, all) {
+                    return;
+                }
+            }
             T::for_each(values, mask, #[inline(always)] |_, value| vec.push(value));
         }
     }

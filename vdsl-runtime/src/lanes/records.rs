@@ -5,8 +5,10 @@ use super::contiguous::{Slice, store_first};
 use super::edit::Stored;
 use super::sequence::{element, element_mut};
 use super::step::{RunKind, Step};
+use super::way::Way;
 use crate::backend::Backend;
 use crate::lane::Lane;
+use crate::number::Int;
 use crate::vector::Vector;
 use crate::vector::weighted::Paired;
 
@@ -29,6 +31,11 @@ pub(super) type Partial = u8;
 #[inline(always)]
 pub(super) fn index<const S: usize, const BACK: bool>(start: usize, iterations: usize) -> usize {
     if BACK { start.wrapping_sub(iterations) } else { start.wrapping_add(iterations.wrapping_mul(S)) }
+}
+
+/// Whether a record is too many bytes to shuffle, and yet fits in one lane, where shifts reach them.
+const fn is_one_word<E: Lane, const S: usize>() -> bool {
+    S == 8 && E::BYTES == 1 && !E::BOOL && cfg!(target_endian = "little")
 }
 
 impl<R: Slice, const N: usize, const S: usize, const BACK: bool> Records<R, N, S, BACK> {
@@ -109,6 +116,11 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
                 Ok(records) if const { Vector::<B, E, N>::shuffles::<[E; S]>() } => unsafe {
                     Vector::load_field_in_memory(b, records, offset.min(S.saturating_sub(1)))
                 },
+                Ok(records) if const { is_one_word::<E, S>() && !Kind::CAREFUL } => {
+                    // SAFETY: each record is eight initialised bytes.
+                    let words = unsafe { core::ptr::from_ref(records).cast::<[u64; N]>().read_unaligned() };
+                    Vector::load(b, &words).shr_by(8 * offset as u32).cast::<u8>().retype()
+                }
                 Ok(records) if !Kind::CAREFUL => {
                     let mut lanes = [E::default(); N];
                     each_lane!(k => if let Some(lane) = element(&records[k], offset) { lanes[k] = *lane });
@@ -142,6 +154,38 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
                 return Vector::<B, U::Signed, N>::load_widened(loaded.backend(), records, offset).cast();
             }
             loaded.cast()
+        }
+
+        /// `value`, which is made of each record's bytes from `offset` on, the lowest first unless it `is_swapped`.
+        pub fn joined<B: Backend, T: Int, Kind: RunKind>(&self, _: &Step<B, N, Kind>, offset: usize, is_swapped: bool, value: Vector<B, T, N>) -> Vector<B, T, N>
+        where
+            E: Lane,
+        {
+            // SAFETY: the records are lanes throughout.
+            if Kind::CAREFUL { value } else { unsafe { self.wider_field(offset, is_swapped, value) } }
+        }
+
+        /// As `joined`, for elements that are arrays of bytes.
+        pub fn joined_parts<B: Backend, T: Int, Kind: RunKind>(&self, _: &Step<B, N, Kind>, part: &impl Way<E>, inner: &[usize; 1], is_swapped: bool, value: Vector<B, T, N>) -> Vector<B, T, N> {
+            // SAFETY: as above, by `is_into_lanes`.
+            if Kind::CAREFUL || !part.is_into_lanes() { value } else { unsafe { self.wider_field(inner[0], is_swapped, value) } }
+        }
+
+        /// The `T` at a byte of each record, if shuffles can load it.
+        ///
+        /// # Safety
+        /// The records must be lanes throughout.
+        unsafe fn wider_field<B: Backend, T: Int>(&self, byte: usize, is_swapped: bool, otherwise: Vector<B, T, N>) -> Vector<B, T, N> {
+            if const { !BACK && cfg!(target_endian = "little") && Vector::<B, T, N>::shuffles::<[E; S]>() }
+                && byte.is_multiple_of(T::BYTES)
+                && byte < size_of::<[E; S]>()
+                && let Ok(records) = self.all()
+            {
+                // SAFETY: the caller's promise, and any bytes are an integer.
+                let lanes = unsafe { Vector::load_field_in_memory(otherwise.backend(), records, byte / T::BYTES) };
+                return if is_swapped { lanes.swap_bytes() } else { lanes };
+            }
+            otherwise
         }
 
         /// `sum`, which is that of each record's elements, cast and multiplied by their weights.
@@ -204,6 +248,14 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S
                         lanes.store_field(records, offset, if A::ALL { None } else { Some(active.mask()) }, false)
                     }
                     return if A::ALL { Stored::Field(offset) } else { Stored::Otherwise };
+                } else if const { is_one_word::<E, S>() && !Kind::CAREFUL } {
+                    let (b, words, shift) = (step.backend, core::ptr::from_mut(records).cast::<[u64; N]>(), 8 * offset as u32);
+                    // SAFETY: each record is eight initialised bytes, and any byte is an `E`.
+                    unsafe {
+                        let old = Vector::load(b, &words.read_unaligned());
+                        let new = old & Vector::splat(b, !(0xFF << shift)) | lanes.retype::<u8>().cast::<u64>().shl_by(shift);
+                        words.write_unaligned(active.select(new, old).to_array());
+                    }
                 } else {
                     let lanes = lanes.to_array();
                     each_active_lane!(k in active: A => records[k][offset] = lanes[k]);

@@ -2,6 +2,7 @@
 
 use super::names::{constructor, is_adaptor, is_iterator, refusal};
 use super::{Chain, apply, quiet, scalar_only};
+use crate::lanes::resolve::Failure;
 use crate::syntax::{lanes_call, refuse, same_expr, unwrapped};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -41,25 +42,30 @@ pub struct Pipeline {
     counts: bool,
 }
 
-/// Whether what a closure gives is evidently not a number.
-pub fn gives_compound(function: &Expr) -> bool {
-    let (Expr::Closure(mut closure), mut found) = (unwrapped(function).clone(), false) else { return false };
-    super::for_each_tail(&mut closure.body, &mut |tail| {
-        found |= matches!(tail, Expr::Tuple(_) | Expr::Array(_) | Expr::Struct(_) | Expr::Reference(_))
-            || matches!(tail, Expr::Call(call) if names_a_type(&call.func))
-    });
+/// What `find` makes of the first of a closure's results that it knows.
+fn by_result<T>(function: &Expr, find: &dyn Fn(&Expr) -> Option<T>) -> Option<T> {
+    let (Expr::Closure(mut closure), mut found) = (unwrapped(function).clone(), None) else { return None };
+    super::for_each_tail(&mut closure.body, &mut |tail| found = found.take().or(find(tail)));
     found
 }
 
-/// The length of the array that a closure ends with, which all its results share.
+/// Whether what a closure gives is evidently not a number.
+pub fn gives_compound(function: &Expr) -> bool {
+    let is_compound = |tail: &Expr| match tail {
+        Expr::Call(call) => names_a_type(&call.func),
+        other => matches!(other, Expr::Tuple(_) | Expr::Array(_) | Expr::Struct(_) | Expr::Reference(_)),
+    };
+    by_result(function, &|tail| is_compound(tail).then_some(())).is_some()
+}
+
+fn gives_option(function: &Expr) -> bool {
+    let method =
+        |tail: &Expr| if let Expr::MethodCall(call) = tail { Failure::named(&call.method.to_string()) } else { None };
+    by_result(function, &method) == Some(Failure::ReturnsNone)
+}
+
 fn array_length(function: &Expr) -> Option<usize> {
-    let (Expr::Closure(mut closure), mut len) = (unwrapped(function).clone(), None) else { return None };
-    super::for_each_tail(&mut closure.body, &mut |tail| {
-        if let Expr::Array(array) = tail {
-            len = Some(array.elems.len());
-        }
-    });
-    len
+    by_result(function, &|tail| if let Expr::Array(array) = tail { Some(array.elems.len()) } else { None })
 }
 
 fn names_a_type(function: &Expr) -> bool {
@@ -263,7 +269,7 @@ impl Chain {
             }
             ("inspect", Some(function)) => items.run(apply(function, &[&quote!(&#x)]).map(|call| quote!(#call;))?),
             ("filter", Some(test)) => items.keep_if(apply(test, &[&quote!(&#x)])?),
-            ("filter_map", Some(function)) => {
+            ("filter_map" | "flat_map", Some(function)) if name == "filter_map" || gives_option(function) => {
                 let value = apply(function, &[&x])?;
                 items.keep_if(quote!(let ::core::option::Option::Some(#y) = #value));
                 items.computed(y, false);

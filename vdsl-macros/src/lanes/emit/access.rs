@@ -198,8 +198,16 @@ impl Emitter<'_> {
         }
     }
 
-    /// The value of `id`, which a weighted sum of fields may take from the records instead.
+    /// The value of `id`, which a weighted sum of fields, or an integer made of them, may take from the records instead.
     pub(super) fn weighted(&self, id: Id, value: TokenStream) -> TokenStream {
+        if let Some((address, is_swapped)) = self.p.operands(id, Binary::Or).and_then(|_| self.p.joined_bytes(id))
+            && let Reach::Records(records, offset) = self.reach(address, &name(id), false)
+        {
+            return match self.part(address, &name(id)) {
+                None => quote!(#records.joined(__step, #offset, #is_swapped, #value)),
+                Some((part, inner)) => quote!(#records.joined_parts(__step, &*#part, #inner, #is_swapped, #value)),
+            };
+        }
         let is_sum = matches!(self.p[id].op, Op::Binary(Binary::Add | Binary::Sub));
         let Some((window, weights)) = is_sum.then(|| self.p.weighted_sum(id)).flatten() else { return value };
         let records = self.records(window, false);
@@ -332,6 +340,8 @@ impl Emitter<'_> {
                 let witness = self.witness(ty);
                 if self.is_whole(ty) {
                     quote!(__step.push_whole(#witness, #value, #vec, #mask);)
+                } else if active == Program::LANES {
+                    quote!(__step.push_always(#value, #vec);)
                 } else {
                     quote!(#value.push_to(#vec, #mask);)
                 }

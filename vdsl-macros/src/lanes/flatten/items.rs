@@ -2,6 +2,8 @@
 
 use super::value::Value;
 use super::{At, Flattener};
+use crate::lanes::chains::type_name;
+use crate::lanes::ir::place::referent;
 use crate::lanes::ir::tree::{Constructor, Iteration};
 use crate::lanes::ir::types::Ty;
 use crate::lanes::ir::{Binary, Compare, Id, Op, Site, Values};
@@ -19,6 +21,8 @@ pub enum Items {
     Chunks(Value, Id, Site),
     Windows(Value, Id, Site),
     Repeat(Value),
+    /// The item of an `Option` or a `Result`, and whether it has one.
+    Optional(Value, Id),
     Skip(Box<Self>, Id),
     Take(Box<Self>, Id),
     Copied(Box<Self>),
@@ -26,6 +30,17 @@ pub enum Items {
     Zip(Box<Self>, Box<Self>),
     Rev(Box<Self>),
     StepBy(Box<Self>, Id),
+}
+
+impl Items {
+    /// Whether there is an item, if they are those of an `Option`.
+    pub fn presence(&self) -> Option<Id> {
+        match self {
+            Items::Optional(_, present) => Some(*present),
+            Items::Copied(source) | Items::Enumerate(source) | Items::Rev(source) => source.presence(),
+            _ => None,
+        }
+    }
 }
 
 impl Flattener<'_> {
@@ -49,6 +64,22 @@ impl Flattener<'_> {
             Iteration::Elements(slice) => Items::Elements(self.place(*slice)?, true, *slice),
             Iteration::Whole(slice) => {
                 let whole = self.eval(*slice)?;
+                let written = self.spot(&whole).and_then(|spot| type_name(referent(spot.place.written_type()?)));
+                if matches!(whole.clone().referent(), Value::Group(Constructor::Optional(_), _))
+                    || matches!(written.as_deref(), Some("Option" | "Result"))
+                {
+                    let at = &self.at(*slice);
+                    let present = self
+                        .optional_part(whole.clone().referent(), 0, at)
+                        .and_then(|present| self.leaf(present, at))?;
+                    self.expect(present, Ty::BOOL);
+                    let item =
+                        self.optional_part(whole.clone().referent(), 1, at).and_then(|item| self.read(item, at))?;
+                    return Ok(Items::Optional(
+                        if matches!(whole, Value::Ref(_)) { item.reference() } else { item },
+                        present,
+                    ));
+                }
                 Items::Elements(whole.clone(), matches!(whole, Value::Ref(_)), *slice)
             }
             Iteration::Range(bounds) => {
@@ -99,6 +130,7 @@ impl Flattener<'_> {
                 let len = self.length(slice.clone(), &self.at(*site))?;
                 self.folded(Binary::Div, len, *size)
             }
+            &Items::Optional(_, present) => self.add(Op::Cast, &[present], Ty::USIZE),
             Items::Windows(slice, size, site) => {
                 let (len, one) = (self.length(slice.clone(), &self.at(*site))?, self.size(1));
                 let overlap = self.binary(Binary::Sub, *size, one);
@@ -183,7 +215,7 @@ impl Flattener<'_> {
             Items::Windows(slice, size, site) => {
                 self.view(slice.clone(), position, *size, false, &self.at(*site))?.reference()
             }
-            Items::Repeat(item) => item.clone(),
+            Items::Repeat(item) | Items::Optional(item, _) => item.clone(),
             Items::Skip(source, skipped) => {
                 let position = self.binary(Binary::Add, position, *skipped);
                 self.item(source, position, at)?
@@ -213,7 +245,7 @@ impl Flattener<'_> {
 fn has_bounded_range(items: &Items) -> bool {
     match items {
         Items::Range { inclusive, .. } => *inclusive,
-        Items::Elements(..) | Items::Chunks(..) | Items::Windows(..) | Items::Repeat(_) => false,
+        Items::Elements(..) | Items::Chunks(..) | Items::Windows(..) | Items::Repeat(_) | Items::Optional(..) => false,
         Items::Skip(source, _) | Items::Take(source, _) => has_bounded_range(source),
         Items::Copied(source) | Items::Enumerate(source) | Items::Rev(source) | Items::StepBy(source, _) => {
             has_bounded_range(source)

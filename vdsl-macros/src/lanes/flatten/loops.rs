@@ -81,6 +81,16 @@ impl<'a> Flattener<'a> {
 
     fn for_loop(&mut self, inner: &Loop, pattern: &Pattern, iteration: &Iteration, iterator: Site) -> Result<()> {
         let (items, at) = (self.items(iteration)?, &self.at(iterator));
+        if let Some(present) = items.presence() {
+            let once = &mut |f: &mut Self| {
+                let first = f.size(0);
+                f.item(&items, first, at).and_then(|item| f.bind(pattern, item))?;
+                f.labelled(inner.next, &mut |f| f.eval(inner.body), at)
+            };
+            return self
+                .branch(present, &mut |f| f.labelled(inner.end, once, at), &mut |_| Ok(Value::unit()), at)
+                .map(drop);
+        }
         let (statements, count) = self.apart(&mut |f| f.count(&items, at))?;
         let is_constant = self.constant(count).is_some() || self.flow.as_constant_code(count, 4).is_some();
         if let Some(range) = self.stepped_range(&items).filter(|_| !is_constant) {

@@ -160,9 +160,20 @@ impl Flattener<'_> {
         };
         let (value, first) = (self.eval(element)?, self.size(0));
         let ty = self.reach(&place.clone().extended(Projection::Index(first), &place.tokens));
-        let value = self.built(value, ty, &self.at(element))?;
+        // An array of numbers is stored by shuffles, and anything else is built lane by lane.
+        let at = &self.at(element);
+        let first = match &value {
+            Value::Group(Constructor::Array, items) => items.first().map(|(_, first)| first.clone()),
+            _ => None,
+        };
+        let value = match first.filter(|first| matches!(first, Value::Leaf(_) | Value::Held(_))) {
+            Some(first) if self.leaf(first.clone(), at).is_ok_and(|first| self.is_lane(first)) => {
+                self.single_at(value, element).inspect(|&array| self.expect(array, ty))?
+            }
+            _ => self.built(value, ty, at)?,
+        };
         // The copies that an unrolled loop makes are interleaved as numbers.
-        if self.in_loop && !matches!(self.flow.nodes[value.0].op, Op::Build(_)) {
+        if self.in_loop && !matches!(self.flow.nodes[value.0].op, Op::Build(_) | Op::Pack) {
             self.flow.types.expect_lane(ty);
         }
         self.apply(Op::Push { vec: place, in_loop: !self.rolled.is_empty() }, &[value]);

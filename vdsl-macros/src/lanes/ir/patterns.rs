@@ -104,6 +104,38 @@ impl Program {
         None
     }
 
+    /// The address of the first byte and whether that is the highest, if this integer is put together from adjacent
+    /// bytes of a window's records.
+    pub fn joined_bytes(&self, id: Id) -> Option<(&Address, bool)> {
+        let (len, mut terms, mut bytes) = (self.types.bytes(self.ty(id))?, vec![id], Vec::new());
+        while terms.len() + bytes.len() <= len
+            && let Some(term) = terms.pop()
+        {
+            if let Some((a, b)) = self.operands(term, Binary::Or) {
+                terms.extend([a, b]);
+                continue;
+            }
+            let (cast, shift) = self.with_literal(term, Binary::Shl).unwrap_or((term, 0));
+            let (Op::Cast, &[load]) = (&self[cast].op, &self[cast].args[..]) else { return None };
+            let Op::Load(address @ Address { index: Index::Window(window, offset), part, .. }) = &self[load].op else {
+                return None;
+            };
+            let position = match part.as_ref().map(|(_, inner)| &inner[..]) {
+                None => (false, *offset as i128),
+                Some(&[index]) if *offset == 0 => (true, self.as_integer(index)?),
+                _ => return None,
+            };
+            bytes.push((self.types.same(self.ty(load), Ty::U8).then_some((window, position))?, shift, address));
+        }
+        bytes.sort_by_key(|&(place, ..)| place);
+        let &((window, (is_inside, first)), shift, address) =
+            bytes.first().filter(|_| terms.is_empty() && bytes.len() == len)?;
+        let fits = |(k, byte): (i128, &(_, i128, _))| {
+            (byte.0, byte.1) == ((window, (is_inside, first + k)), 8 * if shift == 0 { k } else { len as i128 - 1 - k })
+        };
+        (0..).zip(&bytes).all(fits).then_some((address, shift != 0))
+    }
+
     /// An integer literal, negated or not.
     fn constant_factor(&self, id: Id) -> Option<i32> {
         match (&self[id].op, &self[id].args[..]) {

@@ -15,6 +15,7 @@ mod receivers;
 mod slices;
 mod spelling;
 
+pub use closures::Failure;
 pub use iteration::{Adaptor, not_an_iterator};
 
 use super::declared::Declared;

@@ -35,8 +35,11 @@ const METHODS: &[(&str, usize, bool, &str)] = &[
 ];
 
 /// From a slice, and an array of the wanted type.
-pub const TO_ARRAY: &str = "if a.len() != b.len() { Err(()) } else { Ok(__vdsl::chains::each(a, |x| x, { \
-    let mut t = b; for k in 0usize..t.len() { t[k] = a[k]; } t })) }";
+pub const TO_ARRAY: &str = "{ \
+    let fits = a.len() == b.len(); \
+    let t = __vdsl::chains::each(a, |x| x, { let mut t = b; if fits { for k in 0usize..t.len() { t[k] = a[k]; } } t }); \
+    if fits { Ok(t) } else { Err(()) } \
+}";
 
 /// In `x.try_into().unwrap()`, whose value is known to be an array, shows that `x` is a slice.
 fn expect_array(value: &mut Expr) {
