@@ -39,6 +39,14 @@ impl Generator {
         }
     }
 
+    /// The kernel does not resolve `cfg` in the input of a macro.
+    pub fn for_a_macro(&mut self, write: impl FnOnce(&mut Self) -> String) -> String {
+        let outer = std::mem::take(&mut self.has_attributes);
+        let text = write(self);
+        self.has_attributes = outer;
+        text
+    }
+
     /// An assignment cannot have an attribute.
     pub fn attributed_statement(&mut self, write: impl Fn(&mut Self) -> String) -> String {
         let removed = self.removed(|generator| {

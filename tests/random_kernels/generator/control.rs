@@ -32,7 +32,9 @@ impl Generator {
             1 if nests => self.match_on(|generator| generator.block(depth - 1)),
             4 if nests && self.scope.inner.len() < 2 => self.inner_loop(depth - 1),
             2 => format!("if {} {{ {} }}", self.condition(), self.jump()),
-            3 if self.may_leave => self.exit(),
+            3 if self.may_leave => self.for_a_macro(Self::exit),
+            2 if self.has_chains => self.closure_calls(),
+            1 if self.has_chains && self.in_kernel() => self.serial_block(),
             2 if nests && self.scope.index.is_some() && self.scope.inner.is_empty() => self.channel_loop(depth - 1),
             1 => {
                 let (name, ty) = (self.name("v"), self.integer_type());
@@ -191,6 +193,9 @@ impl Generator {
                     generator.scope.offsets.push(offset.clone());
                     (format!("for ({offset}, &{counter}) in {taps}.iter().enumerate()"), String::new(), Some(ty))
                 },
+                4 if is_loop && generator.has_chains => {
+                    (format!("for {}", generator.purely(|generator| generator.chain_header(true))), String::new(), None)
+                },
                 3 if is_loop => (format!("while {counted} && {counted_too}"), format!("{counter} += 1;"), Some(ty)),
                 2 if is_loop => {
                     let first = format!("{counter} += 1; if {counter} > {end} {{ break; }}");
@@ -281,6 +286,13 @@ impl Generator {
             1 if self.in_kernel() => "continue 'lanes;".into(),
             2 if !self.in_kernel() => format!("return {};", self.returned(1)),
         }
+    }
+
+    /// A block of any Rust, which sees the outer variables as the plain loop has them.
+    fn serial_block(&mut self) -> String {
+        let (value, every) = (self.integer(1), self.pick(&[2, 31, 101]));
+        let seen: String = self.results.iter().take(3).map(|result| format!(", &{result}")).collect();
+        format!("if {value} as u8 % {every} == 1 {{ vdsl::serial(); note += &show(&[&{{ {value} }}{seen}]); }}")
     }
 
     /// Leaves the lane loop now and then, with the values that the iteration and the outer variables have.

@@ -18,6 +18,7 @@ impl Generator {
             10 if ty != BOOL => self.method_call(ty, depth),
             1 if ty == U8 || ty.0 == "i8" => self.saturating_cast(ty, depth),
             4 => self.conditional(ty, depth),
+            3 if self.has_chains && ty != BOOL && !ty.is_generic() && self.scope.inner.len() < 2 => self.inner_chain(ty),
             2 if !self.pure => self.shadowing(ty, depth),
             2 if self.in_kernel() => self.gather(ty, depth),
             1 if self.elementals.len() < 2 => self.elemental_call(&[ty], depth),
@@ -79,7 +80,7 @@ impl Generator {
                 let range = format!("{}..={}", self.literal(integer), self.expr(integer, 0));
                 format!("({range}).contains(&{{ {} }})", self.expr(integer, depth))
             },
-            1 => format!("matches!({}, {})", self.expr(integer, depth), self.pattern(integer)),
+            1 => format!("matches!({}, {})", self.for_a_macro(|generator| generator.expr(integer, depth)), self.pattern(integer)),
             4 => self.method_call(BOOL, depth),
         }
     }

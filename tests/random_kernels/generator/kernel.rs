@@ -12,6 +12,7 @@ pub fn module(seed: u64) -> String {
     generator.may_leave = generator.chance(35);
     (generator.is_method, generator.is_template) = (generator.chance(25), generator.chance(25));
     (generator.has_attributes, generator.favours_wholes) = (generator.chance(25), generator.chance(30));
+    generator.has_chains = generator.chance(40);
     let instance = generator.palette[0];
     let generic = if instance.is_float() { GENERIC_FLOAT } else { GENERIC_INTEGER };
     generator.generic = generator.chance(20).then_some(generic);
@@ -43,20 +44,11 @@ fn tuple(items: Vec<String>) -> String {
 
 impl Generator {
     fn functions(&mut self) -> String {
-        let header = if self.chance(70) { self.range() } else { self.iterators() };
-        // A light body gets other kinds of run than a large one.
-        let (count, observed) =
-            if self.fuel <= 2 { (self.random.usize(1..3), 0) } else { (self.random.usize(1..6), 2) };
-        let mut body = self.inner_attribute().to_string();
-        if self.scope.index.is_some() && self.chance(8) {
-            body += &self.endless_loop();
-        }
-        body += &self.statements(count, 3);
-        for Place { text, ty, .. } in self.scope.locals.clone().into_iter().rev().take(observed) {
-            body += &(self.observe(&text, ty) + "\n");
-        }
-        let mut lane_loop = format!("'lanes: for {header} {{\n{body}}}");
-        lane_loop = self.removed(|_| lane_loop.clone()) + &self.attribute() + &lane_loop;
+        let mut lane_loop = if self.has_chains && self.chance(40) {
+            format!("note += &show(&[&({})]);", self.ended_chain())
+        } else {
+            self.for_loop()
+        };
         if self.chance(8) {
             lane_loop = format!("for _ in 0..2 {{\n{lane_loop}\n}}");
         }
@@ -72,6 +64,28 @@ impl Generator {
             format!("{attribute}\npub fn kernel{generics}(n: usize{parameters}) -> Result<String, String> {body}")
         };
         self.elementals.concat() + &kernel
+    }
+
+    fn for_loop(&mut self) -> String {
+        let is_chain = self.has_chains && self.chance(60);
+        let header = choose! { self;
+            1 if is_chain => self.chain_header(false),
+            7 if !is_chain => self.range(),
+            3 if !is_chain => self.iterators(),
+        };
+        // A light body gets other kinds of run than a large one.
+        let (count, observed) =
+            if self.fuel <= 2 { (self.random.usize(1..3), 0) } else { (self.random.usize(1..6), 2) };
+        let mut body = self.inner_attribute().to_string();
+        if self.scope.index.is_some() && !is_chain && self.chance(8) {
+            body += &self.endless_loop();
+        }
+        body += &self.statements(count, 3);
+        for Place { text, ty, .. } in self.scope.locals.clone().into_iter().rev().take(observed) {
+            body += &(self.observe(&text, ty) + "\n");
+        }
+        let lane_loop = format!("'lanes: for {header} {{\n{body}}}");
+        self.removed(|_| lane_loop.clone()) + &self.attribute() + &lane_loop
     }
 
     /// The pattern and iterator of a loop over a range. The index is at most `n`.

@@ -6,6 +6,7 @@
 
 mod attributes;
 mod calls;
+mod chains;
 mod control;
 mod effects;
 mod expressions;
@@ -87,6 +88,8 @@ struct Scope {
     /// The counters of inner loops, which are `usize`s below 4.
     offsets: Vec<String>,
     inner: Vec<Breakable>,
+    /// Whether the body runs for each item of a `flat_map`, which is an inner loop too.
+    is_flat: bool,
     /// The results of the elemental function, if this is one.
     returns: Vec<Type>,
     /// The loop's index as a `usize`, if it has one.
@@ -112,6 +115,7 @@ struct Generator {
     is_template: bool,
     has_attributes: bool,
     favours_wholes: bool,
+    has_chains: bool,
     /// Whether expressions may not assign, as in a match guard.
     pure: bool,
     scope: Scope,
@@ -175,7 +179,7 @@ impl Generator {
     }
 
     fn in_inner_loop(&self) -> bool {
-        self.scope.inner.iter().any(|inner| inner.is_loop)
+        self.scope.is_flat || self.scope.inner.iter().any(|inner| inner.is_loop)
     }
 }
 
