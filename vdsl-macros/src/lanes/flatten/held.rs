@@ -4,7 +4,7 @@
 
 use super::value::{Spot, Value};
 use super::{At, Flattener};
-use crate::lanes::ir::flow::Proof;
+use crate::lanes::ir::flow::{Proof, Stmt};
 use crate::lanes::ir::place::{Place, Projection, RootKind};
 use crate::lanes::ir::tree::Constructor;
 use crate::lanes::ir::types::Anchor;
@@ -155,9 +155,12 @@ impl Flattener<'_> {
             (_, Some(Spot { place, .. })) => Ok(f.load(place)),
             (Origin::Choice(condition, values), _) => {
                 let ty = f.flow.types.fresh(Anchor::Pending);
-                let mut side =
-                    |value: &Value| f.project(value.clone(), &held.path, at).and_then(|part| f.whole(part, ty, at));
-                let (a, b) = (side(&values[0])?, side(&values[1])?);
+                // A side is built only in its own lanes, as the others may lack its parts.
+                let mut side = |value: &Value| {
+                    f.apart(&mut |f| f.project(value.clone(), &held.path, at).and_then(|part| f.whole(part, ty, at)))
+                };
+                let ((then, a), (otherwise, b)) = (side(&values[0])?, side(&values[1])?);
+                f.block.push(Stmt::If(*condition, then, otherwise));
                 Ok(f.select(*condition, a, b))
             }
             (Origin::Variable(variable), _) => f.get(*variable, &held.path),

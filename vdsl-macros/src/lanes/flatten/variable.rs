@@ -120,13 +120,13 @@ impl Flattener<'_> {
         self.flow.holes[self.variables[variable].hole].push(Stmt::Declare(slot));
         self.variables[variable].slots.push((path.to_vec(), slot));
         for assignment in self.variables[variable].assignments.clone() {
-            self.replay(&assignment, path, slot)?;
+            self.replay(variable, &assignment, path, slot)?;
         }
         Ok(slot)
     }
 
     /// Adds what an assignment does to the slot for a path.
-    fn replay(&mut self, assignment: &Assignment, path: &[Projection], slot: Slot) -> Result<()> {
+    fn replay(&mut self, variable: usize, assignment: &Assignment, path: &[Projection], slot: Slot) -> Result<()> {
         let (Assignment { value, tokens: at, .. }, ty) = (assignment, self.flow.variables[slot.0]);
         self.in_hole(assignment.hole, &mut |f| {
             let new = if let Some(rest) = path.strip_prefix(&assignment.path[..]) {
@@ -134,8 +134,14 @@ impl Flattener<'_> {
                 f.whole(part, ty, at)?
             } else if let Some(steps) = assignment.path.strip_prefix(path).and_then(Step::all) {
                 let (old, part) = (f.add(Op::Get(slot), &[], ty), f.flow.types.fresh(Anchor::Pending));
-                let value = f.whole(value.clone(), part, at)?;
-                f.flow.with_part(&mut f.block, old, &steps, value, at.span())
+                // Lanes cannot take an unmarked struct apart, so its field's own slot gives the field's new value.
+                let (steps, value) = match &assignment.path[path.len()..] {
+                    [Projection::Field(Member::Named(_)), _, ..] => {
+                        (&steps[..1], f.get(variable, &assignment.path[..=path.len()])?)
+                    }
+                    _ => (&steps[..], f.whole(value.clone(), part, at)?),
+                };
+                f.flow.with_part(&mut f.block, old, steps, value, at.span())
             } else {
                 return Ok(());
             };
@@ -161,10 +167,11 @@ impl Flattener<'_> {
         }
         let is_lane = matches!(value, Value::Leaf(id) if self.flow.types.is_lane(self.flow.ty(id)));
         let assignment = Assignment { hole: self.hole(), path, value, tokens: at.to_token_stream() };
-        let slots = self.variables[variable].slots.clone();
+        let mut slots = self.variables[variable].slots.clone();
+        slots.sort_by_key(|(path, _)| std::cmp::Reverse(path.len()));
         self.variables[variable].assignments.push(assignment.clone());
         for (path, slot) in &slots {
-            self.replay(&assignment, path, *slot)?;
+            self.replay(variable, &assignment, path, *slot)?;
         }
         // A number has no parts to wait for.
         if is_lane && assignment.path.is_empty() && self.variables[variable].slots.is_empty() {
