@@ -9,7 +9,6 @@ fn has(ty: Type, operation: &Operation) -> bool {
     let in_bound = |form: &Form| matches!(form, Form::Own | Form::Bool | Form::Count | Form::Exponent | Form::Pair);
     let is_in_bound = !operation.constructs() && operation.arguments.iter().chain([&operation.result]).all(in_bound);
     (is_in_bound || !ty.is_generic())
-        && operation.is_numeric()
         && match operation.receiver {
             Receiver::Lane | Receiver::Number => true,
             Receiver::Signed => ty.is_float() || ty.is_signed(),
@@ -64,11 +63,22 @@ impl Generator {
             Form::Flagged if ty == BOOL || self.chance(40) => (call + ".1", BOOL),
             Form::Pair if self.chance(50) => (call + ".1", lane),
             Form::Flagged | Form::Pair => (call + ".0", lane),
+            Form::Order => (format!("({call} as i8)"), lane),
+            Form::PartialOrder => (call + ".map_or(2, |order| order as i8)", lane),
             Form::Bytes => (format!("{call}[{}]", self.random.u32(0..receiver.bits().min(32) / 8)), lane),
             _ if operation.receiver == Receiver::Lane => (self.either_zero(call, lane), lane),
             _ => (call, lane),
         };
         convert(&value, lane, ty)
+    }
+
+    /// A call that gives an `Option<{ty}>`.
+    pub fn checked_call(&mut self, ty: Type, depth: u32) -> String {
+        let gives = |operation: &&Operation| operation.is_checked() && lane_of(operation.result, ty) == ty;
+        let operations: Vec<&Operation> =
+            OPERATIONS.iter().filter(gives).filter(|operation| has(ty, operation)).collect();
+        let operation = self.pick(&operations);
+        self.call(operation, ty, depth)
     }
 
     fn call(&mut self, operation: &Operation, ty: Type, depth: u32) -> String {
@@ -82,11 +92,13 @@ impl Generator {
             }
             _ => {}
         }
-        if ty.is_float() && (name.contains("sign_") || name.ends_with("_bits") || name.ends_with("_bytes")) {
+        if ty.is_float()
+            && (name.contains("sign_") || name == "total_cmp" || name.ends_with("_bits") || name.ends_with("_bytes"))
+        {
             receiver = self.without_nan(receiver, ty);
         }
         let arguments = arguments.join(", ");
-        if operation.receiver != Receiver::Byte && self.chance(10) {
+        if operation.is_numeric() && operation.receiver != Receiver::Byte && self.chance(10) {
             format!("{ty}::{name}({receiver}, {arguments})")
         } else {
             format!("{receiver}.{name}({arguments})")
@@ -102,7 +114,10 @@ impl Generator {
             (Form::Own, Some("has_no_log_to")) if !ty.is_generic() && self.chance(80) => {
                 format!("({} & 15 | 2)", self.expr(ty, depth))
             }
-            (Form::Borrowed, _) => format!("&{{ {} }}", self.expr(ty, depth)),
+            (Form::Borrowed, _) => {
+                let value = self.expr(ty, depth);
+                format!("&{{ {} }}", if operation.name == "total_cmp" { self.without_nan(value, ty) } else { value })
+            }
             _ if operation.name == "copysign" => {
                 let sign = self.expr(ty, depth);
                 self.without_nan(sign, ty)

@@ -34,6 +34,8 @@ impl Generator {
             2 => format!("if {} {{ {} }}", self.condition(), self.jump()),
             3 if self.may_leave => self.for_a_macro(Self::exit),
             2 if self.has_chains => self.closure_calls(),
+            6 if self.has_variants && self.in_kernel() => self.variant_statement(),
+            2 if self.has_items && self.in_kernel() => self.lending_call(),
             1 if self.has_chains && self.in_kernel() => self.serial_block(),
             2 if nests && self.scope.index.is_some() && self.scope.inner.is_empty() => self.channel_loop(depth - 1),
             1 => {

@@ -19,6 +19,7 @@ impl Generator {
             1 if ty == U8 || ty.0 == "i8" => self.saturating_cast(ty, depth),
             4 => self.conditional(ty, depth),
             3 if self.has_chains && ty != BOOL && !ty.is_generic() && self.scope.inner.len() < 2 => self.inner_chain(ty),
+            8 if self.has_variants => self.unwrapped(ty, depth),
             2 if !self.pure => self.shadowing(ty, depth),
             2 if self.in_kernel() => self.gather(ty, depth),
             1 if self.elementals.len() < 2 => self.elemental_call(&[ty], depth),

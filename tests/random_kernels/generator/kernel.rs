@@ -16,12 +16,14 @@ pub fn module(seed: u64) -> String {
     let instance = generator.palette[0];
     let generic = if instance.is_float() { GENERIC_FLOAT } else { GENERIC_INTEGER };
     generator.generic = generator.chance(20).then_some(generic);
+    (generator.has_variants, generator.has_items) =
+        (generator.chance(30), generator.generic.is_none() && generator.chance(50));
 
     let mut functions = generator.functions();
     if generator.is_template {
         functions = generator.template(&functions);
     }
-    let turbofish = generator.generics().1;
+    let (turbofish, items) = (generator.generics().1, &generator.items);
     let plain: Vec<&str> = functions.lines().filter(|line| !line.starts_with("#[vkernel")).collect();
     let (plain, parameters) = (plain.join("\n"), &generator.parameters);
     let values: String = parameters.iter().map(|p| format!("let mut {} = {};\n", p.name, p.value)).collect();
@@ -30,7 +32,7 @@ pub fn module(seed: u64) -> String {
     let written: Vec<String> = written.map(|p| format!("&{}", p.name)).collect();
     let (written, reference) = (written.join(", "), if generator.beyond_plain_rust { "ScalarTarget" } else { "Plain" });
     format!(
-        "use crate::harness::*;\nuse vdsl::prelude::*;\n\ntype {generic} = {instance};\n\n{functions}\n\n\
+        "use crate::harness::*;\nuse vdsl::prelude::*;\n\ntype {generic} = {instance};\n\n{items}{functions}\n\n\
          mod plain {{\nuse super::*;\n{plain}\n}}\n\n\
          #[test]\nfn agrees() {{\ncompare(file!(), Reference::{reference}, |inputs, n, plain| {{\n{values}\
          let result = (if plain {{ plain::kernel{turbofish} }} else {{ kernel{turbofish} }})(n{arguments});\n\

@@ -12,6 +12,7 @@ mod effects;
 mod expressions;
 mod generics;
 mod kernel;
+mod marked;
 mod memory;
 mod method;
 #[allow(dead_code, reason = "the macro uses the rest")]
@@ -21,6 +22,7 @@ mod shadows;
 mod shapes;
 mod template;
 mod types;
+mod variants;
 mod wholes;
 
 use shapes::Shape;
@@ -116,6 +118,10 @@ struct Generator {
     has_attributes: bool,
     favours_wholes: bool,
     has_chains: bool,
+    has_variants: bool,
+    /// The items outside any template, which cannot use the kernel's type parameter.
+    has_items: bool,
+    items: String,
     /// Whether expressions may not assign, as in a match guard.
     pure: bool,
     scope: Scope,

@@ -8,20 +8,20 @@ pub enum Shape {
     Lane(Type),
     Array(Box<Shape>, usize),
     Tuple(Vec<Shape>),
-    /// One of the harness's structs, which have the fields `x`, `y` and `z`.
-    Struct(&'static str, Vec<Shape>),
+    /// A marked struct or one of the harness's, with the fields `x`, `y` and `z`.
+    Struct(String, Vec<Shape>),
 }
 
 pub const FIELDS: [&str; 3] = ["x", "y", "z"];
 
 impl Shape {
-    /// Whether it has no struct in it, and so can be compared.
+    /// Whether it has no unmarked struct in it, and so can be compared.
     pub fn is_numbers(&self) -> bool {
         match self {
             Self::Lane(_) => true,
             Self::Array(element, _) => element.is_numbers(),
             Self::Tuple(fields) => fields.iter().all(Self::is_numbers),
-            Self::Struct(..) => false,
+            Self::Struct(name, _) => name.starts_with("Marked"),
         }
     }
 }
@@ -39,7 +39,11 @@ impl Generator {
     /// Mostly one that the kernel has already, so that whole values meet.
     pub fn shape(&mut self) -> Shape {
         if self.shapes.is_empty() || self.chance(15) {
-            let shape = if self.chance(55) { self.numbers() } else { self.structure(1) };
+            let shape = choose! { self;
+                5 => self.numbers(),
+                4 => self.structure(1),
+                15 if self.has_items => self.marked_struct(1),
+            };
             self.shapes.push(shape);
         }
         self.pick(&self.shapes.clone())
@@ -67,7 +71,7 @@ impl Generator {
         };
         // Comparing generic values borrows them.
         let name = if self.generic.is_none() && self.chance(30) { "Packed" } else { "Record" };
-        Shape::Struct(name, vec![Shape::Lane(first), middle, last])
+        Shape::Struct(name.into(), vec![Shape::Lane(first), middle, last])
     }
 
     /// One of the spellings of its type, many of which hide the parts from the macro.
@@ -79,6 +83,7 @@ impl Generator {
                 let tuple = format!("({})", list(fields));
                 if self.chance(50) { format!("Same<{tuple}>") } else { tuple }
             }
+            Shape::Struct(name, _) if shape.is_numbers() => name.clone(),
             Shape::Struct(name, fields) => format!("{name}<{}>", list(fields)),
             Shape::Array(element, len) => {
                 let (element, named) = (self.spelling(element), length_name(*len));

@@ -5,7 +5,7 @@ use crate::types::*;
 use crate::{Generator, Scope, choose};
 
 impl Generator {
-    fn whole(&mut self, shape: &Shape, depth: u32) -> String {
+    pub fn whole(&mut self, shape: &Shape, depth: u32) -> String {
         if let Shape::Lane(ty) = *shape {
             return self.expr(ty, depth.min(1));
         }
@@ -73,7 +73,7 @@ impl Generator {
     }
 
     /// Declares a mutable variable, and a few of its lanes.
-    fn bind_whole(&mut self, name: &str, shape: &Shape) {
+    pub fn bind_whole(&mut self, name: &str, shape: &Shape) {
         for _ in 0..3 {
             let (path, ty) = self.path(shape, true);
             self.bind(format!("{name}{path}"), ty, true);
@@ -99,6 +99,7 @@ impl Generator {
                 self.bind(&name, BOOL, false);
                 format!("let {name} = {value}; {}", self.observe(&name, BOOL))
             },
+            12 if matches!(shape, Shape::Struct(..)) && shape.is_numbers() => self.marked_call(&shape),
             3 if matches!(shape, Shape::Array(_, 2..)) => self.over_elements(&shape, &name),
             5 if stores => {
                 let value = self.whole(&shape, 2);

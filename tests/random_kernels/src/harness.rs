@@ -42,6 +42,14 @@ pub struct Packed<X, Y, Z> {
     pub z: Z,
 }
 
+#[vdsl::vkernel(elemental)]
+#[derive(Clone, Copy, Debug)]
+pub enum Either<L, R> {
+    Neither,
+    Left(L),
+    Right { value: R },
+}
+
 /// The source of one run's arguments. Each run has its own mix of values, so that some go a long way without a
 /// panic or an exit, some diverge in every step, and in some all lanes agree.
 pub struct Inputs<'a> {
@@ -147,17 +155,32 @@ macro_rules! tuples {
 
 tuples!((A B) (A B C) (A B C D) (A B C D E));
 
-macro_rules! structs {
-    ($($Struct:ident)*) => {$(
-        impl<X: Sample, Y: Sample, Z: Sample> Sample for $Struct<X, Y, Z> {
+/// For a struct with the fields `x`, `y` and `z`.
+#[macro_export]
+macro_rules! sampled {
+    ($Struct:ident $(<$($T:ident),*>)?) => {
+        impl$(<$($T: Sample),*>)? Sample for $Struct$(<$($T),*>)? {
             fn sample(inputs: &mut Inputs) -> Self {
                 Self { x: inputs.value(), y: inputs.value(), z: inputs.value() }
             }
         }
-    )*};
+    };
 }
 
-structs!(Record Packed);
+sampled!(Record<X, Y, Z>);
+sampled!(Packed<X, Y, Z>);
+
+impl<T: Sample> Sample for Option<T> {
+    fn sample(inputs: &mut Inputs) -> Self {
+        inputs.value::<bool>().then(|| inputs.value())
+    }
+}
+
+impl<L: Sample, R: Sample> Sample for Either<L, R> {
+    fn sample(inputs: &mut Inputs) -> Self {
+        [Self::Neither, Self::Left(inputs.value()), Self::Right { value: inputs.value() }][inputs.value::<usize>() % 3]
+    }
+}
 
 /// Text that tells all values apart, except one NaN from another.
 pub fn show(values: &[&dyn Debug]) -> String {
