@@ -2,7 +2,8 @@
 
 use crate::bytes;
 use crate::support::{filled, lengths};
-use std::{array, mem};
+use std::array;
+use std::mem::{self, MaybeUninit};
 use vdsl::lanes;
 
 twins! {
@@ -38,6 +39,18 @@ twins! {
         lanes(frames).map(|&[a, b, c, d]| [i16::from_le_bytes([c, d]), i16::from_be_bytes([a, b])]).collect()
     }
 
+    fn initialise(xs: &[u8], halves: &mut [MaybeUninit<f32>], pairs: &mut [MaybeUninit<[u8; 2]>]) -> usize {
+        let mut kept = 0;
+        for (i, slot) in lanes(halves).enumerate() {
+            slot.write(xs[i] as f32 / 2.0);
+            if xs[i] > 99 {
+                pairs[kept] = MaybeUninit::new([xs[i], 1]);
+                kept += 1;
+            }
+        }
+        kept
+    }
+
     fn nibbles(xs: &[u16], out: &mut [[u8; 4]]) {
         for (x, digits) in lanes(xs).zip(out) {
             *digits = array::from_fn(|k| (x >> (4 * k)) as u8 & 15);
@@ -69,5 +82,22 @@ fn arrays_are_built_and_rearranged() {
         });
         let xs = Vec::from_iter(bytes(n).into_iter().map(|x| x as u16 * 251));
         same!(k => filled(n, |out| k::nibbles(&xs, out)));
+    }
+}
+
+#[test]
+#[allow(unsafe_code, reason = "it reads what was written")]
+fn uninitialised_output() {
+    for n in lengths() {
+        same!(k => {
+            let (mut halves, mut pairs) = (Vec::with_capacity(n), Vec::with_capacity(n));
+            let kept = k::initialise(&bytes(n), &mut halves.spare_capacity_mut()[..n], pairs.spare_capacity_mut());
+            // SAFETY: the kernel has written that many.
+            unsafe {
+                halves.set_len(n);
+                pairs.set_len(kept);
+            }
+            (halves, pairs)
+        });
     }
 }

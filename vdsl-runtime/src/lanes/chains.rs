@@ -11,10 +11,12 @@ use core::slice::Iter;
 #[cfg(feature = "alloc")]
 mod collect;
 mod library;
+mod uninit;
 
 #[cfg(feature = "alloc")]
 pub use collect::*;
 pub use library::*;
+pub use uninit::slot;
 
 /// As the first statement of a conditional block in a lane loop, lets the block hold any Rust.
 ///

@@ -84,6 +84,7 @@ impl Emitter<'_> {
             let way = match self.level(ty) {
                 Level::Moved => quote!(#bare.__vdsl_moved().__vdsl_or_copied()),
                 Level::Opened => quote!(#bare.__vdsl_opened().__vdsl_or_copied()),
+                Level::Initialised => quote!(#bare.__vdsl_initialised()),
                 _ => quote!(#bare.__vdsl_opened()),
             };
             code.extend(quote!(#held.is_like(#way);));

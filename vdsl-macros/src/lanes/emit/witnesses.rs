@@ -17,6 +17,8 @@ pub enum Level {
     Opened,
     /// It compares them, passes them or takes them apart: the runtime's `Numbers`.
     Numbers,
+    /// It makes them with `MaybeUninit::new`, and stores them.
+    Initialised,
     Lane,
 }
 
@@ -48,6 +50,7 @@ pub fn levels(p: &Program) -> Vec<Level> {
     p.captured.iter().for_each(|&id| raise(p.ty(id), Level::Moved));
     p.live_slots.iter().for_each(|slot| raise(p.slots[slot.0].ty, Level::Moved));
     p.result.iter().flat_map(|(_, leaves)| leaves).for_each(|&leaf| raise(p.ty(leaf), Level::Numbers));
+    p.types.initialised.iter().for_each(|&ty| raise(ty, Level::Initialised));
     (0..levels.len()).map(|ty| if p.types.is_lane(Ty(ty)) { Level::Lane } else { levels[ty] }).collect()
 }
 

@@ -6,8 +6,8 @@ use super::{At, Flattener};
 use crate::lanes::ir::flow::Stmt;
 use crate::lanes::ir::place::referent;
 use crate::lanes::ir::tree::{Constructor, Library};
-use crate::lanes::ir::types::{Key, Ty};
-use crate::lanes::ir::{Binary, Compare, Id, Op, Values};
+use crate::lanes::ir::types::{Anchor, Key, Ty};
+use crate::lanes::ir::{Binary, Compare, Id, Nest, Op, Values};
 use syn::Result;
 
 impl Flattener<'_> {
@@ -36,6 +36,19 @@ impl Flattener<'_> {
                 }
                 self.in_loop = outer;
                 Ok(Value::list(Constructor::Array, results))
+            }
+            Library::Initialised(operand) => {
+                let (value, ty) = (
+                    self.eval(operand).and_then(|value| self.single_at(value, operand))?,
+                    self.flow.types.fresh(Anchor::Pending),
+                );
+                self.flow.types.initialised.push(ty);
+                Ok(Value::Leaf(self.add(Op::OfLanes(Nest::Leaf.into()), &[value], ty)))
+            }
+            Library::Write(receiver, value) => {
+                let (target, value) = (self.place(receiver)?.referent(), self.eval(value)?);
+                self.site = receiver;
+                self.write(target, value, at).map(|()| Value::unit())
             }
             Library::Panic => Ok(self.exit(false)),
             Library::Again(body) => {

@@ -13,6 +13,10 @@ pub enum Library {
     Each { value: Site, element: Binding, body: Site, whole: Site, unseen: Site },
     /// An expression of a model, with one of the scalar form's that has its type.
     TypedAs(Site, Site),
+    /// `MaybeUninit::new`.
+    Initialised(Site),
+    /// Stores a value to what a receiver refers to.
+    Write(Site, Site),
     /// An exit in a closure that a variable holds.
     Panic,
     /// The body of a closure that has been called before. Its copies are reordered, as an unrolled loop's are.

@@ -136,7 +136,7 @@ pub fn mutability(ty: &Type) -> Option<bool> {
 /// Whether a type is written as one that is not std's. It may yet be an alias of one.
 pub fn seems_users(ty: &Type) -> bool {
     let Type::Path(path) = referent(ty) else { return false };
-    let standard = "Vec Box Rc Arc Cow LazyLock Option Result Range RangeInclusive Ref RefMut String";
+    let standard = "Vec Box Rc Arc Cow LazyLock Option Result Range RangeInclusive Ref RefMut String MaybeUninit";
     let is_users =
         |name: &syn::Ident| crate::syntax::is_capitalised(name) && !standard.split(' ').any(|own| name == own);
     path.path.segments.last().is_some_and(|last| is_users(&last.ident))

@@ -82,6 +82,8 @@ pub struct Types {
     pub written: Vec<TokenStream>,
     /// Constructors. Only the scalar form can tell the type of `None`, whatever else is known of it.
     pub constructed: Vec<(Site, Ty)>,
+    /// Those of the `MaybeUninit`s that the loop makes.
+    pub initialised: Vec<Ty>,
     /// Whether two different primitives had to be the same, which rustc will report in the scalar form.
     pub conflict: bool,
 }
@@ -96,6 +98,7 @@ impl Default for Types {
             variants: Vec::new(),
             written: Vec::new(),
             constructed: Vec::new(),
+            initialised: Vec::new(),
             conflict: false,
         }
     }

@@ -6,7 +6,7 @@ use super::exits::path_of;
 use super::library::{Operand, without_generics};
 use crate::lanes::chains::quiet;
 use crate::lanes::ir::place::referent;
-use crate::lanes::ir::tree::{Bounds, Kind};
+use crate::lanes::ir::tree::{Bounds, Kind, Library};
 use crate::syntax::{refuse, unwrapped};
 use quote::quote;
 use syn::spanned::Spanned;
@@ -95,6 +95,15 @@ impl Resolver<'_> {
         if self.users_value(&call.receiver).is_some() {
             return Ok(None);
         }
+        if name == "write" && call.args.len() == 1 {
+            let (slot, value) = (self.expr(&mut call.receiver)?, self.expr(&mut call.args[0])?);
+            self.note_assigned(slot);
+            let receiver = &call.receiver;
+            *call.receiver =
+                syn::parse_quote_spanned!(quiet(name.span())=> __vdsl::chains::slot(#receiver.__vdsl_reborrow()));
+            let value = self.synthetic(Kind::Library(Library::Initialised(value)), &name);
+            return Ok(Some(Kind::Library(Library::Write(slot, value))));
+        }
         if name == "sort" || name.to_string().starts_with("sort_") {
             let message = "lanes cannot each sort; order a few values with `min` and `max`, or sort after the loop";
             return refuse(name, message);
@@ -136,6 +145,10 @@ impl Resolver<'_> {
         let (standard, model) = match (path.trim_start_matches("std::").trim_start_matches("core::"), call.args.len()) {
             ("mem::swap", 2) => (quote!(mem::swap::<()>), "(*a, *b) = (*b, *a)"),
             ("mem::replace", 2) => (quote!(mem::replace::<()>), "{ let old = *a; *a = b; old }"),
+            ("MaybeUninit::new" | "mem::MaybeUninit::new", 1) => {
+                self.prove_same(quote!(::core::mem::MaybeUninit::<()>::new), &without_generics(&call.func));
+                return Ok(Some(Kind::Library(Library::Initialised(self.expr(&mut call.args[0])?))));
+            }
             ("array::from_fn" | "from_fn", 1) => return self.array_from_fn(expr).map(Some),
             _ => return Ok(None),
         };
