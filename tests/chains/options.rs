@@ -53,8 +53,7 @@ twins! {
     }
 
     fn by_order(xs: &[f32]) -> (Option<(usize, &f32)>, Option<(i32, usize)>) {
-        let order = |a: f32, b: f32| if a > b { std::cmp::Ordering::Greater } else { std::cmp::Ordering::Equal };
-        let greatest = lanes(xs).enumerate().max_by(|(_, a), (_, b)| order(**a, **b));
+        let greatest = lanes(xs).enumerate().max_by(|(_, a), (_, b)| a.total_cmp(b));
         (greatest, lanes(xs).enumerate().map(|(i, &x)| (x as i32, i % 7)).min())
     }
 

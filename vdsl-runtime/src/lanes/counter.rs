@@ -61,8 +61,9 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
                 cold();
                 return Mask::from_bits(self.backend, wrapping_ramp_below(first, bound, OR_EQUAL));
             }
-            let distance = bound.to_raw().wrapping_sub(first.to_raw()).min(N as u64) as usize;
-            Mask::first(self.backend, if first <= bound { distance + OR_EQUAL as usize } else { 0 })
+            // LLVM 20 drops the test from `if first <= bound { (bound - first).min(N) } else { 0 }`.
+            let distance = bound.lane_max(first).to_raw().wrapping_sub(first.to_raw()).min(N as u64) as usize;
+            Mask::first(self.backend, distance + (OR_EQUAL && first <= bound) as usize)
         }
 
         /// Gives up the step unless each active lane of `ramp(first, stride)` survives a trip through `T`: then an
