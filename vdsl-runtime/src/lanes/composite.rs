@@ -27,6 +27,7 @@ macro_rules! tuples {
             type First = $First;
             const COUNT: usize = 0 $(+ $T::COUNT)*;
             const LEAF_BYTES: usize = 0 $(+ $T::LEAF_BYTES)*;
+            const WORD: usize = super::word_of(&[$($T::WORD),*], align_of::<Self>());
 
             inlined! {
                 fn sample(_: usize) -> Self {
@@ -60,14 +61,14 @@ macro_rules! tuples {
                     tuples!(@first values $($T)*)
                 }
 
-                unsafe fn load_from<B: Backend, R: Numbers, const N: usize>(b: B, records: &[R; N], offset: usize) -> Self::Vectors<B, N> {
+                unsafe fn load_from<B: Backend, R: Numbers, const N: usize>(b: B, records: *const [R; N], offset: usize) -> Self::Vectors<B, N> {
                     // SAFETY: the caller's promise.
                     unsafe { ($($T::load_from(b, records, offset + offset_of!(Self, $k)),)*) }
                 }
 
-                unsafe fn store_to<B: Backend, R: Numbers, const N: usize>(values: Self::Vectors<B, N>, records: *mut [R; N], offset: usize) {
+                unsafe fn store_to<B: Backend, R: Numbers, const N: usize>(b: B, values: Self::Vectors<B, N>, records: *mut [R; N], offset: usize) {
                     // SAFETY: as above.
-                    unsafe { $($T::store_to(values.$k, records, offset + offset_of!(Self, $k));)* }
+                    unsafe { $($T::store_to(b, values.$k, records, offset + offset_of!(Self, $k));)* }
                 }
             }
         }
@@ -138,6 +139,7 @@ unsafe impl<T: Numbers, const LEN: usize> Numbers for [T; LEN] {
     type First = T::First;
     const COUNT: usize = LEN * T::COUNT;
     const LEAF_BYTES: usize = LEN * T::LEAF_BYTES;
+    const WORD: usize = T::WORD;
     const LEN: usize = LEN;
 
     inlined! {
@@ -170,14 +172,14 @@ unsafe impl<T: Numbers, const LEN: usize> Numbers for [T; LEN] {
             T::first(values.first_mut()?)
         }
 
-        unsafe fn load_from<B: Backend, R: Numbers, const N: usize>(b: B, records: &[R; N], offset: usize) -> Self::Vectors<B, N> {
+        unsafe fn load_from<B: Backend, R: Numbers, const N: usize>(b: B, records: *const [R; N], offset: usize) -> Self::Vectors<B, N> {
             // SAFETY: the caller's promise.
             unsafe { array_of!(k => T::load_from(b, records, offset + k * size_of::<T>())) }
         }
 
-        unsafe fn store_to<B: Backend, R: Numbers, const N: usize>(values: Self::Vectors<B, N>, records: *mut [R; N], offset: usize) {
+        unsafe fn store_to<B: Backend, R: Numbers, const N: usize>(b: B, values: Self::Vectors<B, N>, records: *mut [R; N], offset: usize) {
             // SAFETY: as above.
-            unsafe { unrolled_long!(k < LEN => T::store_to(values[k], records, offset + k * size_of::<T>())) }
+            unsafe { unrolled_long!(k < LEN => T::store_to(b, values[k], records, offset + k * size_of::<T>())) }
         }
     }
 }

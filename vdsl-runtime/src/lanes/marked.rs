@@ -40,6 +40,7 @@ macro_rules! __record {
             type First = $crate::__record!(@First $($T;)*);
             const COUNT: ::core::primitive::usize = 0 $(+ <$T as $crate::__private::Numbers>::COUNT)*;
             const LEAF_BYTES: ::core::primitive::usize = 0 $(+ <$T as $crate::__private::Numbers>::LEAF_BYTES)*;
+            const WORD: ::core::primitive::usize = $crate::__private::word_of(&[$(<$T as $crate::__private::Numbers>::WORD),*], ::core::mem::align_of::<Self>());
 
             #[inline(always)]
             fn sample(_: ::core::primitive::usize) -> Self {
@@ -80,7 +81,7 @@ macro_rules! __record {
                     $crate::__record!(@first _values __B __N $($T;)*)
                 }
 
-                unsafe fn load_from<__B: $crate::__private::Backend, __R: $crate::__private::Numbers, const __N: ::core::primitive::usize>(_b: __B, _records: &[__R; __N], _offset: ::core::primitive::usize) -> Self::Vectors<__B, __N> {
+                unsafe fn load_from<__B: $crate::__private::Backend, __R: $crate::__private::Numbers, const __N: ::core::primitive::usize>(_b: __B, _records: *const [__R; __N], _offset: ::core::primitive::usize) -> Self::Vectors<__B, __N> {
                     $Vectors($({
                         let offset = _offset + ::core::mem::offset_of!(Self, $field);
                         let load = <$T as $crate::__private::Numbers>::load_from::<__B, __R, __N>;
@@ -89,12 +90,12 @@ macro_rules! __record {
                     },)* ::core::marker::PhantomData)
                 }
 
-                unsafe fn store_to<__B: $crate::__private::Backend, __R: $crate::__private::Numbers, const __N: ::core::primitive::usize>(_values: Self::Vectors<__B, __N>, _records: *mut [__R; __N], _offset: ::core::primitive::usize) {
+                unsafe fn store_to<__B: $crate::__private::Backend, __R: $crate::__private::Numbers, const __N: ::core::primitive::usize>(_b: __B, _values: Self::Vectors<__B, __N>, _records: *mut [__R; __N], _offset: ::core::primitive::usize) {
                     $(
                         let (field, offset) = (_values.$k, _offset + ::core::mem::offset_of!(Self, $field));
                         let store = <$T as $crate::__private::Numbers>::store_to::<__B, __R, __N>;
                         // SAFETY: as above.
-                        unsafe { store(field, _records, offset) };
+                        unsafe { store(_b, field, _records, offset) };
                     )*
                 }
             }
@@ -132,6 +133,7 @@ macro_rules! __converted {
             type First = <$crate::__private::Flat<Self> as $crate::__private::Numbers>::First;
             const COUNT: ::core::primitive::usize = <$crate::__private::Flat<Self> as $crate::__private::Numbers>::COUNT;
             const LEAF_BYTES: ::core::primitive::usize = 0;
+            const WORD: ::core::primitive::usize = ::core::primitive::usize::MAX;
             const VARIANTS: ::core::primitive::usize = <Self as $crate::__private::Converted>::VARIANTS;
 
             #[inline(always)]
@@ -165,14 +167,14 @@ macro_rules! __converted {
                     <$crate::__private::Flat<Self> as $crate::__private::Numbers>::first::<__B, __N>(values)
                 }
 
-                unsafe fn load_from<__B: $crate::__private::Backend, __R: $crate::__private::Numbers, const __N: ::core::primitive::usize>(b: __B, records: &[__R; __N], offset: ::core::primitive::usize) -> Self::Vectors<__B, __N> {
+                unsafe fn load_from<__B: $crate::__private::Backend, __R: $crate::__private::Numbers, const __N: ::core::primitive::usize>(b: __B, records: *const [__R; __N], offset: ::core::primitive::usize) -> Self::Vectors<__B, __N> {
                     // SAFETY: the caller's promise.
-                    unsafe { $crate::__private::load_converted::<Self, __B, __R, __N>(b, records, offset) }
+                    unsafe { $crate::__private::load_converted::<Self, __B, __R, __N>(b, &*records, offset) }
                 }
 
-                unsafe fn store_to<__B: $crate::__private::Backend, __R: $crate::__private::Numbers, const __N: ::core::primitive::usize>(values: Self::Vectors<__B, __N>, records: *mut [__R; __N], offset: ::core::primitive::usize) {
+                unsafe fn store_to<__B: $crate::__private::Backend, __R: $crate::__private::Numbers, const __N: ::core::primitive::usize>(b: __B, values: Self::Vectors<__B, __N>, records: *mut [__R; __N], offset: ::core::primitive::usize) {
                     // SAFETY: as above.
-                    unsafe { $crate::__private::store_converted::<Self, __B, __R, __N>(values, records, offset) }
+                    unsafe { $crate::__private::store_converted::<Self, __B, __R, __N>(b, values, records, offset) }
                 }
             }
         }
@@ -203,8 +205,8 @@ inlined! {
 
     /// # Safety
     /// As for `Numbers::store_to`.
-    pub unsafe fn store_converted<T: Converted, B: Backend, R, const N: usize>(values: <T::Flat as Numbers>::Vectors<B, N>, records: *mut [R; N], offset: usize) {
-        let flats = super::numbers::to_array::<B, T::Flat, N>(values);
+    pub unsafe fn store_converted<T: Converted, B: Backend, R, const N: usize>(b: B, values: <T::Flat as Numbers>::Vectors<B, N>, records: *mut [R; N], offset: usize) {
+        let flats = super::numbers::to_array::<B, T::Flat, N>(b, values);
         looped!(k < N => {
             let value = T::of_flat(super::numbers::read(At::of(&flats[k])));
             // SAFETY: the caller's promise.

@@ -46,6 +46,8 @@ mod counter;
 mod driver;
 mod edit;
 mod fields;
+#[cfg(any(feature = "num-complex", feature = "half"))]
+mod foreign;
 mod indexed;
 mod latest;
 mod marked;
@@ -67,6 +69,7 @@ mod shape;
 mod standard;
 mod step;
 mod stepped;
+mod transposed;
 mod twins;
 pub mod uniform;
 mod varying;
@@ -102,6 +105,7 @@ pub use sequence::*;
 pub use shape::{Shape, traits};
 pub use standard::{Optional, optional_parts};
 pub use step::{Called, RunKind, Step};
+pub use transposed::word_of;
 pub use twins::{Hider, IsMarked, Route, is_probed, route, unmarked};
 pub use varying::{Lanes, Vectors, none_like, present};
 pub use way::{At, AtMut, Borrow, Part, Way, borrowed, borrowed_mut, lane, lane_mut, row, rows};
@@ -135,6 +139,10 @@ pub mod probing {
 pub mod methods {
     pub use super::copied::{AnySized as _, AnyUnsized as _};
     pub use super::fields::AnyParts as _;
+    #[cfg(feature = "num-complex")]
+    pub use super::foreign::complex::Twins as _;
+    #[cfg(feature = "half")]
+    pub use super::foreign::half::{Bf16Twins as _, F16Twins as _};
     pub use super::marked::MayDrop as _;
     pub use super::operators::{
         AnyHeld as _, OfAny as _, OfPrimitives as _, Overloads as _, ViewsAny as _, ViewsPrimitive as _, Wraps as _,

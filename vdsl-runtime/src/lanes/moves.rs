@@ -38,7 +38,7 @@ impl<E> Contiguous<&mut [E]> {
             } else if const { !Kind::CAREFUL } {
                 T::store(step.backend, values, self.whole_mut(step), active);
             } else {
-                T::for_each(values, active, |k, value| self.0[step.iteration() + k] = value);
+                T::for_each(step.backend, values, active, |k, value| self.0[step.iteration() + k] = value);
             }
         }
     }
@@ -111,7 +111,7 @@ impl<B: Backend, U: Lane, E, const N: usize, const S: usize, const BACK: bool> E
                 return self.store_part(step, offset, &AsLeaf(ty, part), inner, ty.leaf(values), active);
             }
             self.fields = None;
-            T::for_each(values, active, #[inline(always)] |k, value| {
+            T::for_each(step.backend, values, active, #[inline(always)] |k, value| {
                 if let Some(element) = self.records.element_mut(k, offset) && let Some(target) = part.get_mut(element, inner) {
                     target.write(value);
                 }
@@ -126,9 +126,14 @@ impl<B: Backend, I: Lane, const N: usize> Indices<B, I, N> {
             if const { T::IS_LANE } {
                 return ty.of_leaf(self.gather(step, ty.leaves(table), extent, active));
             }
-            let Some(()) = self.check(step, table.len(), active) else { return None };
-            let indices = self.to_usizes();
-            Some(T::gather(step.backend, active, #[inline(always)] |k| T::read(element_at(table, indices[k])?)))
+            if table.is_empty() || self.0.out_of_bounds(table.len()).any() {
+                // Only an empty table fails in lanes that are not active.
+                let Some(()) = self.check(step, table.len(), active) else { return None };
+                return Some(T::zero(step.backend));
+            }
+            let indices = self.0.to_array();
+            // SAFETY: no index is out of bounds.
+            Some(T::gather(step.backend, active, #[inline(always)] |k| T::read(At::of(unsafe { table.get_unchecked(indices[k].lane_cast::<usize>()) }))))
         }
 
         pub fn gather_whole_part<T: Lanes, E, const K: usize, Kind: RunKind>(self, step: &mut Step<B, N, Kind>, ty: Type<T>, table: &[E], part: &impl Way<E, Target = T::Scalar>, inner: [[usize; N]; K], active: impl Active<B, N>) -> Option<T::Varying<B, N>> {
@@ -149,7 +154,7 @@ impl<B: Backend, I: Lane, const N: usize> Indices<B, I, N> {
 
         pub fn scatter_whole_part<T: Lanes, E, const K: usize>(self, _: Type<T>, target: &mut [E], part: &impl Way<E, Target = T::Scalar>, inner: [[usize; N]; K], values: T::Varying<B, N>, active: impl Active<B, N>) {
             let indices = self.to_usizes();
-            T::for_each(values, active, #[inline(always)] |k, value| {
+            T::for_each(self.0.backend(), values, active, #[inline(always)] |k, value| {
                 if let Some(element) = element_mut(target, indices[k]) && let Some(target) = part.get_mut(element, &of_lane(&inner, k)) {
                     target.write(value);
                 }
@@ -172,7 +177,7 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
             if const { T::IS_LANE } {
                 return ty.leaf(values).compress_at(ty.leaves_mut(target), cursor, mask);
             }
-            T::for_each(values, mask, #[inline(always)] |_, value| {
+            T::for_each(self.backend, values, mask, #[inline(always)] |_, value| {
                 target[cursor] = value;
                 cursor += 1;
             });
@@ -192,7 +197,7 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
                     return;
                 }
             }
-            T::for_each(values, mask, #[inline(always)] |_, value| vec.push(value));
+            T::for_each(self.backend, values, mask, #[inline(always)] |_, value| vec.push(value));
         }
     }
 }

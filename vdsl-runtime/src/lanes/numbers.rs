@@ -2,6 +2,7 @@
 
 use super::active::Active;
 use super::plain::{Never, Nothing};
+use super::transposed::{self, is_transposed};
 use super::way::At;
 use super::witness::Type;
 use crate::backend::Backend;
@@ -26,6 +27,8 @@ pub unsafe trait Numbers: Sized + 'static {
     const COUNT: usize;
     /// The bytes that are leaves in every value. If those are all its bytes, any leaves make a value.
     const LEAF_BYTES: usize;
+    /// The size of its largest leaf, if each lies in memory at a multiple of its size, and else `usize::MAX`.
+    const WORD: usize;
     /// Whether it is `First`, and `Vectors` a `Vector` of that.
     const IS_PRIMITIVE: bool = false;
     /// Of an array.
@@ -66,18 +69,19 @@ pub unsafe trait Numbers: Sized + 'static {
     fn first<B: Backend, const N: usize>(values: &mut Self::Vectors<B, N>) -> Option<&mut Vector<B, Self::First, N>>;
 
     /// # Safety
-    /// Each record must have a `Self` at `offset`, aligned or not.
+    /// Each record must have a `Self` at `offset`, aligned or not. If `is_transposed` holds, these are their columns.
     unsafe fn load_from<B: Backend, R: Numbers, const N: usize>(
         b: B,
-        records: &[R; N],
+        records: *const [R; N],
         offset: usize,
     ) -> Self::Vectors<B, N>;
 
     /// Writes a `Self` at `offset` in each record.
     ///
     /// # Safety
-    /// The records must have room for one there, be aligned, and have been zeroed.
+    /// The records must have room for one there, be aligned, and have been zeroed. They may be columns, as above.
     unsafe fn store_to<B: Backend, R: Numbers, const N: usize>(
+        b: B,
         values: Self::Vectors<B, N>,
         records: *mut [R; N],
         offset: usize,
@@ -113,12 +117,11 @@ pub fn read<T: Numbers>(at: At<T>) -> T {
 }
 
 #[cfg_attr(not(unoptimized_tests), inline(always))]
-pub(super) fn to_array<B: Backend, T: Numbers, const N: usize>(values: T::Vectors<B, N>) -> [T; N] {
-    const { assert!(!core::mem::needs_drop::<T>(), "a lane value cannot implement `Drop`") };
-    let mut array = MaybeUninit::<[T; N]>::zeroed();
-    // SAFETY: each record is a `T`, and is written.
+pub(super) fn to_array<B: Backend, T: Numbers, const N: usize>(b: B, values: T::Vectors<B, N>) -> [T; N] {
+    let mut array = MaybeUninit::<[T; N]>::uninit();
+    // SAFETY: every element is written.
     unsafe {
-        T::store_to::<B, T, N>(values, array.as_mut_ptr(), 0);
+        transposed::store::<B, T, N>(b, values, array.as_mut_ptr());
         array.assume_init()
     }
 }
@@ -135,6 +138,7 @@ unsafe impl<T: AnyLane> Numbers for T {
     type First = T;
     const COUNT: usize = 1;
     const LEAF_BYTES: usize = T::BYTES;
+    const WORD: usize = if align_of::<T>() == T::BYTES { T::BYTES } else { usize::MAX };
     const IS_PRIMITIVE: bool = true;
 
     inlined! {
@@ -162,11 +166,15 @@ unsafe impl<T: AnyLane> Numbers for T {
             Some(values)
         }
 
-        unsafe fn load_from<B: Backend, R: Numbers, const N: usize>(b: B, records: &[R; N], offset: usize) -> Vector<B, T, N> {
+        unsafe fn load_from<B: Backend, R: Numbers, const N: usize>(b: B, records: *const [R; N], offset: usize) -> Vector<B, T, N> {
             // SAFETY: the caller's promise. Records without padding are lanes throughout.
             unsafe {
+                if const { is_transposed::<B, R, N>() } {
+                    return transposed::leaf(b, records, offset);
+                }
+                let records = &*records;
                 if const { size_of::<R>() == T::BYTES && align_of::<R>() >= align_of::<T>() } {
-                    return Vector::load(b, &*(records as *const [R; N]).cast::<[T; N]>());
+                    return Vector::load(b, &*records.as_ptr().cast::<[T; N]>());
                 }
                 if const { shuffles::<B, T, R, N>() } && offset.is_multiple_of(T::BYTES) {
                     return Vector::load_field_in_memory(b, records, offset / T::BYTES);
@@ -177,9 +185,12 @@ unsafe impl<T: AnyLane> Numbers for T {
             }
         }
 
-        unsafe fn store_to<B: Backend, R: Numbers, const N: usize>(values: Vector<B, T, N>, records: *mut [R; N], offset: usize) {
+        unsafe fn store_to<B: Backend, R: Numbers, const N: usize>(_: B, values: Vector<B, T, N>, records: *mut [R; N], offset: usize) {
             // SAFETY: as above, and zeros are leaves.
             unsafe {
+                if const { is_transposed::<B, R, N>() } {
+                    return transposed::set_leaf(values, records, offset);
+                }
                 if const { size_of::<R>() == T::BYTES && align_of::<R>() >= align_of::<T>() } {
                     return values.store(&mut *records.cast::<[T; N]>());
                 }

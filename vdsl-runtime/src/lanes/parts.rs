@@ -8,26 +8,17 @@ use super::edit::Stored;
 use super::records::{Records, index};
 use super::sequence::{element, element_mut};
 use super::step::{RunKind, Step};
+use super::transposed::copy_opaquely;
 use super::way::Way;
 use crate::backend::Backend;
 use crate::lane::Lane;
-use crate::vector::{Unaligned, Vector};
+use crate::vector::Vector;
 use core::mem::MaybeUninit;
 
 /// The bytes of a step's elements, which all loads of their parts share. They are initialised if `taken`.
 pub struct Snapshot<E, const N: usize> {
     bytes: MaybeUninit<[E; N]>,
     taken: bool,
-}
-
-inlined! {
-    fn copy_opaquely<C: Backend, T>(b: C, source: &T, target: &mut MaybeUninit<T>) {
-        let (source, target) = (source as *const T as *const u8, target.as_mut_ptr() as *mut Unaligned<C::Reg>);
-        // SAFETY: each register lies inside both values.
-        unrolled!(r < size_of::<T>() / C::BYTES => unsafe {
-            (*target.add(r)).0 = b.load_opaque(source.add(r * C::BYTES))
-        });
-    }
 }
 
 impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N, S, BACK> {
@@ -40,13 +31,8 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
             if const { Self::SMALL && B::OPAQUE_MOVES }
                 && let Ok(records) = self.all()
             {
-                // SAFETY: each record is one element.
-                let elements = unsafe { &*(records as *const [[E; S]; N] as *const [E; N]) };
-                if const { (N * size_of::<E>()).is_multiple_of(B::BYTES) } {
-                    copy_opaquely(step.backend, elements, &mut snapshot.bytes);
-                } else {
-                    copy_opaquely(step.backend.block(), elements, &mut snapshot.bytes);
-                }
+                // SAFETY: each record is one element, and together they fill whole blocks.
+                unsafe { copy_opaquely(step.backend, records.as_ptr().cast(), snapshot.bytes.as_mut_ptr()) };
                 snapshot.taken = true;
             }
             snapshot

@@ -62,6 +62,8 @@ pub mod traits {
     pub const MARGINAL: u16 = 512;
     /// It copies values that are too large to hold one of for each lane.
     pub const UNWIELDY: u16 = 1024;
+    /// It indexes an array in lanes with an argument, which stays in registers only if LLVM sees the caller's constant.
+    pub const INDEXES: u16 = 2048;
 }
 
 impl Shape {
@@ -134,7 +136,7 @@ impl Shape {
 
     /// Whether an elemental function is compiled once, and not at each call.
     pub(super) const fn is_outlined(self, repeated: bool) -> bool {
-        self.operations - self.outlined > if repeated { INLINED_REPEATEDLY } else { INLINED_ONCE }
+        self.operations - self.outlined > if repeated && !self.has(INDEXES) { INLINED_REPEATEDLY } else { INLINED_ONCE }
     }
 
     pub const fn with_call(self, callee: Shape, repeated: bool) -> Shape {

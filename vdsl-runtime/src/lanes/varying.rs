@@ -58,7 +58,7 @@ pub trait Lanes: sealed::Sealed + Sized {
         }
 
         /// Shows the value of each of the lanes, in order. `N` is at most 64.
-        fn for_each<B: Backend, const N: usize>(values: Self::Varying<B, N>, lanes: impl Active<B, N>, mut visit: impl FnMut(usize, Self::Scalar)) {
+        fn for_each<B: Backend, const N: usize>(_: B, values: Self::Varying<B, N>, lanes: impl Active<B, N>, mut visit: impl FnMut(usize, Self::Scalar)) {
             for k in chosen_lanes::<N>(lanes.bits()) {
                 if let Some(value) = Self::pick(&values, k) {
                     visit(k, value);
@@ -70,8 +70,8 @@ pub trait Lanes: sealed::Sealed + Sized {
             Self::zero(b)
         }
 
-        fn store<B: Backend, const N: usize>(_: B, values: Self::Varying<B, N>, target: &mut [Self::Scalar; N], lanes: impl Active<B, N>) {
-            Self::for_each(values, lanes, |k, value| target[k] = value);
+        fn store<B: Backend, const N: usize>(b: B, values: Self::Varying<B, N>, target: &mut [Self::Scalar; N], lanes: impl Active<B, N>) {
+            Self::for_each(b, values, lanes, |k, value| target[k] = value);
         }
 
         /// The vectors, to take apart or to pass on.
@@ -140,24 +140,21 @@ impl<T: Numbers> Lanes for T {
             }
         }
 
-        fn for_each<B: Backend, const N: usize>(values: T::Vectors<B, N>, lanes: impl Active<B, N>, mut visit: impl FnMut(usize, T)) {
-            let all = super::numbers::to_array::<B, T, N>(values);
+        fn for_each<B: Backend, const N: usize>(b: B, values: T::Vectors<B, N>, lanes: impl Active<B, N>, mut visit: impl FnMut(usize, T)) {
+            let all = super::numbers::to_array::<B, T, N>(b, values);
             for k in chosen_lanes::<N>(lanes.bits()) {
                 visit(k, super::numbers::read(At::of(&all[k])));
             }
         }
 
         fn load<B: Backend, const N: usize>(b: B, source: &[T; N]) -> T::Vectors<B, N> {
-            // SAFETY: each record is a `T`.
-            unsafe { T::load_from(b, source, 0) }
+            super::transposed::load(b, source)
         }
 
         fn store<B: Backend, const N: usize>(b: B, values: T::Vectors<B, N>, target: &mut [T; N], lanes: impl Active<B, N>) {
-            // The leaves go to a copy that LLVM keeps in registers, which is then stored once.
             let values = if lanes.is_all() { values } else { T::blend(lanes, values, Self::load(b, target)) };
-            let copy = super::numbers::to_array::<B, T, N>(values);
-            // SAFETY: the two arrays have one type, which has no destructor.
-            unsafe { super::edit::copy_by_registers::<B, _>(&copy, target) }
+            // SAFETY: the target is borrowed.
+            unsafe { super::transposed::store::<B, T, N>(b, values, target) }
         }
 
         fn open<B: Backend, const N: usize>(_: B, values: T::Vectors<B, N>) -> T::Vectors<B, N> {

@@ -140,7 +140,7 @@ fn owner_of(function: &ExprPath) -> Option<Type> {
     let segments: Vec<_> = function.path.segments.iter().collect();
     match (&function.qself, &segments[..]) {
         (Some(qself), [_]) => Some((*qself.ty).clone()),
-        (None, [.., ty, _]) if is_capitalised(&ty.ident) => {
+        (None, [.., ty, _]) if is_capitalised(&ty.ident) || ty.ident == "f16" || ty.ident == "bf16" => {
             let (colons, owner) = (function.path.leading_colon, &segments[..segments.len() - 1]);
             syn::parse2(quote!(#colons #(#owner)::*)).ok()
         }
