@@ -163,9 +163,8 @@ unsafe impl<T: Numbers, const LEN: usize> Numbers for [T; LEN] {
             array_of!(k => T::in_lane(&values[k], lane))
         }
 
-        fn elements<V: 'static, B: Backend, const N: usize>(values: &mut Self::Vectors<B, N>) -> Option<&mut [V]> {
-            // SAFETY: the two element types are one.
-            if is_same::<T::Vectors<B, N>, V>() { Some(unsafe { &mut *values.as_mut_ptr().cast::<[V; LEN]>() }) } else { None }
+        fn has_elements<V: 'static, B: Backend, const N: usize>() -> bool {
+            is_same::<T::Vectors<B, N>, V>()
         }
 
         fn first<B: Backend, const N: usize>(values: &mut Self::Vectors<B, N>) -> Option<&mut Vector<B, T::First, N>> {

@@ -82,39 +82,48 @@ impl<T: Lanes> Type<T> {
             T::close(b, whole)
         }
 
-        pub fn element<P: Lanes, B: Backend, const N: usize>(self, _: Type<P>, b: B, array: T::Varying<B, N>, index: impl Position<B, N>) -> P::Varying<B, N> {
-            let mut array = T::open(b, array);
-            let elements: &mut [_] = present(T::Numbers::elements::<_, B, N>(&mut array));
+        /// The length of an array whose elements are held as `V`s. Any other type panics.
+        fn count<V: 'static, B: Backend, const N: usize>(self) -> usize {
+            present(if !T::IS_SERIAL && T::Numbers::has_elements::<V, B, N>() { Some(T::Numbers::LEN) } else { None })
+        }
+
+        fn elements_mut<V: 'static, B: Backend, const N: usize>(self, array: &mut T::Varying<B, N>) -> &mut [V] {
+            // SAFETY: what is not serial is held as its vectors, which are that many `V`s.
+            unsafe { core::slice::from_raw_parts_mut((&raw mut *array).cast(), self.count::<V, B, N>()) }
+        }
+
+        /// An array is borrowed here, and changed in place, so that one that stays in memory is not copied.
+        pub fn element<P: Lanes, B: Backend, const N: usize>(self, _: Type<P>, b: B, array: &T::Varying<B, N>, index: impl Position<B, N>) -> P::Varying<B, N> {
+            // SAFETY: as above.
+            let elements = unsafe { core::slice::from_raw_parts((&raw const *array).cast(), self.count::<Vectors<P::Numbers, B, N>, B, N>()) };
             P::close(b, index.read::<T::Numbers, P::Numbers>(b, elements))
         }
 
-        pub fn with_element<P: Lanes, B: Backend, const N: usize>(self, _: Type<P>, b: B, array: T::Varying<B, N>, index: impl Position<B, N>, part: P::Varying<B, N>) -> T::Varying<B, N> {
-            let mut array = T::open(b, array);
-            index.write::<T::Numbers, P::Numbers>(present(T::Numbers::elements::<_, B, N>(&mut array)), P::open(b, part));
-            T::close(b, array)
+        pub fn set_element<P: Lanes, B: Backend, const N: usize>(self, _: Type<P>, b: B, array: &mut T::Varying<B, N>, index: impl Position<B, N>, part: P::Varying<B, N>) {
+            index.write::<T::Numbers, P::Numbers>(self.elements_mut::<_, B, N>(array), P::open(b, part));
         }
 
         pub fn repeat<P: Lanes, B: Backend, const N: usize>(self, _: Type<P>, b: B, part: P::Varying<B, N>) -> T::Varying<B, N> {
-            let mut array = T::Numbers::zeros(b);
-            let elements = present(T::Numbers::elements::<_, B, N>(&mut array));
+            let mut array = T::zero(b);
+            let elements = self.elements_mut::<_, B, N>(&mut array);
             unrolled_long!(k < T::Numbers::LEN => elements[k] = P::open(b, part));
-            T::close(b, array)
+            array
         }
 
         pub fn pack<P: Lanes, B: Backend, const N: usize, const LEN: usize>(self, _: Type<P>, b: B, parts: [P::Varying<B, N>; LEN]) -> T::Varying<B, N> {
             const { assert!(LEN == T::Numbers::LEN, "a lane loop cannot choose between slices; choose one before the loop") };
-            let mut array = T::Numbers::zeros(b);
-            let elements = present(T::Numbers::elements::<_, B, N>(&mut array));
+            let mut array = T::zero(b);
+            let elements = self.elements_mut::<_, B, N>(&mut array);
             unrolled_long!(k < LEN => elements[k] = P::open(b, parts[k]));
-            T::close(b, array)
+            array
         }
 
         /// The little-endian bytes of each lane.
         pub fn bytes<B: Backend, U: Lane, const N: usize>(self, number: Vector<B, U, N>) -> T::Varying<B, N> {
-            let mut array = T::Numbers::zeros(number.backend());
-            let bytes = present(T::Numbers::elements::<Vector<B, u8, N>, B, N>(&mut array));
+            let mut array = T::zero(number.backend());
+            let bytes = self.elements_mut::<Vector<B, u8, N>, B, N>(&mut array);
             unrolled_long!(k < T::Numbers::LEN => bytes[k] = number.byte(k as u32));
-            T::close(number.backend(), array)
+            array
         }
 
         /// The variant with this tag, with zeros in its fields.

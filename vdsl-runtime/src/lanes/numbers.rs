@@ -15,7 +15,7 @@ use core::mem::MaybeUninit;
 /// enum has a tag, which comes first, and the fields of all its variants.
 ///
 /// # Safety
-/// It may be duplicated by copying its bytes, unless it needs dropping. The constants and `store_to` do as they say.
+/// It may be duplicated by copying its bytes, unless it needs dropping. The constants, `has_elements` and `store_to` do as they say.
 #[diagnostic::on_unimplemented(
     message = "a lane loop cannot hold `{Self}` in lanes",
     label = "expected a number, a `bool`, or a tuple, array, `Option`, marked struct or marked enum of them",
@@ -60,10 +60,10 @@ pub unsafe trait Numbers: Sized + 'static {
         None
     }
 
-    /// The vectors of an array's elements, if they are `V`s.
+    /// Whether its vectors are a `[V; LEN]`.
     #[inline(always)]
-    fn elements<V: 'static, B: Backend, const N: usize>(_values: &mut Self::Vectors<B, N>) -> Option<&mut [V]> {
-        None
+    fn has_elements<V: 'static, B: Backend, const N: usize>() -> bool {
+        false
     }
 
     fn first<B: Backend, const N: usize>(values: &mut Self::Vectors<B, N>) -> Option<&mut Vector<B, Self::First, N>>;

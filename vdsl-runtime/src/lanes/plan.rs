@@ -18,7 +18,9 @@ const SHORTEST_MARGINAL: usize = 72;
 const WORK_PER_GATHER: usize = 4;
 /// The most operations of an elemental function that are copied into its caller, if that calls it at one place or at several.
 pub(super) const INLINED_ONCE: usize = 400;
-pub(super) const INLINED_REPEATEDLY: usize = 48;
+pub(super) const INLINED_REPEATEDLY: usize = 40;
+/// The further operations for each number in its largest value.
+pub(super) const PASSING: usize = 8;
 /// The most registers that one value takes.
 const MAX_REGISTERS: usize = 8;
 /// The iterations that a light body's tail takes at once.

@@ -14,6 +14,8 @@ pub struct Shape {
     pub(super) operations: usize,
     /// Those of them that are in functions of their own.
     outlined: usize,
+    /// The most numbers in one value, which a call that is not inlined has to copy.
+    leaves: usize,
     /// The lane sizes of all operations, added up.
     pub(super) bytes: usize,
     pub(super) widest: usize,
@@ -62,14 +64,13 @@ pub mod traits {
     pub const MARGINAL: u16 = 512;
     /// It copies values that are too large to hold one of for each lane.
     pub const UNWIELDY: u16 = 1024;
-    /// It indexes an array in lanes with an argument, which stays in registers only if LLVM sees the caller's constant.
-    pub const INDEXES: u16 = 2048;
 }
 
 impl Shape {
     pub const EMPTY: Shape = Shape {
         operations: 0,
         outlined: 0,
+        leaves: 1,
         bytes: 0,
         widest: 1,
         narrowest: 8,
@@ -101,7 +102,7 @@ impl Shape {
             T::IS_HELD,
             "a lane loop cannot hold this type in lanes; mark a struct or an enum `#[vkernel(elemental)]`"
         );
-        let shape = self.with(count * T::LEAVES, size_of::<T::Leaf>());
+        let shape = Shape { leaves: max(self.leaves, T::LEAVES), ..self }.with(count * T::LEAVES, size_of::<T::Leaf>());
         match () {
             () if T::IS_LANE => shape,
             () if !T::IS_SERIAL => shape.with_bitmasks(),
@@ -117,6 +118,7 @@ impl Shape {
         Shape {
             operations: self.operations + other.operations,
             outlined: self.outlined + other.outlined,
+            leaves: max(self.leaves, other.leaves),
             bytes: self.bytes + other.bytes,
             widest: max(self.widest, other.widest),
             narrowest: min(self.narrowest, other.narrowest),
@@ -136,7 +138,7 @@ impl Shape {
 
     /// Whether an elemental function is compiled once, and not at each call.
     pub(super) const fn is_outlined(self, repeated: bool) -> bool {
-        self.operations - self.outlined > if repeated && !self.has(INDEXES) { INLINED_REPEATEDLY } else { INLINED_ONCE }
+        self.operations - self.outlined > PASSING * self.leaves + if repeated { INLINED_REPEATEDLY } else { INLINED_ONCE }
     }
 
     pub const fn with_call(self, callee: Shape, repeated: bool) -> Shape {

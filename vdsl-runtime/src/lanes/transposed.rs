@@ -34,6 +34,15 @@ pub(super) const fn is_transposed<B: Backend, R: Numbers, const N: usize>() -> b
     }
 }
 
+/// One word after the last whole chunk moves by itself. Without an overlap, LLVM drops the stores that change nothing.
+const fn has_odd_word<W, Chunk, R: Numbers>() -> bool {
+    size_of::<R>() % size_of::<Chunk>() == size_of::<W>() && !is_padded::<R>()
+}
+
+const fn chunks<W, Chunk, R: Numbers>() -> usize {
+    size_of::<R>().div_ceil(size_of::<Chunk>()) - has_odd_word::<W, Chunk, R>() as usize
+}
+
 /// Calls a function with the type of a word, and that of the *chunk* of a wide record that is shuffled at once.
 macro_rules! by_word {
     ($function:ident::<$($generic:ty),*>$arguments:tt) => {
@@ -153,12 +162,16 @@ inlined! {
                     () => Vector::load_field_in_memory(b, records, word),
                 }.store(&mut *columns.add(word)));
             }
-            unrolled_long!(chunk < size_of::<R>().div_ceil(size_of::<Chunk>()) => {
+            unrolled_long!(chunk < chunks::<W, Chunk, R>() => {
                 let (first, mut chunks) = (first_word::<W, Chunk, R>(chunk), MaybeUninit::<[Chunk; N]>::uninit());
                 let chunks = chunks.as_mut_ptr();
                 looped!(k < N => copy_frozen::<B, R, Chunk>(b, (&raw const records[k]).cast::<W>().add(first).cast(), chunks.cast::<Chunk>().add(k)));
                 unrolled_long!(word < size_of::<Chunk>() / W::BYTES => Vector::<B, W, N>::load_field(b, chunks, word).store(&mut *columns.add(first + word)));
             });
+            if const { has_odd_word::<W, Chunk, R>() } {
+                let last = size_of::<R>() / W::BYTES - 1;
+                each_lane!(k => (*columns.add(last))[k] = (&raw const records[k]).cast::<W>().add(last).read_unaligned());
+            }
         }
     }
 
@@ -171,7 +184,7 @@ inlined! {
                 interleave(b, columns, copy.0.as_mut_ptr());
                 return super::edit::copy_by_registers::<B, _>(copy.0.as_ptr(), records);
             }
-            unrolled_long!(chunk < size_of::<R>().div_ceil(size_of::<Chunk>()) => {
+            unrolled_long!(chunk < chunks::<W, Chunk, R>() => {
                 let (first, mut chunks) = (first_word::<W, Chunk, R>(chunk), MaybeUninit::<[Chunk; N]>::uninit());
                 interleave(b, columns.add(first), chunks.as_mut_ptr());
                 looped!(k < N => {
@@ -179,6 +192,10 @@ inlined! {
                     target.cast::<Chunk>().write_unaligned(chunks.as_ptr().cast::<Chunk>().add(k).read())
                 });
             });
+            if const { has_odd_word::<W, Chunk, R>() } {
+                let last = size_of::<R>() / W::BYTES - 1;
+                each_lane!(k => records.cast::<R>().add(k).cast::<W>().add(last).write_unaligned((*columns.add(last))[k]));
+            }
         }
     }
 

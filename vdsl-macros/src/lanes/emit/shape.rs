@@ -20,7 +20,6 @@ struct Tally {
     costly: bool,
     diverges: bool,
     shuffled: bool,
-    indexes: bool,
     arithmetic: usize,
     lanewise: usize,
     extras: TokenStream,
@@ -50,7 +49,6 @@ impl Emitter<'_> {
             (tally.costly, quote!(COSTLY)),
             (tally.diverges, quote!(DIVERGES)),
             (tally.shuffled, quote!(SHUFFLED)),
-            (tally.indexes, quote!(INDEXES)),
             (!self.p.records.is_empty(), quote!(PICKS)),
             (self.usage.has_edges, quote!(EDGES)),
             (self.p.narrow_sums.iter().any(|(_, sum)| matches!(sum, NarrowSum::Count(_))), quote!(PAUSES)),
@@ -193,7 +191,6 @@ impl Emitter<'_> {
                     {
                         count(self.p.ty(self.p[*id].args[0]), 2)
                     }
-                    Op::Element | Op::WithElement if self.p.varies(self.p[*id].args[1]) => tally.indexes = true,
                     _ if op.only_regroups() => {}
                     Op::Call(callee, _) => {
                         let (is_repeated, callee) = (self.is_repeated(*callee), hidden("F", *callee));

@@ -37,7 +37,7 @@ impl Emitter<'_> {
             }
             (Op::Element, [array, index]) => {
                 let owner = of(0);
-                quote!(#owner.element::<_, __B, __N>(#witness, __b, #array, #index))
+                quote!(#owner.element::<_, __B, __N>(#witness, __b, &#array, #index))
             }
             (Op::IsVariant(variant), [whole]) => {
                 let (owner, tag) = (of(0), tag(Some(*variant)));
@@ -58,7 +58,7 @@ impl Emitter<'_> {
             }
             (Op::WithElement, [array, index, value]) => {
                 let part = of(2);
-                quote!(#witness.with_element::<_, __B, __N>(#part, __b, #array, #index, #value))
+                quote!({ let mut __copy = #array; #witness.set_element::<_, __B, __N>(#part, __b, &mut __copy, #index, #value); __copy })
             }
             (Op::Repeat, [value]) => {
                 let part = of(0);

@@ -18,10 +18,10 @@ trait Formula<A: Numbers, R: Numbers> {
     fn apply<B: Backend, const N: usize>(a: Vectors<A, B, N>, r: Vectors<R, B, N>) -> Vectors<Self::Output, B, N>;
 }
 
-/// A formula, with each argument that all lanes share.
-struct Applied<F, A, R>(F, Option<A>, Option<R>);
+/// A formula, with each argument that all lanes share. If it `ASSIGNS`, the result replaces the first.
+struct Applied<F, A, R, const ASSIGNS: bool>(F, Option<A>, Option<R>);
 
-impl<F: Formula<A, R>, A: Numbers, R: Numbers> Elemental for Applied<F, A, R> {
+impl<F: Formula<A, R>, A: Numbers, R: Numbers, const ASSIGNS: bool> Elemental for Applied<F, A, R, ASSIGNS> {
     const SHAPE: Shape = {
         let bytes = super::plan::max(size_of::<A::First>(), size_of::<<F::Output as Numbers>::First>());
         Shape::EMPTY.with(F::OPERATIONS, bytes).with_work(2 * F::OPERATIONS, 0)
@@ -33,12 +33,11 @@ impl<F: Formula<A, R>, A: Numbers, R: Numbers> Elemental for Applied<F, A, R> {
         Step { backend, .. }: Step<B, N, Kind>,
         _: On,
         arguments: List,
-    ) -> Called<impl Arguments + use<F, A, R, B, N, Kind, On, List>> {
+    ) -> Called<impl Arguments + use<F, A, R, ASSIGNS, B, N, Kind, On, List>> {
         let a = arguments.item().get_or(Type::<A>::NEW.spread::<B, N>(backend, &self.1));
         let r = arguments.rest().item().get_or(Type::<R>::NEW.spread::<B, N>(backend, &self.2));
         let result = Each(F::apply::<B, N>(a, r));
-        // An assigning operator's caller reads it as the first argument.
-        (Some((result, (result, ()))), 0)
+        (Some((result, (if ASSIGNS { Some(result) } else { None }, ()))), 0)
     }
 }
 
@@ -69,7 +68,7 @@ macro_rules! formula_operators {
         impl<$($generics)*> Operator<{ standard::$Trait }, $Right> for $Left {
             #[inline(always)]
             fn form() -> impl Elemental {
-                super::Applied::<_, $A, $R>($F, None, None)
+                super::Applied::<_, $A, $R, { standard::$Trait >= standard::AddAssign }>($F, None, None)
             }
         }
     };
@@ -116,8 +115,8 @@ macro_rules! twins {
             )*
         }
     };
-    (@applied $F:expr, $a:expr) => { super::Applied($F, $a, None::<()>) };
-    (@applied $F:expr, $a:expr, $r:expr) => { super::Applied($F, $a, $r) };
+    (@applied $F:expr, $a:expr) => { super::Applied::<_, _, _, false>($F, $a, None::<()>) };
+    (@applied $F:expr, $a:expr, $r:expr) => { super::Applied::<_, _, _, false>($F, $a, $r) };
 }
 
 /// What the macros above name.
