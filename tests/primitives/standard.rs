@@ -59,6 +59,33 @@ twins! {
         (most, least)
     }
 
+    fn chained_orders(a: &[i16], b: &[i16], out: &mut [[Ordering; 3]]) {
+        for i in lanes(0..out.len()) {
+            let (x, y) = (a[i], b[i]);
+            out[i] = [
+                x.cmp(&y).reverse(),
+                (x >> 8).cmp(&(y >> 8)).then(y.cmp(&x)),
+                (x & 1).partial_cmp(&(y & 1)).unwrap().then_with(|| x.cmp(&7)).reverse(),
+            ];
+        }
+    }
+
+    fn wide_products(a: &[u64], b: &[u64], shift: u32, out: &mut [[u64; 7]]) {
+        for (i, (&x, &y)) in lanes(a.iter().zip(b).enumerate()) {
+            let full = u128::from(x).wrapping_mul(u128::from(y));
+            let signed: i128 = x as i64 as i128 * (y as i32 as i128);
+            out[i] = [
+                ((x as u128 * y as u128) >> 64) as u64,
+                full as u64 ^ (full >> 64) as u32 as u64,
+                (signed >> 64) as u64,
+                (signed >> shift) as i64 as u64,
+                ((0x9E37_79B9_7F4A_7C15 * x as u128 + y as u128) >> (y & 127)) as u64,
+                ((signed as u128 ^ full) >> 100) as usize as u64,
+                ((x as i64 as i128 * 1000 as i128) >> 32) as u64,
+            ];
+        }
+    }
+
     fn characters(text: &[char], radix: u32, out: &mut [(char, char, Option<u32>, u16)]) {
         for (&c, out) in lanes(text.iter().zip(out)) {
             let classes = [
@@ -80,6 +107,7 @@ twins! {
 fn orders() {
     let (a, b) = pairs();
     same!(k => { let mut out = vec![(Ordering::Equal, None, 0, 0); a.len()]; k::integer_orders(&a, &b, &mut out); out });
+    same!(k => { let mut out = vec![[Ordering::Equal; 3]; a.len()]; k::chained_orders(&a, &b, &mut out); out });
     let (a, b) = pairs();
     let b = vec![b.into_boxed_slice()];
     same!(k => { let mut out = vec![(Ordering::Equal, None, false); a.len()]; k::float_orders(&a, &b, &mut out); out });
@@ -95,6 +123,14 @@ fn conversions_that_may_fail() {
 fn functions_of_cmp_and_mem() {
     let a = data(333, 1, |bits| bits as u16 >> (bits >> 60));
     same!(k => { let mut out = vec![0; a.len()]; (k::extremes(&a, &mut out), out) });
+}
+
+#[test]
+fn halves_of_wide_products() {
+    let (a, b) = pairs();
+    for shift in [0, 1, 63, 64, 65, 127] {
+        same!(k => filled(a.len(), |out| k::wide_products(&a, &b, shift, out)));
+    }
 }
 
 #[test]

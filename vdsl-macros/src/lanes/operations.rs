@@ -202,6 +202,7 @@ operations! {
 
     Model(Own) -> Checked, Std, Composed => __try_like;
     Model(Own) -> Own, Std, Method("mul_high") => __mul_high;
+    Model() -> Own, Std, Method("sign_fill") => __sign_fill;
 }
 
 impl Operation {

@@ -99,7 +99,7 @@ impl Resolver<'_> {
         let Some(init) = &mut local.init else {
             return Ok(Statement::Let(self.pattern(&local.pat, false)?.into(), None, None));
         };
-        let (is_users, value) = (self.users_value(&init.expr), self.expr(&mut init.expr)?);
+        let (is_users, value) = (self.users_value(&init.expr), self.initialiser(&local.pat, &mut init.expr)?);
         if matches!(&local.pat, Pat::Type(typed) if matches!(&*typed.ty, Type::Reference(ty) if ty.mutability.is_some()))
         {
             self.note_assigned(value);

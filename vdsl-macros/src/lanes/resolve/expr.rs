@@ -164,12 +164,6 @@ impl Resolver<'_> {
     }
 
     fn cast(&mut self, cast: &mut ExprCast) -> Result<Kind> {
-        let name = primitive_name(&cast.ty);
-        if let Some(name @ ("i128" | "u128")) = name.as_deref() {
-            let message =
-                format!("`{name}` is not a lane type; lanes hold integers of up to 64 bits, floats and `bool`");
-            return refuse(&cast.ty, message);
-        }
         let primitive = self.primitive(&cast.ty);
         // A cast tells a literal its type, which nothing that is put around the literal may disturb.
         if is_literal(&cast.expr) {

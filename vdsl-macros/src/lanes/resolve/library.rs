@@ -52,6 +52,9 @@ impl Resolver<'_> {
             *expr = chains::in_place_of(expr, block);
             return Ok(Some(Kind::Block(None, vec![Statement::Expr(inner, true)])));
         }
+        if let Some(kind) = self.narrowed(expr)?.map_or_else(|| self.ordering_method(expr), |kind| Ok(Some(kind)))? {
+            return Ok(Some(kind));
+        }
         super::slices::spell_out_conversions(expr);
         let (own, is_serial) = (own_call(expr).map(|(name, _)| name), super::exits::is_serial(expr));
         let is_own = |path: &syn::Path| path.segments.first().is_some_and(|first| first.ident == "__vdsl");

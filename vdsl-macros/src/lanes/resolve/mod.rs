@@ -14,6 +14,7 @@ mod pattern;
 mod receivers;
 mod slices;
 mod spelling;
+mod wide;
 
 pub use closures::Failure;
 pub use iteration::{Adaptor, not_an_iterator};
@@ -61,6 +62,8 @@ struct Resolver<'a> {
     closures: closures::Closures,
     /// The variables that seem to hold one of the user's types, and whether they hold it by value.
     users: Vec<(Binding, bool)>,
+    /// The variables of 128 bits, and whether they are signed.
+    wide: Vec<(Binding, bool)>,
 }
 
 /// The end of the body.
@@ -121,6 +124,7 @@ impl<'a> Resolver<'a> {
             proofs: Vec::new(),
             closures: Default::default(),
             users: Vec::new(),
+            wide: Vec::new(),
         }
     }
 

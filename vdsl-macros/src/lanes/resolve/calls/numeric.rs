@@ -1,13 +1,26 @@
-//! std's numeric functions that are no methods of one lane type: `cmp::min`, `size_of` and `try_from`.
+//! std's numeric functions that are no methods of one lane type: `cmp::min`, `size_of`, `try_from` and their kin.
 
 use super::Resolver;
 use crate::lanes::ir::tree::{Kind, Method};
 use crate::lanes::ir::types::Ty;
 use crate::lanes::operations::Operation;
 use crate::lanes::resolve::library::{Operand, without_generics};
+use crate::syntax::unwrapped;
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::{Expr, ExprCall, ExprMethodCall, ExprPath, Result, parse_quote, parse_quote_spanned};
+
+const REVERSED: &str =
+    "match a as i8 { 0 => a, 1 => ::core::cmp::Ordering::Less, _ => ::core::cmp::Ordering::Greater }";
+
+fn is_ordering(expr: &Expr) -> bool {
+    let Expr::MethodCall(call) = unwrapped(expr) else { return false };
+    match call.method.to_string().as_str() {
+        "cmp" | "total_cmp" | "partial_cmp" | "then_with" => true,
+        "reverse" | "then" | "unwrap" | "unwrap_or" | "expect" => is_ordering(&call.receiver),
+        _ => false,
+    }
+}
 
 impl Resolver<'_> {
     /// `None` for any other function.
@@ -40,6 +53,32 @@ impl Resolver<'_> {
                 }
             }
         }))
+    }
+
+    /// The methods of `Ordering` whose names other types have too, where the receiver shows that it is one.
+    pub(in crate::lanes::resolve) fn ordering_method(&mut self, expr: &mut Expr) -> Result<Option<Kind>> {
+        let Expr::MethodCall(call) = expr else { return Ok(None) };
+        let span = call.method.span();
+        let model = match (call.method.to_string().as_str(), call.args.len()) {
+            ("reverse", 0) => REVERSED,
+            ("then", 1) => "if a as i8 == 0 { b } else { a }",
+            ("then_with", 1) => "if a as i8 == 0 { b() } else { a }",
+            _ => return Ok(None),
+        };
+        if call.method != "then_with" && !is_ordering(&call.receiver) {
+            return Ok(None);
+        }
+        let (mut operands, receiver) = (vec![Operand::Value(self.expr(&mut call.receiver)?)], &call.receiver);
+        *call.receiver = parse_quote_spanned!(span=> __vdsl::plain::typed::<::core::cmp::Ordering>(#receiver));
+        for argument in &mut call.args {
+            let is_function = call.method == "then_with";
+            operands.push(if is_function {
+                Operand::Function(self.function(argument, 0)?)
+            } else {
+                Operand::Value(self.expr(argument)?)
+            });
+        }
+        self.model(model, operands, span).map(Some)
     }
 
     pub(super) fn integer_into(&mut self, call: &mut ExprMethodCall) -> Result<Kind> {
