@@ -49,6 +49,11 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         }
 
         pub fn mul_overflows(self, other: Self) -> Mask<B, T, N> {
+            // No target has the high half of 64-bit products, and factors that are checked mostly fit in half the bits.
+            let bias = self.like_raw((T::SIGNED as u64) << 31);
+            if const { T::BYTES == 8 && !B::PORTABLE } && ((self + bias) | (other + bias)).logical_shr_by(32).is_zero().all() {
+                return Mask::splat(self.backend, false);
+            }
             self.mul_high(other).simd_ne((self * other).sign_fill())
         }
 

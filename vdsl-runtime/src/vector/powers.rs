@@ -37,7 +37,21 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
 
         pub fn ilog10(self) -> Self {
             let mut log = self.like_raw(0);
-            looped!(k < T::RAW_MAX.ilog10() => log = self.simd_gt(self.like_raw(10u64.pow(k + 1) - 1)).increment(log));
+            if const { T::BYTES < 8 } {
+                looped!(k < T::RAW_MAX.ilog10() => log = self.simd_gt(self.like_raw(10u64.pow(k + 1) - 1)).increment(log));
+                return log;
+            }
+            // Five digits at a time, and then one.
+            let lanes = self.retype::<T::Unsigned>();
+            let mut power = lanes.like_raw(1);
+            looped!(k < 3 => {
+                let next = lanes.like_raw(100_000u64.pow(k + 1));
+                (power, log) = (next.simd_le(lanes).select(next, power), log + next.simd_le(lanes).keep(self.like_raw(5)));
+            });
+            looped!(k < 4 => {
+                power = power.shl_by(3) + power.shl_by(1);
+                log = power.simd_le(lanes).resize::<T>().increment(log);
+            });
             log
         }
 
