@@ -118,7 +118,18 @@ fn relaxed_lane_loops_fuse_where_the_target_can() {
             *x = a - *x * *x + a * *x;
         }
     }
+    #[vkernel(relaxed)]
+    fn dot(xs: &[f32], ys: &[f32]) -> f32 {
+        let mut sum = 0.0;
+        for (x, y) in lanes(xs.iter().zip(ys)) {
+            sum += x * y;
+        }
+        sum
+    }
     on_each_target(|target| {
+        // Each of the 32 partial sums gets one of the first and then one of the second.
+        let (xs, ys) = ([[-ROUNDED_SQUARE; 32], [X; 32]], [[1.0; 32], [X; 32]]);
+        assert_eq!(dot(xs.as_flattened(), ys.as_flattened()), 32.0 * what_fusing_keeps(target), "on {target}");
         let (mut out, mut ints) = ([[1.0; 5]; 256], [3u8; 99]);
         relaxed(&[X; 256], ROUNDED_SQUARE, &mut out);
         assert_eq!(out[128], [what_fusing_keeps(target); 5], "on {target}");

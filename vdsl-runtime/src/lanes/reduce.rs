@@ -211,8 +211,9 @@ impl<B: Backend, F: Fold, T: Lane, U: Terms<T>, const N: usize> Accumulator<B, F
             *self = Self::of(F::vectors(self.lanes(), operand));
         }
 
-        pub fn mul_add(&mut self, a: Vector<B, T, N>, b: Vector<B, T, N>, active: impl Active<B, N>) {
-            *self = Self::of(active.select(a.mul_add(b, self.lanes()), self.lanes()));
+        pub fn mul_add<const RELAXED: bool>(&mut self, a: Vector<B, T, N>, b: Vector<B, T, N>, active: impl Active<B, N>) {
+            let sums = if const { RELAXED } { a.mul_add_relaxed(b, self.lanes()) } else { a.mul_add(b, self.lanes()) };
+            *self = Self::of(active.select(sums, self.lanes()));
         }
 
         /// Keeps what a finished step made of `begin`'s lanes.

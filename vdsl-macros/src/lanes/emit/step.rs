@@ -258,7 +258,7 @@ impl Emitter<'_> {
 fn reduce(wide: Ident, term: &Term, lanes: Ident) -> TokenStream {
     let (narrow, method, operands) = match *term {
         Term::Lanes(a) => (None, quote!(add), vec![a]),
-        Term::Fused(a, b) => (None, quote!(mul_add), vec![a, b]),
+        Term::Fused(a, b, is_relaxed) => (None, quote!(mul_add::<#is_relaxed>), vec![a, b]),
         Term::Count(sum) => (Some(sum), quote!(count), vec![]),
         Term::Widened(sum, a) => (Some(sum), quote!(add), vec![a]),
         Term::AbsDiff(sum, a, b) => (Some(sum), quote!(add_abs_diff), vec![a, b]),

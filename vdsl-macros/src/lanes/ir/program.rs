@@ -101,7 +101,8 @@ pub enum Stmt {
 #[derive(Clone)]
 pub enum Term {
     Lanes(Id),
-    Fused(Id, Id),
+    /// With whether the target may choose not to fuse.
+    Fused(Id, Id, bool),
     Count(usize),
     Widened(usize, Id),
     AbsDiff(usize, Id, Id),
@@ -368,7 +369,7 @@ impl Stmt {
             Stmt::Reduce { term, lanes, .. } => match term {
                 Term::Count(_) => vec![lanes],
                 Term::Lanes(a) | Term::Widened(_, a) => vec![a, lanes],
-                Term::Fused(a, b) | Term::AbsDiff(_, a, b) | Term::Product(_, a, b) => vec![a, b, lanes],
+                Term::Fused(a, b, _) | Term::AbsDiff(_, a, b) | Term::Product(_, a, b) => vec![a, b, lanes],
             },
             Stmt::Effect(Effect::Store(address, value) | Effect::Update { address, operand: value, .. }, lanes) => {
                 address.visit(visit);

@@ -60,8 +60,8 @@ impl Lineariser<'_> {
                 push_new(self.p.reduced_at.entry(store.site).or_default(), reduction);
                 for (operand, factor) in operands {
                     let operand = self.p.vector(operand);
-                    let term =
-                        factor.map_or(Term::Lanes(operand), |factor| Term::Fused(operand, self.p.vector(factor)));
+                    let term = factor
+                        .map_or(Term::Lanes(operand), |factor| Term::Fused(operand, self.p.vector(factor), false));
                     self.p.block.push(Stmt::Reduce { reduction, term, lanes: self.lanes, span: access.place.span() });
                 }
             }

@@ -1,11 +1,16 @@
 //! In a relaxed kernel, lets a sum with a product for a term be one operation.
-//!
-//! A reduction's own addition stays apart: it has a fixed number of chains, so its latency is what counts.
 
 use crate::lanes::ir::*;
 
 pub fn fuse(p: &mut Program) {
-    super::rebuild(p, &mut |p, statement, _| {
+    super::rebuild(p, &mut |p, mut statement, _| {
+        if let Stmt::Reduce { reduction, term, .. } = &mut statement
+            && let (&mut Term::Lanes(product), Binary::Add) = (&mut *term, p.reductions[*reduction].fold)
+            && let Some((a, b)) = p.operands(product, Binary::Mul).filter(|_| p.varies(product))
+            && !p.types.is_integer(p.ty(product))
+        {
+            *term = Term::Fused(p.vector(a), p.vector(b), true);
+        }
         if let Stmt::Let(id) = statement
             && let Some(args) = fused_operands(p, id)
         {

@@ -58,7 +58,7 @@ impl ProgramPrinter<'_> {
     fn term(&self, term: &Term) -> String {
         match *term {
             Term::Lanes(a) => self.v.name(a),
-            Term::Fused(a, b) => format!("fused({})", self.v.names(&[a, b])),
+            Term::Fused(a, b, _) => format!("fused({})", self.v.names(&[a, b])),
             Term::Count(_) => "count".into(),
             Term::Widened(_, a) => format!("widened({})", self.v.name(a)),
             Term::AbsDiff(_, a, b) => format!("abs_diff({})", self.v.names(&[a, b])),
