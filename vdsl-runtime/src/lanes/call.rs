@@ -173,7 +173,7 @@ impl Builtin {
         ""
     }
 
-    pub fn prepare<List: IsElemental>(self, _: List) -> Builtin {
+    pub fn prepare<List: IsElemental, Output>(self, _: List, _: Output) -> Builtin {
         Builtin
     }
 }

@@ -191,7 +191,7 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
                 return ty.leaf(values).push_to::<T::Leaf, M>(unsafe { &mut *core::ptr::from_mut(vec).cast() }, mask);
             }
             if const { !T::IS_SERIAL } && mask.all() {
-                let all = super::numbers::to_array::<B, T::Numbers, N>(T::open(self.backend, values));
+                let all = super::numbers::to_array::<B, T::Numbers, N>(self.backend, T::open(self.backend, values));
                 // SAFETY: what is held as vectors is its `Numbers`, or a `MaybeUninit` of them, and has no destructor.
                 if super::compress::push_within_capacity::<T::Scalar, N>(vec, unsafe { core::mem::transmute_copy(&all) }) {
                     return;

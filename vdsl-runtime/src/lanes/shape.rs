@@ -138,7 +138,8 @@ impl Shape {
 
     /// Whether an elemental function is compiled once, and not at each call.
     pub(super) const fn is_outlined(self, repeated: bool) -> bool {
-        self.operations - self.outlined > PASSING * self.leaves + if repeated { INLINED_REPEATEDLY } else { INLINED_ONCE }
+        self.operations - self.outlined
+            > PASSING * self.leaves + if repeated { INLINED_REPEATEDLY } else { INLINED_ONCE }
     }
 
     pub const fn with_call(self, callee: Shape, repeated: bool) -> Shape {

@@ -71,6 +71,15 @@ pub fn passed(cx: &Context, inputs: &[(Pat, Type, Ident)]) -> (TokenStream, Toke
     (quote!((#(#names,)*)), quote!((#(#types,)*)))
 }
 
+/// The witness of the result, from which a caller's type arguments may follow.
+pub fn output(cx: &Context, signature: &Signature) -> TokenStream {
+    let private = cx.private(Span::call_site());
+    match &signature.output {
+        syn::ReturnType::Type(_, ty) => quote!(#private::Type<#ty>),
+        syn::ReturnType::Default => quote!(#private::Type<()>),
+    }
+}
+
 /// The attributes of a hidden function that holds a copy of the body.
 pub fn hidden_attributes(attributes: &[Attribute]) -> TokenStream {
     let lists = attributes.iter().filter_map(|attribute| attribute.meta.require_list().ok());
@@ -85,6 +94,7 @@ pub fn free(cx: &Context, function: ItemFn) -> TokenStream {
         (cx.private(Span::call_site()), own_name(&function.sig.ident), hidden_attributes(&function.attrs));
     let ((names, types), vis) = (passed(cx, &inputs(&function.sig)), function.vis.clone());
     let (generics, clause) = (function.sig.generics.clone(), bounds::of_function(cx, &function.sig, None));
+    let output = output(cx, &function.sig);
     let Compiled { scalar, form } = compile_function(cx, function, false);
     quote! {
         #scalar
@@ -100,7 +110,7 @@ pub fn free(cx: &Context, function: ItemFn) -> TokenStream {
             }
 
             #attributes
-            #vis fn prepare #generics(self, #names: #types) -> impl #private::Elemental #clause { #form }
+            #vis fn prepare #generics(self, #names: #types, _: #output) -> impl #private::Elemental #clause { #form }
         }
     }
 }

@@ -1,18 +1,21 @@
 //! Marked methods, and the hidden [`Twin`]s through which a call finds their vector forms.
 
-use super::function::{Compiled, compile_function, hidden_attributes, inputs, kind_bound, passed};
+use super::function::{Compiled, compile_function, hidden_attributes, inputs, kind_bound, output, passed};
 use super::{bounds, is_vkernel, own_name, standard, traits};
 use crate::context::Context;
 use crate::lanes::emit::{Twin, hidden};
 use crate::lanes::ir::place::mutability;
-use proc_macro2::{Span, TokenStream};
+use crate::syntax::mentions;
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{GenericParam, ImplItem, ImplItemFn, ItemFn, ItemImpl, Result, Signature, Visibility};
 
 /// Whether a function that is marked by itself shows that it stands in an `impl`.
 pub fn is_associated(function: &ItemFn) -> bool {
-    function.sig.receiver().is_some() || bounds::has_self(&function.sig.to_token_stream())
+    let has_impl = ["impl", "trait"].iter().any(|word| mentions(&function.block, &Ident::new(word, Span::call_site())));
+    let shown = if has_impl { function.sig.to_token_stream() } else { function.to_token_stream() };
+    function.sig.receiver().is_some() || bounds::has_self(&shown)
 }
 
 /// What the twins of one function have in common.
@@ -38,7 +41,8 @@ impl<'a> Twins<'a> {
         let Self { cx, vis, attributes, clause, signature: Signature { generics, .. } } = self;
         let (private, name, (names, types)) =
             (cx.private(Span::call_site()), self.name(Twin::Function), passed(cx, &inputs(&self.signature)));
-        quote!(#attributes #vis fn #name #generics(#names: #types) -> impl #private::Elemental #clause { #form })
+        let output = output(cx, &self.signature);
+        quote!(#attributes #vis fn #name #generics(#names: #types, _: #output) -> impl #private::Elemental #clause { #form })
     }
 
     /// The twins that method calls find, which call that of `owner`, and the one that says whether this `is_inherent`.
@@ -62,7 +66,7 @@ impl<'a> Twins<'a> {
         let way = quote!(#private::Route<impl ?::core::marker::Sized, #takes>);
         code.extend(quote! {
             #attributes #vis fn #in_lanes #generics(#this, #route: #way, #kind: impl #bound, #names: #types) -> impl #private::Elemental #clause {
-                #call((#route.in_lanes(#kind), #rest))
+                #call((#route.in_lanes(#kind), #rest), #private::Type::NEW)
             }
         });
         let (lifetime, receiver) = match (mutability(takes), takes) {
@@ -78,7 +82,7 @@ impl<'a> Twins<'a> {
         let is_changed = mutability(takes) == Some(true);
         code.extend(quote! {
             #attributes #vis fn #shared #generics(&#lifetime #this, #route: #way, _: impl #private::Sharing<#is_changed>, #names: #types) -> impl #private::Elemental #clause {
-                #call((#receiver, #rest))
+                #call((#receiver, #rest), #private::Type::NEW)
             }
         });
         code

@@ -17,6 +17,13 @@ pub fn kind(argument: &Prepared) -> TokenStream {
     quote_spanned!(kind.span()=> __vdsl::#kind)
 }
 
+/// The witness of what a function returns in the scalar form.
+fn output(function: &TokenStream, callee: &Callee) -> TokenStream {
+    let (witness, arguments) = (hidden("output", 0), callee.arguments.iter().map(|_| quote!(__vdsl::proofs::any())));
+    let tie = never_run(quote!(#witness.is(#function.any()(#(#arguments),*));));
+    quote!({ let #witness = __vdsl::Type::NEW; #tie #witness })
+}
+
 impl Emitter<'_> {
     /// The statement that makes a call's form, and the checks of its arguments. A method adds to `receivers` the type
     /// whose way it ties.
@@ -75,7 +82,8 @@ impl Emitter<'_> {
                     }),
                     arguments(span),
                 );
-                let form = forced(quote!(#value().prepare #generics(#arguments)));
+                let output = output(&function, callee);
+                let form = forced(quote!(#value().prepare #generics(#arguments, #output)));
                 // The function's name as a type is its own if it is elemental, and else the outer import, whose
                 // `prepare` carries the error.
                 return quote!(#label: {
@@ -83,7 +91,7 @@ impl Emitter<'_> {
                     __vdsl::if_named(#value().name(), #function, #form)
                 });
             }
-            Target::Associated(path) => {
+            Target::Associated(path, function) => {
                 let mut twin = path.clone();
                 twin.path
                     .segments
@@ -92,7 +100,8 @@ impl Emitter<'_> {
                     .into_iter()
                     .for_each(|last| last.ident = Twin::Function.of(&last.ident));
                 let arguments = arguments(path.span());
-                forced(quote!(#twin(#arguments)))
+                let output = output(&self.witness(*function), callee);
+                forced(quote!(#twin(#arguments, #output)))
             }
             Target::Method(name, ..) => forced(self.method_form(callee, arguments(name.span()), missing, receivers)),
             _ => self.operator_form(callee),

@@ -16,7 +16,7 @@ impl Flattener<'_> {
         let (tree, at) = (self.tree, &self.at(site));
         let (target, operands) = match &tree[site].kind {
             Kind::Call(path, name, operands) => (Target::Function(path.clone(), self.type_at(*name)), operands),
-            Kind::Associated(path, operands) => (Target::Associated(path.clone()), operands),
+            Kind::Associated(path, name, operands) => (Target::Associated(path.clone(), self.type_at(*name)), operands),
             Kind::Marked(name, generics, operands) => (Target::Method(name.clone(), generics.clone(), None), operands),
             _ => return Ok(Value::Never),
         };

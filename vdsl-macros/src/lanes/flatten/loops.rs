@@ -6,7 +6,7 @@ use super::value::Value;
 use super::{At, Flattener};
 use crate::lanes::costs::{ALWAYS_UNROLLED, MAX_UNROLLED};
 use crate::lanes::ir::flow::{Counted, Stmt};
-use crate::lanes::ir::tree::{self, Iteration, Loop, LoopKind, Pattern};
+use crate::lanes::ir::tree::{self, Iteration, Kind, Loop, LoopKind, Pattern, PatternKind};
 use crate::lanes::ir::types::Ty;
 use crate::lanes::ir::{Binary, Compare, Id, Label, Op, Site, Values};
 use syn::Result;
@@ -79,6 +79,17 @@ impl<'a> Flattener<'a> {
         Ok((label, statements))
     }
 
+    fn has_call(&self, site: Site) -> bool {
+        let mut pending = vec![site];
+        while let Some(site) = pending.pop() {
+            if matches!(self.tree[site].kind, Kind::Call(..) | Kind::Associated(..) | Kind::Marked(..)) {
+                return true;
+            }
+            pending.extend(&self.tree[site].children);
+        }
+        false
+    }
+
     fn for_loop(&mut self, inner: &Loop, pattern: &Pattern, iteration: &Iteration, iterator: Site) -> Result<()> {
         let (items, at) = (self.items(iteration)?, &self.at(iterator));
         if let Some(present) = items.presence() {
@@ -97,7 +108,9 @@ impl<'a> Flattener<'a> {
             return self.range_loop(inner, pattern, range, at);
         }
         self.block.extend(statements);
-        let most = ALWAYS_UNROLLED.min(MAX_UNROLLED / self.copies) as u64;
+        // Copies of a body that does not use the item fold nothing, and a call may hide much code.
+        let only_repeats = matches!(pattern.kind, PatternKind::Any) && self.has_call(inner.body);
+        let most = if only_repeats { 1 } else { ALWAYS_UNROLLED.min(MAX_UNROLLED / self.copies) as u64 };
         let trip = |f: &mut Self, position: Id| {
             f.item(&items, position, at).and_then(|item| f.bind(pattern, item))?;
             f.trip(inner)

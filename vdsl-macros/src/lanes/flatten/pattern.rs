@@ -179,7 +179,11 @@ impl Flattener<'_> {
 
     /// A part of a reference is matched as a reference.
     fn match_part(&mut self, pattern: &Pattern, part: Value, whole: &Value, refutable: bool) -> Result<Option<Id>> {
-        let part = if matches!(whole, Value::Ref(_)) { part.reference() } else { self.read(part, &pattern.tokens)? };
+        let mut part =
+            if matches!(whole, Value::Ref(_)) { part.reference() } else { self.read(part, &pattern.tokens)? };
+        if let (Value::Held(part), Value::Held(whole)) = (&mut part, whole) {
+            part.is_item = whole.is_item;
+        }
         self.matches(pattern, part, refutable)
     }
 

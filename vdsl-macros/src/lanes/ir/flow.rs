@@ -106,7 +106,7 @@ pub enum Target {
     /// With the function's own type.
     Function(syn::Path, Ty),
     /// `Owner::name(..)`.
-    Associated(syn::ExprPath),
+    Associated(syn::ExprPath, Ty),
     /// With any type arguments, and the primitives' method of its name.
     Method(Ident, TokenStream, Option<&'static Operation>),
     /// One of std's traits, by name, with the types that choose its impl.
@@ -118,13 +118,13 @@ pub enum Target {
 impl Target {
     /// Whether it may turn out to be a primitive's own.
     pub fn may_be_builtin(&self) -> bool {
-        !matches!(self, Target::Function(..) | Target::Associated(_) | Target::Method(.., None))
+        !matches!(self, Target::Function(..) | Target::Associated(..) | Target::Method(.., None))
     }
 
     /// Calls that may be to one function have one name.
     pub fn name(&self) -> String {
         match self {
-            Target::Function(path, _) | Target::Associated(syn::ExprPath { path, .. }) => {
+            Target::Function(path, _) | Target::Associated(syn::ExprPath { path, .. }, _) => {
                 path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default()
             }
             Target::Method(name, ..) => name.to_string(),

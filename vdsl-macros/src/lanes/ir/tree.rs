@@ -116,7 +116,7 @@ pub enum Kind {
     /// With the site of the function's name.
     Call(Path, Site, Vec<Site>),
     /// `Owner::name(..)`, of a marked impl.
-    Associated(syn::ExprPath, Vec<Site>),
+    Associated(syn::ExprPath, Site, Vec<Site>),
     /// A marked method, with any type arguments. The receiver is the first operand.
     Marked(Ident, TokenStream, Vec<Site>),
     Block(Option<Label>, Vec<Statement>),

@@ -22,7 +22,7 @@ impl Resolver<'_> {
         {
             return Ok(Kind::Contains(bounds, self.expr(item)?));
         }
-        let (is_users, count) = (self.users_value(receiver) == Some(true), call.args.len());
+        let (is_users, count) = (self.evidence(receiver).is_in_lanes(), call.args.len());
         Ok(match (name.to_string().as_str(), call.args.first_mut()) {
             ("push", Some(element)) if !is_users && count == 1 => {
                 let vec = self.expr(receiver)?;
@@ -78,13 +78,18 @@ impl Resolver<'_> {
             return self.associated(call, &function, owner, name);
         }
         if function.qself.is_some() || function.path.segments.iter().any(|segment| is_capitalised(&segment.ident)) {
-            return Ok(Kind::Associated(function, self.arguments(call)?));
+            let operands = self.arguments(call)?;
+            return self.marked(call, function, operands);
         }
         if self.function.is_some_and(|own| function.path.is_ident(own)) && !self.is_method {
             return refuse(&call.func, "an elemental function cannot call itself; write a loop");
         }
         let name = self.node(&mut call.func, &mut |_, _| Ok(Kind::Syntax))?;
         Ok(Kind::Call(function.path, name, self.arguments(call)?))
+    }
+
+    fn marked(&mut self, call: &mut ExprCall, function: ExprPath, operands: Vec<Site>) -> Result<Kind> {
+        Ok(Kind::Associated(function, self.node(&mut call.func, &mut |_, _| Ok(Kind::Syntax))?, operands))
     }
 
     /// `Owner::name(..)`. The owner is a type, or the trait that has the function.
@@ -118,7 +123,7 @@ impl Resolver<'_> {
         let (primitive, operands) = (self.primitive(&owner), self.arguments(call)?);
         let fits = |own: &&Operation| own.operands == operands.len() && (!own.constructs() || primitive.is_some());
         let Some(operation) = Operation::named(&name.to_string()).filter(fits) else {
-            return Ok(Kind::Associated(function.clone(), operands));
+            return self.marked(call, function.clone(), operands);
         };
         if primitive.is_some() || operation.receiver == Receiver::Byte {
             self.proofs.push(owner_proof(&owner, operation.receiver));

@@ -1,5 +1,6 @@
 //! Closures. The scalar form keeps each as a closure, and every call stands for its body, which is resolved once.
 
+use super::receivers::Evidence;
 use super::{Frame, Resolver};
 use crate::lanes::chains::{closure_of, for_each_tail, own_call, take_attribute};
 use crate::lanes::ir::tree::{Binding, Constructor, Kind, Library, Node, Pattern, PatternKind, Statement};
@@ -22,6 +23,8 @@ type Names = Vec<(Ident, String, Binding)>;
 #[derive(Default)]
 pub struct Closures {
     known: Vec<Known>,
+    /// What is known of the arguments of the closure that is resolved next.
+    given: Vec<Evidence>,
     /// How many expressions the calls so far stand for.
     pub(super) inlined: usize,
     /// What each closure around this point does when `?` fails.
@@ -132,10 +135,13 @@ impl Resolver<'_> {
             failure = failure.or(Failure::named(&variant_name(result).unwrap_or_default()))
         });
         let (mut inputs, mut statements) = (Vec::new(), Vec::new());
+        let mut given = std::mem::take(&mut self.closures.given).into_iter();
         for pattern in &closure.inputs {
             let input = self.unnamed();
             let value = self.synthetic(Kind::Local(input), pattern);
-            statements.push(Statement::Let(self.pattern(pattern, false)?.into(), Some(value), None));
+            let pattern = self.pattern(pattern, false)?;
+            self.note(&pattern, given.next().unwrap_or_default());
+            statements.push(Statement::Let(pattern.into(), Some(value), None));
             inputs.push(input);
         }
         let mut assigned = std::mem::take(&mut self.assigned);
@@ -271,11 +277,13 @@ impl Resolver<'_> {
 
     /// The runtime's `apply` and its kin, whose last argument is a closure for the others.
     pub(super) fn apply(&mut self, call: &mut ExprCall) -> Result<Kind> {
-        let mut arguments = Vec::new();
+        let (mut arguments, given) =
+            (Vec::new(), call.args.iter().map(|argument| self.evidence(argument)).collect::<Vec<_>>());
         for argument in &mut call.args {
             match argument {
                 Expr::Closure(closure) => {
                     let at = closure.inputs.clone();
+                    self.closures.given = given;
                     return self.closure(closure, None).and_then(|function| self.inline(&function, arguments, &at));
                 }
                 other => arguments.push(self.expr(other)?),

@@ -21,8 +21,10 @@ impl Resolver<'_> {
         let kind = match expr {
             // Its names outlive it.
             Expr::Let(binding) => {
-                let value = self.expr(&mut binding.expr)?;
-                return Ok(Some(Kind::Let(self.pattern(&binding.pat, true)?, value)));
+                let (evidence, value) = (self.evidence(&binding.expr), self.expr(&mut binding.expr)?);
+                let pattern = self.pattern(&binding.pat, true)?;
+                self.note(&pattern, evidence);
+                return Ok(Some(Kind::Let(pattern, value)));
             }
             Expr::Block(block) => {
                 let end = block.label.is_some().then(|| self.label());
@@ -41,8 +43,11 @@ impl Resolver<'_> {
                 self.inner_loop(inner.label.as_ref(), &mut inner.body, head)?
             }
             Expr::ForLoop(inner) => {
-                let (iteration, iterator) = self.iteration(&mut inner.expr)?;
-                let mut kind = Some(LoopKind::For(self.pattern(&inner.pat, false)?.into(), iteration, iterator));
+                let (evidence, (iteration, iterator)) =
+                    (self.item_evidence(&inner.expr), self.iteration(&mut inner.expr)?);
+                let pattern = self.pattern(&inner.pat, false)?;
+                self.note(&pattern, evidence);
+                let mut kind = Some(LoopKind::For(pattern.into(), iteration, iterator));
                 self.inner_loop(inner.label.as_ref(), &mut inner.body, &mut |_| {
                     Ok(kind.take().unwrap_or(LoopKind::Forever))
                 })?
@@ -99,7 +104,7 @@ impl Resolver<'_> {
         let Some(init) = &mut local.init else {
             return Ok(Statement::Let(self.pattern(&local.pat, false)?.into(), None, None));
         };
-        let (is_users, value) = (self.users_value(&init.expr), self.initialiser(&local.pat, &mut init.expr)?);
+        let (evidence, value) = (self.evidence(&init.expr), self.initialiser(&local.pat, &mut init.expr)?);
         if matches!(&local.pat, Pat::Type(typed) if matches!(&*typed.ty, Type::Reference(ty) if ty.mutability.is_some()))
         {
             self.note_assigned(value);
@@ -111,7 +116,7 @@ impl Resolver<'_> {
         };
         self.depth -= 1;
         let pattern = self.pattern(&local.pat, otherwise.is_some())?;
-        self.note_type(&pattern, None, is_users);
+        self.note(&pattern, evidence);
         Ok(Statement::Let(pattern.into(), Some(value), otherwise))
     }
 
@@ -152,6 +157,7 @@ impl Resolver<'_> {
     }
 
     fn match_expr(&mut self, choice: &mut ExprMatch) -> Result<Kind> {
+        let evidence = self.evidence(&choice.expr);
         let (depth, value, mut arms) = (self.depth, self.expr(&mut choice.expr)?, Vec::new());
         self.deepen(choice.arms.len(), &choice.match_token)?;
         for (k, arm) in choice.arms.iter_mut().enumerate() {
@@ -161,6 +167,7 @@ impl Resolver<'_> {
                 Pat::Guard(guarded) => (self.pattern(&guarded.pat, true)?, Some(self.expr(&mut guarded.guard)?)),
                 pattern => (self.pattern(pattern, true)?, None),
             };
+            self.note(&pattern, evidence.clone());
             arms.push(Arm { pattern, guard, body: self.expr(&mut arm.body)? });
             self.names.truncate(names);
         }

@@ -26,7 +26,9 @@ use super::ir::{Label, Site};
 use crate::syntax::hygienic_name;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
+use receivers::Evidence;
 use std::collections::BTreeSet;
+use std::collections::HashMap;
 use std::rc::Rc;
 use syn::{Block, Expr, ExprForLoop, ExprPath, Ident, Pat, Result, ReturnType, Signature, Type};
 
@@ -60,8 +62,8 @@ struct Resolver<'a> {
     assigned: BTreeSet<Vec<String>>,
     proofs: Vec<TokenStream>,
     closures: closures::Closures,
-    /// The variables that seem to hold one of the user's types, and whether they hold it by value.
-    users: Vec<(Binding, bool)>,
+    /// By the number of a binding.
+    evidence: HashMap<usize, Evidence>,
     /// The variables of 128 bits, and whether they are signed.
     wide: Vec<(Binding, bool)>,
 }
@@ -72,8 +74,9 @@ const END: Label = Label(0);
 /// Resolves a lane loop, whose iterator the header has put in terms of its temporaries.
 pub fn lane_loop(declared: &Declared, node: &ExprForLoop, mut iterator: Expr) -> Result<Tree> {
     let mut r = Resolver::new(declared, None);
-    let (iteration, _) = r.iteration(&mut iterator)?;
+    let (evidence, (iteration, _)) = (r.item_evidence(&iterator), r.iteration(&mut iterator)?);
     let pattern = r.pattern(&node.pat, false)?;
+    r.note(&pattern, evidence);
     r.frames.push(Frame { name: control::label_name(node.label.as_ref()), end: None, next: Some(END) });
     r.finish(Head::Loop(pattern, iteration), &node.body)
 }
@@ -96,7 +99,7 @@ pub fn elemental(
         let tokens = if passing == Passing::Value { name.to_token_stream() } else { quote!((*#name.referent())) };
         let root = Root { tokens, name: name.to_string(), kind: RootKind::Variable, written_type: Some(ty.clone()) };
         let pattern = r.pattern(written, false)?;
-        r.note_type(&pattern, Some(ty), None);
+        r.note(&pattern, Evidence::of_type(ty, true));
         parameters.push(Parameter { pattern, root: Rc::new(root), passing });
     }
     r.closures.failures.push(closures::Failure::of(&signature.output).unwrap_or(closures::Failure::Returns));
@@ -123,7 +126,7 @@ impl<'a> Resolver<'a> {
             assigned: BTreeSet::new(),
             proofs: Vec::new(),
             closures: Default::default(),
-            users: Vec::new(),
+            evidence: HashMap::new(),
             wide: Vec::new(),
         }
     }

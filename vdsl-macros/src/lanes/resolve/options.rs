@@ -76,7 +76,7 @@ impl Resolver<'_> {
         // A marked method cannot take a closure.
         let is_ours =
             call.method == "then_some" || call.args.iter().any(|argument| matches!(argument, Expr::Closure(_)));
-        if !is_ours && self.users_value(&call.receiver).is_some() {
+        if !is_ours && self.evidence(&call.receiver).is_users() {
             return Ok(None);
         }
         if call.method == "unwrap_or_default" && call.args.is_empty() {
@@ -121,6 +121,10 @@ impl Resolver<'_> {
     fn operands(&mut self, expr: &mut Expr, kinds: &str, skips_failure: bool) -> Result<Vec<Operand>> {
         let Expr::MethodCall(call) = expr else { return Ok(Vec::new()) };
         let written = is_place(&call.receiver).then(|| call.receiver.clone());
+        if written.is_none() {
+            // It becomes an argument, and rustc would warn of parentheses.
+            *call.receiver = unwrapped(&call.receiver).clone();
+        }
         let mut operands = vec![Operand::Value(self.expr(&mut call.receiver)?)];
         for (kind, argument) in kinds.chars().zip(&mut call.args) {
             let is_unused = (kind == 'm' || skips_failure) && self.is_inert(argument);

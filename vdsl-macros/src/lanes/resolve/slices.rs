@@ -92,7 +92,7 @@ pub fn spell_out_conversions(expr: &mut Expr) {
 impl Resolver<'_> {
     pub(super) fn slice_method(&mut self, call: &mut ExprMethodCall) -> Result<Option<Kind>> {
         let name = call.method.clone();
-        if self.users_value(&call.receiver).is_some() {
+        if self.evidence(&call.receiver).is_no_slice() {
             return Ok(None);
         }
         if name == "write" && call.args.len() == 1 {

@@ -2,8 +2,7 @@
 
 use crate::backend::Backend;
 use crate::lanes::active::Active;
-use crate::lanes::edit::copy_by_registers;
-use crate::lanes::numbers::{Numbers, to_array};
+use crate::lanes::numbers::Numbers;
 use crate::lanes::varying::{Lanes, sealed::Sealed};
 use crate::lanes::way::At;
 use crate::lanes::witness::Type;
@@ -75,16 +74,16 @@ impl<T: Numbers> Lanes for Initialised<T> {
             Some(MaybeUninit::new(T::in_lane(values, lane)))
         }
 
-        fn for_each<B: Backend, const N: usize>(values: T::Vectors<B, N>, lanes: impl Active<B, N>, mut visit: impl FnMut(usize, MaybeUninit<T>)) {
-            <T as Lanes>::for_each(values, lanes, #[inline(always)] |k, value| visit(k, MaybeUninit::new(value)));
+        fn for_each<B: Backend, const N: usize>(b: B, values: T::Vectors<B, N>, lanes: impl Active<B, N>, mut visit: impl FnMut(usize, MaybeUninit<T>)) {
+            <T as Lanes>::for_each(b, values, lanes, #[inline(always)] |k, value| visit(k, MaybeUninit::new(value)));
         }
 
-        fn store<B: Backend, const N: usize>(_: B, values: T::Vectors<B, N>, target: &mut [MaybeUninit<T>; N], lanes: impl Active<B, N>) {
+        fn store<B: Backend, const N: usize>(b: B, values: T::Vectors<B, N>, target: &mut [MaybeUninit<T>; N], lanes: impl Active<B, N>) {
             if !lanes.is_all() {
-                return Self::for_each(values, lanes, #[inline(always)] |k, value| target[k] = value);
+                return Self::for_each(b, values, lanes, #[inline(always)] |k, value| target[k] = value);
             }
             // SAFETY: the two arrays have one layout, and no destructor.
-            unsafe { copy_by_registers::<B, [T; N]>(&to_array::<B, T, N>(values), core::ptr::from_mut(target).cast()) }
+            unsafe { crate::lanes::transposed::store::<B, T, N>(b, values, core::ptr::from_mut(target).cast()) }
         }
 
         fn open<B: Backend, const N: usize>(_: B, values: T::Vectors<B, N>) -> T::Vectors<B, N> {

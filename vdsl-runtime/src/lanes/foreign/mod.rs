@@ -82,9 +82,9 @@ macro_rules! twins {
         $(impl $twin:ident $in_lanes:ident $shared:ident($Takes:ty $(, $r:ident: $R:ty)?) = $F:expr;)*
     ) => {
         pub trait $Twins$(<$T>)?: Sized {
-            $(fn $function(_: ($(Passed<$A, impl Kind>,)*)) -> impl Elemental;)*
+            $(fn $function(_: ($(Passed<$A, impl Kind>,)*), _: impl Sized) -> impl Elemental;)*
             $(
-                fn $twin(_: (Passed<$Takes, impl Kind>, $(Passed<$R, impl Kind>,)?)) -> impl Elemental;
+                fn $twin(_: (Passed<$Takes, impl Kind>, $(Passed<$R, impl Kind>,)?), _: impl Sized) -> impl Elemental;
                 fn $in_lanes(self, _: Route<impl ?Sized, $Takes>, _: impl Kind, _: ($(Passed<$R, impl Kind>,)?)) -> impl Elemental;
                 fn $shared(&self, _: Route<impl ?Sized, $Takes>, _: impl Kind, _: ($(Passed<$R, impl Kind>,)?)) -> impl Elemental;
             )*
@@ -93,13 +93,13 @@ macro_rules! twins {
         impl$(<$T: $Bound>)? $Twins$(<$T>)? for $Self {
             $(
                 #[inline(always)]
-                fn $function(($($a,)*): ($(Passed<$A, impl Kind>,)*)) -> impl Elemental {
+                fn $function(($($a,)*): ($(Passed<$A, impl Kind>,)*), _: impl Sized) -> impl Elemental {
                     twins!(@applied $G $(, given::<_, $A>(&$a))*)
                 }
             )*
             $(
                 #[inline(always)]
-                fn $twin((this, $($r,)?): (Passed<$Takes, impl Kind>, $(Passed<$R, impl Kind>,)?)) -> impl Elemental {
+                fn $twin((this, $($r,)?): (Passed<$Takes, impl Kind>, $(Passed<$R, impl Kind>,)?), _: impl Sized) -> impl Elemental {
                     twins!(@applied $F, given::<_, Self>(&this) $(, given::<_, $R>(&$r))?)
                 }
 

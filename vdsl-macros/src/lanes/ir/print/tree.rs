@@ -72,7 +72,7 @@ impl Tree {
             Kind::Push(vec, value) => format!("push({}, {})", e(vec), e(value)),
             Kind::Call(path, _, arguments) => format!("call {}({})", quoted(path), list(arguments, e)),
             Kind::Clone(value) => format!("clone({})", e(value)),
-            Kind::Associated(path, arguments) => format!("call {}({})", quoted(path), list(arguments, e)),
+            Kind::Associated(path, _, arguments) => format!("call {}({})", quoted(path), list(arguments, e)),
             Kind::Marked(name, _, operands) => format!("call .{name}({})", list(operands, e)),
             Kind::Block(label, statements) => {
                 let lines: Vec<_> = statements.iter().map(|statement| self.statement(statement)).collect();
