@@ -9,10 +9,12 @@ use super::ir::tree::{Kind, Tree};
 use super::resolve;
 use crate::context::Context;
 use crate::syntax::lanes_call;
+use crate::walk::{Node, Walk};
 use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{AttrStyle, ExprForLoop, Lifetime, Result};
+use syn::visit_mut::VisitMut;
+use syn::{AttrStyle, Block, Error, Expr, ExprForLoop, ExprIf, Lifetime, Result};
 
 /// A closure may run on another thread, or not be inlined, so a loop in one (`detached`) dispatches for itself.
 /// `place_checks` gives those of the checks that have to stand here.
@@ -32,7 +34,8 @@ pub fn expand(
         let tree = resolve::lane_loop(&header.declared, node, syn::parse2(iterators.whole.clone())?)?;
         Ok((super::compile(cx, &tree)?, tree, header, iterators))
     };
-    let (program, tree, header, iterators) = compiled(false).or_else(|refusal| compiled(true).map_err(|_| refusal))?;
+    let (program, tree, header, iterators) =
+        compiled(false).or_else(|refusal| compiled(true).map_err(|_| offering_serial(refusal, &node.body)))?;
 
     let mut parts = Parts { cx, program: &program, emitter: Emitter::new(&program), detached, picks: pick.is_some() };
     let (steps, scalar_loop) = (parts.steps()?, parts.scalar_loop(node, &tree, &header, &iterators.rest));
@@ -81,6 +84,37 @@ pub fn expand(
     let attributes = node.attrs.iter().map(|attribute| syn::Attribute { style: AttrStyle::Outer, ..attribute.clone() });
     let imports = emit::imports(&private);
     Ok(quote!({ #imports #is_lanes #(let #token = #own_token;)* #(#attributes)* let () = #code; }))
+}
+
+/// Adds a way out to a refusal that lies in a conditional block of the user's.
+fn offering_serial(refusal: Error, body: &Block) -> Error {
+    // Stable Rust shows where a span is only in its debug output.
+    let position = |span: Span| format!("{:?}", Span::call_site().located_at(span));
+    fn holds(tokens: TokenStream, is_it: &dyn Fn(Span) -> bool) -> bool {
+        tokens.into_iter().any(|token| {
+            is_it(token.span()) || matches!(token, TokenTree::Group(group) if holds(group.stream(), is_it))
+        })
+    }
+    let (wanted, mut found) = (position(refusal.span()), false);
+    Walk(&mut |node| {
+        if let Node::Expr(Expr::If(ExprIf { if_token, then_branch, else_branch, .. })) = node
+            && position(if_token.span) != position(Span::call_site())
+        {
+            let otherwise =
+                else_branch.iter().map(|(_, block)| block).filter(|block| matches!(***block, Expr::Block(_)));
+            found |= holds(quote!(#then_branch #(#otherwise)*), &|span| position(span) == wanted);
+        }
+        !found
+    })
+    .visit_block_mut(&mut body.clone());
+    if !found {
+        return refusal;
+    }
+    // Its tokens run from the start of the error to its end.
+    Error::new_spanned(
+        refusal.to_compile_error(),
+        format!("{refusal}; or, if this block is rare, start it with `vdsl::serial();`"),
+    )
 }
 
 fn resume() -> Lifetime {

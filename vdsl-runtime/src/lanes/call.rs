@@ -159,7 +159,8 @@ pub fn call<
 #[diagnostic::on_unimplemented(
     message = "a lane loop can call only elemental functions",
     label = "this call might have side effects",
-    note = "mark the function `#[vkernel(elemental)]`, or move the call out of the loop"
+    note = "mark the function `#[vkernel(elemental)]`, move the call out of the loop, or start a rare block with \
+            `vdsl::serial();`"
 )]
 pub trait IsElemental {}
 

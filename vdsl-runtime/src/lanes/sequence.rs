@@ -142,7 +142,8 @@ lane_checks! {
 #[diagnostic::on_unimplemented(
     message = "a lane loop cannot push to `{Self}`",
     label = "expected a `Vec`",
-    note = "another type's `push` could have side effects; push to a `Vec`, and convert it after the loop"
+    note = "another type's `push` could have side effects; push to a `Vec` and convert it after the loop, or start a \
+            rare block with `vdsl::serial();`"
 )]
 #[cfg(feature = "alloc")]
 pub trait Pushable<T> {

@@ -41,7 +41,9 @@ impl Twin {
 /// Stands in for a twin that is not there, one step of the lookup later. It is an error unless none is needed.
 fn fallback(name: &Ident, is_shared: bool) -> TokenStream {
     let message = format!("a lane loop cannot call `{name}` of `{{Self}}`, which is not elemental");
-    let note = format!("mark `{name}` or its `impl` `#[vkernel(elemental)]`, or move the call out of the loop");
+    let note = format!(
+        "mark `{name}` or its `impl` `#[vkernel(elemental)]`, move the call out of the loop, or start a rare block with `vdsl::serial();`"
+    );
     let own = Ident::new(&syn::ext::IdentExt::unraw(name).to_string(), Span::call_site());
     let (twin, owner) = match is_shared {
         true => (Twin::Shared.of(&own), quote!(&__T)),
