@@ -136,9 +136,21 @@ mod lint_levels {
     pub fn flip(X: i32) -> i32 {
         X ^ 0x8000_0001
     }
+
+    #[deprecated]
+    const OLD: i32 = 3;
+
+    #[vdsl::vkernel]
+    pub fn flip_all(xs: &mut [i32], by: &[i32]) {
+        for x in vdsl::lanes(xs) {
+            #[allow(deprecated, overflowing_literals, reason = "that is what is tested")]
+            let bits = OLD & 0xFFFF_FFFE as i32;
+            *x = flip(by[0]) + bits;
+        }
+    }
 }
 
 #[test]
-fn an_elemental_function_keeps_its_lint_levels() {
-    assert_eq!(lint_levels::flip(1), i32::MIN);
+fn lint_levels_reach_the_copies_of_a_body() {
+    on_each_target(|_| assert_eq!(filled(40, |xs| lint_levels::flip_all(xs, &[1])), [i32::MIN + 2; 40]));
 }

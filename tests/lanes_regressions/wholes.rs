@@ -21,12 +21,12 @@ pub struct Pin {
 }
 
 twins! {
-    fn boost(spectra: &[Spectrum], out: &mut [Spectrum]) {
-        for (spectrum, o) in lanes(spectra.iter().zip(out)) {
+    fn boost(spectra: &mut [Spectrum]) {
+        for spectrum in lanes(spectra) {
             let [first, .., last] = *spectrum;
             let mut boosted = if first < last { *spectrum } else { [first; BANDS] };
             boosted[last as usize % BANDS] += 1;
-            *o = boosted;
+            *spectrum = boosted;
         }
     }
 
@@ -49,6 +49,14 @@ twins! {
         }
     }
 
+    fn repin(points: &[Point], pins: &[Pin], out: &mut [Pin]) {
+        for i in lanes(0..points.len()) {
+            let mut pin = if points[i].x > 0 { Pin { weight: 1, ..pins[i] } } else { pins[0] };
+            pin.point.id += 1;
+            out[i] = pin;
+        }
+    }
+
     fn rank_odd(xs: &[u8], kept: &mut [usize], ranks: &mut [usize]) {
         let mut count = 0;
         for i in lanes(0..xs.len()) {
@@ -67,7 +75,7 @@ fn arrays_may_be_long_or_nested() {
         let spectra = data(n, 1, |bits| std::array::from_fn(|k| (bits >> (4 * k)) as u8));
         let matrices =
             data(n, 2, |bits| [0, 16, 32].map(|shift| [(bits >> shift) as u16, (bits >> shift >> 8) as u16]));
-        same!(k => filled(n, |out| k::boost(&spectra, out)));
+        same!(k => { let mut spectra = spectra.clone(); k::boost(&mut spectra); spectra });
         same!(k => { let mut matrices = matrices.clone(); k::rotate_rows(&mut matrices); matrices });
     }
 }
@@ -77,6 +85,8 @@ fn a_struct_is_chosen_updated_and_stored_into_a_field() {
     for n in lengths() {
         let points = data(n, 3, |bits| Point { x: bits as i32, id: 1 });
         same!(k => { let mut pins = vec![Pin::default(); n]; k::pin(&points, Point { x: -7, id: 9 }, &mut pins); pins });
+        let pins: Vec<Pin> = points.iter().map(|&point| Pin { point, weight: 7 }).collect();
+        same!(k => filled(n, |out| k::repin(&points, &pins, out)));
     }
 }
 

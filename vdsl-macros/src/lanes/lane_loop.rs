@@ -82,8 +82,8 @@ pub fn expand(
     let is_lanes = quote_spanned!(function.span()=> __vdsl::proofs::same_item(#(#vdsl)* lanes::<[(); 0]>, #function));
     let is_lanes = quote!(let _ = #is_lanes; );
     let attributes = node.attrs.iter().map(|attribute| syn::Attribute { style: AttrStyle::Outer, ..attribute.clone() });
-    let imports = emit::imports(&private);
-    Ok(quote!({ #imports #is_lanes #(let #token = #own_token;)* #(#attributes)* let () = #code; }))
+    let (imports, allowed) = (emit::imports(&private), super::allowed_in_copies(&node.body));
+    Ok(quote!({ #imports #is_lanes #(let #token = #own_token;)* #(#attributes)* #allowed let () = #code; }))
 }
 
 /// Adds a way out to a refusal that lies in a conditional block of the user's.

@@ -58,6 +58,13 @@ fn take_items(body: &mut Block) -> TokenStream {
     body.stmts.extract_if(.., is_taken).map(Stmt::into_token_stream).collect()
 }
 
+/// The prelude copies literals and names out of a body, away from any attribute that allows them.
+fn allowed_in_copies(body: &Block) -> TokenStream {
+    let lints = ["deprecated", "overflowing_literals"].map(|lint| Ident::new(lint, proc_macro2::Span::call_site()));
+    let body = body.to_token_stream();
+    lints.iter().filter(|lint| crate::syntax::mentions(&body, lint)).map(|lint| quote!(#[allow(#lint)])).collect()
+}
+
 /// Warnings that say how each access and outer variable is run. Deprecation is the one kind that a macro can raise.
 fn explain(cx: &Context, program: &Program) -> TokenStream {
     let mut seen = std::collections::HashSet::new();

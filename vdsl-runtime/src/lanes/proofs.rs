@@ -117,6 +117,13 @@ pub fn probed<R, Output>(receiver: R, _probe: impl FnOnce(R) -> Output) -> R {
     receiver
 }
 
+/// Std's `into` makes a `Cell` of anything, which a type's own method of that name does not. In a tuple, the
+/// receiver keeps its parentheses without a warning.
+#[inline(always)]
+pub fn std_into<R>((receiver,): (R,), _probe: impl FnOnce(R) -> core::cell::Cell<R>) -> R {
+    receiver
+}
+
 /// Gives a value of any type, to a probe that never runs.
 pub fn any<T>() -> T {
     unreachable!()

@@ -227,7 +227,7 @@ impl Flattener<'_> {
     fn match_list(
         &mut self,
         list: (&Constructor, &[Pattern], Option<usize>),
-        value: Value,
+        mut value: Value,
         refutable: bool,
         at: At,
     ) -> Result<Option<Id>> {
@@ -239,6 +239,10 @@ impl Flattener<'_> {
             None
         };
         let from_end = rest.is_some_and(|rest| rest < patterns.len());
+        // Only an array always matches. As one value, it has the same length in every lane.
+        if is_array && from_end && !refutable && len.is_none() && matches!(value, Value::Held(_)) {
+            value = Value::Leaf(self.leaf(value, at)?);
+        }
         let len = match len {
             Some(len) if len < patterns.len() || rest.is_none() && len > patterns.len() => {
                 return refuse(at, format!("this pattern does not fit the value's {len} elements"));

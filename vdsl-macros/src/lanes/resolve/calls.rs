@@ -33,7 +33,12 @@ impl Resolver<'_> {
                 let slice = self.node(receiver, &mut |r, slice| Ok(Kind::Iterated(r.expr(slice)?, name.clone())))?;
                 Kind::Length(slice, word == "is_empty")
             }
-            ("into", None) => Kind::Convert(self.expr(receiver)?, None),
+            ("into", None) => {
+                let (operand, it) = (self.expr(receiver)?, crate::lanes::emit::hidden("receiver", 0));
+                *receiver =
+                    syn::parse_quote_spanned!(name.span()=> __vdsl::proofs::std_into((#receiver,), |#it| #it.#name()));
+                Kind::Convert(operand, None)
+            }
             ("try_into", None) => self.integer_into(call)?,
             ("clone", None) => Kind::Clone(self.expr(receiver)?),
             _ => {
@@ -110,6 +115,9 @@ impl Resolver<'_> {
             let proof =
                 quote_spanned!(function.span()=> __vdsl::proofs::same_item(::core::#standard::#name, #function));
             self.proofs.push(quote!(let () = #proof(#sample);));
+        } else if self.primitive(&owner).is_none() {
+            // The owner may have a function of its own by this name. Only the call can tell the trait's types.
+            *call.func = syn::parse_quote_spanned!(function.span()=> __vdsl::proofs::same_item(::core::#standard::#name, #function));
         }
         let primitive = self.primitive(&owner);
         Ok(match call.args.first_mut() {
