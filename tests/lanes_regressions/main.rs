@@ -290,3 +290,14 @@ fn an_inner_loop_may_use_any_operator_on_a_column() {
         same!(k => { let mut matrix = data(3 * n, 1, |bits| bits as i32); k::scale_column(&mut matrix, width, n, &[3, -7]); matrix });
     }
 }
+
+#[vdsl::vkernel(elemental)]
+fn ignoring<T: vdsl::Int>(x: T) -> u8 {
+    let _unused = x > T::ONE;
+    8
+}
+
+#[test]
+fn a_generic_comparison_may_be_unused() {
+    assert_eq!(ignoring(3), 8);
+}

@@ -131,7 +131,11 @@ impl Types {
     }
 
     pub fn anchor(&self, ty: Ty) -> Anchor {
-        self.anchors[self.root(ty).0]
+        match self.anchors[self.root(ty).0] {
+            // Of values that nothing uses, the type may be known only as its own leaf.
+            Anchor::LeafOf(whole) if self.same(whole, ty) => Anchor::Pending,
+            anchor => anchor,
+        }
     }
 
     /// Gives the set this anchor, unless it has a better one.
@@ -255,7 +259,7 @@ impl Types {
     /// The sets that rustc has to find the type of.
     pub fn inferred(&self) -> impl Iterator<Item = (Ty, Anchor)> {
         let roots = (0..self.parents.len()).map(Ty).filter(|&ty| self.parents[ty.0] == ty);
-        let anchored = roots.map(|ty| (ty, self.anchors[ty.0]));
+        let anchored = roots.map(|ty| (ty, self.anchor(ty)));
         anchored.filter(|(_, anchor)| !matches!(anchor, Anchor::Free | Anchor::Pending | Anchor::Primitive(_)))
     }
 }
