@@ -105,7 +105,7 @@ pub use vdsl_runtime::{
     Element, Float, Int, Mask, ParseTargetError, Primitive, Simd, Target, native_lanes, prefetch, shuffle,
 };
 
-/// Marks a `for` loop in a kernel as a lane loop, which runs many iterations at once.
+/// Marks a `for` loop or an iterator chain in a kernel as a lane loop, which runs many iterations at once.
 ///
 /// It is an ordinary function that returns its argument as an iterator, so the kernel with its attribute deleted is
 /// plain Rust, and gives the same result.
@@ -124,7 +124,12 @@ pub use vdsl_runtime::{
 ///     count
 /// }
 ///
-/// assert_eq!(count(b"banana", b'a'), 3);
+/// #[vkernel]
+/// fn find(text: &[u8], byte: u8) -> Option<usize> {
+///     lanes(text).position(|&c| c == byte)
+/// }
+///
+/// assert_eq!((count(b"banana", b'a'), find(b"banana", b'n')), (3, Some(2)));
 /// ```
 #[inline(always)]
 pub fn lanes<I: IntoIterator>(iterations: I) -> I::IntoIter {
@@ -157,6 +162,10 @@ struct MigratingPage;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/lane-loops.md")]
 struct LaneLoopsPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/iterators.md")]
+struct IteratorsPage;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/errors.md")]
