@@ -115,7 +115,12 @@ fn assert_complete(tested: &[String], receivers: &[Receiver]) {
             || row.result == Form::Bytes
             || row.constructs()
             || elsewhere.contains(&row.name);
-        assert!(is_elsewhere || tested.iter().any(|name| name == row.name), "`{}` has no test", row.name);
+        let is_unstable = rustversion::cfg!(before(1.90)) && row.name.ends_with("_sub_signed");
+        assert!(
+            is_elsewhere || is_unstable || tested.iter().any(|name| name == row.name),
+            "`{}` has no test",
+            row.name
+        );
     }
 }
 
@@ -234,22 +239,31 @@ integers! {
     }
 }
 
-integers! {
-    u8 u16 u32 u64 usize; [Receiver::UnsignedInt], |a, b, c, n| {
-        own {
-            next_power_of_two(), div_ceil(b) if b != 0, next_multiple_of(b) if b != 0,
-            wrapping_add_signed(b.cast_signed()), wrapping_sub_signed(b.cast_signed()),
-            saturating_add_signed(b.cast_signed()), saturating_sub_signed(b.cast_signed()),
+/// Takes the names of the methods that Rust 1.89 lacks.
+macro_rules! unsigned {
+    ($($wrapping:ident $saturating:ident $overflowing:ident $checked:ident)?) => {
+        integers! {
+            u8 u16 u32 u64 usize; [Receiver::UnsignedInt], |a, b, c, n| {
+                own {
+                    next_power_of_two(), div_ceil(b) if b != 0, next_multiple_of(b) if b != 0,
+                    wrapping_add_signed(b.cast_signed()), saturating_add_signed(b.cast_signed()),
+                    $($wrapping(b.cast_signed()), $saturating(b.cast_signed()),)?
+                }
+                other { cast_signed(), }
+                bool { is_power_of_two(), is_multiple_of(b), }
+                flagged { overflowing_add_signed(b.cast_signed()), $($overflowing(b.cast_signed()),)? }
+                checked {
+                    checked_next_power_of_two(), checked_next_multiple_of(b), checked_add_signed(b.cast_signed()),
+                    $($checked(b.cast_signed()),)?
+                }
+            }
         }
-        other { cast_signed(), }
-        bool { is_power_of_two(), is_multiple_of(b), }
-        flagged { overflowing_add_signed(b.cast_signed()), overflowing_sub_signed(b.cast_signed()), }
-        checked {
-            checked_next_power_of_two(), checked_next_multiple_of(b),
-            checked_add_signed(b.cast_signed()), checked_sub_signed(b.cast_signed()),
-        }
-    }
+    };
 }
+#[rustversion::since(1.90)]
+unsigned!(wrapping_sub_signed saturating_sub_signed overflowing_sub_signed checked_sub_signed);
+#[rustversion::before(1.90)]
+unsigned!();
 
 macro_rules! floats {
     ($($T:ident)*) => {$(
