@@ -27,7 +27,7 @@ macro_rules! elementals {
                 }
 
                 #[inline(always)]
-                pub fn prepare<T: Float>(self, ($($argument,)*): ($(Passed<elementals!(@each $position T), impl Kind>,)*)) -> impl Elemental {
+                pub fn prepare<T: Float>(self, ($($argument,)*): ($(Passed<elementals!(@each $position T), impl Kind>,)*), _: impl Sized) -> impl Elemental {
                     Prepared::<T> { $($argument: given(&$argument).unwrap_or_default()),* }
                 }
             }
