@@ -9,6 +9,10 @@ fn fail(why: &str, at: usize) -> ! {
     panic!("{why} at {at}")
 }
 
+fn too_small(at: usize, x: i32) -> ! {
+    panic!("{x} at {at}")
+}
+
 twins! {
     fn least(xs: &[i32], k: usize) -> Vec<(i32, usize)> {
         let (mut heap, mut limit) = (BinaryHeap::new(), i32::MAX);
@@ -48,6 +52,9 @@ twins! {
         for (i, &x) in lanes(xs).enumerate() {
             if x == 100 {
                 fail("too large", i);
+            }
+            if x == -100 {
+                too_small(i, x);
             }
             if x > 100 {
                 eprintln!("impossible");

@@ -156,14 +156,6 @@ pub fn call<
     }
 }
 
-#[diagnostic::on_unimplemented(
-    message = "a lane loop can call only elemental functions",
-    label = "this call might have side effects",
-    note = "mark the function `#[vkernel(elemental)]`, move the call out of the loop, or start a rare block with \
-            `vdsl::serial();`"
-)]
-pub trait IsElemental {}
-
 /// Stands for a primitive's own operator or method. It is also what a function's name means as a type when it is not
 /// elemental.
 #[derive(Clone, Copy)]
@@ -172,10 +164,6 @@ pub struct Builtin;
 impl Builtin {
     pub fn name(self) -> &'static str {
         ""
-    }
-
-    pub fn prepare<List: IsElemental, Output>(self, _: List, _: Output) -> Builtin {
-        Builtin
     }
 }
 

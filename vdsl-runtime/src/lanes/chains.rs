@@ -10,6 +10,7 @@ use core::slice::Iter;
 
 #[cfg(feature = "alloc")]
 mod collect;
+pub(super) mod diverge;
 mod library;
 mod uninit;
 

@@ -137,6 +137,7 @@ pub mod probing {
 
 /// The traits whose methods the code around a vector form calls. No user would give a method such a name.
 pub mod methods {
+    pub use super::chains::diverge::OfFunction as _;
     pub use super::copied::{AnySized as _, AnyUnsized as _};
     pub use super::fields::AnyParts as _;
     #[cfg(feature = "num-complex")]

@@ -20,7 +20,8 @@ pub fn kind(argument: &Prepared) -> TokenStream {
 /// The witness of what a function returns in the scalar form.
 fn output(function: &TokenStream, callee: &Callee) -> TokenStream {
     let (witness, arguments) = (hidden("output", 0), callee.arguments.iter().map(|_| quote!(__vdsl::proofs::any())));
-    let tie = never_run(quote!(#witness.is(#function.any()(#(#arguments),*));));
+    let call = super::scalar::as_returning(quote!(#function.any()(#(#arguments),*)));
+    let tie = never_run(quote!(#witness.is(#call);));
     quote!({ let #witness = __vdsl::Type::NEW; #tie #witness })
 }
 
@@ -83,7 +84,7 @@ impl Emitter<'_> {
                     arguments(span),
                 );
                 let output = output(&function, callee);
-                let form = forced(quote!(#value().prepare #generics(#arguments, #output)));
+                let form = forced(quote!(#value().__vdsl_of(#function).prepare #generics(#arguments, #output)));
                 // The function's name as a type is its own if it is elemental, and else the outer import, whose
                 // `prepare` carries the error.
                 return quote!(#label: {

@@ -24,6 +24,11 @@ pub struct ScalarForm<'a> {
     is_pushed: bool,
 }
 
+/// Keeps rustc from calling what follows unreachable, should the call never return.
+pub(super) fn as_returning(call: TokenStream) -> TokenStream {
+    quote!(if false { __vdsl::proofs::any() } else { #call })
+}
+
 fn plain(name: &str, span: Span, arguments: &[TokenStream]) -> TokenStream {
     let name = Ident::new(name, span);
     quote_spanned!(span=> __vdsl::plain::#name(#(#arguments),*))
@@ -117,6 +122,9 @@ impl<'a> ScalarForm<'a> {
             _ => self.rewritten(site).unwrap_or_else(|| self.filled(site)),
         };
         self.is_pushed = was_pushed;
+        if matches!(tree[site].kind, Kind::Call(..)) && !tied.is_empty() {
+            code = as_returning(code);
+        }
         for ty in tied {
             // `sees` also takes a reference, and gives it back.
             let (span, witness) = (tree.start(site), hidden("t", ty.0));
