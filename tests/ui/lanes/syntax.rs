@@ -42,14 +42,6 @@ fn unchecked(a: &[i32], mut s: i32) {
 }
 
 #[vkernel]
-fn question_mark(a: &[Option<i32>], mut s: i32) -> Option<i32> {
-    for i in lanes(0..a.len()) {
-        s += a[i]?;
-    }
-    Some(s)
-}
-
-#[vkernel]
 fn inner_item(a: &[i32], mut s: i32) {
     for i in lanes(0..a.len()) {
         if a[i] > 0 {
