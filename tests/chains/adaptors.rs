@@ -95,6 +95,7 @@ twins! {
                     break;
                 }
             }
+            *o += [xs[i], 2.0].into_iter().filter(|&x| x > 0.0).zip([3.0, 4.0]).map(|(x, k)| x * k).sum::<f32>();
             *o += (1..=3).filter(|&k| xs[i] > k as f32).count() as f32;
         }
     }

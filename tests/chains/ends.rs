@@ -36,6 +36,12 @@ twins! {
         lanes(xs).filter(|&&x| x > 0).enumerate().min_by_key(|(_, x)| **x)
     }
 
+    fn clear_first(xs: &mut [i32]) {
+        if let Some(x) = lanes(xs.iter_mut().rev()).skip_while(|x| **x < 90).find(|x| **x < -90) {
+            *x = 0;
+        }
+    }
+
     fn folds(xs: &[f32], s: f32) -> ((f32, f32), (f32, usize), f32, Option<f32>) {
         let range = lanes(xs).fold((f32::MAX, f32::MIN), |(low, high), &x| (low.min(x), high.max(x)));
         let best = lanes(xs).enumerate().fold((0.0, 0), |best, (i, &x)| if x > best.0 { (x, i) } else { best });
@@ -82,6 +88,7 @@ fn sums_and_searches() {
         let xs = ints(n, 1);
         same!(k => k::totals(&floats(n, 2), &xs));
         same!(k => k::searches(&xs, 50));
+        same!(k => crate::support::filled(n, |out| (out.copy_from_slice(&xs), k::clear_first(out)).1));
         same!(k => k::least_kept(&xs));
         same!(k => k::references(&xs));
         same!(k => k::folds(&floats(n, 3), 2.0));
@@ -119,4 +126,18 @@ fn collect_reserves_once() {
         lanes(xs).map(|x| 2 * x).collect()
     }
     crate::support::on_each_target(|_| assert_eq!(doubled(&ints(1031, 6)).capacity(), 1031));
+}
+
+#[test]
+fn a_fold_tells_variables_of_one_name_apart() {
+    macro_rules! total {
+        ($sum:ident) => {
+            #[vdsl::vkernel]
+            fn total(xs: &[i32]) -> i32 {
+                lanes(xs).fold(1, |$sum, x| $sum + 2 * x)
+            }
+        };
+    }
+    total!(x);
+    crate::support::on_each_target(|_| assert_eq!(total(&[3; 100]), 601));
 }

@@ -97,6 +97,12 @@ impl Chain {
                 let not = all.then(|| quote!(!));
                 (quote!(#all), quote!(if #not #holds { #y = !#all; break #label; }))
             }
+            // A loop that resumes cannot let a `&mut` out.
+            ("find", [test]) if in_lanes && !items.is_dense && items.origin.is_some() => {
+                let (holds, mut end) = (apply(test, &[&quote!(&#x)])?, End::default());
+                let keep = self.keep(items, &mut end, false, span);
+                return Ok(End { body: quote!(if #holds { #keep break #label; }), ..end });
+            }
             ("find", [test]) => {
                 let (holds, found) = (apply(test, &[&quote!(&#x)])?, some(&x));
                 (none(), quote!(if #holds { #y = #found; break #label; }))

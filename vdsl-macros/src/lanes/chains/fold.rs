@@ -1,7 +1,7 @@
 //! Spells a fold's closure as assignments, in which *resolve* finds its reductions.
 
 use super::apply;
-use crate::syntax::{mentions, same_expr, unwrapped};
+use crate::syntax::{hygienic_name, mentions, same_expr, unwrapped};
 use crate::tokens::refilled;
 use crate::walk::{Node, Walk};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
@@ -69,11 +69,15 @@ impl Fold {
             Pat::Tuple(_) => (quote!((#(mut #names,)*)), parse_quote!((#(#names,)*))),
             _ => (quote!(#(mut #names)*), parse_quote!(#(#names)*)),
         };
-        let (label, mut is_plain, mut returns) = (Lifetime::new("'__fold", Span::mixed_site()), true, false);
+        let (label, mut is_plain, mut returns) = (
+            Lifetime::new("'__fold", Span::mixed_site()),
+            (1..names.len()).all(|k| !names[..k].contains(&names[k])),
+            false,
+        );
         assign(&value, &mut body);
         Walk(&mut |node| {
             match node {
-                Node::Binding(binding) => is_plain &= !names.contains(&binding.ident),
+                Node::Binding(binding) => is_plain &= !is_among(&binding.ident, &names),
                 Node::Expr(Expr::Try(_)) => is_plain = false,
                 Node::Expr(Expr::Closure(_)) | Node::Item(_) => return false,
                 Node::Expr(expr) => {
@@ -93,11 +97,15 @@ impl Fold {
     }
 }
 
+fn is_among(name: &Ident, names: &[Ident]) -> bool {
+    names.iter().any(|own| own == name && hygienic_name(own) == hygienic_name(name))
+}
+
 /// Gives these names a hygiene of their own.
 fn hidden(tokens: TokenStream, names: &[Ident]) -> TokenStream {
     let hide = |token| match token {
         TokenTree::Group(group) => refilled(&group, hidden(group.stream(), names)),
-        TokenTree::Ident(mut name) if names.contains(&name) => {
+        TokenTree::Ident(mut name) if is_among(&name, names) => {
             name.set_span(Span::mixed_site().located_at(name.span()));
             name.into()
         }

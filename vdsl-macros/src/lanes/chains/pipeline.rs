@@ -21,6 +21,8 @@ enum Step {
 
 pub struct Pipeline {
     pub source: TokenStream,
+    /// The slice or the array that the source is, if no method makes or moves it.
+    whole: Option<Expr>,
     pub pattern: TokenStream,
     steps: Vec<Step>,
     /// The variable that holds the item after the steps.
@@ -68,6 +70,11 @@ fn array_length(function: &Expr) -> Option<usize> {
     by_result(function, &|tail| if let Expr::Array(array) = tail { Some(array.elems.len()) } else { None })
 }
 
+fn into_iter_of(iterator: &Expr) -> Option<Expr> {
+    let Expr::MethodCall(call) = unwrapped(iterator) else { return None };
+    (call.method == "into_iter").then(|| (*call.receiver).clone())
+}
+
 fn names_a_type(function: &Expr) -> bool {
     let Expr::Path(path) = function else { return false };
     path.path.segments.last().is_some_and(|last| crate::syntax::is_capitalised(&last.ident))
@@ -94,7 +101,7 @@ impl Pipeline {
     /// Adds an adaptor to the header.
     pub fn move_by(&mut self, call: TokenStream) {
         let source = &self.source;
-        self.source = quote!(#source.#call);
+        (self.source, self.whole) = (quote!(#source.#call), None);
     }
 
     /// Gives the variable `name` the number of each iteration.
@@ -191,6 +198,7 @@ impl Chain {
         let (pattern, origin) = (quote!(#item), Some(quote!(#item)));
         Ok(Pipeline {
             source,
+            whole: Some(expr.clone()).filter(|expr| !is_iterator(expr)).or(into_iter_of(expr)),
             pattern,
             steps: Vec::new(),
             item,
@@ -352,8 +360,11 @@ impl Chain {
                 "where one side of `zip` drops items, the other has to be a slice; `map` after the `zip`",
             );
         }
-        let (Pipeline { source, item, .. }, label) = (&other, self.label.clone());
-        let slice = self.variable(span, quote_spanned!(span=> __vdsl::slice_of(#source)));
+        let (Pipeline { source, whole, item, .. }, label) = (&other, self.label.clone());
+        let slice = self.variable(
+            span,
+            whole.as_ref().map_or(quote_spanned!(span=> __vdsl::slice_of(#source)), |whole| quote!(#whole)),
+        );
         let position = if is_first {
             self.take(items, quote!(#slice.len()), span)
         } else {
