@@ -47,7 +47,7 @@ pub trait Primitive: sealed::Sealed + Copy + PartialOrd + Default + Debug + Send
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a lane type",
     label = "a lane loop computes with primitive integers, `f32`, `f64` and `bool`",
-    note = "work on the fields or elements one by one, as in `p.x` or `let [r, g, b] = px[i]`"
+    note = "to add up structs, keep one sum for each field"
 )]
 pub trait AnyLane: Lane {}
 
@@ -59,8 +59,7 @@ pub trait AnyLane: Lane {}
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a lane type",
     label = "a lane loop computes with primitive integers, `f32`, `f64` and `bool`",
-    note = "work on the fields or elements one by one, as in `p.x` or `let [r, g, b] = px[i]`, \
-            or write the type of an array or a tuple, as in `let p: [u8; 3] = self.px[i]`"
+    note = "to add up structs, keep one sum for each field"
 )]
 pub(crate) trait Lane: Primitive {
     /// The narrowest integer from which `as usize` gives what it gives from this type. Privacy does not hide the name

@@ -146,7 +146,8 @@ pub mod methods {
     pub use super::foreign::half::{Bf16Twins as _, F16Twins as _};
     pub use super::marked::MayDrop as _;
     pub use super::operators::{
-        AnyHeld as _, OfAny as _, OfPrimitives as _, Overloads as _, ViewsAny as _, ViewsPrimitive as _, Wraps as _,
+        AnyHeld as _, OfAny as _, OfMarked as _, OfPrimitives as _, OfUnmarked as _, Overloads as _, ViewsAny as _,
+        ViewsPrimitive as _, Wraps as _,
     };
     pub use super::plain::Take as _;
     pub use super::pointers::AnyOwner as _;

@@ -72,14 +72,46 @@ pub fn pair<A: ?Sized, R: ?Sized>(_: Type<A>, _: Type<R>) -> Pair<A, R> {
     Pair(PhantomData)
 }
 
+/// An operator with its operands' types. Its method is found for primitives, then for a marked impl, then as an error.
+pub struct Applying<A, R, const TRAIT: u8>(PhantomData<Pair<A, R>>);
+
+impl<A, R> Pair<A, R> {
+    #[inline(always)]
+    pub fn applying<const TRAIT: u8>(self) -> Applying<A, R, TRAIT> {
+        Applying(PhantomData)
+    }
+}
+
 pub trait OfPrimitives<Lanes>: Sized {
     #[inline(always)]
-    fn __vdsl_operator<const TRAIT: u8>(self) -> Builtin {
+    fn __vdsl_operator(self) -> Builtin {
         Builtin
     }
 }
 
-impl<A: Operand<T>, R: Operand<U>, T, U> OfPrimitives<(T, U)> for Pair<A, R> {}
+impl<A: Operand<T>, R: Operand<U>, T, U, const TRAIT: u8> OfPrimitives<(T, U)> for Applying<A, R, TRAIT> {}
+
+pub trait OfMarked<A: Operator<TRAIT, R>, R, const TRAIT: u8> {
+    #[inline(always)]
+    fn __vdsl_operator(&self) -> impl Elemental + use<Self, A, R, TRAIT> {
+        A::form()
+    }
+}
+
+impl<A: Operator<TRAIT, R>, R, const TRAIT: u8> OfMarked<A, R, TRAIT> for Applying<A, R, TRAIT> {}
+
+pub trait OfUnmarked<A, R, const TRAIT: u8> {
+    fn __vdsl_operator(&mut self) -> Builtin
+    where
+        A: Operator<TRAIT, R>,
+    {
+        // Reached only if rustc chose this before it knew the types. Computing on the first leaves would be wrong.
+        const { assert!(size_of::<Type<A>>() != 0, "write the types of this operator's operands") };
+        Builtin
+    }
+}
+
+impl<A, R, const TRAIT: u8> OfUnmarked<A, R, TRAIT> for Applying<A, R, TRAIT> {}
 
 impl<T: Derived<{ standard::Clone }>> Pair<T, T> {
     #[inline(always)]
@@ -89,14 +121,6 @@ impl<T: Derived<{ standard::Clone }>> Pair<T, T> {
 }
 
 pub trait OfAny<A, R> {
-    #[inline(always)]
-    fn __vdsl_operator<const TRAIT: u8>(&self) -> impl Elemental + use<Self, A, R, TRAIT>
-    where
-        A: Operator<TRAIT, R>,
-    {
-        A::form()
-    }
-
     #[inline(always)]
     fn __vdsl_clone(&self) -> impl Elemental + use<Self, A, R>
     where

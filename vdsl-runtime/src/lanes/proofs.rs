@@ -143,7 +143,7 @@ pub fn diverge(_: <fn() -> ! as Returns>::Output) {}
 #[diagnostic::on_unimplemented(
     message = "a lane loop cannot call this method of `{S}`",
     label = "expected the method of a slice, an array or a `Vec`",
-    note = "borrow a slice before the loop, as in `let xs = &xs[..];`"
+    note = "borrow a slice before the loop, as in `let xs = &xs[..];`; for a marked method with a slice's name, write `Type::name(..)`"
 )]
 pub trait OutputOf<S: ?Sized> {}
 

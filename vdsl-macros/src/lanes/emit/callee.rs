@@ -119,7 +119,11 @@ impl Emitter<'_> {
                     if name.ends_with("Assign") { self.bare(*a) } else { self.witness(*a) },
                 );
                 let (right, number) = (self.witness(*b), quote!({ __vdsl::traits_of_std::#name }));
-                (quote!(__vdsl::pair(#left, #right)), *span, quote_spanned!(*span=> __vdsl_operator::<#number>))
+                (
+                    quote!(__vdsl::pair(#left, #right)),
+                    *span,
+                    quote_spanned!(*span=> applying::<#number>().__vdsl_operator),
+                )
             }
             &Target::Compare(op, swapped, span) => {
                 let (orders, beyond) = (op != Compare::Eq, if swapped { 4u8 } else { 1 });

@@ -110,11 +110,12 @@ impl Emitter<'_> {
         let (types, arrays, mut code) = (&self.p.types, self.arrays(), TokenStream::new());
         for (ty, _) in types.inferred() {
             let (span, held, array) = (self.span_of(ty), self.held(ty), hidden("array", ty.0));
+            let own = Ident::new("__checked", span);
             let check = match self.level(ty) {
                 _ if !self.has_way(ty) => continue,
                 Level::Numbers if arrays.contains(&ty) => checked(quote!(__vdsl::is_numbers), quote!(#array), span),
-                Level::Numbers => quote_spanned!(span=> #held.__vdsl_is_held()),
-                _ => quote_spanned!(span=> #held.__vdsl_is_movable()),
+                Level::Numbers => quote_spanned!(span=> match #held { #own => #own.__vdsl_is_held() }),
+                _ => quote_spanned!(span=> match #held { #own => #own.__vdsl_is_movable() }),
             };
             code.extend(quote!(#check;));
         }
