@@ -27,7 +27,7 @@ use proc_macro::TokenStream;
 /// |---|---|
 /// | `targets(avx2, neon)` | Build only these and scalar, and run the best of them that is not above the current target. |
 /// | `lanes = 32` | A hint for the lanes in each step of a lane loop. It changes speed, never a result. |
-/// | `elemental` | The function can be called from lane loops. |
+/// | `elemental` | Lane loops can use the function, type, `impl`, trait or module. |
 /// | `relaxed` | `a * b + c` is fused where the target has the instruction, so the last bits may differ between targets. |
 /// | `explain` | Warns with how each access and outer variable in a lane loop is run. |
 /// | `crate = path` | Where `vdsl` is, when it is renamed or re-exported. |

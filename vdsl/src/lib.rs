@@ -30,7 +30,7 @@
 //! ```
 //!
 //! The body may use `match`, inner loops, early exits, any index into a slice, the primitives' numeric methods, and
-//! functions marked `#[vkernel(elemental)]`. No iteration may touch an element that another one writes.
+//! types and functions marked `#[vkernel(elemental)]`. No iteration may touch an element that another one writes.
 //! `#[vkernel(explain)]` reports how each access runs, which shows a gather where a plain load was meant.
 //!
 //! The result is that of the same function without the attribute, except that:
@@ -166,6 +166,10 @@ struct LaneLoopsPage;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/iterators.md")]
 struct IteratorsPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/types.md")]
+struct TypesPage;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/errors.md")]

@@ -91,10 +91,8 @@ pub unsafe trait Numbers: Sized + 'static {
 inlined! {
     /// The value if it is a `V`, which LLVM sees.
     pub fn cast<Found: Copy + 'static, V: Copy + 'static>(mut value: Found) -> Option<V> {
-        match cast_mut(&mut value) {
-            Some(value) => Some(*value),
-            None => None,
-        }
+        let Some(value) = cast_mut(&mut value) else { return None };
+        Some(*value)
     }
 
     pub fn cast_mut<Found: 'static, V: 'static>(value: &mut Found) -> Option<&mut V> {

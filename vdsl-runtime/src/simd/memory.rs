@@ -198,7 +198,9 @@ operations! {
         /// As [`store_partial`](Self::store_partial), to elements that need not be initialised.
         fn write_partial(v, target: &mut [MaybeUninit<T>]) => write_active(scope, v, target);
         /// As [`store_select`](Self::store_select), to elements that need not be initialised.
-        fn write_select(v, target: &mut [MaybeUninit<T>], mask: Mask<T::Signed, N>)
-            => Done(v.write_where(target, mask.on(b) & scope.active::<_, T>(b)));
+        fn write_select(v, target: &mut [MaybeUninit<T>], mask: Mask<T::Signed, N>) => {
+            v.write_where(target, mask.on(b) & scope.active::<_, T>(b));
+            Done(())
+        };
     }
 }

@@ -80,18 +80,24 @@ pub fn output(cx: &Context, signature: &Signature) -> TokenStream {
     }
 }
 
-/// The attributes of a hidden function that holds a copy of the body.
-pub fn hidden_attributes(attributes: &[Attribute]) -> TokenStream {
+/// What a copy of the code needs so as to draw no lint that the user has silenced.
+fn allowed(attributes: &[Attribute]) -> TokenStream {
     let lists = attributes.iter().filter_map(|attribute| attribute.meta.require_list().ok());
-    let allowed =
+    let lints =
         lists.filter(|list| list.path.is_ident("allow") || list.path.is_ident("expect")).map(|list| &list.tokens);
-    quote!(#[doc(hidden)] #[inline(always)] #[allow(clippy::all, clippy::pedantic)] #(#[allow(#allowed)])*)
+    quote!(#(#[allow(#lints)])*)
+}
+
+/// The attributes of a hidden function that holds a copy of the body.
+pub fn hidden_attributes(function: &ItemFn) -> TokenStream {
+    let (own, inside) = (allowed(&function.attrs), crate::lanes::allowed_in_copies(&function.block));
+    quote!(#[doc(hidden)] #[inline(always)] #[allow(clippy::all, clippy::pedantic)] #own #inside)
 }
 
 /// A free function also defines a type of its name, which `use` brings along.
 pub fn free(cx: &Context, function: ItemFn) -> TokenStream {
     let (private, name, attributes) =
-        (cx.private(Span::call_site()), own_name(&function.sig.ident), hidden_attributes(&function.attrs));
+        (cx.private(Span::call_site()), own_name(&function.sig.ident), hidden_attributes(&function));
     let ((names, types), vis) = (passed(cx, &inputs(&function.sig)), function.vis.clone());
     let (generics, clause) = (function.sig.generics.clone(), bounds::of_function(cx, &function.sig, None));
     let output = output(cx, &function.sig);
@@ -252,7 +258,12 @@ impl Versions<'_> {
             (emitter.invariants(), emitter.is_ready(), crate::kernel::closure_output(&self.function.sig));
         let form = if program.types.conflict { quote!(__vdsl::Builtin) } else { emitter.vector_form(0) };
         let (parameters, body) = (
-            self.inputs.iter().map(|(pattern, _, name)| quote!(let #pattern = #name.any();)),
+            self.inputs.iter().zip(&self.function.sig.inputs).map(|((pattern, _, name), input)| {
+                let allowed = allowed(match input {
+                    FnArg::Typed(syn::PatType { attrs, .. }) | FnArg::Receiver(syn::Receiver { attrs, .. }) => attrs,
+                });
+                quote!(#allowed let #pattern = #name.any();)
+            }),
             self.body(program, true),
         );
         let typed = without_self(quote!(#(#parameters)* match () { () => #body }));

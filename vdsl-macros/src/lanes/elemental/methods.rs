@@ -29,7 +29,7 @@ pub struct Twins<'a> {
 
 impl<'a> Twins<'a> {
     pub fn of(cx: &'a Context, function: &ItemFn, owner: Option<(&syn::Generics, &syn::Type)>) -> Self {
-        let (attributes, clause) = (hidden_attributes(&function.attrs), bounds::of_function(cx, &function.sig, owner));
+        let (attributes, clause) = (hidden_attributes(function), bounds::of_function(cx, &function.sig, owner));
         Self { cx, signature: function.sig.clone(), vis: function.vis.clone(), attributes, clause }
     }
 

@@ -84,7 +84,7 @@ pub fn mark_impl(cx: &Context, block: &mut ItemImpl, path: &Path) -> Result<Opti
                 format!("a marked `{name}` has only `{method}`, from which lanes derive this; remove it"),
             );
         }
-        let (attributes, held) = (hidden_attributes(&function.attrs), bounds::by_value(&function.sig));
+        let (attributes, held) = (hidden_attributes(&function), bounds::by_value(&function.sig));
         let passed: TokenStream =
             inputs(&function.sig).iter().map(|(_, ty, name)| quote!(let #name = #private::lent::<#ty>();)).collect();
         let Compiled { scalar, form } = compile_function(cx, function, true);

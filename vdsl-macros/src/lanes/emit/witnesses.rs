@@ -61,10 +61,10 @@ impl Emitter<'_> {
 
     /// Whether [`Self::held`] is a witness of its own. An input has checked its type when it is read.
     pub(super) fn has_way(&self, ty: Ty) -> bool {
-        match (self.level(ty), self.p.types.anchor(ty)) {
-            (Level::Unheld | Level::Lane, _) | (_, Anchor::Pending) | (Level::Numbers, Anchor::Input(_)) => false,
-            _ => true,
-        }
+        !matches!(
+            (self.level(ty), self.p.types.anchor(ty)),
+            (Level::Unheld | Level::Lane, _) | (_, Anchor::Pending) | (Level::Numbers, Anchor::Input(_))
+        )
     }
 
     /// The witness of the way in which a type is held: one of the runtime's `Lanes`.

@@ -86,13 +86,14 @@ impl Finder<'_> {
                 |id: Id| matches!(self.flow.op(id), Op::Float(..)) || self.flow.types.is_float(self.flow.ty(id));
             match (self.open.get(&id), self.flow.op(id)) {
                 _ if !seen.insert(id) || is_float(id) => {}
-                (Some(overload), _) => {
-                    if self.is_arithmetic(overload) && !overload.operands.iter().any(|&(operand, _)| is_float(operand))
-                    {
-                        pending.extend(overload.operands.iter().map(|&(operand, _)| operand));
-                        self.assume(id);
-                    }
+                (Some(overload), _)
+                    if self.is_arithmetic(overload)
+                        && !overload.operands.iter().any(|&(operand, _)| is_float(operand)) =>
+                {
+                    pending.extend(overload.operands.iter().map(|&(operand, _)| operand));
+                    self.assume(id);
                 }
+                (Some(_), _) => {}
                 (_, Op::Get(variable)) => pending.extend(assigned.remove(variable).unwrap_or_default()),
                 (_, Op::Select) => pending.extend(&self.flow.args(id)[1..]),
                 (_, Op::Cast | Op::AsLane | Op::Same | Op::Neg | Op::Binary(_) | Op::Method(_) | Op::InChunk) => {

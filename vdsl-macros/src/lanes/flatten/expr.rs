@@ -109,8 +109,14 @@ impl Flattener<'_> {
                 self.operand(*operand).and_then(|operand| self.operator(site, &[operand]))?
             }
             Kind::Compare(op, a, b, swapped) => {
-                let (a, b) = (self.eval(*a)?, self.eval(*b)?);
-                self.comparison(*op, [a, b], *swapped, at)?
+                let mut sides = [self.eval(*a)?, self.eval(*b)?];
+                // Only the type says whether a value comes before its absence.
+                if matches!(op, Compare::Lt | Compare::Le)
+                    && sides.iter().all(|side| matches!(side, Value::Group(Constructor::Optional(None), _)))
+                {
+                    sides[0] = Value::Leaf(self.single_at(sides[0].clone(), *a)?);
+                }
+                self.comparison(*op, sides, *swapped, at)?
             }
             Kind::And(..) | Kind::Let(..) => self.condition(site)?,
             Kind::Or(first, second) => {
