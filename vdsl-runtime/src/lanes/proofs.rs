@@ -137,8 +137,8 @@ impl<T> Returns for fn() -> T {
     type Output = T;
 }
 
-/// `diverge(any())` ends the control flow. rustc learns that the type is `!` too late to warn of what follows.
-pub fn diverge(_: <fn() -> ! as Returns>::Output) {}
+/// After `witness.any();`, makes that end the control flow. rustc learns that the type is `!` too late to warn of what follows.
+pub fn is_never(_: super::Type<<fn() -> ! as Returns>::Output>) {}
 
 #[diagnostic::on_unimplemented(
     message = "a lane loop cannot call this method of `{S}`",

@@ -22,7 +22,8 @@ pub fn never_run(statements: TokenStream) -> TokenStream {
     if statements.is_empty() {
         return statements;
     }
-    quote!(if false { __vdsl::proofs::diverge(__vdsl::proofs::any()); #statements })
+    let never = super::hidden("never", 0);
+    quote!(if false { let #never = __vdsl::Type::NEW; #never.any(); __vdsl::proofs::is_never(#never); #statements })
 }
 
 /// The witness of what a type's references and smart pointers lead to.
