@@ -60,8 +60,9 @@ fn may_be_worse(got: &[f32], precise: &[f64], error: f64) -> bool {
     for (&got, &precise) in lanes(got.iter().zip(precise)) {
         let ulp = f64::from_bits(precise.to_bits() & 0x7FF << 52).max(f32::MIN_POSITIVE as f64) * f32::EPSILON as f64;
         let same = got.to_bits() == (precise as f32).to_bits() || got.is_nan() && precise.is_nan();
-        worse |= !same
-            && !((got as f64 - precise).abs() <= error * ulp && got.is_sign_negative() == precise.is_sign_negative());
+        let is_near =
+            (got as f64 - precise).abs() <= error * ulp && got.is_sign_negative() == precise.is_sign_negative();
+        worse |= !(same || is_near);
     }
     worse
 }

@@ -24,7 +24,8 @@ impl<const N: usize> OnBackend for Convert<N> {
 fn check<const N: usize>(step: usize) {
     const LOW_BITS: [u32; 11] = [0, 1, 0x0FFF, 0x1000, 0x1001, 0x3000, 0x4000, 0x7FFF, 0x8000, 0x8001, 0xF000];
     for start in (0..1 << 16).step_by(N * step * if emulated() { 17 } else { 1 }) {
-        for low in LOW_BITS {
+        // Bochs rounds ties away from zero in `vcvtps2ph`, so it gets none.
+        for low in LOW_BITS.map(|low| low | (cfg!(target_arch = "x86_64") && emulated()) as u32) {
             let narrow: [u16; N] = std::array::from_fn(|k| (start + k) as u16);
             let wide = narrow.map(|high| f32::from_bits(u32::from(high) << 16 | low));
             let want = (
