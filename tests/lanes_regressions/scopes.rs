@@ -144,7 +144,7 @@ mod lint_levels {
     pub fn flip_all(xs: &mut [i32], by: &[i32]) {
         for x in vdsl::lanes(xs) {
             #[allow(deprecated, overflowing_literals, reason = "that is what is tested")]
-            let bits = OLD & 0xFFFF_FFFE as i32;
+            let bits = OLD & 0xFFFF_FFFE_i32;
             *x = flip(by[0]) + bits;
         }
     }

@@ -6,7 +6,7 @@ impl Generator {
     /// An attribute that changes nothing.
     fn harmless(&mut self) -> &'static str {
         self.pick(&[
-            "cfg(all())",
+            "cfg(all(test, true))",
             "cfg(test)",
             "cfg_attr(any(), cfg(any()))",
             "cfg_attr(test, allow(unused), cfg(true))",
