@@ -66,6 +66,12 @@ table! {
         [a.fold::<Xor>()] => by_halves(a, |x, y| x ^ y);
         a.scan::<Sum>() => prefixes(a, T::wrapping_add);
         a.scan::<Xor>() => prefixes(a, |x, y| x ^ y);
+        (a | a.like_raw(1)).scan::<Product>() => prefixes(&each(a, |k| a[k] | 1), T::wrapping_mul);
+        a.scan::<Min>() => prefixes(a, T::min);
+        (a | b | c).scan::<And>() => prefixes(&each(a, |k| a[k] | b[k] | c[k]), |x, y| x & y);
+        a.filled_forward(b.simd_lt(c), a.like_raw(7)) => each(a, |k| (0..=k).rfind(|&j| b[j] < c[j]).map_or(7, |j| a[j]));
+        a.delayed::<1>(b) => each(a, |k| if k < 1 { b[k] } else { a[k - 1] });
+        a.delayed::<11>(b) => each(a, |k| if k < 11 { b[k] } else { a[k - 11] });
         a.reversed() => each(a, |k| a[a.len() - 1 - k]);
     }
 }

@@ -39,7 +39,7 @@ impl Generator {
     /// A call that gives a `ty`, or something that is converted to one.
     pub fn method_call(&mut self, ty: Type, depth: u32) -> String {
         let receiver = if ty == BOOL { self.number_or_generic_type() } else { ty };
-        let operations = OPERATIONS.iter().filter(|operation| {
+        let operations = stable().filter(|operation| {
             let is_plain_rust = operation.scalar != Scalar::Math && operation.name != "powi";
             let gives_bool = matches!(operation.result, Form::Bool | Form::Flagged);
             has(receiver, operation)
@@ -75,8 +75,7 @@ impl Generator {
     /// A call that gives an `Option<{ty}>`.
     pub fn checked_call(&mut self, ty: Type, depth: u32) -> String {
         let gives = |operation: &&Operation| operation.is_checked() && lane_of(operation.result, ty) == ty;
-        let operations: Vec<&Operation> =
-            OPERATIONS.iter().filter(gives).filter(|operation| has(ty, operation)).collect();
+        let operations: Vec<&Operation> = stable().filter(gives).filter(|operation| has(ty, operation)).collect();
         let operation = self.pick(&operations);
         self.call(operation, ty, depth)
     }
@@ -158,4 +157,9 @@ impl Generator {
         let name = self.name("f");
         format!("({{ let {name} = {value}; if !{name}.is_nan() {{ {name} }} else {{ {ty}::MIN }} }})")
     }
+}
+
+/// The operations that the oldest supported Rust has.
+fn stable() -> impl Iterator<Item = &'static Operation> {
+    OPERATIONS.iter().filter(|operation| !operation.name.ends_with("_sub_signed"))
 }

@@ -22,11 +22,18 @@ pub const MAX_PERIOD: i128 = 64;
 /// The largest stride that has a window of records.
 pub const MAX_WINDOW_STRIDE: i64 = 65536;
 
+/// Up to this many iterations on, a load takes what a store left from its lanes. Further on, the distance limits the lanes.
+pub const MAX_FORWARDED: i64 = 16;
+/// The most stores at a cursor that one iteration makes, and that its text has, for them to be a compress.
+pub const MAX_AT_CURSOR: usize = 4;
+pub const MAX_SPELLINGS_AT_CURSOR: usize = 32;
+
 /// How many operations each of these counts for in a body's size.
 pub mod weight {
     pub const MATH: usize = 4;
     pub const GATHER: usize = 12;
     pub const SHUFFLED: usize = 2;
+    pub const SCAN: usize = 4;
 }
 
 /// What it takes to make up for an access that goes one lane at a time, in halves of an operation.

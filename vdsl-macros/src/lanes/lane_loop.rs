@@ -149,10 +149,8 @@ impl Parts<'_> {
         );
         let (is_ready, results, form) =
             (self.emitter.is_ready(), self.emitter.results(), self.emitter.vector_form(hint));
-        let (run, write_back) = (
-            self.on_target(quote!(__vdsl::run(#token, #variable, #from, #count))),
-            self.emitter.write_back(quote!(#done < #count)),
-        );
+        let (run, write_back) =
+            (self.on_target(quote!(__vdsl::run(#token, #variable, #from, #count))), self.emitter.write_back(&done));
         let pace = self.program.speculates.then(|| hidden("pace", 0)).into_iter();
         Ok(quote! {
             if #token.is_scalar() || !(#is_ready) { #from } else {

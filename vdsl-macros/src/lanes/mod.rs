@@ -20,6 +20,8 @@ mod normalise;
 pub mod operations;
 mod optimise;
 mod resolve;
+mod schedule;
+mod simplify;
 #[cfg(test)]
 mod tests;
 
@@ -37,8 +39,10 @@ fn compile(cx: &Context, tree: &Tree) -> Result<Program> {
     let mut flow = flatten::flatten(tree)?;
     normalise::normalise(&mut flow);
     let classes = classify::classify(&flow);
-    let proofs = depend::depend(&flow, &classes)?;
-    let mut program = linearise::linearise(&flow, &classes, proofs);
+    let classes = simplify::simplify(&mut flow, classes);
+    let dependences = depend::depend(&flow, &classes)?;
+    let mut program = linearise::linearise(&flow, &classes, &dependences);
+    schedule::schedule(&mut program)?;
     optimise::optimise(&mut program, cx.options.relaxed);
     program.spans = tree.starts();
     Ok(program)

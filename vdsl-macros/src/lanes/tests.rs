@@ -7,7 +7,7 @@ use super::declared::Declared;
 use super::emit::{Emitter, ScalarForm};
 use super::ir::print;
 use super::ir::tree::Tree;
-use super::{classify, compile, depend, flatten, linearise, normalise, resolve};
+use super::{classify, compile, depend, flatten, linearise, normalise, resolve, schedule, simplify};
 use crate::context::Context;
 use crate::syntax::{lanes_call, quoted};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
@@ -31,21 +31,27 @@ fn output(function: &ItemFn, pass: &str) -> Result<String> {
         let mut flow = flatten::flatten(&tree)?;
         normalise::normalise(&mut flow);
         let classes = classify::classify(&flow);
+        let classes =
+            if matches!(pass, "normalise" | "classify") { classes } else { simplify::simplify(&mut flow, classes) };
         Result::Ok((flow, classes))
     };
     Ok(match pass {
         "resolve" => print::tree(&tree),
         "flatten" => print::flow(&flatten::flatten(&tree)?, None),
-        "normalise" => print::flow(&normalised()?.0, None),
+        "normalise" | "simplify" => print::flow(&normalised()?.0, None),
         "classify" => normalised().map(|(flow, classes)| print::flow(&flow, Some(&classes)))?,
         "depend" => {
             let (flow, classes) = normalised()?;
-            let proofs = depend::depend(&flow, &classes)?;
+            let proofs = depend::depend(&flow, &classes)?.proofs;
             proofs.iter().fold("accepted".into(), |text, proof| text + "\n" + &flow.show_proof(proof))
         }
-        "linearise" => {
+        "linearise" | "schedule" => {
             let (flow, classes) = normalised()?;
-            print::program(&linearise::linearise(&flow, &classes, depend::depend(&flow, &classes)?))
+            let mut program = linearise::linearise(&flow, &classes, &depend::depend(&flow, &classes)?);
+            if pass == "schedule" {
+                schedule::schedule(&mut program)?;
+            }
+            print::program(&program)
         }
         "optimise" => print::program(&compile(&cx, &tree)?),
         "emit scalar" => code(ScalarForm::of(&tree, &compile(&cx, &tree)?, true, TokenStream::new())),

@@ -1,8 +1,8 @@
 //! Tuples and arrays in lanes: the tuple or the array of their parts' vectors.
 
-use super::active::Active;
 use super::compare::{Compares, Order};
 use super::copied::Small;
+use super::mix::Mix;
 use super::numbers::{Numbers, cast_mut, is_same};
 use super::operators::Derived;
 use super::step::{RunKind, Step};
@@ -42,8 +42,8 @@ macro_rules! tuples {
                     ($($T::repeated(b, &value.$k),)*)
                 }
 
-                fn blend<B: Backend, const N: usize>(lanes: impl Active<B, N>, then: Self::Vectors<B, N>, otherwise: Self::Vectors<B, N>) -> Self::Vectors<B, N> {
-                    ($($T::blend(lanes, then.$k, otherwise.$k),)*)
+                fn blend<B: Backend, const N: usize>(how: impl Mix<B, N>, then: Self::Vectors<B, N>, otherwise: Self::Vectors<B, N>) -> Self::Vectors<B, N> {
+                    ($($T::blend(how, then.$k, otherwise.$k),)*)
                 }
 
                 fn in_lane<B: Backend, const N: usize>(values: &Self::Vectors<B, N>, lane: usize) -> Self {
@@ -155,8 +155,8 @@ unsafe impl<T: Numbers, const LEN: usize> Numbers for [T; LEN] {
             array_of!(k => T::repeated(b, &value[k]))
         }
 
-        fn blend<B: Backend, const N: usize>(lanes: impl Active<B, N>, then: Self::Vectors<B, N>, otherwise: Self::Vectors<B, N>) -> Self::Vectors<B, N> {
-            array_of!(k => T::blend(lanes, then[k], otherwise[k]))
+        fn blend<B: Backend, const N: usize>(how: impl Mix<B, N>, then: Self::Vectors<B, N>, otherwise: Self::Vectors<B, N>) -> Self::Vectors<B, N> {
+            array_of!(k => T::blend(how, then[k], otherwise[k]))
         }
 
         fn in_lane<B: Backend, const N: usize>(values: &Self::Vectors<B, N>, lane: usize) -> Self {

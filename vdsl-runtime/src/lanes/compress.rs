@@ -5,7 +5,7 @@ use super::step::{RunKind, Step};
 use crate::backend::Backend;
 use crate::cold;
 use crate::lane::Lane;
-use crate::vector::{Mask, Vector, chosen_lanes, fold};
+use crate::vector::{Mask, Vector, chosen_lanes};
 #[cfg(feature = "alloc")]
 use alloc::vec::Vec;
 
@@ -32,6 +32,18 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
                 bits &= bits - 1;
             }
             self.stop_at(bits.trailing_zeros() as usize)
+        }
+
+        /// As `check_room`, for up to `K` elements in each lane.
+        pub fn check_room_for<E, M: Lane, const K: usize>(&mut self, slice: &[E], cursor: usize, masks: [Mask<B, M, N>; K]) -> Option<()> {
+            let room = slice.len().saturating_sub(cursor);
+            if room >= K * N {
+                return Some(());
+            }
+            cold();
+            let mut bits = [0; K];
+            unrolled!(k < K => bits[k] = masks[k].to_bits());
+            first_without_room(&bits, room).map_or(Some(()), |lane| self.stop_at(lane))
         }
 
         pub fn expand<E: Lane, T: Lane>(
@@ -70,22 +82,45 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
             values: [Vector<B, T, N>; K],
             masks: [Mask<B, T, N>; K],
         ) {
-            let (items, mut is_full) = (self.interleaved::<E, T, K>(values), true);
+            let mut is_full = true;
             unrolled!(k < K => is_full &= masks[k].all());
             if is_full {
-                return vec.extend_from_slice(items.as_flattened());
+                return vec.extend_from_slice(self.interleaved::<E, T, K>(values).as_flattened());
             }
+            self.in_order::<E, T, K>(values, masks, #[inline(always)] |items, mask| items.push_to(vec, mask));
+        }
+
+        /// As `push_several`, for stores at a cursor that have room.
+        pub fn compress_several<E: Lane, T: Lane, const K: usize>(
+            &self,
+            target: &mut [E],
+            mut cursor: usize,
+            values: [Vector<B, T, N>; K],
+            masks: [Mask<B, T, N>; K],
+        ) {
+            self.in_order::<E, T, K>(values, masks, #[inline(always)] |items, mask| {
+                items.compress_at(target, cursor, mask);
+                cursor = cursor.wrapping_add(mask.count());
+            });
+        }
+
+        /// Shows all lanes of all the values, `N` at a time, in the order of their iterations.
+        fn in_order<E: Lane, T: Lane, const K: usize>(
+            &self,
+            values: [Vector<B, T, N>; K],
+            masks: [Mask<B, T, N>; K],
+            mut visit: impl FnMut(Vector<B, E, N>, Mask<B, T::Unsigned, N>),
+        ) {
             let mut chosen = [Vector::<B, T::Unsigned, N>::zero(self.backend); K];
             unrolled!(k < K => chosen[k] = masks[k].resize::<T::Unsigned>().to_ones());
-            let chosen = self.interleaved::<T::Unsigned, _, K>(chosen);
+            let (items, chosen) = (self.interleaved::<E, T, K>(values), self.interleaved::<T::Unsigned, _, K>(chosen));
             looped!(k < K => {
                 let mask = Vector::load(self.backend, &chosen.as_flattened().as_chunks::<N>().0[k]).simd_ne(Vector::zero(self.backend));
-                Vector::load(self.backend, &items.as_flattened().as_chunks::<N>().0[k]).push_to(vec, mask);
+                visit(Vector::load(self.backend, &items.as_flattened().as_chunks::<N>().0[k]), mask);
             });
         }
 
         /// The records that have these fields.
-        #[cfg(feature = "alloc")]
         fn interleaved<E: Lane, T: Lane, const K: usize>(&self, fields: [Vector<B, T, N>; K]) -> [[E; K]; N] {
             let mut records = [[E::default(); K]; N];
             let Some(step) = Step::<B, N, super::step::Whole>::new(self.backend, 0, N, None) else { return records };
@@ -96,10 +131,16 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
             records
         }
 
-        /// The value of a cursor in each lane, before that lane advances it.
-        pub fn ranks<T: Lane>(&self, cursor: T, lanes: impl Active<B, N>) -> Vector<B, T, N> {
-            let ones = lanes.mask::<T>().to_ones::<T>();
-            ones.scan::<fold::Sum>() - ones + Vector::splat(self.backend, cursor)
+        /// The lanes of `stored` whose stores at a cursor last, if it moves on after those of `kept`, which are among them.
+        /// The next store overwrites any other.
+        pub fn lasting<M: Lane>(&self, stored: impl Active<B, N>, kept: impl Active<B, N>) -> Mask<B, M, N> {
+            let last = (1u64 << 63).unbounded_shr(stored.bits().leading_zeros());
+            Mask::from_bits(self.backend, kept.bits() | last)
+        }
+
+        /// As many lanes as these, from the first on.
+        pub fn as_many<M: Lane>(&self, lanes: impl Active<B, N>) -> Mask<B, M, N> {
+            Mask::first(self.backend, lanes.count())
         }
     }
 }
@@ -139,6 +180,12 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             }
         }
     }
+}
+
+/// Each lane takes an element for each of its bits.
+#[inline(never)]
+fn first_without_room(bits: &[u64], room: usize) -> Option<usize> {
+    (0..64).find(|lane| bits.iter().map(|bits| (bits << (63 - lane)).count_ones() as usize).sum::<usize>() > room)
 }
 
 /// For the last few elements before the end of a slice.

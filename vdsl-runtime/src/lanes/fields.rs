@@ -2,6 +2,7 @@
 //! that rustc has found for it, and LLVM sees that the two agree.
 
 use super::arguments::{Argument, Line, Strides};
+use super::mix::Chosen;
 use super::numbers::{Numbers, cast};
 use super::varying::{Lanes, Vectors, present};
 use super::witness::Type;
@@ -35,13 +36,13 @@ impl<B: Backend, I: Lane, const N: usize> Position<B, N> for Vector<B, I, N> {
         fn read<A: Numbers, E: Numbers>(self, b: B, elements: &[E::Vectors<B, N>]) -> E::Vectors<B, N> {
             // An array in lanes has at most 256 elements.
             let (indices, mut value) = (self.cast::<<A::First as Primitive>::Unsigned>(), E::zeros(b));
-            unrolled_long!(k < A::LEN => value = E::blend(indices.simd_eq(indices.like_raw(k as u64)), elements[k], value));
+            unrolled_long!(k < A::LEN => value = E::blend(Chosen(indices.simd_eq(indices.like_raw(k as u64))), elements[k], value));
             value
         }
 
         fn write<A: Numbers, E: Numbers>(self, elements: &mut [E::Vectors<B, N>], value: E::Vectors<B, N>) {
             let indices = self.cast::<<A::First as Primitive>::Unsigned>();
-            unrolled_long!(k < A::LEN => elements[k] = E::blend(indices.simd_eq(indices.like_raw(k as u64)), value, elements[k]));
+            unrolled_long!(k < A::LEN => elements[k] = E::blend(Chosen(indices.simd_eq(indices.like_raw(k as u64))), value, elements[k]));
         }
     }
 }

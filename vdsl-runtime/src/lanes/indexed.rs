@@ -130,6 +130,21 @@ impl<B: Backend, I: Lane, const N: usize> Indices<B, I, N> {
     }
 }
 
+impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
+    inlined! {
+        /// Makes `K` scatters to one slice in the order in which the iterations would, after their checks.
+        pub fn scatter_several<E: Lane, T: Lane, const K: usize>(&self, target: &mut [E], indices: [[usize; N]; K], values: [Vector<B, T, N>; K], active: [u64; K]) {
+            let mut lanes = [[E::default(); N]; K];
+            unrolled!(k < K => lanes[k] = values[k].retype::<E>().to_array());
+            for lane in chosen_lanes::<N>(active.iter().fold(0, |all, bits| all | bits)) {
+                unrolled!(k < K => if active[k] >> (lane % 64) & 1 == 1 && let Some(element) = element_mut(target, indices[k][lane]) {
+                    *element = lanes[k][lane];
+                });
+            }
+        }
+    }
+}
+
 #[inline(always)]
 pub(super) fn of_lane<const N: usize, const K: usize>(inner: &[[usize; N]; K], lane: usize) -> [usize; K] {
     let mut indices = [0; K];

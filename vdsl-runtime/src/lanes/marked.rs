@@ -62,8 +62,8 @@ macro_rules! __record {
                     },)* ::core::marker::PhantomData)
                 }
 
-                fn blend<__B: $crate::__private::Backend, const __N: ::core::primitive::usize>(_lanes: impl $crate::__private::Active<__B, __N>, _then: Self::Vectors<__B, __N>, _otherwise: Self::Vectors<__B, __N>) -> Self::Vectors<__B, __N> {
-                    $Vectors($(<$T as $crate::__private::Numbers>::blend::<__B, __N>(_lanes, _then.$k, _otherwise.$k),)* ::core::marker::PhantomData)
+                fn blend<__B: $crate::__private::Backend, const __N: ::core::primitive::usize>(_how: impl $crate::__private::Mix<__B, __N>, _then: Self::Vectors<__B, __N>, _otherwise: Self::Vectors<__B, __N>) -> Self::Vectors<__B, __N> {
+                    $Vectors($(<$T as $crate::__private::Numbers>::blend::<__B, __N>(_how, _then.$k, _otherwise.$k),)* ::core::marker::PhantomData)
                 }
 
                 fn in_lane<__B: $crate::__private::Backend, const __N: ::core::primitive::usize>(_values: &Self::Vectors<__B, __N>, _lane: ::core::primitive::usize) -> Self {
@@ -151,8 +151,8 @@ macro_rules! __converted {
                     $crate::__private::Numbers::repeated(b, &flat)
                 }
 
-                fn blend<__B: $crate::__private::Backend, const __N: ::core::primitive::usize>(lanes: impl $crate::__private::Active<__B, __N>, then: Self::Vectors<__B, __N>, otherwise: Self::Vectors<__B, __N>) -> Self::Vectors<__B, __N> {
-                    <$crate::__private::Flat<Self> as $crate::__private::Numbers>::blend(lanes, then, otherwise)
+                fn blend<__B: $crate::__private::Backend, const __N: ::core::primitive::usize>(how: impl $crate::__private::Mix<__B, __N>, then: Self::Vectors<__B, __N>, otherwise: Self::Vectors<__B, __N>) -> Self::Vectors<__B, __N> {
+                    <$crate::__private::Flat<Self> as $crate::__private::Numbers>::blend(how, then, otherwise)
                 }
 
                 fn in_lane<__B: $crate::__private::Backend, const __N: ::core::primitive::usize>(values: &Self::Vectors<__B, __N>, lane: ::core::primitive::usize) -> Self {

@@ -34,6 +34,7 @@ macro_rules! each_active_lane {
 }
 
 mod active;
+mod apart;
 mod arguments;
 mod call;
 pub mod chains;
@@ -51,6 +52,7 @@ mod foreign;
 mod indexed;
 mod latest;
 mod marked;
+mod mix;
 mod moves;
 mod narrow_sums;
 mod numbers;
@@ -86,6 +88,7 @@ pub use crate::{
 pub use active::Active;
 #[cfg(feature = "alloc")]
 pub use alloc::vec::Vec;
+pub use apart::Area;
 pub use arguments::*;
 pub use call::{Builtin, Elemental, Lazy, Pass, Unavailable, call, if_named, pass};
 pub use compare::{Compares, Order, has_tag};
@@ -96,6 +99,7 @@ pub use fields::{array_length, at_most, is_operand, is_ordinal};
 pub use indexed::Indices;
 pub use latest::Latest;
 pub use marked::{Converted, Flat, applied, load_converted, store_converted};
+pub use mix::{Delayed, Filled, Mix, Packed};
 pub use narrow_sums::{ByteSum, Count, PairSum, byte_sum_size, pair_sum_size};
 pub use numbers::{Holds, Numbers, cast_mut, is_numbers, numbers, numbers_at, read};
 pub use operators::{Derived, Operator, Plain, default, operands, pair, receiver, standard as traits_of_std};
@@ -108,7 +112,7 @@ pub use step::{Called, RunKind, Step};
 pub use transposed::word_of;
 pub use twins::{Hider, IsMarked, Route, is_probed, route, unmarked};
 pub use varying::{Lanes, Vectors, none_like, present};
-pub use way::{At, AtMut, Borrow, Part, Way, borrowed, borrowed_mut, lane, lane_mut, row, rows};
+pub use way::{At, AtMut, Borrow, Part, Way, borrowed, borrowed_mut, lane, lane_mut, row, row_mut, rows, rows_mut};
 pub use witness::Type;
 
 /// Lets the macro put tokens in a syntax tree without parsing them.

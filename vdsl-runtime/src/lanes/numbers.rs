@@ -1,6 +1,6 @@
 //! The one trait that gives a type its varying form: a vector for each number in it.
 
-use super::active::Active;
+use super::mix::Mix;
 use super::plain::{Never, Nothing};
 use super::transposed::{self, is_transposed};
 use super::way::At;
@@ -44,7 +44,7 @@ pub unsafe trait Numbers: Sized + 'static {
     fn repeated<B: Backend, const N: usize>(b: B, value: &Self) -> Self::Vectors<B, N>;
 
     fn blend<B: Backend, const N: usize>(
-        lanes: impl Active<B, N>,
+        how: impl Mix<B, N>,
         then: Self::Vectors<B, N>,
         otherwise: Self::Vectors<B, N>,
     ) -> Self::Vectors<B, N>;
@@ -152,8 +152,8 @@ unsafe impl<T: AnyLane> Numbers for T {
             Vector::splat(b, *value)
         }
 
-        fn blend<B: Backend, const N: usize>(lanes: impl Active<B, N>, then: Vector<B, T, N>, otherwise: Vector<B, T, N>) -> Vector<B, T, N> {
-            lanes.select(then, otherwise)
+        fn blend<B: Backend, const N: usize>(how: impl Mix<B, N>, then: Vector<B, T, N>, otherwise: Vector<B, T, N>) -> Vector<B, T, N> {
+            how.mix(then, otherwise)
         }
 
         fn in_lane<B: Backend, const N: usize>(values: &Vector<B, T, N>, lane: usize) -> T {

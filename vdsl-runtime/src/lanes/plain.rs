@@ -212,9 +212,9 @@ functions! {
 }
 
 #[diagnostic::on_unimplemented(
-    message = "a running total that the loop reads must be an integer, not `{Self}`",
-    label = "read here in the same loop that adds to it",
-    note = "adding floats many at a time would round differently; compute the running total in an ordinary loop"
+    message = "a running total or product that the loop reads must be an integer, not `{Self}`",
+    label = "read here in the same loop that changes it",
+    note = "adding floats many at a time would round differently; compute it from the counter, as in `start + i as f32 * step`, or in an ordinary loop before this one"
 )]
 pub trait Scannable {}
 

@@ -34,6 +34,12 @@ pub(super) const COPY: usize = 4;
 pub(super) const MAX_COPIED_BYTES: usize = 256;
 /// The most numbers that a tuple or an array in lanes has.
 pub(super) const MAX_LEAVES: usize = 256;
+/// From this many iterations on, a load's distance from a store limits no step.
+pub(super) const FAR_GAP: usize = 256;
+/// The steps after which a load does not wait for a store that has only part of its lanes.
+pub(super) const STEPS_TO_SETTLE: usize = 2;
+/// The scalar form is faster than steps that wait for each other and have fewer lanes.
+pub(super) const FEWEST_LANES: usize = 4;
 /// More than any run that aligns a slice takes, together with the least tail.
 pub(super) const LONGEST_HEAD: usize = 128;
 /// The bytes of a slice from which aligning it pays. Tests align whatever they can.

@@ -281,7 +281,7 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S
 
 /// A bit for each of 64 lanes whose index, from `first` on, is below `len`.
 #[inline]
-fn lanes_in_bounds<const S: usize, const BACK: bool>(len: usize, first: usize) -> u64 {
+pub(super) fn lanes_in_bounds<const S: usize, const BACK: bool>(len: usize, first: usize) -> u64 {
     if first < len && !BACK && S != 0 {
         return u64::MAX >> 64usize.saturating_sub((len - first).div_ceil(S));
     }

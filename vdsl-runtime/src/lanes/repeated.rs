@@ -1,4 +1,4 @@
-//! Accesses whose index is the iteration divided by a constant: `x[i / K]`, and one bit of `bits[i / 8]`.
+//! Accesses whose index is the iteration divided by a constant: `x[i / K]`, and one bit of `bits[i / 8]`, which may be stored to.
 
 use super::active::Active;
 use super::step::{RunKind, Step};
@@ -91,6 +91,41 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
                 bits_of_each::<E, N, K>(source, first)
             };
             Mask::from_bits(self.backend, bits)
+        }
+
+        /// Gives up the step unless each active lane has a bit of its own in `words[(first + k) / K]`.
+        pub fn check_bits<E, const K: usize>(&mut self, words: &[E], first: usize, active: impl Active<B, N>) -> Option<()> {
+            let len = if const { K <= 8 * size_of::<E>() } { words.len().saturating_mul(K) } else { 0 };
+            if first < len.saturating_sub(N - 1) {
+                return Some(());
+            }
+            cold();
+            self.stop_in(!super::records::lanes_in_bounds::<1, false>(len, first), active)
+        }
+
+        /// Applies `combine` to those words and the bits of these lanes, after `check_bits`. It works bit by bit, and a zero
+        /// changes nothing.
+        pub fn update_bits<E: Lane, const K: usize>(&self, words: &mut [E], first: usize, lanes: impl Active<B, N>, combine: impl Fn(u64, u64) -> u64) {
+            let bits = lanes.bits();
+            if const { K == E::WIDTH as usize && !E::BOOL && matches!(N, 8 | 16 | 32 | 64) && cfg!(target_endian = "little") }
+                && first.is_multiple_of(8)
+                && first / 8 + N / 8 <= size_of_val(words)
+            {
+                let (mut old, bytes) = (0u64, words.as_mut_ptr().cast::<u8>().wrapping_add(first / 8));
+                // SAFETY: the bytes are inside the slice, and any bytes make its numbers.
+                return unsafe {
+                    core::ptr::copy_nonoverlapping(bytes, (&raw mut old).cast(), N / 8);
+                    core::ptr::copy_nonoverlapping(combine(old, bits).to_le_bytes().as_ptr(), bytes, N / 8);
+                };
+            }
+            // Lanes before index 0 are not active.
+            let skipped = if first > usize::MAX - N { first.wrapping_neg() } else { 0 };
+            let (first, bits) = (first.wrapping_add(skipped), bits.unbounded_shr(skipped as u32));
+            let bits = u128::from(bits) << (first % K);
+            looped!(k < N.div_ceil(K) + 1 => if let Some(word) = words.get_mut((first / K).saturating_add(k)) {
+                let own = bits.unbounded_shr((k * K) as u32) as u64 & u64::MAX >> (64 - K);
+                *word = E::from_raw(combine(word.to_raw(), own));
+            });
         }
     }
 }

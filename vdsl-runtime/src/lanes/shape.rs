@@ -62,7 +62,7 @@ pub mod traits {
     pub const SHUFFLED: u16 = 256;
     /// It has an operation that gains little in vectors.
     pub const MARGINAL: u16 = 512;
-    /// It copies values that are too large to hold one of for each lane.
+    /// It copies values that are too large to hold one of for each lane, or may have too few lanes to gain.
     pub const UNWIELDY: u16 = 1024;
 }
 
@@ -204,6 +204,17 @@ impl Shape {
 
     pub const fn with_divergent_loop(self, carried: usize, live: usize) -> Shape {
         self.and(Shape { carried, live, ..Shape::EMPTY })
+    }
+
+    /// Adds a load of what was stored `gap` elements before, which a step cannot have among its own lanes.
+    pub const fn with_gap(self, gap: i128, stride: i128) -> Shape {
+        if stride == 0 || gap % stride != 0 || gap / stride <= 0 || gap / stride >= FAR_GAP as i128 {
+            return self;
+        }
+        // A load that lies across two recent stores waits until they are in the cache.
+        let distance = (gap / stride) as usize;
+        let lanes = max(1 << distance.trailing_zeros(), 1 << max(distance / STEPS_TO_SETTLE, 1).ilog2());
+        self.and(Shape { most_lanes: lanes, traits: if lanes < FEWEST_LANES { UNWIELDY } else { 0 }, ..Shape::EMPTY })
     }
 
     pub const fn with_hint(self, hint: usize) -> Shape {

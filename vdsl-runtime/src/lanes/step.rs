@@ -68,6 +68,8 @@ pub struct Step<B, const N: usize, Kind> {
     /// The first lane that cannot go on.
     stopped_lane: usize,
     undoing: bool,
+    /// Whether even the first lane may be in an inner loop that the plain loop does not reach.
+    runs_ahead: bool,
     kind: PhantomData<Kind>,
 }
 
@@ -79,7 +81,7 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
                 return None;
             }
             let end = if Kind::WHOLE { from + to.saturating_sub(from) / N * N } else { to };
-            Some(Self { backend, next: from, end, steps_left, stopped_lane: 0, undoing: false, kind: PhantomData })
+            Some(Self { backend, next: from, end, steps_left, stopped_lane: 0, undoing: false, runs_ahead: false, kind: PhantomData })
         }
 
         /// Ends the run after at most this many more steps, and at least one.
@@ -167,6 +169,11 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
             self.leave(lanes)
         }
 
+        /// For a body that runs an inner loop before a test that comes first in the text.
+        pub fn run_ahead(&mut self) {
+            self.runs_ahead = true;
+        }
+
         /// Counts a trip of an inner loop. The plain loop may leave before it gets to these lanes, in which the inner
         /// loop might never end. So every so often, this gives up the step unless its first lane is among them.
         pub fn wait(&mut self, trips: &mut u32, lanes: impl Active<B, N>) -> Option<()> {
@@ -176,7 +183,7 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
             }
             cold();
             let first = Mask::<B, u8, N>::first(self.backend, self.lanes().skipped + 1);
-            if lanes.and(first).any() { Some(()) } else { self.leave(lanes) }
+            if lanes.and(first).any() && !self.runs_ahead { Some(()) } else { self.leave(lanes) }
         }
 
         /// Gives up the step if an active lane has its bit set.

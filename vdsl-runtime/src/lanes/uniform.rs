@@ -1,5 +1,6 @@
 //! Operations on values that all lanes share. None panics, so they may run where no lane needs them.
 
+pub use super::apart::{lanes_for_load, lanes_for_reload, lanes_for_store, reaches};
 use crate::backend::portable::Portable;
 use crate::lane::Lane;
 pub use crate::scalar::{abs, division_panics, shl, shr};

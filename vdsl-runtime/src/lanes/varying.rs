@@ -1,6 +1,7 @@
 //! The ways to hold one value in each lane, and how a loop's types choose among them.
 
 use super::active::Active;
+use super::mix::Chosen;
 use super::numbers::{Numbers, cast};
 use super::way::At;
 use super::witness::Type;
@@ -13,7 +14,7 @@ pub(super) mod sealed {
     pub trait Sealed {}
 }
 
-/// A way to hold one value in each lane: as vectors, for [`Numbers`], or else as [`super::copied::Copied`].
+/// A way to hold one value in each lane: as vectors, for [`Numbers`], or else as `Copied`.
 pub trait Lanes: sealed::Sealed + Sized {
     /// One lane's value.
     type Scalar;
@@ -121,7 +122,7 @@ impl<T: Numbers> Lanes for T {
         }
 
         fn select<B: Backend, const N: usize>(lanes: impl Active<B, N>, then: T::Vectors<B, N>, otherwise: T::Vectors<B, N>) -> T::Vectors<B, N> {
-            T::blend(lanes, then, otherwise)
+            T::blend(Chosen(lanes), then, otherwise)
         }
 
         fn pick<B: Backend, const N: usize>(values: &T::Vectors<B, N>, lane: usize) -> Option<T> {
@@ -152,7 +153,7 @@ impl<T: Numbers> Lanes for T {
         }
 
         fn store<B: Backend, const N: usize>(b: B, values: T::Vectors<B, N>, target: &mut [T; N], lanes: impl Active<B, N>) {
-            let values = if lanes.is_all() { values } else { T::blend(lanes, values, Self::load(b, target)) };
+            let values = if lanes.is_all() { values } else { T::blend(Chosen(lanes), values, Self::load(b, target)) };
             // SAFETY: the target is borrowed.
             unsafe { super::transposed::store::<B, T, N>(b, values, target) }
         }

@@ -3,7 +3,7 @@
 //! It gives pointers rather than references, because a field of a packed struct cannot be borrowed.
 
 use super::plain::Operand;
-use super::sequence::{Sequence, element};
+use super::sequence::{Sequence, element, element_mut};
 use super::varying::Lanes;
 use super::witness::Type;
 use core::marker::PhantomData;
@@ -269,4 +269,25 @@ pub fn row<'e, E, P>(
         Some(element) => get(element, inner),
         None => None,
     }
+}
+
+/// As `rows`, for those that are stored to.
+#[inline(always)]
+pub fn rows_mut<E, P, Get: for<'e> Fn(&'e mut E, &[usize]) -> Option<&'e mut [P]>>(
+    _: Type<E>,
+    _: Type<P>,
+    get: Get,
+) -> Get {
+    get
+}
+
+/// As `row`, to store to. One that is missing has no elements.
+#[inline(always)]
+pub fn row_mut<'e, E, P>(
+    get: &impl Fn(&'e mut E, &[usize]) -> Option<&'e mut [P]>,
+    slice: &'e mut [E],
+    index: usize,
+    inner: &[usize],
+) -> &'e mut [P] {
+    element_mut(slice, index).and_then(|element| get(element, inner)).unwrap_or_default()
 }

@@ -108,6 +108,11 @@ impl<T: Lane> Type<T> {
         T::default()
     }
 
+    #[inline(always)]
+    pub fn identity<F: crate::vector::fold::Fold>(self) -> T {
+        F::identity()
+    }
+
     /// The least value of an integer type.
     #[inline(always)]
     pub fn least(self) -> T {

@@ -53,6 +53,14 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             }
         }
 
+        /// The chosen lanes, and then anything. `N` is at most 64.
+        pub(crate) fn packed(self, mask: Mask<B, T, N>) -> Self {
+            let mut room = Padded::new([T::default(); N]);
+            // SAFETY: it has room for all the lanes and one register.
+            unsafe { self.compress_to(mask, (&raw mut room).cast()) };
+            Self::load(self.backend, &room.0)
+        }
+
         /// As `compress_to`, but whatever follows the `count` chosen lanes ends up as it was.
         ///
         /// # Safety

@@ -14,8 +14,6 @@ use std::collections::{BTreeSet, HashMap};
 pub struct Position<'a> {
     pub list: &'a [Stmt],
     pub index: usize,
-    /// How many lists it is inside.
-    pub depth: usize,
 }
 
 struct Finder<'a, 'c> {
@@ -49,7 +47,7 @@ impl<'a> Finder<'a, '_> {
     fn block(&mut self, statements: &'a [Stmt]) {
         let outer = self.position;
         for (index, statement) in statements.iter().enumerate() {
-            self.position = Position { list: statements, index, depth: outer.depth + 1 };
+            self.position = Position { list: statements, index };
             match statement {
                 Stmt::Let(id) => self.value(*id),
                 Stmt::If(condition, then, otherwise) => {
@@ -133,6 +131,7 @@ impl<'a> Finder<'a, '_> {
             part,
             line,
             own,
+            in_place: None,
             rows,
             last,
             form,
@@ -180,7 +179,8 @@ fn find_columns(flow: &Flow, classes: &mut Classes) {
         let Op::Store(store) = flow.op(id) else { continue };
         let update = store.update.as_ref().filter(|_| store.single_term().is_some());
         let is_other = |(&(other, _), access): (&(Id, usize), &Access)| {
-            (&access.key, &access.line) == (&write.key, &write.line)
+            access.key.may_overlap(&write.key)
+                && (access.line.is_some() || access.purpose == Use::Load)
                 && ![write.purpose, Use::Check].contains(&access.purpose)
                 && update.is_none_or(|(old, _)| *old != other)
         };

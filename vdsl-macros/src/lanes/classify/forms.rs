@@ -4,20 +4,23 @@ use super::accesses::first_moving;
 use crate::lanes::costs::MAX_WINDOW_STRIDE;
 use crate::lanes::ir::classes::{Access, Classes, Form, PlaceKey, Role, Use};
 use crate::lanes::ir::flow::Flow;
-use crate::lanes::ir::linear::{Polynomial, as_quotient};
-use crate::lanes::ir::place::{RootKind, indices};
+use crate::lanes::ir::linear::{Polynomial, as_quotient, as_remainder};
+use crate::lanes::ir::place::indices;
 use crate::lanes::ir::types::Ty;
-use crate::lanes::ir::{Id, Input, Op, Stride, Values};
-use std::collections::BTreeMap;
+use crate::lanes::ir::{Binary, Id, Op, Stride, Values};
+use std::collections::{BTreeMap, BTreeSet};
 
 struct Chooser<'a> {
     flow: &'a Flow,
     classes: &'a mut Classes,
-    /// Written slices. Where each iteration has its own elements, with the least constant offset that is used.
-    written: BTreeMap<PlaceKey, Option<i64>>,
+    /// For each line of a written slice, the least constant offset of an iteration's own elements.
+    written: BTreeMap<(PlaceKey, Polynomial), i64>,
 }
 
 pub fn find(flow: &Flow, classes: &mut Classes) {
+    // Beside a scatter, no element is an iteration's own.
+    let scatters = classes.accesses.iter().filter(|&(&(id, _), _)| classes.is_scatter(id));
+    let mut scattered: BTreeSet<PlaceKey> = scatters.map(|(_, access)| access.key.clone()).collect();
     let (mut accesses, mut written) = (std::mem::take(&mut classes.accesses), BTreeMap::new());
     // An absorbed read is no access, and an unused one only has to be in bounds.
     accesses.retain(|&(id, _), access| {
@@ -27,20 +30,28 @@ pub fn find(flow: &Flow, classes: &mut Classes) {
         }
         classes.role(id) != Some(Role::Absorbed) && (classes.needed[id.0] || !matches!(flow.op(id), Op::Input(_)))
     });
-    let offset = |access: &Access| access.own.as_ref().map(|own| own.offset);
-    for write in accesses.values().filter(|access| matches!(access.purpose, Use::Store(_)) && access.moving.is_some()) {
-        let least = written.entry(write.key.clone()).or_insert(offset(write));
-        *least = offset(write).min(*least);
-    }
-    for access in accesses.values().filter(|access| access.own.is_some()) {
-        written.entry(access.key.clone()).and_modify(|least| *least = offset(access).min(*least));
+    accesses.values().filter(|access| access.purpose == Use::Load).for_each(|load| _ = scattered.remove(&load.key));
+    accesses
+        .values_mut()
+        .filter(|access| scattered.contains(&access.key) && access.part.as_ref().is_some_and(PlaceKey::is_empty))
+        .for_each(|access| access.own = None);
+    let stored: BTreeSet<&PlaceKey> =
+        accesses.values().filter(|access| access.is_store()).map(|access| &access.key).collect();
+    for (access, own) in accesses.values().filter_map(|access| Some((access, access.own.as_ref()?))) {
+        if stored.contains(&access.key) {
+            let least =
+                written.entry((access.key.clone(), own.line.less(&Polynomial::default()))).or_insert(own.offset);
+            *least = own.offset.min(*least);
+        }
     }
     let mut chooser = Chooser { flow, classes, written };
     for (&(id, _), access) in accesses.iter_mut().filter(|(_, access)| access.moving.is_some()) {
         chooser.find_rows(access);
-        if chooser.classes.role(id) != Some(Role::Update) {
-            access.form = chooser.form(access);
-        }
+        access.form = match (chooser.classes.role(id), &access.form) {
+            (_, Form::Cursor(_)) => continue,
+            (Some(Role::Update), _) => chooser.bit(id, access).unwrap_or(Form::Each),
+            _ => chooser.form(access),
+        };
     }
     classes.accesses = accesses;
 }
@@ -49,7 +60,7 @@ impl Chooser<'_> {
     /// A uniform index before another that changes picks a row, which is then a slice like any other.
     fn find_rows(&self, access: &mut Access) {
         let path = &access.place.path;
-        while !matches!(access.purpose, Use::Store(_))
+        while (!access.is_store() || access.in_place.is_some())
             && !self.classes.varies(indices(&path[access.last..])[0])
             && let Some(next) = first_moving(self.classes, &path[access.last + 1..])
         {
@@ -69,10 +80,6 @@ impl Chooser<'_> {
             return Form::Uniform;
         }
         let is_element = rest.is_empty() || access.purpose == Use::Check && indices(rest).is_empty();
-        let read = if matches!(self.flow.op(index), Op::Cast) { self.flow.args(index)[0] } else { index };
-        if matches!(classes.role(read), Some(Role::Cursor(..))) && is_element {
-            return Form::Cursor(read);
-        }
         let loads_lanes = access.purpose == Use::Load && is_element;
         if let Some((dividend, divisor)) = as_quotient(self.flow, index).filter(|_| loads_lanes)
             && let Some(line) = classes.line(dividend).filter(|line| line.is_unit())
@@ -87,36 +94,50 @@ impl Chooser<'_> {
 
     fn strided(&mut self, access: &Access, index: Id, line: &Polynomial) -> Option<Form> {
         let (step, constant) = (line.stride(), line.offset());
-        let written = match self.written.get(&access.key) {
-            Some(None) => return None,
-            written => written.copied().flatten(),
-        };
+        if access.is_store() && access.own.is_none() && access.in_place.is_none() {
+            return None;
+        }
+        let own = access.own.as_ref().map(|own| (access.key.clone(), own.line.less(&Polynomial::default())));
+        let written = own.and_then(|own| self.written.get(&own)).copied();
         // The window starts at a record, and the rest of the constant picks an element of it.
         let (stride, first) = match step.as_constant() {
             Some(-1) => (Stride::Backwards, constant),
             Some(stride @ 1..=MAX_WINDOW_STRIDE) => {
-                (Stride::Literal(stride as usize), written.unwrap_or(constant.div_euclid(stride) * stride))
+                // *depend* has rustc confirm that a copy beyond the record is absent.
+                let (least, is_within) = (written.unwrap_or(0), written.is_some() && !access.absent_if.is_empty());
+                let records = if is_within { 0 } else { constant.checked_sub(least)?.div_euclid(stride) };
+                (Stride::Literal(stride as usize), least.checked_add(records.checked_mul(stride)?)?)
             }
             Some(_) => return None,
             None => {
                 let in_record = written.is_some() || matches!(self.flow.op(index), Op::InChunk);
-                (Stride::Named(self.named_stride(step.as_value()?)?), if in_record { 0 } else { constant })
+                (
+                    Stride::Named(self.flow.named_size(step.as_value()?, &mut self.classes.named_strides)?),
+                    if in_record { 0 } else { constant },
+                )
             }
         };
         let offset = usize::try_from(constant.checked_sub(first)?).ok()?;
         Some(Form::Strided { line: line.with_offset(first), stride, offset })
     }
 
-    fn named_stride(&mut self, stride: Id) -> Option<usize> {
-        let Op::Input(Input::Value(place)) = self.flow.op(stride) else { return None };
-        let is_size = self.flow.types.same(self.flow.ty(stride), Ty::USIZE);
-        if place.root.kind != RootKind::Constant || !place.path.is_empty() || !is_size {
-            return None;
-        }
-        let known = &mut self.classes.named_strides;
-        known.iter().position(|known| known.to_string() == place.root.name).or_else(|| {
-            known.push(place.root.tokens.clone());
-            Some(known.len() - 1)
-        })
+    /// For `bits[i / K] |= (c as _) << (i % K)`, and the same with `^=` or with `&= !`.
+    fn bit(&self, id: Id, access: &Access) -> Option<Form> {
+        let (flow, store) = (self.flow, self.flow.as_store(id).filter(|store| !store.in_loop)?);
+        let (term, (dividend, divisor)) = (store.single_term()?, as_quotient(flow, access.index()?)?);
+        let shifted = match (term.op, flow.op(term.operands[0])) {
+            (Binary::Or | Binary::Xor, _) => term.operands[0],
+            (Binary::And, Op::Not) => flow.args(term.operands[0])[0],
+            _ => return None,
+        };
+        let (bit, position) = flow.operands(shifted, Binary::Shl)?;
+        let (own, period, _) =
+            as_remainder(flow, if matches!(flow.op(position), Op::Cast) { flow.args(position)[0] } else { position })?;
+        let line = self.classes.line(dividend).filter(|line| line.is_unit() && self.classes.line(own) == Some(line))?;
+        let is_bit = matches!(flow.op(bit), Op::Integer(1) | Op::Cast | Op::Select)
+            || flow.with_literal(bit, Binary::And).is_some_and(|(_, one)| one == 1);
+        let are_sizes = [dividend, own].iter().all(|&id| flow.types.same(flow.ty(id), Ty::USIZE));
+        (is_bit && are_sizes && period == divisor && access.part.as_ref()?.is_empty())
+            .then(|| Form::Bit(line.clone(), divisor, bit))
     }
 }

@@ -2,7 +2,10 @@
 //! refuses nothing.
 
 mod accesses;
+mod carried;
+mod cursors;
 mod forms;
+mod in_place;
 mod numbering;
 mod rates;
 mod roles;
@@ -18,8 +21,12 @@ pub fn classify(flow: &Flow) -> Classes {
     let mut classes = Classes { polynomials, ..Classes::default() };
     rates::find(flow, &is_pure, &mut classes);
     let positions = accesses::find(flow, &mut classes);
+    in_place::find(flow, &mut classes);
     roles::find(flow, &positions, &mut classes);
     numbering::find_needed(flow, &mut classes);
+    carried::find(flow, &mut classes);
+    numbering::find_needed(flow, &mut classes);
+    cursors::find(flow, &mut classes);
     forms::find(flow, &mut classes);
     classes
 }

@@ -30,6 +30,7 @@ pub fn find_needed(flow: &Flow, classes: &mut Classes) {
     let mut needed = vec![false; flow.nodes.len()];
     let results = flow.result.iter().flat_map(|(_, leaves)| leaves);
     results.chain(&flow.count).for_each(|id| needed[id.0] = true);
+    flow.inductions.iter().for_each(|induction| induction.clone().visit(&mut |id| needed[id.0] = true));
     flow.walk(&flow.body, &mut |statement| match *statement {
         Stmt::Assign(_, id, _) | Stmt::Carry(_, id) | Stmt::Leave(id) | Stmt::If(id, ..) | Stmt::While(id) => {
             needed[id.0] = true
@@ -38,7 +39,7 @@ pub fn find_needed(flow: &Flow, classes: &mut Classes) {
     });
     for id in (0..flow.nodes.len()).rev().map(Id) {
         let uses = match (flow.op(id), classes.role(id)) {
-            (Op::Store(store), Some(Role::Update | Role::Reduction(_) | Role::Running { .. })) => {
+            (Op::Store(store), Some(Role::Update | Role::Reduction(_) | Role::Folded)) => {
                 let terms = store.update.iter().flat_map(|(_, terms)| terms);
                 terms.flat_map(|term| term.operands.clone()).chain(store.place.indices()).collect()
             }

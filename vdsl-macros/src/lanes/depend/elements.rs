@@ -1,8 +1,12 @@
-//! The check that no iteration touches an element that another one writes.
+//! How each store to a slice meets the other accesses to it, in the same iteration or in another.
 
-use crate::lanes::ir::Id;
-use crate::lanes::ir::classes::{Access, Classes, Own, OwnStride, Use};
-use crate::lanes::ir::flow::Proof;
+use crate::lanes::costs::MAX_FORWARDED;
+use crate::lanes::ir::classes::{Access, Classes, Form, Own, OwnStride, Role, Use};
+use crate::lanes::ir::dependences::{Dependences, Meeting, Order};
+use crate::lanes::ir::flow::{Flow, Proof};
+use crate::lanes::ir::linear::Polynomial;
+use crate::lanes::ir::place::indices;
+use crate::lanes::ir::{Id, Op, Values};
 use crate::syntax::{quoted, refuse};
 use quote::{quote, quote_spanned};
 use std::collections::BTreeSet;
@@ -11,100 +15,201 @@ use syn::Result;
 const ROWS: &str = "this is reached through the same slice as one that the loop writes; borrow the two separately \
     before the loop, with `split_at_mut` or a pattern such as `let [a, b] = rows`";
 
-fn is_store(access: &Access) -> bool {
-    matches!(access.purpose, Use::Store(_))
+/// An access, with the value that makes it.
+type At<'a> = (Id, &'a Access);
+
+struct Checker<'a> {
+    flow: &'a Flow,
+    classes: &'a Classes,
+    found: &'a mut Dependences,
 }
 
-pub fn check(classes: &Classes) -> Result<Vec<Proof>> {
+pub fn check(flow: &Flow, classes: &Classes, found: &mut Dependences) -> Result<()> {
     let all = || classes.accesses.iter().map(|(&(id, _), access)| (id, access));
-    let (mut proofs, mut checked) = (Vec::new(), BTreeSet::new());
-    for (id, write) in all().filter(|(_, access)| is_store(access) && access.moving.is_some()) {
-        // A bounds check matters only where it shares the records that are written.
+    let (mut checker, mut checked) = (Checker { flow, classes, found }, BTreeSet::new());
+    for (id, write) in all().filter(|(_, access)| access.is_store() && access.moving.is_some()) {
         let counts = |other: &Access| match (other.purpose, other.moving) {
-            (Use::Check, moving) => moving.is_some() && write.own.is_some() && other.key == write.key,
-            (Use::Length | Use::Store(_), None) => false,
+            (Use::Check, _) | (Use::Length | Use::Store(_), None) => false,
             _ => other.key.may_overlap(&write.key),
         };
-        let others: Vec<_> = all().filter(|&(other, access)| other != id && counts(access)).collect();
-        others.iter().try_for_each(|&other| check_pair((id, write), other))?;
-        if checked.insert(&write.key) {
-            proofs.extend(check_offsets(write, &others)?);
-            let is_borrowed =
-                |other: &Access| other.moving.is_some() && other.purpose != Use::Whole && other.key != write.key;
-            if let Some((_, other)) =
-                all().find(|(_, other)| is_borrowed(other) && !other.key.borrows_apart(&write.key))
-            {
+        all()
+            .filter(|&(other, access)| other != id && counts(access))
+            .try_for_each(|other| checker.pair((id, write), other))?;
+        if !checked.insert(&write.key) {
+            continue;
+        }
+        checker
+            .found
+            .proofs
+            .extend(offsets_fit(all().map(|(_, access)| access).filter(|access| access.key == write.key)));
+        for (_, other) in
+            all().filter(|(_, other)| other.moving.is_some() && other.purpose != Use::Whole && other.key != write.key)
+        {
+            if !other.key.borrows_apart(&write.key) {
                 return refuse(&other.place.tokens, ROWS);
             }
+            checker.found.may_share_rows |= other.key.may_overlap(&write.key);
         }
     }
-    Ok(proofs)
+    Ok(())
 }
 
-fn check_pair((write_id, write): (Id, &Access), (other_id, other): (Id, &Access)) -> Result<()> {
-    let (written, at) = (|| quoted(&write.place.tokens), &other.place.tokens);
-    let parts_overlap = write.part.as_ref().zip(other.part.as_ref()).is_none_or(|(a, b)| a.may_overlap(b));
-    match (&write.own, &other.own) {
-        (None, _) if other.purpose == write.purpose => Ok(()),
-        (None, None) if is_store(other) && write.key == other.key && !parts_overlap => Ok(()),
-        (None, _) => refuse(
-            at,
-            format!(
-                "the loop writes `{}`, where any iteration might, so that slice may appear only once in the body; use \
-                 one `op=` update, or read from a copy",
-                written()
-            ),
-        ),
-        (Some(_), Some(_)) if write.key != other.key => refuse(at, ROWS),
-        (Some(a), Some(b)) if a.line == b.line => {
+impl Checker<'_> {
+    fn meet(&mut self, at: Id, meeting: Meeting) -> Result<()> {
+        self.found.meetings.entry(at).or_default().insert(meeting);
+        Ok(())
+    }
+
+    fn pair(&mut self, (store, write): At, (id, other): At) -> Result<()> {
+        let order = match other.is_store() {
+            true => Order::Store,
+            false if id < store && !(other.repeats && write.repeats) => Order::Load,
+            false => Order::Reload,
+        };
+        let parts_overlap = write.part.as_ref().zip(other.part.as_ref()).is_none_or(|(a, b)| a.may_overlap(b));
+        if other.purpose == Use::Whole {
+            let message = "the loop writes this slice, so it cannot also use the whole of it; read the elements here, and pass those";
+            return refuse(&other.place.tokens, message);
+        } else if other.moving.is_none() {
+            return match other.index_along(write).is_some() && self.has_course(write) {
+                true => self.meet(store, Meeting::Courses { store, other: id, order: Order::Store }),
+                false => anywhere(write, other),
+            };
+        } else if write.key != other.key || !parts_overlap || write.in_place.is_some() {
+            return Ok(());
+        }
+        match (&write.form, &other.form) {
+            (Form::Cursor(a), Form::Cursor(b)) if a.group == b.group => return Ok(()),
+            (Form::Cursor(a), Form::Cursor(b)) if a.variable == b.variable => return anywhere(write, other),
+            (Form::Bit(a, k, _), Form::Bit(b, m, _)) if (a, k) == (b, m) => return Ok(()),
+            _ => {}
+        }
+        if let (Some(_), Some(a), Some(b)) = (&write.own, &write.line, &other.line)
+            && a.stride() == b.stride()
+        {
+            return self.parallel((store, write), (id, other), b.less(a), order);
+        }
+        // These are made in the order of their iterations.
+        let is_scatter =
+            |(id, access): At| self.classes.is_scatter(id) && access.part.as_ref().is_some_and(|part| part.is_empty());
+        let is_copy =
+            other.purpose == write.purpose && self.classes.role(id) == Some(Role::Update) && other.own.is_none();
+        if is_copy || is_scatter((store, write)) && is_scatter((id, other)) {
+            return Ok(());
+        }
+        // An index that a call gives is at hand only from its own statement on.
+        let at = if other.repeats { id } else { id.max(store) };
+        let is_at_hand = at >= store || !self.follows_call(write);
+        match self.has_course(write) && self.has_course(other) && is_at_hand {
+            true if order == Order::Store && id < store => Ok(()),
+            true => self.meet(at, Meeting::Courses { store, other: id, order }),
+            false if other.is_store() && !self.has_course(other) => anywhere(other, write),
+            false => anywhere(write, other),
+        }
+    }
+
+    /// For two accesses with one stride.
+    fn parallel(&mut self, (store, write): At, (id, other): At, gap: Polynomial, order: Order) -> Result<()> {
+        let (stride, is_same_part) =
+            (write.line.as_ref().map(Polynomial::stride).unwrap_or_default(), write.part == other.part);
+        // `offsets_fit` keeps these inside one record.
+        let is_in_record = |access: &Access| {
+            !access.absent_if.is_empty()
+                || matches!(access.own, Some(Own { stride: OwnStride::Named(_) | OwnStride::Chunk, .. }))
+        };
+        match (gap.as_constant(), other.iterations_after(write)) {
             // A load takes what was stored from the cell of the same part.
-            let comes_first = other.purpose == Use::Load && other_id < write_id && !(other.repeats && write.repeats);
-            if a.offset != b.offset
-                || write.part == other.part
-                || !parts_overlap
-                || comes_first
-                || other.purpose == Use::Check
-            {
-                return Ok(());
-            }
-            refuse(
-                at,
+            (Some(0), _) if is_same_part || order == Order::Load => Ok(()),
+            (Some(0), _) => refuse(
+                &other.place.tokens,
                 format!(
                     "this may or may not be the `{}` that the loop writes; use constant indices inside an element",
-                    written()
+                    quoted(&write.place.tokens)
                 ),
-            )
+            ),
+            (Some(_), _) if other.own.is_some() && (is_in_record(write) || is_in_record(other)) => Ok(()),
+            (Some(_), None) if stride.as_constant().is_some() => Ok(()),
+            (_, Some(_)) if order == Order::Store => {
+                self.found.orders_stores = true;
+                Ok(())
+            }
+            (_, Some(..0)) => Ok(()),
+            (_, Some(distance @ ..=MAX_FORWARDED)) if is_same_part => {
+                self.meet(id, Meeting::Earlier(distance as usize, store))
+            }
+            (_, Some(1)) => super::recurrence(&other.place.tokens, &write.place.tokens),
+            (_, Some(distance)) => self.meet(id, Meeting::Distance(distance as usize)),
+            _ if order == Order::Store && id < store => Ok(()),
+            _ => self.meet(id, Meeting::Gap { gap, stride, order }),
         }
-        // A write of that kind has its own, better, message.
-        (Some(_), None) if is_store(other) => check_pair((other_id, other), (write_id, write)),
-        _ => carried(write, other),
+    }
+
+    /// Whether a step can tell between which bounds its indices lie.
+    fn has_course(&self, access: &Access) -> bool {
+        let is_line = || access.index().and_then(|index| self.classes.line(index)).is_some();
+        match access.form {
+            _ if access.in_place.is_some() => false,
+            Form::Cursor(ref cursor) => cursor.turns == 1,
+            Form::Repeated(..) => true,
+            _ if self.follows_call(access) => !access.repeats,
+            _ => {
+                if access.is_store() {
+                    access.own.is_some()
+                } else {
+                    is_line()
+                }
+            }
+        }
+    }
+
+    /// Whether the index is made of calls and the counter alone. A call that works out an index mostly gives a line.
+    fn follows_call(&self, access: &Access) -> bool {
+        let (mut pending, mut seen, mut calls) = (Vec::from_iter(access.index()), BTreeSet::new(), false);
+        while let Some(id) = pending.pop() {
+            match self.flow.op(id) {
+                _ if !self.classes.varies(id) || !seen.insert(id) => {}
+                Op::Read(place) if indices(&place.path).iter().any(|&index| self.classes.varies(index)) => {
+                    return false;
+                }
+                Op::Read(_) if self.classes.role(id).is_some() => return false,
+                Op::Get(_) => return false,
+                op => {
+                    calls |= matches!(op, Op::Invoke(call) if !call.target.may_be_builtin());
+                    pending.extend(self.flow.uses(id));
+                }
+            }
+        }
+        calls
     }
 }
 
-fn carried<T>(write: &Access, other: &Access) -> Result<T> {
+fn anywhere<T>(write: &Access, other: &Access) -> Result<T> {
+    let (written, advice) =
+        (quoted(&write.place.tokens), if write.own.is_some() { "" } else { "use one `op=` update, or " });
     let message = format!(
-        "another iteration may write this element, as `{}`, and iterations run at once; read from a copy of the slice, \
-         split it with `split_at_mut`, or use an ordinary loop",
-        quoted(&write.place.tokens)
+        "any iteration might write this element, as `{written}`, and iterations run at once; {advice}read from a copy of the slice"
     );
     refuse(&other.place.tokens, message)
 }
 
-/// The constant offsets must fit in one stride. Where that depends on named constants, gives assertions of it.
-fn check_offsets(write: &Access, others: &[(Id, &Access)]) -> Result<Vec<Proof>> {
-    let accesses = [write].into_iter().chain(others.iter().map(|&(_, access)| access));
+/// Where a stride or the existence of an access depends on named constants, assertions that the offsets fit in one stride.
+fn offsets_fit<'a>(accesses: impl Iterator<Item = &'a Access>) -> Vec<Proof> {
     let all: Vec<(&Access, &Own)> = accesses.filter_map(|access| Some((access, access.own.as_ref()?))).collect();
-    let Some(&(lowest, least)) = all.iter().min_by_key(|(_, own)| own.offset) else { return Ok(Vec::new()) };
     let mut proofs = Vec::new();
     for &(access, own) in &all {
+        let alike = || all.iter().filter(|(_, other)| other.line == own.line);
         let (offset, absent_if) = (own.offset as i128, &access.absent_if);
         let fits = match &own.stride {
-            OwnStride::Literal(stride) if own.offset.abs_diff(least.offset) < *stride => continue,
-            OwnStride::Literal(_) if absent_if.is_empty() => {
-                let is_the_write = access.place.tokens.to_string() == write.place.tokens.to_string();
-                return carried(write, if is_the_write { lowest } else { access });
+            OwnStride::Literal(stride) => {
+                let is_outside = |&(other, theirs): &(&Access, &Own)| {
+                    theirs.offset.abs_diff(own.offset) >= *stride
+                        && (theirs.offset < own.offset || other.absent_if.is_empty())
+                };
+                if absent_if.is_empty() || !alike().any(is_outside) {
+                    continue;
+                }
+                quote!(false)
             }
-            OwnStride::Literal(_) => quote!(false),
             OwnStride::Named(stride) => quote!(#offset < ::core::primitive::i128::abs(#stride)),
             OwnStride::Chunk | OwnStride::Column => continue,
         };
@@ -114,5 +219,5 @@ fn check_offsets(write: &Access, others: &[(Id, &Access)]) -> Result<Vec<Proof>>
             "another iteration writes this element: the offsets into a written slice must be below its stride";
         proofs.push(Proof::Code(quote_spanned!(span=> const { ::core::assert!(#(#absent_if ||)* #fits, #message) };)));
     }
-    Ok(proofs)
+    proofs
 }

@@ -3,7 +3,7 @@
 
 use crate::lanes::ir::classes::{Classes, Role};
 use crate::lanes::ir::flow::{Flow, Given, Proof, Stmt, Store, UNSHARED};
-use crate::lanes::ir::{Id, Input, Op, Values};
+use crate::lanes::ir::{Binary, Fold, Id, Input, Op, Values};
 use crate::syntax::refuse;
 use proc_macro2::TokenStream;
 use syn::Result;
@@ -19,15 +19,20 @@ pub fn check(flow: &Flow, classes: &Classes) -> Result<Vec<Proof>> {
         }
     });
     regions.into_iter().try_for_each(|(best, region)| check_payloads(flow, classes, best, region))?;
+    for (key, variable) in classes.variables() {
+        if let Some(Fold { op: Binary::Add | Binary::Mul, .. }) =
+            classes.carried.get(&key).and_then(|carried| carried.fold)
+        {
+            let at = variable.reads.first().unwrap_or(&variable.stores[0]);
+            proofs.push(Proof::Integer(flow.ty(*at), "scanned", classes.accesses[&(*at, 0)].place.span()));
+        }
+    }
     for id in (0..flow.nodes.len()).map(Id) {
         match flow.op(id) {
             Op::Store(store) => proofs.extend(check_store(flow, classes, id, store)?),
             Op::Push { vec, in_loop: true } => return reordered(&vec.tokens, "these pushes"),
             Op::Improve { in_loop: true, .. } => {
                 return reordered(&classes.accesses[&(flow.args(id)[1], 0)].place.tokens, "these comparisons");
-            }
-            Op::Read(place) if matches!(classes.role(id), Some(Role::Total(_))) => {
-                proofs.push(Proof::Integer(flow.ty(id), "scanned", place.span()));
             }
             Op::Input(Input::Around(_, place, _) | Input::Bound(place, ..)) | Op::Best(place)
                 if classes.access(id).is_some_and(|access| access.moving.is_some()) =>
@@ -68,16 +73,12 @@ fn reordered<T>(at: &TokenStream, what: &str) -> Result<T> {
 }
 
 fn check_store(flow: &Flow, classes: &Classes, id: Id, store: &Store) -> Result<Option<Proof>> {
-    let (at, is_own) = (&store.place.tokens, classes.access(id).is_some_and(|access| access.own.is_some()));
+    let (at, access) = (&store.place.tokens, &classes.accesses[&(id, 0)]);
     match classes.role(id) {
-        Some(Role::Recurrence) => refuse(
-            at,
-            "this operator depends on the order of iterations, which run at once; a variable from outside a lane loop \
-             can take `+=`, `-=`, `*=`, `&=`, `|=` and `^=`",
-        ),
-        _ if !store.in_loop || is_own => Ok(None),
-        Some(Role::Reduction(_)) => Ok(None),
-        Some(Role::Running { .. }) => reordered(at, "the additions to a variable that the loop also reads"),
+        Some(Role::Recurrence) => super::recurrence(at, at),
+        _ if !store.in_loop || access.own.is_some() || access.in_place.is_some() => Ok(None),
+        Some(Role::Reduction(_) | Role::Folded | Role::Kept) => Ok(None),
+        None if !access.repeats => Ok(None),
         Some(Role::Update) if store.adds() => Ok(Some(Proof::Integer(flow.ty(id), "reordered", store.place.span()))),
         Some(Role::Update) => refuse(
             at,
@@ -88,7 +89,7 @@ fn check_store(flow: &Flow, classes: &Classes, id: Id, store: &Store) -> Result<
         None => refuse(
             at,
             "lanes go through an inner loop together, which would reorder these stores; inside one, store only to the \
-             iteration's own elements, such as `out[i]`, or `out[3 * i + c]` with constant bounds for `c`",
+             iteration's own element, row or column, such as `out[i]`, `out[i * width + c]` or `out[t * width + i]`",
         ),
     }
 }

@@ -1,17 +1,17 @@
 //! The check that each variable from outside has one role, and is read only as that role allows.
 
+use crate::lanes::ir::Values;
 use crate::lanes::ir::classes::{Access, Classes, Role, Use};
+use crate::lanes::ir::dependences::{Dependences, Meeting};
 use crate::lanes::ir::flow::{Flow, Proof};
-use crate::lanes::ir::{Binary, Id, Op, Values};
 use crate::syntax::{quoted, refuse};
 use syn::Result;
 
-pub fn check(flow: &Flow, classes: &Classes) -> Result<Vec<Proof>> {
+pub fn check(flow: &Flow, classes: &Classes, found: &mut Dependences) -> Result<()> {
     let is_assignment = |access: &Access| matches!(access.purpose, Use::Store(_)) && access.moving.is_none();
     let assignments = classes.accesses.iter().filter(|(_, access)| is_assignment(access));
     let assignments: Vec<_> =
         assignments.filter_map(|(&(id, _), access)| Some((id, access, classes.role(id)?))).collect();
-    let mut proofs = Vec::new();
     for (k, &(id, assignment, role)) in assignments.iter().enumerate() {
         let (at, name) = (&assignment.place.tokens, quoted(&assignment.place.tokens));
         for &(_, earlier, earlier_role) in
@@ -21,7 +21,7 @@ pub fn check(flow: &Flow, classes: &Classes) -> Result<Vec<Proof>> {
                 (Role::Reduction(a), Role::Reduction(b)) if a == b && earlier.key == assignment.key => continue,
                 // The unrolled copies of `sums[f(k)] += e` may meet in one element, which integers do not mind.
                 (Role::Reduction(a), Role::Reduction(b)) if a == b && earlier.purpose == assignment.purpose => {
-                    proofs.push(Proof::Integer(flow.ty(id), "reordered", assignment.place.span()));
+                    found.proofs.push(Proof::Integer(flow.ty(id), "reordered", assignment.place.span()));
                     continue;
                 }
                 _ if earlier.key != assignment.key => format!(
@@ -29,7 +29,9 @@ pub fn check(flow: &Flow, classes: &Classes) -> Result<Vec<Proof>> {
                      after the loop",
                     quoted(&earlier.place.tokens)
                 ),
-                (Role::Latest | Role::Payload, Role::Latest | Role::Payload) => continue,
+                (Role::Latest | Role::Payload, Role::Latest | Role::Payload) | (Role::Folded | Role::Kept, _) => {
+                    continue;
+                }
                 (Role::Push, Role::Push) if flow.types.is_lane(flow.ty(id)) => continue,
                 (Role::Push, Role::Push) => {
                     "a lane loop pushes anything but numbers at one place, or the order would change; \
@@ -48,8 +50,14 @@ pub fn check(flow: &Flow, classes: &Classes) -> Result<Vec<Proof>> {
         {
             let advice = match (access.purpose, role) {
                 _ if is_assignment(access)
-                    || matches!(classes.role(other), Some(Role::Total(_) | Role::Cursor(..))) =>
+                    || classes.role(other) == Some(Role::Carried) && access.key == assignment.key =>
                 {
+                    continue;
+                }
+                (Use::Load | Use::Check, _) if access.line.is_some() && assignment.index_along(access).is_some() => {
+                    if access.purpose == Use::Load {
+                        found.meetings.entry(other).or_default().insert(Meeting::Variable(id));
+                    }
                     continue;
                 }
                 (Use::Check | Use::Length, _) if access.moving.is_none() && !assignment.key.contains(&access.key) => {
@@ -58,18 +66,13 @@ pub fn check(flow: &Flow, classes: &Classes) -> Result<Vec<Proof>> {
                 (Use::Check, _) if access.moving.is_none() && role != Role::Push => continue,
                 (Use::Store(_), _) => "use a local variable, and store it after the loop",
                 (_, Role::Push) => "count the pushes in an integer, and read that instead",
-                _ if other < id && counts(flow, id) => {
-                    "a cursor must advance in exactly the iterations that use it; put `out[n] = ..` and `n += 1` in one \
-                     block, with no `continue` between them"
+                (_, Role::Best | Role::Payload) => {
+                    "read an arg-min's variables after the loop, or give its `if` no condition after the comparison"
                 }
-                (_, Role::Running { .. } | Role::Reduction(Binary::Add | Binary::Xor)) => {
-                    "a running integer total can be read only after the one place that adds to it"
+                _ if access.key != assignment.key => {
+                    "copy what the loop assigns to a local variable of its own, and store it after the loop"
                 }
-                (_, Role::Reduction(_)) => "read a reduction after the loop, or in a block that leaves it",
-                _ => {
-                    "a lane loop carries only reductions such as `s += e`, `if e < best { best = e; }`, cursors and \
-                     running integer totals; use an ordinary loop for a recurrence"
-                }
+                _ => "copy it to a variable inside the loop, and use that",
             };
             return refuse(
                 &access.place.tokens,
@@ -77,9 +80,5 @@ pub fn check(flow: &Flow, classes: &Classes) -> Result<Vec<Proof>> {
             );
         }
     }
-    Ok(proofs)
-}
-
-fn counts(flow: &Flow, id: Id) -> bool {
-    matches!(flow.op(id), Op::Store(store) if store.counts(flow))
+    Ok(())
 }

@@ -17,16 +17,6 @@ fn stride(stride: &Stride) -> TokenStream {
     }
 }
 
-pub fn source(source: Source, mutable: bool) -> TokenStream {
-    match source {
-        Source::Slice(slice) => {
-            let slice = hidden("slice", slice);
-            if mutable { quote!(&mut **#slice) } else { quote!(&**#slice) }
-        }
-        Source::Row(row) => quote::ToTokens::into_token_stream(name(row)),
-    }
-}
-
 /// The ways in which an address is reached, with what each needs.
 enum Reach {
     One(Ident),
@@ -34,15 +24,35 @@ enum Reach {
     Records(TokenStream, usize),
     Indices(TokenStream),
     Packed(Ident, Ident),
-    /// This and the next are only for loads.
     Repeated(Ident, usize),
     Stepped(Ident, Ident),
 }
 
 impl Emitter<'_> {
+    pub(super) fn source(&self, source: Source, mutable: bool) -> TokenStream {
+        match source {
+            Source::Slice(slice) => {
+                let slice = hidden("slice", slice);
+                if mutable { quote!(&mut **#slice) } else { quote!(&**#slice) }
+            }
+            Source::Row(row) => match &self.p[row].op {
+                Op::Row(Address { source, index: Index::Uniform(index), part: Some((part, inner)), .. }) if mutable => {
+                    let (slice, index, way, inner) = (
+                        self.source(*source, true),
+                        name(*index),
+                        hidden("part_mut", *part),
+                        inner.iter().map(|&id| name(id)),
+                    );
+                    quote!(__vdsl::row_mut(&*#way, #slice, #index, &[#(#inner),*]))
+                }
+                _ => name(row).into_token_stream(),
+            },
+        }
+    }
+
     fn records(&self, window: usize, mutable: bool) -> TokenStream {
         let Window { slice, stride: by, start, .. } = &self.p.windows[window];
-        let (slice, by, start) = (source(Source::Slice(*slice), mutable), stride(by), name(*start));
+        let (slice, by, start) = (self.source(Source::Slice(*slice), mutable), stride(by), name(*start));
         quote!(__vdsl::Records::at(__step, #slice, #by, #start))
     }
 
@@ -52,7 +62,7 @@ impl Emitter<'_> {
             Index::Window(window, _) if self.usage.windows[*window].contiguous => Reach::Contiguous(*window),
             Index::Window(window, offset) => Reach::Records(self.records(*window, mutable), *offset),
             Index::Strided(start, by, offset) => {
-                let (slice, by, start) = (source(address.source, false), stride(by), name(*start));
+                let (slice, by, start) = (self.source(address.source, mutable), stride(by), name(*start));
                 Reach::Records(quote!(__vdsl::Records::new(#slice, #by, #start)), *offset)
             }
             Index::Each(index) => {
@@ -79,7 +89,7 @@ impl Emitter<'_> {
 
     /// What a uniform address names, in an `Option`.
     fn one(&self, address: &Address, index: &Ident, lanes: &Ident) -> TokenStream {
-        let slice = source(address.source, false);
+        let slice = self.source(address.source, false);
         match self.part(address, lanes) {
             Some((part, inner)) => quote!(#part.of(#slice, #index, #inner)),
             None => quote!(__vdsl::element_at(#slice, #index)),
@@ -87,7 +97,7 @@ impl Emitter<'_> {
     }
 
     pub(super) fn row(&self, id: Id, address: &Address) -> TokenStream {
-        let (variable, lanes, slice) = (name(id), name(self.p[id].args[0]), source(address.source, false));
+        let (variable, lanes, slice) = (name(id), name(self.p[id].args[0]), self.source(address.source, false));
         let (Reach::One(index), Some((part, inner))) = (self.reach(address, &lanes, false), self.part(address, &lanes))
         else {
             return unsupported();
@@ -101,7 +111,7 @@ impl Emitter<'_> {
     pub(super) fn load(&self, id: Id, address: &Address) -> TokenStream {
         let (variable, lanes, ty) = (name(id), name(self.p[id].args[0]), self.type_of(self.p[id].repr));
         let (slice, extent, (load, whole)) =
-            (source(address.source, false), self.extent(address.source), self.access_method("load", address, id));
+            (self.source(address.source, false), self.extent(address.source), self.access_method("load", address, id));
         let (gather, witness) = (self.access_method("gather", address, id).0, self.witness(self.p.ty(id)));
         let lane_slice = if whole.is_some() { quote!(#witness.leaves(#slice)) } else { slice.clone() };
         let mut loaded = match (self.reach(address, &lanes, false), self.part(address, &lanes)) {
@@ -181,7 +191,7 @@ impl Emitter<'_> {
 
     pub(super) fn bits(&self, address: &Address) -> TokenStream {
         let Index::Repeated(first, divisor) = address.index else { return unsupported() };
-        let (slice, first) = (source(address.source, false), name(first));
+        let (slice, first) = (self.source(address.source, false), name(first));
         quote!(__step.load_bits::<_, _, #divisor>(#slice, #first))
     }
 
@@ -215,7 +225,7 @@ impl Emitter<'_> {
     }
 
     pub(super) fn check(&self, address: &Address, lanes: Id) -> TokenStream {
-        let (lanes, slice) = (name(lanes), source(address.source, false));
+        let (lanes, slice) = (name(lanes), self.source(address.source, false));
         let check = match (self.reach(address, &lanes, false), self.part(address, &lanes)) {
             (Reach::One(index), _) => {
                 let element = self.one(address, &index, &lanes);
@@ -230,7 +240,8 @@ impl Emitter<'_> {
             (Reach::Indices(indices), Some((part, inner))) => {
                 quote!(#indices.check_part(__step, #slice, &*#part, #inner, #lanes))
             }
-            (Reach::Repeated(..) | Reach::Stepped(..), _) => unsupported(),
+            (Reach::Repeated(first, divisor), _) => quote!(__step.check_bits::<_, #divisor>(#slice, #first, #lanes)),
+            (Reach::Stepped(..), _) => unsupported(),
             (Reach::Packed(position, lanes), _) => quote!(__step.check_room(#slice, #position, #lanes)),
         };
         self.or_stop(quote!(()), check)
@@ -273,6 +284,9 @@ impl Emitter<'_> {
             }
         }
         let Effect::Store(address, value) = effect else { return self.effect(effect, active) };
+        if let Some(code) = self.scatters(effect, address) {
+            return code;
+        }
         let Reach::Records(records, _) = self.reach(address, &name(active), true) else {
             return self.effect(effect, active);
         };
@@ -288,8 +302,38 @@ impl Emitter<'_> {
         quote!(#records.edit(__step, __vdsl::Type::<#ty>::NEW, #[inline(always)] |__records| { #(#stores)* });)
     }
 
+    /// For one of several scatters that may meet in an element. The first makes them all.
+    fn scatters(&self, effect: &Effect, address: &Address) -> Option<TokenStream> {
+        let slice = self.p.slice_of(address);
+        let all = self.p.block.iter().filter_map(|statement| match statement {
+            Stmt::Effect(
+                own @ Effect::Store(Address { source, index: Index::Each(index), part: None, .. }, value),
+                lanes,
+            ) => (*source == Source::Slice(slice) && self.p.scattered.contains(&slice)).then_some((
+                own,
+                *index,
+                *value,
+                name(*lanes),
+            )),
+            _ => None,
+        });
+        let several @ [(first, ..), _, ..] = &all.collect::<Vec<_>>()[..] else { return None };
+        let indices = several.iter().map(|(_, index, _, lanes)| {
+            let index = name(*index);
+            quote!(__vdsl::Indices::new(#index, #lanes).to_usizes())
+        });
+        let (slice, values, lanes) = (
+            self.source(address.source, true),
+            several.iter().map(|own| name(own.2)),
+            several.iter().map(|own| &own.3),
+        );
+        let code = quote!(__step.scatter_several(#slice, [#(#indices),*], [#(#values),*], [#(#lanes.bits()),*]););
+        Some(if std::ptr::eq(*first, effect) { code } else { quote!() })
+    }
+
     fn store(&self, address: &Address, id: Id, active: Id) -> TokenStream {
-        let (slice, value, lanes, ty) = (source(address.source, true), name(id), name(active), self.ty(self.p.ty(id)));
+        let (slice, value, lanes, ty) =
+            (self.source(address.source, true), name(id), name(active), self.ty(self.p.ty(id)));
         let ((store, whole), (scatter, _)) =
             (self.access_method("store", address, id), self.access_method("scatter", address, id));
         match (self.reach(address, &lanes, true), self.part(address, &lanes)) {
@@ -320,9 +364,26 @@ impl Emitter<'_> {
         let lanes = name(active);
         match effect {
             Effect::Store(address, id) => self.store(address, *id, active),
+            Effect::Compress { slice, first, turns } => {
+                let (slice, first, ty) =
+                    (self.source(Source::Slice(*slice), true), name(*first), self.ty(self.p.ty(turns[0].0)));
+                let (values, masks) = (turns.iter().map(|turn| name(turn.0)), turns.iter().map(|turn| name(turn.1)));
+                quote!(__step.compress_several(#slice, #first, [#(#values),*], [#(#masks.mask::<#ty>()),*]);)
+            }
+            Effect::Update {
+                address: Address { source, index: Index::Repeated(first, divisor), .. },
+                op,
+                operand,
+                ..
+            } => {
+                let (slice, first, bits, operator) =
+                    (self.source(*source, true), name(*first), name(*operand), binary_names(*op).1);
+                let not = (*op == Binary::And).then(|| quote!(!));
+                quote!(__step.update_bits::<_, #divisor>(#slice, #first, #lanes.and(#bits), |word, bits| word #operator #not bits);)
+            }
             Effect::Update { address, op, swapped, ty, operand, undoable } => {
                 let (slice, operand, op, ty) =
-                    (source(address.source, true), name(*operand), binary_names(*op).0, self.ty(*ty));
+                    (self.source(address.source, true), name(*operand), binary_names(*op).0, self.ty(*ty));
                 let operand = if *undoable { quote!(__step.undoable(#operand)) } else { quote!(#operand) };
                 let Reach::Indices(indices) = self.reach(address, &lanes, true) else { return unsupported() };
                 let operands = if *swapped { quote!(operand, old) } else { quote!(old, operand) };
@@ -366,8 +427,13 @@ impl Emitter<'_> {
                 })
             }
             Effect::SetState(state, value) => {
-                let (state, value) = (hidden("state", *state), name(*value));
-                quote!(**#state = #value;)
+                let (state, shared, picked) = (hidden("state", *state), name(*value), self.picked(*value));
+                match self.p.varies(*value) {
+                    true => {
+                        quote!(if let ::core::option::Option::Some(__lane) = __step.last(#lanes) { **#state = #picked; })
+                    }
+                    false => quote!(**#state = #shared;),
+                }
             }
         }
     }

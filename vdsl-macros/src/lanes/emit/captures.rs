@@ -151,7 +151,7 @@ impl Emitter<'_> {
             captures.add(total.clone(), quote!(&mut #total), quote!(&mut __vdsl::Total<#fold, #parameter>));
         }
         for (k, (_, initial)) in self.p.states.iter().enumerate() {
-            let (state, ty) = (hidden("state", k), self.ty(self.p.ty(*initial)));
+            let (state, ty) = (hidden("state", k), self.type_of(self.p[*initial].repr));
             captures.add(state.clone(), quote!(&mut #state), quote!(&mut #ty));
         }
         for (k, record) in self.p.records.iter().enumerate() {

@@ -1,6 +1,6 @@
 //! The closures with which the vector form gets from an element to a part of it.
 
-use super::place::{Otherwise, borrowed, walk};
+use super::place::{Otherwise, borrowed, items, walk};
 use super::witnesses::Level;
 use super::{Captures, Emitter, hidden};
 use crate::lanes::ir::place::Projection;
@@ -64,7 +64,16 @@ impl Emitter<'_> {
             .filter(|&ty| !is_lane || self.p.types.anchor(ty) == Anchor::Part(k))
             .map(|ty| self.witness(ty))
             .into_iter();
-        quote!(let #variable = #value; #(#tied.is_like(#target);)*)
+        let mut code = quote!(let #variable = #value; #(#tied.is_like(#target);)*);
+        if part.written && matches!(part.holds, Holds::Row(_)) {
+            let (variable, way, exclusive) = (hidden("part_mut", k), hidden("WayMut", k), self.way(part, true));
+            captures.generics.push(
+                quote!(#way: for<'e> ::core::ops::Fn(&'e mut #element, &[usize]) -> ::core::option::Option<&'e mut [#held]>),
+            );
+            captures.add(variable.clone(), &variable, way.into_token_stream());
+            code.extend(quote!(let #variable = __vdsl::rows_mut(#elements, #target, #exclusive);));
+        }
+        code
     }
 
     /// Whether a marked method is called on it, so that it may be of a generic type.
@@ -93,7 +102,10 @@ impl Emitter<'_> {
         let (mut found, check) = if is_row {
             let is_forced = quote_spanned!(span=> __vdsl::is_forced(&#place));
             statements.extend(quote!(if !#is_forced { #none }));
-            (quote_spanned!(span=> __vdsl::items(&#place)), quote_spanned!(span=> lane_slice))
+            (
+                items(&place, mutable, span),
+                if mutable { quote_spanned!(span=> lane_slice_mut) } else { quote_spanned!(span=> lane_slice) },
+            )
         } else {
             let (mut steps, kind) = (TokenStream::new(), if mutable { quote!(mut) } else { quote!(const) });
             statements.extend(

@@ -105,6 +105,7 @@ impl Emitter<'_> {
             .chain(given)
             .chain(p.captured.clone())
             .chain(p.count)
+            .chain(p.inductions.iter().flat_map(|induction| [induction.first, induction.growth]))
             .for_each(|id| needed[id.0] = true);
         for &id in p.prelude.iter().rev() {
             needed[id.0] |= matches!(p[id].op, Op::Input(_));
@@ -155,12 +156,19 @@ impl Emitter<'_> {
         quote!(#(#states)* #(#records)*)
     }
 
-    /// Stores the results. `left` says whether the scalar form has iterations to run.
-    pub fn write_back(&self, left: TokenStream) -> TokenStream {
-        let mut code = TokenStream::new();
-        for (k, (place, _)) in self.p.states.iter().enumerate() {
+    /// Stores the results of the iterations that are `done`.
+    pub fn write_back(&self, done: &Ident) -> TokenStream {
+        let (mut code, count) = (TokenStream::new(), self.p.count.map(name));
+        let states = self.p.states.iter().enumerate().map(|(k, (place, initial))| {
             let state = hidden("state", k);
-            let store = with_place(place, true, &|place| quote!(#place = #state));
+            (place, if self.is_whole(self.p.ty(*initial)) { quote!(__vdsl::present(#state)) } else { quote!(#state) })
+        });
+        let inductions = self.p.inductions.iter().map(|flow::Induction { place, first, growth }| {
+            let (witness, first, growth) = (self.witness(self.p.ty(*first)), name(*first), name(*growth));
+            (place, quote!(__vdsl::uniform::add(#first, __vdsl::uniform::mul(#growth, #witness.cast(#done)))))
+        });
+        for (place, value) in states.chain(inductions) {
+            let store = with_place(place, true, &|place| quote!(#place = #value));
             code.extend(quote!(let () = #store;));
         }
         for (k, Record { place, first, value: built @ Built { tokens, leaves }, .. }) in
@@ -186,9 +194,9 @@ impl Emitter<'_> {
                 let () = #store;
             }));
         }
-        code.extend(
-            self.for_each_total(&|total, place| quote!(#place = __vdsl::Total::hand_over(&mut #total, #place, #left))),
-        );
+        code.extend(self.for_each_total(
+            &|total, place| quote!(#place = __vdsl::Total::hand_over(&mut #total, #place, #done < #count)),
+        ));
         code
     }
 

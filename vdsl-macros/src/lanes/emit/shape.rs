@@ -57,8 +57,14 @@ impl Emitter<'_> {
             (self.usage.windows.iter().any(WindowUsage::is_in_place), quote!(IN_PLACE)),
         ];
         let traits = traits.into_iter().filter_map(|(holds, name)| holds.then_some(name));
+        let gaps = self.p.distances.iter().map(|Distance { gap, named, stride }| {
+            let (constants, factors) =
+                (named.iter().map(|&(number, _)| hidden("S", number)), named.iter().map(|&(_, by)| by as i128));
+            let (gap, stride) = (*gap as i128, *stride as i128);
+            quote!(.with_gap(#gap #(+ #factors * #constants as i128)*, #stride))
+        });
         quote! {
-            __vdsl::Shape::EMPTY #(#operations)* #(.with_reduction::<#reduced>())* #extras #bitmasks .with_hint(#hint)
+            __vdsl::Shape::EMPTY #(#gaps)* #(#operations)* #(.with_reduction::<#reduced>())* #extras #bitmasks .with_hint(#hint)
                 .with_work(#arithmetic, #serial).with_traits(0 #(| __vdsl::traits::#traits)*)
         }
     }
@@ -197,6 +203,7 @@ impl Emitter<'_> {
                         tally.extras.extend(quote!(.with_call(<#callee as __vdsl::Elemental>::SHAPE, #is_repeated)));
                     }
                     Op::Method(name) if is_math(name) => count(ty, weight::MATH),
+                    Op::Scan(_) | Op::Mix(Mix::Filled | Mix::Packed) => count(ty, weight::SCAN),
                     Op::Load(address) => count(ty, self.weight(address, true)),
                     _ => count(ty, 1),
                 }
@@ -208,7 +215,7 @@ impl Emitter<'_> {
                 };
                 tally.bitmasks |= match op {
                     Op::Load(address) => self.uses_bitmasks(address),
-                    _ => matches!(op, Op::RampBelow { .. }),
+                    _ => matches!(op, Op::RampBelow { .. } | Op::Mix(_)),
                 };
             }
             Stmt::Loop(body) => {
@@ -225,6 +232,10 @@ impl Emitter<'_> {
                 for &leaf in leaves {
                     count(self.p.ty(leaf), (self.p.varies(leaf) && self.p.counter_start(leaf).is_none()) as usize);
                 }
+                tally.bitmasks = true;
+            }
+            Stmt::Effect(Effect::Compress { turns, .. }, _) => {
+                count(self.p.ty(turns[0].0), weight::SHUFFLED * turns.len());
                 tally.bitmasks = true;
             }
             Stmt::Effect(..) => tally.bitmasks = true,

@@ -1,6 +1,5 @@
 //! The function of the vector form: what a run sets up, its steps, and what it leaves behind.
 
-use super::access::source;
 use super::{Emitter, fold_type, hidden, name};
 use crate::lanes::ir::*;
 use proc_macro2::{Ident, TokenStream};
@@ -40,7 +39,11 @@ impl Emitter<'_> {
         });
         let mut slots: Vec<TokenStream> = slots.collect();
         slots.push(quote!(let mut __trips = 0u32;));
-        let (setup, body) = (quote!(let __b = __step.backend; #(#invariants)* #(#hoisted)*), self.statements(&p.block));
+        let run_ahead = p.runs_ahead.then(|| quote!(__step.run_ahead();));
+        let (setup, body) = (
+            quote!(let __b = __step.backend; #run_ahead #(#invariants)* #(#hoisted)*),
+            self.statements(&p.block, false),
+        );
         let imports = quote!(
             use __vdsl::{Active as _, Argument as _, Arguments as _, Way as _};
         );
@@ -67,6 +70,7 @@ impl Emitter<'_> {
         }
         let (opened, anchor) = (self.open_windows(), self.anchor(captures));
         let (Reductions { before, begin, commit, after }, (reach, windows)) = (self.reductions(), self.windows());
+        let rehearsal = self.rehearsal().map(|rehearsal| quote!({ #(#slots)* #opened #rehearsal }));
         quote! {
             #[inline(always)]
             fn reach(&self, __count: usize) -> usize {
@@ -88,6 +92,7 @@ impl Emitter<'_> {
                 #windows
                 #before
                 '__steps: while __step.is_due() {
+                    #rehearsal
                     #(#slots)*
                     #begin
                     #opened
@@ -100,6 +105,15 @@ impl Emitter<'_> {
         }
     }
 
+    /// For a step whose inner loops store: the same without its effects, which gives it up if anything will.
+    fn rehearsal(&self) -> Option<TokenStream> {
+        let areas = self.p.areas.keys().map(|&slice| hidden("area", slice));
+        let tests = areas.clone().zip(self.p.areas.values().map(|&stride| name(stride)));
+        let tests = tests.map(|(area, stride)| self.or_stop(quote!(()), quote!(#area.expect_apart(__step, #stride))));
+        let body = (!self.p.areas.is_empty()).then(|| self.statements(&self.p.block, true))?;
+        Some(quote!(#(let mut #areas = __vdsl::Area::NEW;)* #body #(#tests)*))
+    }
+
     fn contiguous_windows(&self) -> impl Iterator<Item = usize> {
         (0..self.p.windows.len()).filter(|&k| self.usage.windows[k].contiguous)
     }
@@ -110,7 +124,7 @@ impl Emitter<'_> {
         for k in self.contiguous_windows() {
             let (window, usage) = (&self.p.windows[k], &self.usage.windows[k]);
             let (slice, start, value) = (Source::Slice(window.slice), name(window.start), self.captured(window.start));
-            let (shared, slice) = (source(slice, false), source(slice, self.p.slices[window.slice].written));
+            let (shared, slice) = (self.source(slice, false), self.source(slice, self.p.slices[window.slice].written));
             let (variable, preloaded) = (hidden("window", k), hidden("preloaded", k));
             reach.extend(quote!(let __count = __vdsl::reach(#shared, #value, __count);));
             borrow.extend(quote! {
@@ -129,7 +143,7 @@ impl Emitter<'_> {
     fn anchor(&self, captures: &[Ident]) -> Option<TokenStream> {
         let stored = self.contiguous_windows().find(|&k| self.usage.windows[k].stored);
         let window = &self.p.windows[stored.or(self.contiguous_windows().next())?];
-        let (slice, start) = (source(Source::Slice(window.slice), false), self.captured(window.start));
+        let (slice, start) = (self.source(Source::Slice(window.slice), false), self.captured(window.start));
         Some(quote! {
             #[inline(always)]
             fn anchor(&self) -> ::core::option::Option<__vdsl::Anchor> {
@@ -203,12 +217,27 @@ impl Emitter<'_> {
         quote!(let ::core::option::Option::Some(#pattern) = (#value) else { #stop };)
     }
 
-    fn statements(&self, statements: &[Stmt]) -> TokenStream {
-        statements.iter().map(|statement| self.statement(statement)).collect()
+    fn statements(&self, statements: &[Stmt], rehearses: bool) -> TokenStream {
+        statements.iter().map(|statement| self.statement(statement, rehearses)).collect()
     }
 
-    fn statement(&self, statement: &Stmt) -> TokenStream {
+    fn statement(&self, statement: &Stmt, rehearses: bool) -> TokenStream {
         match statement {
+            Stmt::Reduce { .. } | Stmt::Effect(..) if rehearses => quote!(),
+            Stmt::Touch { .. } if !rehearses => quote!(),
+            Stmt::Touch { slice, first, offset, key } => {
+                let (area, first) = (hidden("area", *slice), name(*first));
+                let keyed = key.map(|(key, is_store)| match name(key) {
+                    key if is_store => quote!(#area.store(#key);),
+                    key => quote!(#area.load(#key);),
+                });
+                quote!(#area.touch(#first, #offset); #keyed)
+            }
+            Stmt::Room { slice, first, masks } => {
+                let (slice, first, masks) =
+                    (self.source(Source::Slice(*slice), false), name(*first), masks.iter().map(|&mask| name(mask)));
+                self.or_stop(quote!(()), quote!(__step.check_room_for(#slice, #first, [#(#masks.mask::<u8>()),*])))
+            }
             Stmt::Let(id) => self.definition(*id),
             Stmt::Set(slot, value) => {
                 let resized = self.p.slots[slot.0]
@@ -238,11 +267,11 @@ impl Emitter<'_> {
             }
             Stmt::If(condition, then, otherwise) => {
                 let (condition, then, otherwise) =
-                    (name(*condition), self.statements(then), self.statements(otherwise));
+                    (name(*condition), self.statements(then, rehearses), self.statements(otherwise, rehearses));
                 quote!(if #condition { #then } else { #otherwise })
             }
             Stmt::Loop(body) => {
-                let body = self.statements(body);
+                let body = self.statements(body, rehearses);
                 quote!(loop { #body })
             }
             Stmt::BreakUnless(condition) => {

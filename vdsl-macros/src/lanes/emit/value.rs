@@ -33,6 +33,19 @@ fn compare_name(op: Compare) -> &'static str {
     }
 }
 
+fn of_step(method: &str, arguments: TokenStream) -> TokenStream {
+    let method = format_ident!("{method}");
+    quote!(__step.#method(#arguments))
+}
+
+pub fn mix(how: Mix, lanes: &Ident) -> TokenStream {
+    match how {
+        Mix::Delayed(distance) => quote!(__vdsl::Delayed::<_, #distance>(#lanes)),
+        Mix::Filled => quote!(__vdsl::Filled(#lanes)),
+        Mix::Packed => quote!(__vdsl::Packed(#lanes)),
+    }
+}
+
 /// Values in tuples and arrays, which is how the varying form of a tuple or an array has them.
 pub fn nested(nest: &Nest, leaves: &mut dyn Iterator<Item = TokenStream>) -> TokenStream {
     let (Nest::Tuple(parts) | Nest::Array(parts)) = nest else { return leaves.next().unwrap_or_default() };
@@ -126,6 +139,16 @@ impl Emitter<'_> {
                 quote!(#held.as_lane(#witness, &#first))
             }
             Op::IsBuiltin | Op::First(_) | Op::HasStride(..) | Op::StaysExact(_) => self.about_call(node),
+            Op::Resumed => hidden("from", 0).into_token_stream(),
+            Op::Identity(op) => {
+                let fold = fold_type(*op, false);
+                quote!(#witness.identity::<#fold>())
+            }
+            Op::OfStep(method) => of_step(method, quote!(#(#args),*)),
+            Op::Meets(method) => {
+                let (store, other) = args.split_at(3);
+                of_step(method, quote!([#(#store),*], [#(#other),*]))
+            }
             Op::LastLane => quote!(#first.last_lane()),
             Op::State(state) => {
                 let state = hidden("state", *state);
@@ -239,9 +262,13 @@ impl Emitter<'_> {
             Op::RampBelow { or_equal } => quote!(__step.ramp_below::<_, _, #or_equal>(#first, #second)),
             Op::CastBelow => quote!(#first.cast_below(#second)),
             Op::Pin => quote!(#first.pinned()),
-            Op::Cursor => quote!(__step.ranks(#first, #second)),
-            Op::Scan(op) => {
-                let fold = fold_type(*op, false);
+            Op::Mix(how) => {
+                let how = mix(*how, &name(node.args[0]));
+                quote!(__vdsl::Mix::mix(#how, #second, #third))
+            }
+            Op::OfStep(method) => of_step(method, quote!(#(#args),*)),
+            Op::Scan(fold) => {
+                let fold = fold_type(fold.op, fold.swapped);
                 quote!(#first.scan::<#fold>())
             }
             Op::Same => quote!(#first),

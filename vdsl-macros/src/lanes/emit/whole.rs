@@ -1,6 +1,6 @@
 //! The operations on values that may not be numbers. See the runtime's `Lanes`.
 
-use super::value::nested;
+use super::value::{mix, nested};
 use super::witnesses::Level;
 use super::{Emitter, hidden, name};
 use crate::lanes::ir::place::member_name;
@@ -82,6 +82,14 @@ impl Emitter<'_> {
                 } else {
                     #vectors
                 })
+            }
+            (Op::State(state), _) => {
+                let state = hidden("state", *state);
+                quote!(#witness.spread::<__B, __N>(__b, &**#state))
+            }
+            (Op::Mix(how), [lanes, values, otherwise]) => {
+                let how = mix(*how, lanes);
+                quote!(#witness.mix::<__B, __N>(__b, #how, #values, #otherwise))
             }
             (Op::Splat, [value]) => quote!(#witness.spread::<__B, __N>(__b, #value)),
             (Op::Select, [lanes, a, b]) if self.p.varies(ids[0]) => {

@@ -5,11 +5,12 @@ use super::value::{Spot, Value};
 use super::variable::{UNASSIGNABLE, fields_of};
 use super::{At, Flattener};
 use crate::lanes::ir::flow::Store;
-use crate::lanes::ir::place::Projection;
-use crate::lanes::ir::tree::{Constructor, Kind, Term};
+use crate::lanes::ir::place::{Place, Projection};
+use crate::lanes::ir::tree::{Constructor, Kind, Term, Tree};
 use crate::lanes::ir::types::Anchor;
 use crate::lanes::ir::{Id, Op, Site, Values};
 use crate::syntax::{push_new, refuse};
+use std::collections::HashSet;
 use syn::spanned::Spanned;
 use syn::{Result, Type};
 
@@ -91,8 +92,37 @@ impl Flattener<'_> {
             }
         }
         let ty = self.reach(&spot.place);
-        let value = if self.is_fixed(&spot.place) { self.built(value, ty, at) } else { self.stored(value, ty, at) }?;
+        let is_left = self.is_fixed(&spot.place) && (matches!(value, Value::Leaf(_)) || !self.is_read(&spot.place));
+        let value = if is_left { self.built(value, ty, at) } else { self.stored(value, ty, at) }?;
         self.store(spot, value, None, at)
+    }
+
+    /// Whether the loop's text names a variable other than to assign it. Its value is then held in lanes.
+    fn is_read(&self, place: &Place) -> bool {
+        let (tree, mut covered) = (self.tree, HashSet::new());
+        for node in &tree.nodes {
+            match &node.kind {
+                Kind::Assign(inner, _) | Kind::Field(inner, _) | Kind::Deref(inner) | Kind::Paren(inner) => {
+                    covered.insert(*inner);
+                    if let (Kind::Assign(..), Kind::Group(_, targets, _)) = (&node.kind, &tree[*inner].kind) {
+                        covered.extend(targets.iter().map(|(_, target)| *target));
+                    }
+                }
+                _ => {}
+            }
+        }
+        fn named(tree: &Tree, site: Site) -> Option<Place> {
+            match &tree[site].kind {
+                Kind::Outer(root) => Some(Place::new(root.clone(), Default::default())),
+                Kind::Field(owner, member) => {
+                    Some(named(tree, *owner)?.extended(Projection::Field(member.clone()), member))
+                }
+                Kind::Deref(inner) | Kind::Paren(inner) => named(tree, *inner),
+                _ => None,
+            }
+        }
+        let mut mentions = (0..tree.nodes.len()).map(Site).filter(|site| !covered.contains(site));
+        place.indices().is_empty() && mentions.any(|site| named(tree, site).is_some_and(|named| named.may_meet(place)))
     }
 
     fn store(&mut self, spot: Spot, value: Id, update: Option<(Id, Vec<Term<Id>>)>, at: At) -> Result<()> {

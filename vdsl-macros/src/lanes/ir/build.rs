@@ -40,7 +40,7 @@ impl Program {
     }
 
     /// A mask whose width *optimise* will choose.
-    fn new_mask(&mut self) -> Repr {
+    pub fn new_mask(&mut self) -> Repr {
         Repr { ty: Ty::BOOL, rate: Rate::Varying, mask: Some(self.types.fresh(Anchor::Free)) }
     }
 

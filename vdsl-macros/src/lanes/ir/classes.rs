@@ -1,8 +1,8 @@
 //! What *classify* finds out about a flow.
 
 use super::linear::Polynomial;
-use super::place::{Place, Projection, member_name};
-use super::{Binary, Id, Label, Rate, Site, Slot, Stride};
+use super::place::{Place, Projection, indices, member_name};
+use super::{Binary, Fold, Id, Label, Rate, Site, Slot, Stride};
 use proc_macro2::TokenStream;
 use std::collections::{BTreeMap, HashSet};
 
@@ -19,6 +19,7 @@ pub struct Classes {
     /// By value, and for a call by argument.
     pub accesses: BTreeMap<(Id, usize), Access>,
     pub roles: BTreeMap<Id, Role>,
+    pub carried: BTreeMap<PlaceKey, Carried>,
     pub named_strides: Vec<TokenStream>,
 }
 
@@ -27,11 +28,10 @@ pub enum Role {
     /// A store to an element that any iteration might have, of its old value with one operator applied.
     Update,
     Reduction(Binary),
-    /// The one addition to a variable that the loop also reads. It `counts` if it adds 1.
-    Running {
-        fold: Binary,
-        counts: bool,
-    },
+    /// A carried variable's update by its fold, any other assignment to it, and a read of it.
+    Folded,
+    Kept,
+    Carried,
     Latest,
     /// An assignment that goes with the `Best` of an arg-min or arg-max.
     Payload,
@@ -41,10 +41,26 @@ pub enum Role {
     Recurrence,
     /// The read of the old value in an update or a reduction, which needs none.
     Absorbed,
-    /// A read after the addition to a running variable.
-    Total(Id),
-    /// A read before that, with how many lists of statements the addition is inside.
-    Cursor(Id, usize),
+}
+
+/// The accesses to a variable from outside, in order.
+#[derive(Default)]
+pub struct Variable {
+    pub reads: Vec<Id>,
+    pub stores: Vec<Id>,
+    /// How many only see that it exists.
+    pub checks: usize,
+}
+
+/// A variable from outside that has a value in each lane.
+pub struct Carried {
+    /// The operator of its updates.
+    pub fold: Option<Fold>,
+    /// Whether it is also assigned in another way.
+    pub resets: bool,
+    /// Whether an inner loop assigns it.
+    pub repeats: bool,
+    pub stores: Vec<Id>,
 }
 
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -71,6 +87,8 @@ pub struct Access {
     /// The moving index, if that is a line in the iteration number with invariant factors and `part` exists.
     pub line: Option<Polynomial>,
     pub own: Option<Own>,
+    /// In a slice that inner loops store to: the line of the index that picks the lane's own row or column.
+    pub in_place: Option<Polynomial>,
     /// The positions of the indices that pick a row, and of the one that picks an element of the last.
     pub rows: Vec<usize>,
     pub last: usize,
@@ -106,8 +124,9 @@ pub enum OwnStride {
 pub enum Form {
     Uniform,
     Each,
-    /// By a cursor, which this read gives.
-    Cursor(Id),
+    Cursor(Cursor),
+    /// An update of bit `line % divisor` of `x[line / divisor]`, in the lanes in which this value is 1.
+    Bit(Polynomial, usize, Id),
     /// `x[line / divisor]`.
     Repeated(Polynomial, usize),
     /// Element `offset` of records that start at the line.
@@ -119,7 +138,80 @@ pub enum Form {
     Stepped(Polynomial),
 }
 
+/// An access at a carried variable that moves on by one element for each access of its `group`.
+#[derive(Clone)]
+pub struct Cursor {
+    pub variable: PlaceKey,
+    /// What the first index in an iteration is more than the variable at its start.
+    pub start: Polynomial,
+    /// 1 or -1.
+    pub direction: i64,
+    pub group: Vec<Id>,
+    /// The most accesses that an iteration makes before this one, and in all.
+    pub turn: usize,
+    pub turns: usize,
+    /// Whether a store may go without its move, for the next to overwrite.
+    pub spills: bool,
+}
+
+impl Access {
+    pub fn is_store(&self) -> bool {
+        matches!(self.purpose, Use::Store(_))
+    }
+
+    /// The first index that is not invariant.
+    pub fn index(&self) -> Option<Id> {
+        Some(indices(&self.place.path[self.moving?..])[0])
+    }
+
+    /// Its index into the slice that another access moves along.
+    pub fn index_along(&self, other: &Access) -> Option<Id> {
+        let is_step = |step: &&Projection| **step != Projection::Deref;
+        let depth = other.place.path[..other.moving?].iter().filter(is_step).count();
+        if let Projection::Index(index) = self.place.path.iter().filter(is_step).nth(depth)? {
+            Some(*index)
+        } else {
+            None
+        }
+    }
+
+    /// How many iterations after a store this has the same element, if that is a constant.
+    pub fn iterations_after(&self, store: &Access) -> Option<i64> {
+        let (own, theirs) = self.line.as_ref().zip(store.line.as_ref()).filter(|_| self.key == store.key)?;
+        let (gap, stride) = (theirs.less(own).as_constant()?, own.stride().as_constant()?);
+        (gap.checked_rem(stride)? == 0).then(|| gap / stride)
+    }
+}
+
 impl Classes {
+    /// The places with invariant indices that the loop assigns.
+    pub fn variables(&self) -> BTreeMap<PlaceKey, Variable> {
+        let mut variables: BTreeMap<PlaceKey, Variable> = BTreeMap::new();
+        for (&(id, _), access) in self.accesses.iter().filter(|(_, access)| access.moving.is_none()) {
+            let variable = variables.entry(access.key.clone()).or_default();
+            match access.purpose {
+                Use::Load => variable.reads.push(id),
+                Use::Store(_) => variable.stores.push(id),
+                purpose => variable.checks += (purpose == Use::Check) as usize,
+            }
+        }
+        variables.retain(|_, variable| !variable.stores.is_empty());
+        variables
+    }
+
+    pub fn is_cursor(&self, variable: &PlaceKey) -> bool {
+        self.accesses
+            .values()
+            .any(|access| matches!(&access.form, Form::Cursor(cursor) if cursor.variable == *variable))
+    }
+
+    /// Whether this is a plain store to an element that any iteration might have.
+    pub fn is_scatter(&self, id: Id) -> bool {
+        let is_anywhere =
+            |access: &Access| access.own.is_none() && access.in_place.is_none() && matches!(access.form, Form::Each);
+        self.role(id).is_none() && self.access(id).is_some_and(|access| access.is_store() && is_anywhere(access))
+    }
+
     pub fn varies(&self, id: Id) -> bool {
         self.rates[id.0] == Rate::Varying
     }
@@ -171,6 +263,10 @@ enum Segment {
 }
 
 impl PlaceKey {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn may_overlap(&self, other: &Self) -> bool {
         !self.0.iter().zip(&other.0).any(|pair| match pair {
             (Segment::Index(a, x), Segment::Index(b, y)) => a == b && x != y,
@@ -184,14 +280,14 @@ impl PlaceKey {
         self.0.len() <= other.0.len() && self.may_overlap(other)
     }
 
-    /// Whether the two can be borrowed at once: they part at a field, or by a constant in their first index.
+    /// Whether the two can be borrowed at once: they part at a field, or at their first index.
     pub fn borrows_apart(&self, other: &Self) -> bool {
         let mut indices = 0;
         for pair in self.0.iter().zip(&other.0) {
             match pair {
                 (Segment::Name(a), Segment::Name(b)) if a != b => return indices <= 1,
                 (Segment::Name(_), Segment::Name(_)) => {}
-                (Segment::Index(a, x), Segment::Index(b, y)) if a == b && x != y => return indices == 0,
+                (a @ Segment::Index(..), b @ Segment::Index(..)) if a != b => return indices == 0,
                 (a, b) if a == b => indices += 1,
                 _ => break,
             }

@@ -1,6 +1,6 @@
 //! One iteration as scalar code: values that are assigned once, variables, and structured control flow.
 
-use super::place::Place;
+use super::place::{Place, RootKind};
 use super::tree::Term;
 use super::types::{Anchor, Key, Ty, Types};
 use super::{Binary, Compare, Id, Input, Label, Nest, Op, Site, Slot, Values, Visit, leaf_name};
@@ -78,9 +78,15 @@ impl Store {
         self.single_term().is_some_and(|term| term.op.fold() == Some(Binary::Add))
     }
 
-    /// Whether it is `place += 1`.
-    pub fn counts(&self, flow: &Flow) -> bool {
-        self.single_term().is_some_and(|term| term.op == Binary::Add && flow.as_integer(term.operands[0]) == Some(1))
+    /// For `place += 1` and its kin, the small literal. For `place += c as _`, 1 and the `bool`.
+    pub fn step(&self, flow: &Flow) -> Option<(i64, Option<Id>)> {
+        let Term { op, operands, .. } = self.single_term().filter(|_| self.adds())?;
+        let sign = if *op == Binary::Sub { -1 } else { 1 };
+        match (flow.op(operands[0]), flow.args(operands[0])) {
+            (&Op::Integer(step @ 1..128), _) => Some((sign * step as i64, None)),
+            (Op::Cast, &[condition]) if flow.types.same(flow.ty(condition), Ty::BOOL) => Some((sign, Some(condition))),
+            _ => None,
+        }
     }
 
     pub fn visit(&mut self, visit: Visit) {
@@ -215,6 +221,21 @@ pub enum Proof {
     Integer(Ty, &'static str, Span),
 }
 
+/// A variable from outside that is `first + growth * k` when iteration `k` starts. It is assigned once the steps are done.
+#[derive(Clone)]
+pub struct Induction {
+    pub place: Place,
+    pub first: Id,
+    pub growth: Id,
+}
+
+impl Induction {
+    pub fn visit(&mut self, visit: Visit) {
+        self.place.visit(visit);
+        [&mut self.first, &mut self.growth].into_iter().for_each(visit);
+    }
+}
+
 #[derive(Default)]
 pub struct Flow {
     pub types: Types,
@@ -227,6 +248,7 @@ pub struct Flow {
     pub count: Option<Id>,
     /// An elemental function's result, and each argument as it leaves it.
     pub result: Option<(Vec<Nest>, Vec<Id>)>,
+    pub inductions: Vec<Induction>,
     /// The places that only give a type.
     pub typed: Vec<(Ty, Place)>,
     /// The operators and methods that may be the user's.
@@ -356,6 +378,22 @@ impl Flow {
         let [copy, field] = [0, 1].map(leaf_name);
         let code = quote!({ let mut #copy = __vdsl::present(#copy); #copy.#member = __vdsl::present(#field); #copy });
         self.add(block, Op::OrCopied(code), &[changed, whole, new], ty)
+    }
+
+    pub fn as_store(&self, id: Id) -> Option<&Store> {
+        if let Op::Store(store) = self.op(id) { Some(store) } else { None }
+    }
+
+    /// The number of a named `usize` constant among those that the vector form is `known` to be generic over.
+    pub fn named_size(&self, id: Id, known: &mut Vec<TokenStream>) -> Option<usize> {
+        let Op::Input(Input::Value(place)) = self.op(id) else { return None };
+        if place.root.kind != RootKind::Constant || !place.path.is_empty() || !self.types.same(self.ty(id), Ty::USIZE) {
+            return None;
+        }
+        known.iter().position(|known| known.to_string() == place.root.name).or_else(|| {
+            known.push(place.root.tokens.clone());
+            Some(known.len() - 1)
+        })
     }
 
     /// Every value that one needs.

@@ -46,6 +46,18 @@ impl Polynomial {
         self
     }
 
+    /// The difference, provided that the casts of both lose nothing.
+    pub fn less(&self, other: &Self) -> Self {
+        Self { casts: Vec::new(), ..self.clone().plus(other, -1) }
+    }
+
+    /// The one factor that passes the test and the rest of the sum, if it is just added.
+    pub fn without_one(&self, test: &dyn Fn(Id) -> bool) -> Option<(Id, Self)> {
+        let factor = *self.terms.keys().flatten().find(|&&factor| factor != ITERATION && test(factor))?;
+        let rest = self.clone().plus(&Self::term(vec![factor], 1), -1);
+        rest.is_made_of(&|factor| !test(factor)).then_some((factor, rest))
+    }
+
     fn times(&self, other: &Self) -> Self {
         let mut product = Self::default().plus(self, 0).plus(other, 0);
         for (a, x) in &self.terms {

@@ -2,10 +2,12 @@
 
 mod build;
 pub mod classes;
+pub mod dependences;
 pub mod flow;
 pub mod library;
 pub mod linear;
 pub mod op;
+pub mod paths;
 mod patterns;
 pub mod place;
 #[cfg(test)]

@@ -60,6 +60,21 @@ impl Binary {
     }
 }
 
+/// An operator that combines iterations, with whether the earlier one is its right operand.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub struct Fold {
+    pub op: Binary,
+    pub swapped: bool,
+}
+
+/// See the runtime's `Mix`.
+#[derive(Clone, Copy, Debug)]
+pub enum Mix {
+    Delayed(usize),
+    Filled,
+    Packed,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Compare {
     Eq,
@@ -80,6 +95,8 @@ pub enum Op {
     Counter {
         wraps: bool,
     },
+    /// The iteration at which the steps took over.
+    Resumed,
     Get(Slot),
     /// Its argument.
     Same,
@@ -192,7 +209,7 @@ pub enum Op {
     /// The reciprocal of a uniform divisor.
     Divisor,
     Splat,
-    /// A mask from `bool` lanes, a uniform `bool`, or `Lanes`.
+    /// A mask from `bool` lanes, a uniform `bool`, or `Lanes`. The flow has it for a condition that is to count as varying.
     ToMask,
     /// 1 and 0 from a mask.
     FromMask,
@@ -206,12 +223,18 @@ pub enum Op {
     /// As `Load`, for a slice inside a slice.
     Row(Address),
     RowLength,
-    /// The current value of a cursor or a running total, by number.
+    /// The value of a carried variable before the step, by number.
     State(usize),
-    /// A cursor's value in each lane, given its position and the lanes that advance it.
-    Cursor,
+    /// What leaves the other operand as it is.
+    Identity(Binary),
+    /// Of some lanes, their values, and the values of the rest.
+    Mix(Mix),
+    /// A method of the runtime's `Step`.
+    OfStep(&'static str),
+    /// As `OfStep`, for a test on the courses of two accesses, which have three arguments each.
+    Meets(&'static str),
     /// The inclusive prefix fold of its argument.
-    Scan(Binary),
+    Scan(Fold),
     LastLane,
     /// How many lanes a mask has.
     CountLanes,
@@ -360,6 +383,8 @@ impl Op {
             Op::Method(name) | Op::Counted(name) | Op::Test(name) | Op::Scalar(name) => name.to_string(),
             Op::Byte(k) => format!("byte {k}"),
             Op::ArrayLength(ty) => format!("length of t{}", ty.0),
+            Op::Identity(op) => format!("identity of {op:?}"),
+            Op::Resumed => "resumed".into(),
             Op::Neg => "neg".into(),
             Op::Not => "not".into(),
             Op::Select => "select".into(),

@@ -1,6 +1,6 @@
 //! The vector form of a lane loop: one step, as straight-line code under masks, with its effects kept for the end.
 
-use super::flow::{Given, Proof, Target};
+use super::flow::{Given, Induction, Proof, Target};
 use super::place::{Place, Projection};
 use super::types::{Ty, Types};
 use super::{Binary, Id, Nest, Op, Rate, Site, Slot, Values, Visit};
@@ -75,6 +75,20 @@ pub enum Stmt {
     },
     /// Gives up the step if one of the lanes is out of bounds.
     Check(Address, Id),
+    /// Gives up the step unless a slice has an element from `first` on for each lane of each mask.
+    Room {
+        slice: usize,
+        first: Id,
+        masks: Vec<Id>,
+    },
+    /// In a rehearsal, notes an access to a slice that inner loops store to. See the runtime's `Area`.
+    Touch {
+        slice: usize,
+        first: Id,
+        offset: usize,
+        /// With whether the access is a store.
+        key: Option<(Id, bool)>,
+    },
     /// See the runtime's `expect_exact`.
     Exact {
         ty: Ty,
@@ -93,7 +107,7 @@ pub enum Stmt {
         lanes: Id,
         span: Span,
     },
-    /// Happens at once. Only an update in an inner loop does so before the step is sure to finish.
+    /// Happens at once. Before the step's end, only an update that can be undone does, or a store that has been rehearsed.
     Effect(Effect, Id),
 }
 
@@ -121,9 +135,16 @@ pub enum Effect {
         operand: Id,
         undoable: bool,
     },
+    /// Several stores at a cursor in each iteration, each with its value and its lanes.
+    Compress {
+        slice: usize,
+        first: Id,
+        turns: Vec<(Id, Id)>,
+    },
     Push(usize, Vec<Id>),
     /// Assigns a record. A counter among its values needs no vector, only its start.
     Latest(usize, Vec<Id>),
+    /// Of a vector, it takes the last of the lanes.
     SetState(usize, Id),
 }
 
@@ -214,6 +235,28 @@ pub struct Record {
     pub initial: Option<Id>,
 }
 
+/// A value that one lane hands to a later one, with the two ends.
+#[derive(Clone)]
+pub struct Handed {
+    pub read: TokenStream,
+    pub written: TokenStream,
+    /// For an element: how many lanes on it goes, and the `Mix` that puts it among those that are loaded.
+    pub element: Option<(usize, Id)>,
+}
+
+/// How far a load is behind a store: a constant, plus multiples of named ones, in elements.
+pub struct Distance {
+    pub gap: i64,
+    pub named: Vec<(usize, i64)>,
+    pub stride: i64,
+}
+
+impl Distance {
+    pub fn literal(iterations: usize) -> Self {
+        Self { gap: iterations as i64, named: Vec::new(), stride: 1 }
+    }
+}
+
 pub struct Callee {
     pub target: Target,
     pub site: Site,
@@ -260,6 +303,18 @@ pub struct Program {
     pub spans: Vec<Span>,
     /// Vectors that a step needs only if an argument turns out not to follow the counter.
     pub followed: BTreeSet<Id>,
+    /// The values that are used before they are defined, until *schedule* has run.
+    pub handed: BTreeMap<Id, Handed>,
+    /// The conditions of the arms that could as well run with no lanes.
+    pub skips: BTreeSet<Id>,
+    /// Whether an inner loop may come before a test that the text has first.
+    pub runs_ahead: bool,
+    /// The slices whose scatters are made together, one iteration after another.
+    pub scattered: BTreeSet<usize>,
+    /// Each limits the lanes.
+    pub distances: Vec<Distance>,
+    /// The slices that inner loops store to, with the stride from lane to lane.
+    pub areas: BTreeMap<usize, Id>,
 
     pub slices: Vec<Slice>,
     pub row_groups: Vec<RowGroup>,
@@ -271,7 +326,8 @@ pub struct Program {
     pub reduced_at: BTreeMap<Site, Vec<usize>>,
     /// Each with the number of its reduction.
     pub narrow_sums: Vec<(usize, NarrowSum)>,
-    /// Cursors and running totals, with their values before the loop.
+    pub inductions: Vec<Induction>,
+    /// The carried variables, with their values before the loop.
     pub states: Vec<(Place, Id)>,
     pub records: Vec<Record>,
     pub vecs: Vec<(Place, Built)>,
@@ -299,7 +355,21 @@ impl Program {
             .chain(reductions)
             .chain(records)
             .chain(self.states.iter().map(|own| &own.0))
+            .chain(self.inductions.iter().map(|own| &own.place))
             .chain(self.vecs.iter().map(|own| &own.0))
+    }
+
+    pub fn slice_of(&self, address: &Address) -> usize {
+        match address.source {
+            Source::Slice(slice) => slice,
+            Source::Row(row) => {
+                if let Op::Row(outer) = &self[row].op {
+                    self.slice_of(outer)
+                } else {
+                    0
+                }
+            }
+        }
     }
 
     /// Whether a callee is prepared at each call, because what it is given changes within a step.
@@ -362,6 +432,11 @@ impl Stmt {
             Stmt::Set(_, id) | Stmt::If(id, ..) | Stmt::BreakUnless(id) | Stmt::Wait(id) => vec![id],
             Stmt::Leave { lanes, when } => [lanes].into_iter().chain(when).collect(),
             Stmt::Exact { first, lanes, .. } => vec![first, lanes],
+            Stmt::Room { first, masks, .. } => masks.iter_mut().chain([first]).collect(),
+            Stmt::Touch { first, key, .. } => key.iter_mut().map(|(key, _)| key).chain([first]).collect(),
+            Stmt::Effect(Effect::Compress { first, turns, .. }, lanes) => {
+                turns.iter_mut().flat_map(|(value, lanes)| [value, lanes]).chain([first, lanes]).collect()
+            }
             Stmt::Check(address, lanes) => {
                 address.visit(visit);
                 vec![lanes]

@@ -1,6 +1,7 @@
 //! How a step uses memory and what can stop it, which decides the kinds of run that it can be part of.
 
 use super::*;
+use std::collections::BTreeSet;
 
 #[derive(Default)]
 pub struct Usage {
@@ -48,7 +49,7 @@ impl Usage {
                 op => matches!(op, Op::Call(..)),
             },
             Stmt::Check(address, _) => is_checked(address),
-            other => matches!(other, Stmt::Leave { .. }),
+            other => matches!(other, Stmt::Leave { .. } | Stmt::Room { .. }),
         }
     }
 
@@ -79,7 +80,9 @@ impl Usage {
                 }
             }
             Effect::Update { undoable, .. } => (self.undoes, self.accumulates) = (self.undoes || *undoable, true),
-            Effect::Push(..) | Effect::Latest(..) | Effect::SetState(..) => self.accumulates = true,
+            Effect::Compress { .. } | Effect::Push(..) | Effect::Latest(..) | Effect::SetState(..) => {
+                self.accumulates = true
+            }
         }
     }
 }
@@ -95,9 +98,32 @@ impl Program {
         })
     }
 
+    /// The slices that are written, and not only through one window.
+    fn crowded_slices(&self) -> BTreeSet<usize> {
+        let mut ways: BTreeSet<_> =
+            self.windows.iter().enumerate().map(|(k, window)| (window.slice, Some(k))).collect();
+        walk(&self.block, &mut |statement| {
+            let address = match statement {
+                Stmt::Let(id) => match &self[*id].op {
+                    Op::Load(address) => address,
+                    _ => return,
+                },
+                Stmt::Check(address, _) => address,
+                Stmt::Room { slice, .. } => return ways.extend([(*slice, None)]),
+                _ => return,
+            };
+            ways.extend((!matches!(address.index, Index::Window(..))).then(|| (self.slice_of(address), None)));
+        });
+        let pairs = ways.iter().zip(ways.iter().skip(1));
+        pairs.filter(|(a, b)| a.0 == b.0 && self.slices[a.0].written).map(|(a, _)| a.0).collect()
+    }
+
     pub fn usage(&self) -> Usage {
+        // A contiguous window borrows its slice for a whole run.
+        let crowded = self.crowded_slices();
         let windows = self.windows.iter().map(|window| WindowUsage {
             contiguous: window.always
+                && !crowded.contains(&window.slice)
                 && matches!(window.stride, Stride::Literal(1))
                 && self.slices[window.slice].lanes.is_some(),
             ..WindowUsage::default()
@@ -123,12 +149,12 @@ impl Program {
             },
             Stmt::Check(address, lanes) => stops += usage.access(address, *lanes) as usize,
             Stmt::Exact { .. } => usage.has_edges = true,
-            Stmt::Leave { .. } => stops += 1,
+            Stmt::Leave { .. } | Stmt::Room { .. } => stops += 1,
             // A test in it would run more than once.
             Stmt::Loop(_) => stops += 2,
             Stmt::Reduce { .. } => usage.accumulates = true,
             Stmt::Effect(effect, lanes) => usage.effect(effect, *lanes),
-            Stmt::Wait(_) | Stmt::Set(..) | Stmt::If(..) | Stmt::BreakUnless(_) => {}
+            Stmt::Touch { .. } | Stmt::Wait(_) | Stmt::Set(..) | Stmt::If(..) | Stmt::BreakUnless(_) => {}
         });
         for (window, used) in self.windows.iter().zip(&usage.windows) {
             usage.has_edges |= !(window.always && used.anchored) || matches!(window.stride, Stride::Named(_));
@@ -137,7 +163,7 @@ impl Program {
                 self.slices[window.slice].written && used.loaded && !(used.contiguous && used.is_in_place());
         }
         // The scalar form may have changed anything since the iterations before a resumed run.
-        usage.accumulates |= self.speculates;
+        usage.accumulates |= self.speculates || !crowded.is_empty();
         usage.is_search = stops == 1
             && self.result.is_none()
             && usage.windows.iter().all(|window| window.contiguous)

@@ -63,24 +63,23 @@ impl Lineariser<'_> {
         self.p.slices[slice].table |=
             matches!((&index, access.purpose, source, &part), (Index::Each(_), Use::Load, Source::Slice(_), None));
         let is_for_lanes = matches!(index, Index::Packed(..) | Index::Repeated(..) | Index::Stepped(..));
-        let each = (is_for_lanes && !self.p.types.is_lane(ty)).then(|| self.p.vector(position));
+        let each = (is_for_lanes && !written && !self.p.types.is_lane(ty)).then(|| self.p.vector(position));
         Address { source, index, part, each }
     }
 
     fn index(&mut self, access: &Access, source: Source, position: Id) -> Index {
-        if let Form::Cursor(read) = access.form
-            && let Some(packed) = self.packed(read)
-        {
-            return packed;
-        }
         match &access.form {
+            Form::Cursor(cursor) if access.is_store() => Index::Packed(self.cursor_start(cursor), self.lanes),
+            Form::Cursor(cursor) => self.expanded(access, cursor),
             Form::Uniform => Index::Uniform(position),
-            Form::Repeated(line, divisor) => Index::Repeated(self.evaluate(line), *divisor),
+            Form::Repeated(line, divisor) | Form::Bit(line, divisor, _) => {
+                Index::Repeated(self.evaluate(line), *divisor)
+            }
             Form::Stepped(line) => Index::Stepped(self.evaluate(line), self.evaluate(&line.stride())),
             Form::Strided { line, stride, offset } => {
                 self.expect_exact(line);
                 let (Source::Slice(slice), true) =
-                    (source, line.is_made_of(&|factor| self.classes.is_invariant(factor)))
+                    (source, line.is_made_of(&|factor| self.classes.is_invariant(factor)) && access.in_place.is_none())
                 else {
                     return Index::Strided(self.evaluate(line), *stride, *offset);
                 };
@@ -96,21 +95,6 @@ impl Lineariser<'_> {
             }
             _ => Index::Each(self.p.vector(self.p.before_cast(position))),
         }
-    }
-
-    /// A cursor's elements are consecutive if exactly the lanes that advance it are active.
-    fn packed(&mut self, read: Id) -> Option<Index> {
-        let cursor = self.value(read);
-        let (before, lanes) = (self.p[cursor].args[0], self.p[cursor].args[1]);
-        if lanes != self.lanes {
-            return None;
-        }
-        let (first, ty) = (self.p.cast(before, Ty::USIZE), self.p.ty(before));
-        if first != before {
-            self.hazard(Stmt::Exact { ty, first, stride: 1, lanes });
-            self.p.speculates = true;
-        }
-        Some(Index::Packed(first, lanes))
     }
 
     /// Gives up the step where an index that was computed in a narrow type has wrapped, and so is not on its line.

@@ -186,6 +186,8 @@ impl Lineariser<'_> {
         let (condition, varying, entry, was_dead) = (self.value(id), self.classes.varies(id), self.lanes, self.dead);
         let (jumps, hazards) = (self.flow.jumps_out(then) || self.flow.jumps_out(otherwise), self.hazards);
         let (mut arms, mut exits) = (Vec::new(), Vec::new());
+        // No lane of one arm has been through the other.
+        let (stored, mut joined) = (self.stored.clone(), Vec::new());
         for (statements, is_then) in [(then, true), (otherwise, false)] {
             let splits = varying && (is_then || !self.flow.only_exits(then));
             self.lanes = entry;
@@ -195,6 +197,8 @@ impl Lineariser<'_> {
             }
             let (lanes, outer) = (self.lanes, std::mem::take(&mut self.p.block));
             self.dead = false;
+            let outside = std::mem::replace(&mut self.stored, stored.clone());
+            joined.extend(outside);
             self.frames.push(Frame { kind: FrameKind::Arm, splits, escaped: None });
             self.block(statements);
             if !self.dead {
@@ -206,11 +210,13 @@ impl Lineariser<'_> {
                 arms.push(arm);
             } else if splits && self.cost(&arm) >= WORTH_SKIPPING {
                 let needed = self.p.any(lanes);
+                self.p.skips.insert(needed);
                 self.p.block.push(Stmt::If(needed, arm, Vec::new()));
             } else {
                 self.p.block.append(&mut arm);
             }
         }
+        self.stored.extend(joined);
         if let Ok([then, otherwise]) = <[_; 2]>::try_from(arms)
             && !(then.is_empty() && otherwise.is_empty())
         {

@@ -4,7 +4,7 @@
 //! it, stored once when the step is sure to finish.
 
 use super::Lineariser;
-use crate::lanes::ir::classes::{Access, OwnStride, PlaceKey, Role, Use};
+use crate::lanes::ir::classes::{Access, Form, OwnStride, PlaceKey, Role, Use};
 use crate::lanes::ir::flow::Store;
 use crate::lanes::ir::linear::Polynomial;
 use crate::lanes::ir::types::Ty;
@@ -45,15 +45,17 @@ impl Lineariser<'_> {
         self.p.place(Op::Load(address), vec![self.lanes], ty, if is_shared { Rate::Uniform } else { Rate::Varying })
     }
 
-    pub(super) fn load(&mut self, access: &Access, ty: Ty) -> Id {
-        let address = self.address(access, ty);
+    pub(super) fn load(&mut self, id: Id, access: &Access) -> Id {
+        let (ty, address) = (self.flow.ty(id), self.address(access, self.flow.ty(id)));
+        self.touch(access, &address);
         self.note(&access.place, self.describe(&address, false));
         let loaded = self.load_followed(address.clone(), ty).unwrap_or_else(|| self.load_from(address, ty));
+        let loaded = self.after_earlier_lanes(id, loaded);
         let stores_here = |other: &Access| {
             matches!(other.purpose, Use::Store(_)) && other.repeats && cell_key(other) == cell_key(access)
         };
         let may_follow_a_store = |key: &CellKey| {
-            self.cells.iter().any(|cell| cell.key == *key)
+            self.stored.iter().any(|&cell| self.cells[cell].key == *key)
                 || access.repeats && self.classes.accesses.values().any(stores_here)
         };
         let Some(key) = cell_key(access).filter(may_follow_a_store) else { return loaded };
@@ -70,8 +72,17 @@ impl Lineariser<'_> {
 
     /// The address is checked here, and the store is made later.
     pub(super) fn store(&mut self, id: Id, store: &Store, access: &Access) {
+        if matches!(access.form, Form::Cursor(_)) {
+            return self.store_at_cursor(id, access);
+        }
         let (ty, address) = (self.flow.ty(id), self.address(access, self.flow.ty(id)));
         self.hazard(Stmt::Check(address.clone(), self.lanes));
+        self.touch(access, &address);
+        if let (&Form::Bit(.., bit), Some(term)) = (&access.form, store.single_term()) {
+            self.note(&access.place, "bitmap, stored as a mask");
+            let operand = self.bit(bit);
+            return self.defer(Effect::Update { address, op: term.op, swapped: false, ty, operand, undoable: false });
+        }
         if let (Some(Role::Update), Some(term)) = (self.classes.role(id), store.single_term()) {
             self.note(&access.place, "serial update, one lane at a time in iteration order");
             let (mut op, mut operand) = (term.op, self.value(term.operands[0]));
@@ -86,10 +97,16 @@ impl Lineariser<'_> {
         let value = self.value(self.flow.args(id)[0]);
         let (Some(key), Some(own), Some(line)) = (cell_key(access), &access.own, &access.line) else {
             let value = self.p.vector(value);
-            return self.defer(Effect::Store(address, value));
+            self.p.scattered.extend(self.classes.is_scatter(id).then(|| self.p.slice_of(&address)));
+            let store = Effect::Store(address, value);
+            return if access.in_place.is_some() {
+                self.p.block.push(Stmt::Effect(store, self.lanes))
+            } else {
+                self.defer(store)
+            };
         };
         if matches!(own.stride, OwnStride::Column) {
-            self.expect_apart(line);
+            self.expect_distinct(line);
         }
         if matches!(address.index, Index::Each(_)) {
             self.expect_exact(line);
@@ -102,21 +119,68 @@ impl Lineariser<'_> {
         let after = if first { self.lanes } else { self.p.or(before, self.lanes) };
         self.p.set(slot, new);
         self.p.set(written, after);
+        self.stored.insert(cell);
         self.cells[cell].always |= always;
         self.cells[cell].target = Some(address);
     }
 
     /// For a stride that is known only at run time: gives up the step if two lanes could have one element.
-    fn expect_apart(&mut self, line: &Polynomial) {
+    fn expect_distinct(&mut self, line: &Polynomial) {
         // A step has at most 256 lanes.
         let (stride, lanes) = (self.evaluate(&line.stride()), self.p.integer(256, Ty::USIZE));
         let (span, zero) = (self.p.binary(Binary::Mul, stride, lanes), self.p.integer(0, Ty::USIZE));
         let repeats = self.p.compare(Compare::Eq, span, zero);
-        self.leave_if(repeats);
-        self.p.speculates = true;
+        self.resume_after(repeats);
+    }
+
+    /// The mask of a value that is meant to be 0 or 1.
+    fn bit(&mut self, id: Id) -> Id {
+        let truth =
+            self.flow.args(id).first().filter(|&&truth| {
+                matches!(self.flow.op(id), Op::Cast) && self.p.types.same(self.flow.ty(truth), Ty::BOOL)
+            });
+        if let Some(&truth) = truth {
+            let truth = self.value(truth);
+            return self.p.mask(truth);
+        }
+        let (value, one) = (self.value(id), self.p.integer(1, self.flow.ty(id)));
+        if self.p.as_integer(value).is_none() {
+            let low = self.p.and(value, one);
+            let has_more = self.p.compare(Compare::Ne, low, value);
+            self.resume_after(has_more);
+        }
+        let is_set = self.p.compare(Compare::Eq, value, one);
+        self.p.mask(is_set)
+    }
+
+    /// Several stores to one slice are interleaved as numbers.
+    pub(super) fn expect_lanes(&mut self) {
+        let mut slices = std::collections::BTreeSet::new();
+        for (&(id, _), access) in
+            self.classes.accesses.iter().filter(|(_, access)| access.part.as_ref().is_some_and(PlaceKey::is_empty))
+        {
+            if matches!(&access.form, Form::Cursor(cursor) if cursor.turns > 1)
+                || self.classes.is_scatter(id) && !slices.insert(&access.key)
+            {
+                self.p.types.expect_lane(self.flow.ty(id));
+            }
+        }
     }
 
     pub(super) fn commit_cells(&mut self) {
+        for ([values, lanes], store) in std::mem::take(&mut self.forwarded) {
+            let Some(key) = cell_key(&self.classes.accesses[&(store, 0)]) else { continue };
+            let cell = self.cell(key, self.flow.ty(store));
+            let Cell { value, written, always, .. } = self.cells[cell];
+            let (value, written) = (self.p.get(value), if always { Program::LANES } else { self.p.get(written) });
+            self.fulfil(values, value);
+            self.fulfil(lanes, written);
+        }
+        // Of two stores to one element, the one whose index is ahead belongs to the earlier iteration.
+        if self.dependences.orders_stores {
+            let ahead = |line: &Polynomial| line.offset() as i128 * line.stride().offset().signum() as i128;
+            self.cells.sort_by_key(|cell| -ahead(&cell.key.1));
+        }
         for Cell { key: (_, line, _), value, written, target, always } in std::mem::take(&mut self.cells) {
             let Some(mut address) = target else { continue };
             if matches!(address.index, Index::Each(_)) {

@@ -2,23 +2,28 @@
 
 mod address;
 mod call;
+mod carried;
 mod control;
+mod cursor;
 mod follow;
+mod meetings;
 mod memory;
 mod outer;
 mod value;
 
-use super::ir::classes::Classes;
-use super::ir::flow::{Flow, Proof};
+use super::ir::classes::{Classes, PlaceKey};
+use super::ir::dependences::Dependences;
+use super::ir::flow::Flow;
 use super::ir::linear::Polynomial;
 use super::ir::place::Place;
 use super::ir::types::Ty;
 use super::ir::{Effect, Id, Op, Program, Rate, Repr, Slot, Stmt, Values};
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 struct Lineariser<'a> {
     flow: &'a Flow,
     classes: &'a Classes,
+    dependences: &'a Dependences,
     p: Program,
     /// The program's value for each of the flow's.
     values: Vec<Option<Id>>,
@@ -36,19 +41,37 @@ struct Lineariser<'a> {
 
     addresses: address::Addresses,
     cells: Vec<memory::Cell>,
+    /// Those that the active lanes may have stored to.
+    stored: BTreeSet<usize>,
     outer: outer::Outer,
+    carried: BTreeMap<PlaceKey, carried::Variable>,
+    /// The value and the lanes of each store at a cursor.
+    compressed: BTreeMap<Id, (Id, Id)>,
+    /// The promises of the lanes that move a cursor, and of the value and the lanes of a store's cell.
+    expands: Vec<(Id, PlaceKey)>,
+    forwarded: Vec<([Id; 2], Id)>,
+    /// The lanes of each access whose course only its vector of indices shows.
+    reached: HashMap<Id, Id>,
     /// What happens once the step is sure to finish.
     effects: Vec<(Effect, Id)>,
 }
 
-pub fn linearise(flow: &Flow, classes: &Classes, proofs: Vec<Proof>) -> Program {
+pub fn linearise(flow: &Flow, classes: &Classes, dependences: &Dependences) -> Program {
     let (types, named_strides) = (flow.types.clone(), classes.named_strides.clone());
-    let (proofs, overloaded) = ([flow.proofs.clone(), proofs].concat(), flow.overloaded.clone());
-    let mut p = Program { types, named_strides, proofs, overloaded, ..Program::default() };
+    let (proofs, overloaded) = ([&flow.proofs[..], &dependences.proofs].concat(), flow.overloaded.clone());
+    let mut p = Program {
+        types,
+        named_strides,
+        proofs,
+        overloaded,
+        speculates: dependences.may_share_rows,
+        ..Program::default()
+    };
     let lanes = p.place_as(Op::Lanes, Vec::new(), Repr { ty: Ty::BOOL, rate: Rate::Varying, mask: Some(Ty::BOOL) });
     let mut l = Lineariser {
         flow,
         classes,
+        dependences,
         p,
         values: vec![None; flow.nodes.len()],
         lanes,
@@ -59,15 +82,27 @@ pub fn linearise(flow: &Flow, classes: &Classes, proofs: Vec<Proof>) -> Program 
         hazards: 0,
         addresses: Default::default(),
         cells: Vec::new(),
+        stored: BTreeSet::new(),
         outer: Default::default(),
+        carried: BTreeMap::new(),
+        compressed: BTreeMap::new(),
+        expands: Vec::new(),
+        forwarded: Vec::new(),
+        reached: HashMap::new(),
         effects: Vec::new(),
     };
     l.p.count = flow.count.map(|count| l.value(count));
-    l.open_running();
+    for mut induction in flow.inductions.iter().cloned() {
+        induction.visit(&mut |id| *id = l.value(*id));
+        l.p.inductions.push(induction);
+    }
+    l.expect_lanes();
+    l.open_carried();
     l.block(&flow.body);
     l.p.result = flow.result.as_ref().map(|(nests, leaves)| (nests.clone(), l.results(nests, leaves)));
     l.commit_cells();
-    l.commit_running();
+    l.commit_cursors();
+    l.commit_carried();
     l.p.block.extend(l.effects.drain(..).map(|(effect, lanes)| Stmt::Effect(effect, lanes)));
     l.group_rows();
     l.anchor_unread();

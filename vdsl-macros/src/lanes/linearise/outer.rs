@@ -1,4 +1,4 @@
-//! Variables from outside that the loop assigns: reductions, latest values, pushes, cursors and running totals.
+//! Variables from outside that the loop only assigns: reductions, latest values and pushes.
 //!
 //! For an arg-min or arg-max, a step compares its lanes with the best value of the steps before it. Only when some lane
 //! beats that, which is rare on most data, does it find the lane that the plain loop would end with.
@@ -13,22 +13,8 @@ use crate::syntax::push_new;
 use quote::ToTokens;
 use std::collections::BTreeMap;
 
-/// A cursor or a running total.
-#[derive(Clone, Copy)]
-struct Running {
-    state: usize,
-    /// Its value before the step.
-    before: Id,
-    /// Its value in each lane after the addition.
-    after: Slot,
-    /// What the step adds: one for each of some lanes, or a total by an operator.
-    added: Option<(Option<Binary>, Id)>,
-}
-
 #[derive(Default)]
 pub struct Outer {
-    /// By the flow's store.
-    running: BTreeMap<Id, Running>,
     reductions: BTreeMap<PlaceKey, usize>,
     /// The first record of each variable.
     records: BTreeMap<PlaceKey, usize>,
@@ -38,10 +24,10 @@ pub struct Outer {
 }
 
 impl Lineariser<'_> {
-    pub(super) fn assign_outer(&mut self, id: Id, store: &Store, access: &Access) {
-        let terms = store.update.as_ref().map_or(&[][..], |(_, terms)| terms);
+    /// The operand of each term of an update, which is negated if it is subtracted, and any factor of it.
+    pub(super) fn terms(&mut self, store: &Store) -> Vec<(Id, Option<Id>)> {
         let mut operands = Vec::new();
-        for term in terms {
+        for term in store.update.iter().flat_map(|(_, terms)| terms) {
             let (mut first, factor) =
                 (self.value(term.operands[0]), term.operands.get(1).map(|&factor| self.value(factor)));
             if term.op == Binary::Sub {
@@ -49,12 +35,19 @@ impl Lineariser<'_> {
             }
             operands.push((first, factor));
         }
+        operands
+    }
+
+    pub(super) fn assign_outer(&mut self, id: Id, store: &Store, access: &Access) {
         match self.classes.role(id) {
+            Some(Role::Folded | Role::Kept) => self.assign_carried(id, store, access),
             Some(Role::Reduction(fold)) => {
+                let operands = self.terms(store);
                 let (count, place) = (self.p.reductions.len(), self.place(&access.place));
                 let reduction = *self.outer.reductions.entry(access.key.clone()).or_insert(count);
                 if reduction == count {
-                    let swapped = terms[0].swapped && matches!(fold, Binary::Min | Binary::Max);
+                    let swapped = store.update.as_ref().is_some_and(|(_, terms)| terms[0].swapped)
+                        && matches!(fold, Binary::Min | Binary::Max);
                     self.p.reductions.push(Reduction { place, fold, swapped, ty: self.flow.ty(id) });
                 }
                 push_new(self.p.reduced_at.entry(store.site).or_default(), reduction);
@@ -64,14 +57,6 @@ impl Lineariser<'_> {
                         .map_or(Term::Lanes(operand), |factor| Term::Fused(operand, self.p.vector(factor), false));
                     self.p.block.push(Stmt::Reduce { reduction, term, lanes: self.lanes, span: access.place.span() });
                 }
-            }
-            Some(Role::Running { fold, counts }) => {
-                let is_cursor =
-                    self.classes.roles.values().any(|role| matches!(role, Role::Cursor(store, _) if *store == id));
-                self.note(&access.place, if is_cursor { "cursor" } else { "prefix scan" });
-                let sum =
-                    operands[1..].iter().fold(operands[0].0, |sum, &(operand, _)| self.p.binary(fold, sum, operand));
-                self.add_to_running(id, fold, sum, counts);
             }
             role => {
                 self.note(&access.place, "takes the latest iteration's value");
@@ -137,59 +122,5 @@ impl Lineariser<'_> {
         let best = self.p.place(Op::WinningValue, vec![candidate, extreme, winner], ty, Rate::Uniform);
         self.effects.push((Effect::Latest(record, vec![best]), winner));
         self.outer.winner = Some(winner);
-    }
-
-    /// Starts a step with the value of each cursor and running total.
-    pub(super) fn open_running(&mut self) {
-        for (&id, _) in self.classes.roles.iter().filter(|(_, role)| matches!(role, Role::Running { .. })) {
-            let (place, ty, state) = (&self.classes.accesses[&(id, 0)].place, self.flow.ty(id), self.p.states.len());
-            let (initial, place) = (self.before_loop(place, ty), self.place(place));
-            self.p.states.push((place, initial));
-            let (before, after) =
-                (self.p.place(Op::State(state), Vec::new(), ty, Rate::Uniform), self.p.slot(ty, true));
-            self.p.set(after, before);
-            self.outer.running.insert(id, Running { state, before, after, added: None });
-        }
-    }
-
-    pub(super) fn total(&mut self, store: Id) -> Id {
-        self.p.get(self.outer.running[&store].after)
-    }
-
-    pub(super) fn cursor(&mut self, store: Id, depth: usize) -> Id {
-        let before = self.outer.running[&store].before;
-        self.p.place(Op::Cursor, vec![before, self.list_lanes[depth - 1]], self.p.ty(before), Rate::Varying)
-    }
-
-    fn add_to_running(&mut self, store: Id, fold: Binary, operand: Id, counts: bool) {
-        let mut running = self.outer.running[&store];
-        let ty = self.p.ty(running.before);
-        let zero = self.p.integer(0, ty);
-        let terms = self.p.select(self.lanes, operand, zero);
-        let terms = self.p.vector(terms);
-        let sums = self.p.place(Op::Scan(fold), vec![terms], ty, Rate::Varying);
-        let totals = self.p.binary(fold, running.before, sums);
-        self.p.set(running.after, totals);
-        running.added = Some(match counts {
-            true => (None, self.lanes_here()),
-            // Not the last of the totals, or each step would wait for a trip through a vector and back.
-            false => (Some(fold), self.p.place(Op::LastLane, vec![sums], ty, Rate::Uniform)),
-        });
-        self.outer.running.insert(store, running);
-    }
-
-    pub(super) fn commit_running(&mut self) {
-        for Running { state, before, added, .. } in std::mem::take(&mut self.outer.running).into_values() {
-            let next = match added {
-                Some((Some(fold), total)) => self.p.binary(fold, before, total),
-                Some((None, lanes)) => {
-                    let count = self.p.place(Op::CountLanes, vec![lanes], Ty::USIZE, Rate::Uniform);
-                    let count = self.p.cast(count, self.p.ty(before));
-                    self.p.binary(Binary::Add, before, count)
-                }
-                None => before,
-            };
-            self.effects.push((Effect::SetState(state, next), Program::LANES));
-        }
     }
 }

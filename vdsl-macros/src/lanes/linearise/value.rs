@@ -16,6 +16,11 @@ impl Lineariser<'_> {
             Some(access) if access.purpose == Use::Check => self.check(access),
             _ => {}
         }
+        if access.is_some_and(|access| access.line.is_none()) && !self.dependences.meetings.is_empty() {
+            let lanes = self.lanes_here();
+            self.reached.insert(id, lanes);
+        }
+        self.expect_apart(id);
         match (flow.op(id), access) {
             (Op::Store(store), Some(access)) if access.moving.is_some() => self.store(id, store, access),
             (Op::Store(store), Some(access)) => self.assign_outer(id, store, access),
@@ -47,9 +52,8 @@ impl Lineariser<'_> {
                     self.p.speculates = true;
                     self.p.pure(Op::Scalar("least"), args, ty)
                 }
-                (Some(Role::Total(store)), _) => self.total(store),
-                (Some(Role::Cursor(store, depth)), _) => self.cursor(store, depth),
-                (_, Some(access)) => self.load(access, ty),
+                (Some(Role::Carried), _) => self.read_carried(id, &classes.accesses[&(id, 0)]),
+                (_, Some(access)) => self.load(id, access),
                 _ => self.before_loop(&place, ty),
             },
             Op::Length(place) => self.length(id, &place),
@@ -75,6 +79,7 @@ impl Lineariser<'_> {
             Op::Binary(binary) if binary.divides() || binary.is_shift() => {
                 self.with_shared(args[1], &mut |p, right| p.binary(binary, args[0], right))
             }
+            Op::ToMask => self.p.mask(args[0]),
             Op::Not => self.p.not(args[0]),
             Op::Binary(op) => self.p.binary(op, args[0], args[1]),
             Op::InChunk => self.p.binary(crate::lanes::ir::Binary::Add, args[0], args[1]),

@@ -17,8 +17,11 @@ pub fn forward(flow: &mut Flow) {
         Forwarder { old: flow, nodes: Vec::new(), copies: vec![None; flow.nodes.len()], known: BTreeMap::new() };
     let (body, mut result) = (f.block(&flow.body), flow.result.clone());
     result.iter_mut().flat_map(|(_, leaves)| leaves).for_each(|leaf| *leaf = f.copy(*leaf));
+    let mut inductions = flow.inductions.clone();
+    inductions.iter_mut().for_each(|induction| induction.visit(&mut |id| *id = f.copy(*id)));
     let (count, nodes) = (flow.count.map(|count| f.copy(count)), f.nodes);
     (flow.body, flow.nodes, flow.count, flow.result, flow.holes) = (body, nodes, count, result, Vec::new());
+    flow.inductions = inductions;
 }
 
 impl Forwarder<'_> {

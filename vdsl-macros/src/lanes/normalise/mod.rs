@@ -6,14 +6,16 @@ mod motion;
 mod route;
 mod unroll;
 
+pub use forward::forward;
+
 use super::ir::flow::Flow;
 
 pub fn normalise(flow: &mut Flow) {
-    forward::forward(flow);
+    forward(flow);
     let arrays = unroll::unroll(flow);
-    forward::forward(flow);
+    forward(flow);
     if route::route(flow, &arrays) {
-        forward::forward(flow);
+        forward(flow);
     }
     flow.types.merge_containments();
 }

@@ -8,9 +8,10 @@ use super::unroll::Arrays;
 use crate::lanes::costs::MAX_APART;
 use crate::lanes::ir::flow::{Flow, Step, Stmt, Store};
 use crate::lanes::ir::linear::Polynomials;
-use crate::lanes::ir::place::{Place, Projection};
+use crate::lanes::ir::place::{Place, Projection, referent};
 use crate::lanes::ir::types::Ty;
 use crate::lanes::ir::{Compare, Id, Op, Values};
+use crate::syntax::integer_literal;
 use std::collections::{BTreeMap, HashSet};
 
 struct Router<'a> {
@@ -64,9 +65,15 @@ impl Router<'_> {
             for origin in (1..part.path.len()).map(|len| part.prefix(len).origin()) {
                 let Some((whole, whole_store, whole_last)) = origins.get(&origin) else { continue };
                 let follows = |store: &Option<Id>, access: &Id| store.is_some_and(|store| store < *access);
-                let is_own =
-                    matches!(self.motions.of_place(self.flow, whole)[..], [(_, Motion::Unit | Motion::Linear)]);
-                if is_own && (follows(part_store, whole_last) || follows(whole_store, part_last)) {
+                let is_seen = match self.motions.of_place(self.flow, whole)[..] {
+                    [(_, Motion::Unit | Motion::Linear)] => {
+                        follows(part_store, whole_last) || follows(whole_store, part_last)
+                    }
+                    // The next iteration's accesses to a variable follow every store.
+                    [] => part_store.or(*whole_store).is_some(),
+                    _ => false,
+                };
+                if is_seen {
                     self.wholes.insert(origin);
                 }
             }
@@ -79,7 +86,11 @@ impl Router<'_> {
         } else if let Some(position) = self.motions.inside_element(self.flow, &store.place) {
             // Anything else may be a `Vec`, whose integers can be added to in any order.
             let array = store.place.prefix(position);
-            if arrays.contains(&array) || !store.adds() && array.written_type().is_none() {
+            let is_long = |ty: &syn::Type| matches!(referent(ty), syn::Type::Array(ty) if integer_literal(&ty.len).is_some_and(|len| len > 2 * MAX_APART as i128));
+            if array
+                .written_type()
+                .map_or(!store.adds() || arrays.contains(&array), |ty| arrays.contains(&array) && !is_long(ty))
+            {
                 self.wholes.insert(array.origin());
             }
         }

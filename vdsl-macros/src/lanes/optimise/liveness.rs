@@ -4,8 +4,16 @@
 use crate::lanes::ir::*;
 
 pub fn prune(p: &mut Program) {
+    let (live, live_slots) = drop_unused(p);
+    p.hoisted.retain(|id| live[id.0]);
+    p.captured = p.prelude.iter().copied().filter(|id| live[id.0]).collect();
+    p.live_slots = (0..p.slots.len()).filter(|&slot| live_slots[slot]).map(Slot).collect();
+}
+
+/// Removes the statements. Gives whether each value is needed, and each slot.
+pub fn drop_unused(p: &mut Program) -> (Vec<bool>, Vec<bool>) {
     let (mut live, mut live_slots) = (vec![false; p.nodes.len()], vec![false; p.slots.len()]);
-    let mut pending: Vec<Id> = p.windows.iter().map(|window| window.start).collect();
+    let mut pending: Vec<Id> = p.windows.iter().map(|window| window.start).chain(p.areas.values().copied()).collect();
     let mut assigned = vec![Vec::new(); p.slots.len()];
     pending.extend(p.result.iter().flat_map(|(_, leaves)| leaves));
     walk(&p.block, &mut |statement| match statement {
@@ -35,7 +43,5 @@ pub fn prune(p: &mut Program) {
         Stmt::Set(slot, _) if !live_slots[slot.0] => {}
         statement => p.block.push(statement),
     });
-    p.hoisted.retain(|id| live[id.0]);
-    p.captured = p.prelude.iter().copied().filter(|id| live[id.0]).collect();
-    p.live_slots = (0..p.slots.len()).filter(|&slot| live_slots[slot]).map(Slot).collect();
+    (live, live_slots)
 }

@@ -9,6 +9,8 @@ mod patience;
 mod sums;
 mod widths;
 
+pub use liveness::drop_unused;
+
 use super::ir::{Program, Stmt};
 
 pub fn optimise(p: &mut Program, relaxed: bool) {

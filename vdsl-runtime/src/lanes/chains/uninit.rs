@@ -2,6 +2,7 @@
 
 use crate::backend::Backend;
 use crate::lanes::active::Active;
+use crate::lanes::mix::Chosen;
 use crate::lanes::numbers::Numbers;
 use crate::lanes::varying::{Lanes, sealed::Sealed};
 use crate::lanes::way::At;
@@ -67,7 +68,7 @@ impl<T: Numbers> Lanes for Initialised<T> {
         }
 
         fn select<B: Backend, const N: usize>(lanes: impl Active<B, N>, then: T::Vectors<B, N>, otherwise: T::Vectors<B, N>) -> T::Vectors<B, N> {
-            T::blend(lanes, then, otherwise)
+            T::blend(Chosen(lanes), then, otherwise)
         }
 
         fn pick<B: Backend, const N: usize>(values: &T::Vectors<B, N>, lane: usize) -> Option<MaybeUninit<T>> {

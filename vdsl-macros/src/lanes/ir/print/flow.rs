@@ -2,7 +2,7 @@
 
 use super::value::Printer;
 use super::{braced, branch, when, word};
-use crate::lanes::ir::classes::{Access, Classes, Form, Role};
+use crate::lanes::ir::classes::{Access, Classes, Form};
 use crate::lanes::ir::flow::{Flow, Proof, Stmt};
 use crate::lanes::ir::linear::Polynomial;
 use crate::lanes::ir::{Id, Label, Op, Slot, Values};
@@ -71,12 +71,7 @@ impl FlowPrinter<'_> {
 
     fn findings(&self, classes: &Classes, id: Id) -> String {
         let is_effect = matches!(self.flow.op(id), Op::Store(_) | Op::Push { .. } | Op::Check(_));
-        let role = classes.role(id).map(|role| match role {
-            Role::Total(_) => "total".into(),
-            Role::Cursor(..) => "cursor".into(),
-            Role::Running { fold, counts } => format!("running({}{})", word(fold), when(counts, " 1")),
-            role => word(role),
-        });
+        let role = classes.role(id).map(word);
         let access = classes.access(id).filter(|access| access.moving.is_some()).map(|access| self.access(access));
         let findings = [(!is_effect).then(|| word(classes.rates[id.0])), access, role];
         super::list(findings.into_iter().flatten(), |finding| finding)
@@ -86,12 +81,13 @@ impl FlowPrinter<'_> {
         let form = match &access.form {
             Form::Uniform => "one element".into(),
             Form::Each => "any elements".into(),
-            Form::Cursor(read) => format!("from cursor {}", self.v.name(*read)),
+            Form::Cursor(cursor) => format!("turn {} at a cursor", cursor.turn),
+            Form::Bit(line, divisor, _) => format!("bit ({}) of words of {divisor}", self.line(line)),
             Form::Repeated(line, divisor) => format!("repeated ({}) / {divisor}", self.line(line)),
             Form::Strided { line, offset, .. } => format!("element {offset} of records at {}", self.line(line)),
             Form::Stepped(line) => format!("stepped {}", self.line(line)),
         };
-        form + when(access.own.is_some(), ", own")
+        form + when(access.own.is_some(), ", own") + when(access.in_place.is_some(), ", in place")
     }
 
     /// `k` is the iteration number.

@@ -45,6 +45,8 @@ impl ProgramPrinter<'_> {
             Stmt::Leave { lanes, when: Some(condition) } => (format!("leave if {}", name(condition)), lanes),
             Stmt::Check(address, lanes) => (format!("check {}", self.v.address(address)), lanes),
             Stmt::Exact { first, stride, lanes, .. } => (format!("exact from {} by {stride}", name(first)), lanes),
+            Stmt::Room { first, masks, .. } => return format!("room from {} for {}", name(first), self.v.names(masks)),
+            Stmt::Touch { first, .. } => return format!("touch {}", name(first)),
             Stmt::Wait(lanes) => ("wait".into(), lanes),
             Stmt::Reduce { reduction, term, lanes, .. } => {
                 let Reduction { place, fold, .. } = &self.p.reductions[*reduction];
@@ -72,6 +74,10 @@ impl ProgramPrinter<'_> {
             Effect::Store(address, value) => format!("store {} = {}", v.address(address), v.name(*value)),
             Effect::Update { address, op, operand, .. } => {
                 format!("update {} {}= {}", v.address(address), operator(*op), v.name(*operand))
+            }
+            Effect::Compress { slice, first, turns } => {
+                let turns = super::list(turns, |&(value, lanes)| format!("{} in {}", v.name(value), v.name(lanes)));
+                format!("compress {}[{}..] = {turns}", v.place(&p.slices[*slice].place), v.name(*first))
             }
             Effect::Push(k, leaves) => format!("push {}, {}", v.place(&p.vecs[*k].0), v.names(leaves)),
             Effect::Latest(k, leaves) => format!("latest {} = {}", v.place(&p.records[*k].place), v.names(leaves)),
