@@ -184,8 +184,10 @@ fn check<T: Element, Name: Copy + Debug>(
 }
 
 macro_rules! integers {
-    ($($T:ident)*; $receivers:expr, |$a:ident, $b:ident, $c:ident, $n:ident| $more:tt) => {
-        $(integers!(@one $T $receivers, |$a, $b, $c, $n| $more);)*
+    // A kernel with every method takes a minute to optimise, so only the first type is.
+    ($First:ident $($T:ident)*; $receivers:expr, |$a:ident, $b:ident, $c:ident, $n:ident| $more:tt) => {
+        integers!(@one $First $receivers, |$a, $b, $c, $n| $more);
+        $(#[cfg(debug_assertions)] integers!(@one $T $receivers, |$a, $b, $c, $n| $more);)*
     };
     (@one $T:ident $receivers:expr, |$a:ident, $b:ident, $c:ident, $n:ident| {
         own { $($own:tt)* } other { $($other:tt)* } bool { $($test:tt)* } flagged { $($flagged:tt)* } checked { $($checked:tt)* }
@@ -226,7 +228,7 @@ macro_rules! integers {
 }
 
 integers! {
-    i8 i16 i32 i64 isize; [Receiver::Signed, Receiver::SignedInt], |a, b, c, n| {
+    i64 i8 i16 i32 isize; [Receiver::Signed, Receiver::SignedInt], |a, b, c, n| {
         own {
             abs(), signum(), wrapping_abs(), saturating_neg(), saturating_abs(),
             wrapping_add_unsigned(b.cast_unsigned()), wrapping_sub_unsigned(b.cast_unsigned()),

@@ -50,9 +50,7 @@ impl Generator {
                 format!("{out}.push(({}, {}));", self.operand(ty, 1), self.operand(U8, 1))
             },
             1 if ordered || self.scope.index.is_some() => self.store_whole(ty, ordered),
-            2 if ordered => self.compress(),
-            1 if ordered => self.expand(ty),
-            2 if ordered => self.scan(),
+            6 if ordered => self.carried(),
         }
     }
 
@@ -88,7 +86,7 @@ impl Generator {
     }
 
     /// A new variable, field, element or referent outside the loop.
-    fn outer_from(&mut self, ty: Type, start: String) -> String {
+    pub fn outer_from(&mut self, ty: Type, start: String) -> String {
         let name = self.name("s");
         if self.is_method && self.chance(60) {
             self.results.push(format!("self.{name}"));
@@ -106,7 +104,7 @@ impl Generator {
         place
     }
 
-    fn outer(&mut self, ty: Type) -> String {
+    pub fn outer(&mut self, ty: Type) -> String {
         let start = self.literal(ty);
         self.outer_from(ty, start)
     }
@@ -182,44 +180,5 @@ impl Generator {
         }
         let comparison = self.pick(&["<", ">", "<=", ">="]);
         format!("let {name} = {value}; if {guard}{name} {comparison} {best} {{ {best} = {name};{payloads} }}")
-    }
-
-    fn cursor(&mut self) -> String {
-        let start = self.pick(&["0usize", "2usize"]);
-        self.outer_from(USIZE, start.into())
-    }
-
-    fn compress(&mut self) -> String {
-        let mut stores = Vec::new();
-        for _ in 0..self.random.u8(1..3) {
-            let ty = self.any_type();
-            stores.push((self.slice("&mut ", ty.0, "n + 3"), self.operand(ty, 1)));
-        }
-        let (condition, cursor) = (self.condition(), self.cursor());
-        let mut stores: String = stores.iter().map(|(out, value)| format!("{out}[{cursor}] = {value}; ")).collect();
-        if self.chance(30) {
-            stores += &self.observe(&cursor, USIZE);
-        }
-        format!("if {condition} {{ {stores}{cursor} += 1; }}")
-    }
-
-    fn expand(&mut self, ty: Type) -> String {
-        let (name, condition, or) = (self.name("v"), self.condition(), self.expr(ty, 0));
-        let (source, cursor) = (self.slice("&", ty.0, "n + 3"), self.cursor());
-        self.bind(&name, ty, true);
-        format!("let mut {name} = {or}; if {condition} {{ {name} = {source}[{cursor}]; {cursor} += 1; }}")
-    }
-
-    fn scan(&mut self) -> String {
-        let (ty, name) = (self.integer_type(), self.name("v"));
-        let (term, sum) = (self.operand(ty, 1), self.outer(ty));
-        let step = choose! { self;
-            3 => format!("{sum} += {term};"),
-            1 => format!("{sum} ^= {term};"),
-            1 => format!("{sum} = {sum}.wrapping_add({term});"),
-        };
-        let step = if self.chance(30) { format!("if {} {{ {step} }}", self.condition()) } else { step };
-        self.bind(&name, ty, false);
-        format!("{step} let {name} = {sum}; {}", self.observe(&name, ty))
     }
 }

@@ -12,7 +12,7 @@ pub fn module(seed: u64) -> String {
     generator.may_leave = generator.chance(35);
     (generator.is_method, generator.is_template) = (generator.chance(25), generator.chance(25));
     (generator.has_attributes, generator.favours_wholes) = (generator.chance(25), generator.chance(30));
-    generator.has_chains = generator.chance(40);
+    (generator.has_chains, generator.favours_carried) = (generator.chance(40), seed.is_multiple_of(3));
     let instance = generator.palette[0];
     let generic = if instance.is_float() { GENERIC_FLOAT } else { GENERIC_INTEGER };
     generator.generic = generator.chance(20).then_some(generic);
@@ -35,7 +35,7 @@ pub fn module(seed: u64) -> String {
         "use crate::harness::*;\nuse vdsl::prelude::*;\n\ntype {generic} = {instance};\n\n{items}{functions}\n\n\
          mod plain {{\nuse super::*;\n{plain}\n}}\n\n\
          #[test]\nfn agrees() {{\ncompare(file!(), Reference::{reference}, |inputs, n, plain| {{\n{values}\
-         let result = (if plain {{ plain::kernel{turbofish} }} else {{ kernel{turbofish} }})(n{arguments});\n\
+         let result = crate::support::outcome(|| (if plain {{ plain::kernel{turbofish} }} else {{ kernel{turbofish} }})(n{arguments}));\n\
          show(&[&result, {written}])\n}});\n}}\n"
     )
 }

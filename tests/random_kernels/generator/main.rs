@@ -6,8 +6,11 @@
 
 mod attributes;
 mod calls;
+mod carried;
 mod chains;
 mod control;
+mod cursors;
+mod distances;
 mod effects;
 mod expressions;
 mod generics;
@@ -118,6 +121,7 @@ struct Generator {
     has_attributes: bool,
     favours_wholes: bool,
     has_chains: bool,
+    favours_carried: bool,
     has_variants: bool,
     /// The items outside any template, which cannot use the kernel's type parameter.
     has_items: bool,

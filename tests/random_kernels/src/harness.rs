@@ -1,7 +1,7 @@
 //! The inputs of a generated kernel, and the comparison of its results.
 
 use crate::support::guarded::{Edge, Guarded};
-use crate::support::{Random, emulated, lengths, on_each_target, outcome};
+use crate::support::{Random, emulated, lengths, on_each_target};
 use std::fmt::Debug;
 use vdsl::Target;
 
@@ -197,7 +197,7 @@ pub enum Reference {
 pub fn compare(source: &str, reference: Reference, run: fn(&mut Inputs, usize, bool) -> String) {
     let mut memory: Vec<Option<Guarded>> = (0..100).map(|_| None).collect();
     for (seed, n) in lengths().filter(|&n| n < if emulated() { 200 } else { 300 }).enumerate() {
-        let mut run = |plain| outcome(|| run(&mut Inputs::new(seed as u64, &mut memory), n, plain));
+        let mut run = |plain| run(&mut Inputs::new(seed as u64, &mut memory), n, plain);
         let want = Target::Scalar.run(|| run(matches!(reference, Reference::Plain)));
         on_each_target(|target| {
             let got = run(false);

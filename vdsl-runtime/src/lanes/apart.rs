@@ -4,6 +4,7 @@
 use super::active::Active;
 use super::step::{RunKind, Step};
 use crate::backend::Backend;
+use crate::lane::Lane;
 use crate::vector::Vector;
 
 /// Up to this stride, the indices of a step lie too close together to wrap round.
@@ -106,6 +107,11 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
             let upwards = store.most <= load.least && load.least > 0 && is_near(lead(load.least));
             let downwards = store.least >= load.most && load.most < 0 && is_near(lead(load.most).wrapping_neg());
             (upwards || downwards) && store.is_short() && load.is_short()
+        }
+
+        /// The value in the step's first active lane.
+        pub fn first_lane<T: Lane>(&self, values: Vector<B, T, N>) -> T {
+            if const { Kind::ALL_LANES || Kind::CAREFUL } { values.lane(0) } else { values.pick(self.lanes().skipped) }
         }
 
         pub fn first_index(&self, indices: Vector<B, usize, N>) -> usize {

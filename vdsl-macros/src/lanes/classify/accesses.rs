@@ -4,7 +4,7 @@ use crate::lanes::ir::classes::{Access, Classes, Form, Own, OwnStride, PlaceKey,
 use crate::lanes::ir::flow::{Flow, Given, Stmt};
 use crate::lanes::ir::linear::Polynomial;
 use crate::lanes::ir::place::{Place, Projection, indices};
-use crate::lanes::ir::{Id, Input, Op, Values};
+use crate::lanes::ir::{Id, Input, Op, Site, Values};
 use proc_macro2::TokenStream;
 use quote::quote;
 use std::collections::{BTreeSet, HashMap};
@@ -38,6 +38,7 @@ pub fn find<'a>(flow: &'a Flow, classes: &mut Classes) -> HashMap<Id, Position<'
     let inputs = (0..flow.nodes.len()).map(Id).filter(|&id| matches!(flow.op(id), Op::Input(_)));
     inputs.for_each(|id| finder.value(id));
     finder.block(&flow.body);
+    finder.join_rows();
     let positions = finder.positions;
     find_columns(flow, classes);
     positions
@@ -80,7 +81,7 @@ impl<'a> Finder<'a, '_> {
                 (place, Use::Whole)
             }
             Op::Store(store) => (&store.place, Use::Store(store.site)),
-            Op::Best(place) | Op::Push { vec: place, .. } => (place, Use::Store(crate::lanes::ir::Site(usize::MAX))),
+            Op::Best(place) | Op::Push(place) => (place, Use::Store(Site::NOWHERE)),
             Op::Invoke(call) => {
                 for (k, argument) in call.arguments.iter().enumerate() {
                     let is_shared = |given: &&Given| given.indices().iter().all(|&index| !self.classes.varies(index));
@@ -111,9 +112,37 @@ impl<'a> Finder<'a, '_> {
         self.classes.accesses.insert((id, 0), access);
     }
 
+    /// Where a loop goes through the rows of a slice and stores to some, a row with an invariant number is one of them.
+    fn join_rows(&mut self) {
+        let all = || self.classes.accesses.iter().filter(|(_, access)| access.moving.is_some());
+        let walks = all()
+            .filter(|(_, access)| access.part.is_none() && access.index().is_some_and(|row| !self.classes.varies(row)));
+        let owners: BTreeSet<&PlaceKey> = walks
+            .map(|(_, access)| &access.key)
+            .filter(|key| all().any(|(_, store)| store.is_store() && key.contains(&store.key)))
+            .collect();
+        let joined = all().filter_map(|(&at, access)| {
+            let is_owned = |&at: &usize| {
+                matches!(access.place.path[at], Projection::Index(_))
+                    && owners.contains(&self.classes.key(&access.place, at))
+            };
+            let row = (0..access.moving?).find(is_owned)?;
+            Some((
+                at,
+                Access {
+                    repeats: access.repeats,
+                    absent_if: access.absent_if.clone(),
+                    ..self.access(&access.place, access.purpose, Some(row))
+                },
+            ))
+        });
+        let joined: Vec<_> = joined.collect();
+        self.classes.accesses.extend(joined);
+    }
+
     fn access(&self, place: &Place, purpose: Use, moving: Option<usize>) -> Access {
         let classes = &*self.classes;
-        let moving = first_moving(classes, &place.path).or(moving);
+        let moving = first_moving(classes, &place.path).into_iter().chain(moving).min();
         let rest = moving.map(|position| &place.path[position + 1..]);
         let part = rest.filter(|rest| first_moving(classes, rest).is_none()).map(|rest| classes.path_key(rest));
         let index = moving.filter(|_| part.is_some()).map(|position| indices(&place.path[position..])[0]);

@@ -3,7 +3,6 @@
 
 use crate::lanes::ir::classes::{Carried, Classes, Role};
 use crate::lanes::ir::flow::{Flow, Store};
-use crate::lanes::ir::tree::Term;
 use crate::lanes::ir::{Binary, Fold, Id, Op, Values};
 
 pub fn find(flow: &Flow, classes: &mut Classes) {
@@ -41,10 +40,5 @@ pub fn find(flow: &Flow, classes: &mut Classes) {
 }
 
 fn fold_of(store: &Store) -> Option<Fold> {
-    let of_term = |term: &Term<Id>| {
-        let op = term.op.fold().filter(|_| term.operands.len() == 1)?;
-        Some(Fold { op, swapped: term.swapped && matches!(op, Binary::Min | Binary::Max) })
-    };
-    let (_, terms) = store.update.as_ref()?;
-    of_term(&terms[0]).filter(|&first| terms.iter().all(|term| of_term(term) == Some(first)))
+    Fold::of(store.terms())
 }

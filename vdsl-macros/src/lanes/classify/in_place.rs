@@ -8,7 +8,8 @@ use crate::lanes::ir::{Id, Op, Values};
 use std::collections::BTreeSet;
 
 pub fn find(flow: &Flow, classes: &mut Classes) {
-    let stores = classes.accesses.values().filter(|access| access.is_store() && access.repeats && access.own.is_none());
+    let stores = classes.accesses.values().filter(|access| access.is_store() && access.own.is_none());
+    let stores = stores.filter(|access| access.repeats || access.index().is_some_and(|row| !classes.varies(row)));
     for key in stores.filter(|access| access.moving.is_some()).map(|access| access.key.clone()).collect::<BTreeSet<_>>()
     {
         for (id, line) in lines(flow, classes, &key).unwrap_or_default() {
@@ -17,32 +18,30 @@ pub fn find(flow: &Flow, classes: &mut Classes) {
     }
 }
 
-/// The line of each access to the slice, if they all have one stride.
+/// The line of each access to the slice, by the first of their indices that has one stride in all of them.
 fn lines(flow: &Flow, classes: &Classes, key: &PlaceKey) -> Option<Vec<(Id, Polynomial)>> {
     let all = classes.accesses.iter().filter(|(_, access)| access.key == *key && access.moving.is_some());
-    let all = all.filter(|(_, access)| access.is_store() || access.purpose == Use::Load);
-    let lines = all.map(|(&(id, _), access)| Some((id, line(flow, classes, access)?))).collect::<Option<Vec<_>>>()?;
-    let (_, (depth, first)) = lines.first()?;
-    let stride = first.stride();
-    let is_alike = lines.iter().all(|(_, (own, line))| own == depth && line.stride() == stride);
-    // In `x[i + k]`, each lane goes on to the next one's element.
-    let slides = |line: &Polynomial| {
-        let is_step = |(factors, by): (Vec<Option<Id>>, i64)| {
-            matches!(factors[..], [Some(k)] if matches!(flow.op(k), Op::Get(_)))
-                && Some(by.unsigned_abs()) == stride.as_constant().map(i64::unsigned_abs)
-        };
-        line.products().any(is_step)
-    };
-    (is_alike
-        && stride.is_made_of(&|factor| classes.is_invariant(factor))
-        && !lines.iter().any(|(_, (_, line))| slides(line)))
-    .then(|| lines.iter().map(|(id, (_, line))| (*id, line.clone())).collect())
+    let all: Vec<_> = all.filter(|(_, access)| access.is_store() || access.purpose == Use::Load).collect();
+    (0..all.first()?.1.place.path.len()).find_map(|depth| {
+        let lines = all.iter().map(|&(&(id, _), access)| Some((id, line(flow, classes, access, depth)?)));
+        let lines = lines.collect::<Option<Vec<_>>>()?;
+        let stride = lines[0].1.stride();
+        let is_alike = lines.iter().all(|(_, line)| line.stride() == stride && !slides(flow, line));
+        (is_alike && stride.is_made_of(&|factor| classes.is_invariant(factor))).then_some(lines)
+    })
 }
 
-/// How many indices come before the first that varies, and that one's line. A chunk's start stands for all of it.
-fn line(flow: &Flow, classes: &Classes, access: &Access) -> Option<(usize, Polynomial)> {
-    let all = indices(&access.place.path[access.moving?..]);
-    let depth = all.iter().position(|&index| classes.varies(index))?;
-    let index = if matches!(flow.op(all[depth]), Op::InChunk) { flow.args(all[depth])[0] } else { all[depth] };
-    classes.line(index).filter(|line| line.moves()).map(|line| (depth, line.clone()))
+/// A chunk's start stands for all of it.
+fn line(flow: &Flow, classes: &Classes, access: &Access, depth: usize) -> Option<Polynomial> {
+    let index = *indices(&access.place.path[access.moving?..]).get(depth)?;
+    let index = if matches!(flow.op(index), Op::InChunk) { flow.args(index)[0] } else { index };
+    classes.line(index).filter(|line| line.moves()).cloned()
+}
+
+/// Whether each lane goes on to the next one's element, as in `x[i + k]`.
+fn slides(flow: &Flow, line: &Polynomial) -> bool {
+    let stride = line.stride().as_constant().map(i64::unsigned_abs);
+    line.products().any(|(factors, by)| {
+        matches!(factors[..], [Some(k)] if matches!(flow.op(k), Op::Get(_))) && Some(by.unsigned_abs()) == stride
+    })
 }

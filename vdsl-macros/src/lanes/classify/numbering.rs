@@ -52,7 +52,7 @@ pub fn find_needed(flow: &Flow, classes: &mut Classes) {
                     });
                 arguments.flatten().collect()
             }
-            (Op::Push { .. } | Op::Improve { .. }, _) => flow.uses(id),
+            (Op::Push(_) | Op::Improve { .. }, _) => flow.uses(id),
             // These may be out of bounds.
             (Op::Read(place) | Op::Check(place) | Op::Length(place), _) if !needed[id.0] => {
                 place.indices().iter().for_each(|index| needed[index.0] = true);

@@ -55,7 +55,7 @@ impl Rules<'_> {
         for node in &flow.nodes {
             match &node.op {
                 Op::Store(store) => written.push(classes.key(&store.place, store.place.path.len())),
-                Op::Best(place) | Op::Push { vec: place, .. } => written.push(classes.key(place, place.path.len())),
+                Op::Best(place) | Op::Push(place) => written.push(classes.key(place, place.path.len())),
                 _ => {}
             }
         }

@@ -11,7 +11,7 @@ pub fn find(flow: &Flow, positions: &HashMap<Id, Position>, classes: &mut Classe
         let is_shared = access.own.is_none() && access.in_place.is_none();
         let role = match (flow.op(id), access.moving) {
             (Op::Best(_), _) => Role::Best,
-            (Op::Push { .. }, _) => Role::Push,
+            (Op::Push(_), _) => Role::Push,
             (Op::Store(store), None) => of_assignment(flow, store, &positions[&id]),
             (Op::Store(store), Some(_)) if is_shared && store.single_term().is_some() => Role::Update,
             _ => continue,

@@ -6,7 +6,7 @@ use crate::lanes::ir::dependences::{Dependences, Meeting, Order};
 use crate::lanes::ir::flow::{Flow, Proof};
 use crate::lanes::ir::linear::Polynomial;
 use crate::lanes::ir::place::indices;
-use crate::lanes::ir::{Id, Op, Values};
+use crate::lanes::ir::{Binary, Fold, Id, Op, Values};
 use crate::syntax::{quoted, refuse};
 use quote::{quote, quote_spanned};
 use std::collections::BTreeSet;
@@ -134,6 +134,12 @@ impl Checker<'_> {
                 Ok(())
             }
             (_, Some(..0)) => Ok(()),
+            (_, Some(1)) if is_same_part && self.scanned(store, id).is_some() => {
+                if let Some(Fold { op: Binary::Add | Binary::Mul, .. }) = self.scanned(store, id) {
+                    self.found.proofs.push(Proof::Integer(self.flow.ty(id), "scanned", other.place.span()));
+                }
+                self.meet(id, Meeting::Scan(store))
+            }
             (_, Some(distance @ ..=MAX_FORWARDED)) if is_same_part => {
                 self.meet(id, Meeting::Earlier(distance as usize, store))
             }
@@ -142,6 +148,16 @@ impl Checker<'_> {
             _ if order == Order::Store && id < store => Ok(()),
             _ => self.meet(id, Meeting::Gap { gap, stride, order }),
         }
+    }
+
+    /// For `x[i] = x[i - 1] + e` and its kin, as the slice's one store and in every iteration: the operator.
+    fn scanned(&self, store: Id, load: Id) -> Option<Fold> {
+        let key = &self.classes.accesses[&(store, 0)].key;
+        let is_alone =
+            self.classes.accesses.values().filter(|access| access.is_store() && access.key == *key).count() == 1;
+        let is_always = |id: Id| self.flow.always_has(id);
+        Fold::of(&self.flow.folded_into(self.flow.args(store)[0], &|id| id == load)?.1)
+            .filter(|_| is_alone && is_always(store) && is_always(load))
     }
 
     /// Whether a step can tell between which bounds its indices lie.

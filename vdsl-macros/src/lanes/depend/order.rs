@@ -3,7 +3,7 @@
 
 use crate::lanes::ir::classes::{Classes, Role};
 use crate::lanes::ir::flow::{Flow, Given, Proof, Stmt, Store, UNSHARED};
-use crate::lanes::ir::{Binary, Fold, Id, Input, Op, Values};
+use crate::lanes::ir::{Binary, Fold, Id, Input, Op, Site, Values};
 use crate::syntax::refuse;
 use proc_macro2::TokenStream;
 use syn::Result;
@@ -30,7 +30,7 @@ pub fn check(flow: &Flow, classes: &Classes) -> Result<Vec<Proof>> {
     for id in (0..flow.nodes.len()).map(Id) {
         match flow.op(id) {
             Op::Store(store) => proofs.extend(check_store(flow, classes, id, store)?),
-            Op::Push { vec, in_loop: true } => return reordered(&vec.tokens, "these pushes"),
+            Op::Push(vec) if classes.accesses[&(id, 0)].repeats => return reordered(&vec.tokens, "these pushes"),
             Op::Improve { in_loop: true, .. } => {
                 return reordered(&classes.accesses[&(flow.args(id)[1], 0)].place.tokens, "these comparisons");
             }
@@ -76,6 +76,10 @@ fn check_store(flow: &Flow, classes: &Classes, id: Id, store: &Store) -> Result<
     let (at, access) = (&store.place.tokens, &classes.accesses[&(id, 0)]);
     match classes.role(id) {
         Some(Role::Recurrence) => super::recurrence(at, at),
+        // The scalar form keeps a float's partial results only where it sees the update.
+        Some(Role::Reduction(Binary::Add | Binary::Mul | Binary::Min | Binary::Max)) if store.site == Site::NOWHERE => {
+            Ok(Some(Proof::Integer(flow.ty(id), "scanned", store.place.span())))
+        }
         _ if !store.in_loop || access.own.is_some() || access.in_place.is_some() => Ok(None),
         Some(Role::Reduction(_) | Role::Folded | Role::Kept) => Ok(None),
         None if !access.repeats => Ok(None),
@@ -100,7 +104,7 @@ fn check_payloads(flow: &Flow, classes: &Classes, best: &TokenStream, region: &[
     flow.walk(region, &mut |statement| match statement {
         Stmt::Let(id) if classes.role(*id) != Some(Role::Payload) => match flow.op(*id) {
             Op::Store(store) => effect = Some(&store.place.tokens),
-            Op::Push { vec: place, .. } | Op::Best(place) => effect = Some(&place.tokens),
+            Op::Push(place) | Op::Best(place) => effect = Some(&place.tokens),
             _ => {}
         },
         _ => {}

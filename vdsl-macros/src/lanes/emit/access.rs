@@ -426,6 +426,10 @@ impl Emitter<'_> {
                     #record.value = (#(#values,)*);
                 })
             }
+            Effect::Remember(k, value) => {
+                let (recent, value) = (hidden("recent", *k), name(*value));
+                quote!(#recent = ::core::option::Option::Some(#value);)
+            }
             Effect::SetState(state, value) => {
                 let (state, shared, picked) = (hidden("state", *state), name(*value), self.picked(*value));
                 match self.p.varies(*value) {

@@ -1,5 +1,6 @@
 //! Describes the body to the runtime, which picks the lanes per step from it once the types are known.
 
+use super::value::gap_and_stride;
 use super::witnesses::Level;
 use super::{Emitter, hidden};
 use crate::lanes::costs::{lanewise, weight};
@@ -57,12 +58,7 @@ impl Emitter<'_> {
             (self.usage.windows.iter().any(WindowUsage::is_in_place), quote!(IN_PLACE)),
         ];
         let traits = traits.into_iter().filter_map(|(holds, name)| holds.then_some(name));
-        let gaps = self.p.distances.iter().map(|Distance { gap, named, stride }| {
-            let (constants, factors) =
-                (named.iter().map(|&(number, _)| hidden("S", number)), named.iter().map(|&(_, by)| by as i128));
-            let (gap, stride) = (*gap as i128, *stride as i128);
-            quote!(.with_gap(#gap #(+ #factors * #constants as i128)*, #stride))
-        });
+        let gaps = self.p.distances.iter().map(gap_and_stride).map(|(gap, stride)| quote!(.with_gap(#gap, #stride)));
         quote! {
             __vdsl::Shape::EMPTY #(#gaps)* #(#operations)* #(.with_reduction::<#reduced>())* #extras #bitmasks .with_hint(#hint)
                 .with_work(#arithmetic, #serial).with_traits(0 #(| __vdsl::traits::#traits)*)

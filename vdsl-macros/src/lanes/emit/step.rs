@@ -70,6 +70,7 @@ impl Emitter<'_> {
         }
         let (opened, anchor) = (self.open_windows(), self.anchor(captures));
         let (Reductions { before, begin, commit, after }, (reach, windows)) = (self.reductions(), self.windows());
+        let recents = (0..p.recents.len()).map(|k| hidden("recent", k));
         let rehearsal = self.rehearsal().map(|rehearsal| quote!({ #(#slots)* #opened #rehearsal }));
         quote! {
             #[inline(always)]
@@ -91,6 +92,7 @@ impl Emitter<'_> {
                 #setup
                 #windows
                 #before
+                #(let mut #recents = ::core::option::Option::None;)*
                 '__steps: while __step.is_due() {
                     #rehearsal
                     #(#slots)*

@@ -33,6 +33,14 @@ fn compare_name(op: Compare) -> &'static str {
     }
 }
 
+/// As constant `i128`s.
+pub fn gap_and_stride(Distance { gap, named, stride }: &Distance) -> (TokenStream, i128) {
+    let (constants, factors) =
+        (named.iter().map(|&(number, _)| hidden("S", number)), named.iter().map(|&(_, by)| by as i128));
+    let gap = *gap as i128;
+    (quote!(#gap #(+ #factors * #constants as i128)*), *stride as i128)
+}
+
 fn of_step(method: &str, arguments: TokenStream) -> TokenStream {
     let method = format_ident!("{method}");
     quote!(__step.#method(#arguments))
@@ -262,6 +270,13 @@ impl Emitter<'_> {
             Op::RampBelow { or_equal } => quote!(__step.ramp_below::<_, _, #or_equal>(#first, #second)),
             Op::CastBelow => quote!(#first.cast_below(#second)),
             Op::Pin => quote!(#first.pinned()),
+            Op::Recent(k) => {
+                let (recent, (gap, stride)) = (hidden("recent", *k), gap_and_stride(&self.p.recents[*k]));
+                quote!(match #recent {
+                    ::core::option::Option::Some(__stored) if const { __Kind::WHOLE && #gap == #stride * __N as i128 } => __stored,
+                    _ => #first,
+                })
+            }
             Op::Mix(how) => {
                 let how = mix(*how, &name(node.args[0]));
                 quote!(__vdsl::Mix::mix(#how, #second, #third))

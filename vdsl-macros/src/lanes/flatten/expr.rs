@@ -228,8 +228,20 @@ impl Flattener<'_> {
 
     fn slice(&mut self, base: Value, bounds: &Bounds<Site>, at: At) -> Result<Value> {
         let (len, zero, one) = (self.length(base.clone(), at)?, self.size(0), self.size(1));
-        let bounds = self.bounds(bounds, &mut Self::integer)?;
+        let is_outer = |site: Site| self.tree.named_place(site).is_some();
+        let are_outer = bounds.start.zip(bounds.end).is_some_and(|(start, end)| {
+            is_outer(start) && self.tree[end].children.first().is_some_and(|&left| is_outer(left))
+        });
+        let (stores, bounds) = (self.stores.len(), self.bounds(bounds, &mut Self::integer)?);
         let (start, mut end) = (bounds.start.unwrap_or(zero), bounds.end.unwrap_or(len));
+        // In `x[at..at + 4]`, both reads of a variable that the loop changes give one value.
+        if let (Some((again, more)), Op::Read(first)) = (self.flow.operands(end, Binary::Add), self.flow.op(start))
+            && matches!(self.flow.op(again), Op::Read(second) if second.origin() == first.origin() && first.indices().is_empty())
+            && self.stores.len() == stores
+            && are_outer
+        {
+            end = self.binary(Binary::Add, start, more);
+        }
         let too_long = self.compare(if bounds.inclusive { Compare::Le } else { Compare::Lt }, len, end);
         self.leave_if(too_long);
         if bounds.inclusive {

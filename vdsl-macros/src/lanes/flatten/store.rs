@@ -6,7 +6,7 @@ use super::variable::{UNASSIGNABLE, fields_of};
 use super::{At, Flattener};
 use crate::lanes::ir::flow::Store;
 use crate::lanes::ir::place::{Place, Projection};
-use crate::lanes::ir::tree::{Constructor, Kind, Term, Tree};
+use crate::lanes::ir::tree::{Constructor, Kind, Term};
 use crate::lanes::ir::types::Anchor;
 use crate::lanes::ir::{Id, Op, Site, Values};
 use crate::syntax::{push_new, refuse};
@@ -111,18 +111,9 @@ impl Flattener<'_> {
                 _ => {}
             }
         }
-        fn named(tree: &Tree, site: Site) -> Option<Place> {
-            match &tree[site].kind {
-                Kind::Outer(root) => Some(Place::new(root.clone(), Default::default())),
-                Kind::Field(owner, member) => {
-                    Some(named(tree, *owner)?.extended(Projection::Field(member.clone()), member))
-                }
-                Kind::Deref(inner) | Kind::Paren(inner) => named(tree, *inner),
-                _ => None,
-            }
-        }
         let mut mentions = (0..tree.nodes.len()).map(Site).filter(|site| !covered.contains(site));
-        place.indices().is_empty() && mentions.any(|site| named(tree, site).is_some_and(|named| named.may_meet(place)))
+        place.indices().is_empty()
+            && mentions.any(|site| tree.named_place(site).is_some_and(|named| named.may_meet(place)))
     }
 
     fn store(&mut self, spot: Spot, value: Id, update: Option<(Id, Vec<Term<Id>>)>, at: At) -> Result<()> {
@@ -206,7 +197,7 @@ impl Flattener<'_> {
         if self.in_loop && !matches!(self.flow.nodes[value.0].op, Op::Build(_) | Op::Pack) {
             self.flow.types.expect_lane(ty);
         }
-        self.apply(Op::Push { vec: place, in_loop: !self.rolled.is_empty() }, &[value]);
+        self.apply(Op::Push(place), &[value]);
         Ok(())
     }
 

@@ -252,7 +252,7 @@ impl Classes {
 }
 
 /// What identifies a place whose indices are invariant.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct PlaceKey(Vec<Segment>);
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]

@@ -24,6 +24,8 @@ pub struct Dependences {
 pub enum Meeting {
     /// It loads what the store left this many iterations before, and can take that from the store's lanes.
     Earlier(usize, Id),
+    /// As `Earlier` by one iteration, where every iteration stores what it loaded with some terms folded in.
+    Scan(Id),
     /// As `Earlier`, where it cannot.
     Distance(usize),
     /// Its index is `gap` more than the store's, and both grow by `stride`.

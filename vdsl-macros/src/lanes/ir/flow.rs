@@ -3,7 +3,7 @@
 use super::place::{Place, RootKind};
 use super::tree::Term;
 use super::types::{Anchor, Key, Ty, Types};
-use super::{Binary, Compare, Id, Input, Label, Nest, Op, Site, Slot, Values, Visit, leaf_name};
+use super::{Binary, Compare, Fold, Id, Input, Label, Nest, Op, Site, Slot, Values, Visit, leaf_name};
 use crate::lanes::operations::Operation;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
@@ -66,7 +66,22 @@ pub struct Store {
     pub update: Option<(Id, Vec<Term<Id>>)>,
 }
 
+impl Fold {
+    /// The one way in which all these terms combine iterations.
+    pub fn of(terms: &[Term<Id>]) -> Option<Fold> {
+        let of_term = |term: &Term<Id>| {
+            let op = term.op.fold().filter(|_| term.operands.len() == 1)?;
+            Some(Fold { op, swapped: term.swapped && matches!(op, Binary::Min | Binary::Max) })
+        };
+        of_term(terms.first()?).filter(|&first| terms.iter().all(|term| of_term(term) == Some(first)))
+    }
+}
+
 impl Store {
+    pub fn terms(&self) -> &[Term<Id>] {
+        self.update.as_ref().map_or(&[], |(_, terms)| terms)
+    }
+
     /// The operator and the operand of an update that has one of each.
     pub fn single_term(&self) -> Option<&Term<Id>> {
         self.update
@@ -249,6 +264,8 @@ pub struct Flow {
     /// An elemental function's result, and each argument as it leaves it.
     pub result: Option<(Vec<Nest>, Vec<Id>)>,
     pub inductions: Vec<Induction>,
+    /// Whether a check may fail that the plain loop would not make.
+    pub speculates: bool,
     /// The places that only give a type.
     pub typed: Vec<(Ty, Place)>,
     /// The operators and methods that may be the user's.
@@ -380,8 +397,40 @@ impl Flow {
         self.add(block, Op::OrCopied(code), &[changed, whole, new], ty)
     }
 
+    /// Whether every iteration that ends has been through a value's statement.
+    pub fn always_has(&self, id: Id) -> bool {
+        self.body.iter().any(|statement| matches!(statement, Stmt::Let(own) if *own == id))
+    }
+
     pub fn as_store(&self, id: Id) -> Option<&Store> {
         if let Op::Store(store) = self.op(id) { Some(store) } else { None }
+    }
+
+    /// If a value is one that passes the test, with others folded in by one kind of operator: that one, and the terms.
+    pub fn folded_into(&self, value: Id, is_start: &dyn Fn(Id) -> bool) -> Option<(Id, Vec<Term<Id>>)> {
+        // A longer chain is not searched, since each level tries both sides.
+        fn split(
+            flow: &Flow,
+            id: Id,
+            fold: Binary,
+            depth: usize,
+            is_start: &dyn Fn(Id) -> bool,
+        ) -> Option<(Id, Vec<Term<Id>>)> {
+            if is_start(id) {
+                return Some((id, Vec::new()));
+            }
+            let (&Op::Binary(op), &[a, b]) = (flow.op(id), flow.args(id)) else { return None };
+            let sides = [(a, b, false), (b, a, true)]
+                .into_iter()
+                .filter(|side| op.fold() == Some(fold) && (op == fold || !side.2));
+            sides.into_iter().find_map(|(rest, operand, swapped)| {
+                let (start, mut terms) = split(flow, rest, fold, depth.checked_sub(1)?, is_start)?;
+                terms.push(Term { op, operands: vec![operand], swapped, site: None });
+                Some((start, terms))
+            })
+        }
+        let Op::Binary(op) = self.op(value) else { return None };
+        split(self, value, op.fold()?, 6, is_start)
     }
 
     /// The number of a named `usize` constant among those that the vector form is `known` to be generic over.

@@ -30,6 +30,11 @@ pub struct Id(pub usize);
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 pub struct Site(pub usize);
 
+impl Site {
+    /// For what the scalar form does not spell out.
+    pub const NOWHERE: Site = Site(usize::MAX);
+}
+
 /// The end of a block or a loop, which a jump goes to.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 pub struct Label(pub usize);

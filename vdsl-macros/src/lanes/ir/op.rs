@@ -161,10 +161,7 @@ pub enum Op {
     /// Stores its argument.
     Store(Box<Store>),
     /// Pushes its argument.
-    Push {
-        vec: Place,
-        in_loop: bool,
-    },
+    Push(Place),
     Invoke(Box<Call>),
     /// The number of the trip of a counted loop.
     Position,
@@ -229,6 +226,8 @@ pub enum Op {
     Identity(Binary),
     /// Of some lanes, their values, and the values of the rest.
     Mix(Mix),
+    /// Its argument, a load. Where the distance of this number is one whole step, that is what the last step stored.
+    Recent(usize),
     /// A method of the runtime's `Step`.
     OfStep(&'static str),
     /// As `OfStep`, for a test on the courses of two accesses, which have three arguments each.
@@ -329,7 +328,7 @@ impl Op {
             | Op::Length(place)
             | Op::Check(place)
             | Op::Best(place)
-            | Op::Push { vec: place, .. } => place.visit(visit),
+            | Op::Push(place) => place.visit(visit),
             Op::Store(store) => store.visit(visit),
             Op::Invoke(call) => call.visit(visit),
             Op::Load(address) | Op::Bits(address) | Op::Row(address) => address.visit(visit),

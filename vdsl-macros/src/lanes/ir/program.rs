@@ -144,6 +144,8 @@ pub enum Effect {
     Push(usize, Vec<Id>),
     /// Assigns a record. A counter among its values needs no vector, only its start.
     Latest(usize, Vec<Id>),
+    /// Keeps a value for the next step's `Recent`.
+    Remember(usize, Id),
     /// Of a vector, it takes the last of the lanes.
     SetState(usize, Id),
 }
@@ -313,6 +315,7 @@ pub struct Program {
     pub scattered: BTreeSet<usize>,
     /// Each limits the lanes.
     pub distances: Vec<Distance>,
+    pub recents: Vec<Distance>,
     /// The slices that inner loops store to, with the stride from lane to lane.
     pub areas: BTreeMap<usize, Id>,
 
@@ -453,7 +456,7 @@ impl Stmt {
             Stmt::Effect(Effect::Push(_, leaves) | Effect::Latest(_, leaves), lanes) => {
                 leaves.iter_mut().chain([lanes]).collect()
             }
-            Stmt::Effect(Effect::SetState(_, value), lanes) => vec![value, lanes],
+            Stmt::Effect(Effect::SetState(_, value) | Effect::Remember(_, value), lanes) => vec![value, lanes],
         };
         named.into_iter().for_each(visit);
     }

@@ -1,6 +1,6 @@
 //! A lane loop's syntax with its names resolved, and only the constructs that a lane loop has.
 
-use super::place::Root;
+use super::place::{Place, Projection, Root};
 use super::types::Ty;
 use super::{Binary, Compare, Label, Site};
 use crate::lanes::operations::Operation;
@@ -306,6 +306,18 @@ impl Node {
 }
 
 impl Tree {
+    /// The variable from outside, or the field of one, that an expression is.
+    pub fn named_place(&self, site: Site) -> Option<Place> {
+        match &self[site].kind {
+            Kind::Outer(root) => Some(Place::new(root.clone(), TokenStream::new())),
+            Kind::Field(owner, member) => {
+                Some(self.named_place(*owner)?.extended(Projection::Field(member.clone()), member))
+            }
+            Kind::Deref(inner) | Kind::Paren(inner) => self.named_place(*inner),
+            _ => None,
+        }
+    }
+
     /// The user's tokens.
     pub fn source(&self, site: Site) -> TokenStream {
         source(&self.nodes, site)

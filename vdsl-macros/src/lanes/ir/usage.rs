@@ -79,6 +79,7 @@ impl Usage {
                     _ => self.accumulates = true,
                 }
             }
+            Effect::Remember(..) => {}
             Effect::Update { undoable, .. } => (self.undoes, self.accumulates) = (self.undoes || *undoable, true),
             Effect::Compress { .. } | Effect::Push(..) | Effect::Latest(..) | Effect::SetState(..) => {
                 self.accumulates = true

@@ -44,7 +44,7 @@ impl Lineariser<'_> {
         self.p.place(Op::Mix(how), args, self.p.ty(values), Rate::Varying)
     }
 
-    fn fold(&mut self, fold: Fold, variable: Id, term: Id) -> Id {
+    pub(super) fn fold(&mut self, fold: Fold, variable: Id, term: Id) -> Id {
         if fold.swapped { self.p.binary(fold.op, term, variable) } else { self.p.binary(fold.op, variable, term) }
     }
 
@@ -99,7 +99,7 @@ impl Lineariser<'_> {
                 steps.push((step, condition.map_or(lanes, |condition| self.p.and(lanes, condition))));
                 steps
             });
-            let new = self.terms(store).into_iter().fold(old, |sum, (term, _)| self.fold(fold, sum, term));
+            let new = self.terms(store.terms()).into_iter().fold(old, |sum, (term, _)| self.fold(fold, sum, term));
             self.p.select(self.lanes, new, old)
         } else if self.is_unconditional() && carried.fold.is_none() {
             // With a new slot, this does not have to wait for the readers of the old.

@@ -8,6 +8,15 @@ use crate::lanes::ir::linear::Polynomial;
 use crate::lanes::ir::types::Ty;
 use crate::lanes::ir::*;
 
+/// The promises of what a store leaves in its cell, and in which lanes.
+pub struct Forwarded {
+    values: Id,
+    lanes: Id,
+    store: Id,
+    /// For a scan: the flow's load that the stored value is made of, and what memory has for it.
+    scanned: Option<(Id, Id)>,
+}
+
 impl<'a> Lineariser<'a> {
     fn access(&self, id: Id) -> &'a Access {
         &self.classes.accesses[&(id, 0)]
@@ -19,13 +28,15 @@ impl<'a> Lineariser<'a> {
         for meeting in self.dependences.meetings.get(&id).into_iter().flatten() {
             self.access(id).line.iter().for_each(|line| self.expect_exact(line));
             let meets = match meeting {
-                Meeting::Earlier(..) => continue,
+                Meeting::Earlier(..) | Meeting::Scan(_) => continue,
                 Meeting::Distance(distance) => {
                     self.p.distances.push(Distance::literal(*distance));
                     continue;
                 }
                 Meeting::Gap { gap, stride, order } => {
-                    self.limit_by_constants(gap, stride, *order);
+                    let distance =
+                        (*order != Order::Store).then(|| self.distance(&Polynomial::default().less(gap), stride));
+                    self.p.distances.extend(distance.flatten());
                     let (args, name) = (
                         vec![self.evaluate(gap), self.evaluate(stride)],
                         ["lanes_for_load", "lanes_for_reload", "lanes_for_store"],
@@ -62,18 +73,31 @@ impl<'a> Lineariser<'a> {
         self.p.speculates = true;
     }
 
-    /// A gap that is made of named constants limits the lanes when the loop is compiled.
-    fn limit_by_constants(&mut self, gap: &Polynomial, stride: &Polynomial, order: Order) {
-        let (Some(stride), Order::Load | Order::Reload) = (stride.as_constant(), order) else { return };
-        let mut known = self.p.named_strides.clone();
-        let named = gap.products().map(|(factors, by)| match factors[..] {
-            [Some(factor)] => Some((self.flow.named_size(factor, &mut known)?, by.wrapping_neg())),
+    /// How far a load is behind a store, if that is known when the loop is compiled.
+    fn distance(&mut self, behind: &Polynomial, stride: &Polynomial) -> Option<Distance> {
+        let (mut known, stride) = (self.p.named_strides.clone(), stride.as_constant()?);
+        let named = behind.products().map(|(factors, by)| match factors[..] {
+            [Some(factor)] => Some((self.flow.named_size(factor, &mut known)?, by)),
             _ => None,
         });
-        if let Some(named) = named.collect() {
-            self.p.named_strides = known;
-            self.p.distances.push(Distance { gap: gap.offset().wrapping_neg(), named, stride });
-        }
+        let distance = Distance { gap: behind.offset(), named: named.collect::<Option<_>>()?, stride };
+        self.p.named_strides = known;
+        Some(distance)
+    }
+
+    /// A load may be just one step behind the slice's only store, whose value it then need not wait for in memory.
+    fn recent(&mut self, id: Id, loaded: Id) -> Option<Id> {
+        let (load, accesses) = (self.access(id), self.classes.accesses.iter());
+        let stores: Vec<_> = accesses.filter(|(_, store)| store.is_store() && store.key == load.key).collect();
+        let [(&(store, _), write)] = stores[..] else { return None };
+        let (own, theirs) =
+            (load.line.as_ref()?, write.line.as_ref().filter(|_| write.own.is_some() && write.part == load.part)?);
+        let may_be_a_step = load.iterations_after(write).is_none_or(|lanes| lanes >= 4 && lanes.count_ones() == 1);
+        let distance = (may_be_a_step && self.flow.always_has(store))
+            .then(|| self.distance(&theirs.less(own), &own.stride()))??;
+        self.recent.push(store);
+        self.p.recents.push(distance);
+        Some(self.p.place_as(Op::Recent(self.recent.len() - 1), vec![loaded], self.p[loaded].repr))
     }
 
     /// The first index of an access, and the least and the most that it grows by. `beside` moves along the same slice.
@@ -108,23 +132,52 @@ impl<'a> Lineariser<'a> {
 
     /// What a load gives, where earlier lanes may have stored to its elements. The nearest of them has the last word.
     pub(super) fn after_earlier_lanes(&mut self, id: Id, loaded: Id) -> Id {
-        let meetings = self.dependences.meetings.get(&id).into_iter().flatten();
-        let mut earlier: Vec<(usize, Id)> =
-            meetings
-                .filter_map(|meeting| {
-                    if let Meeting::Earlier(distance, store) = meeting { Some((*distance, *store)) } else { None }
-                })
-                .collect();
-        earlier.dedup_by_key(|&mut (distance, _)| distance);
-        earlier.into_iter().rev().fold(loaded, |loaded, (distance, store)| {
+        let Some(meetings) = self.dependences.meetings.get(&id) else { return loaded };
+        let loaded = self.recent(id, loaded).unwrap_or(loaded);
+        let earlier = meetings.iter().filter_map(|meeting| match *meeting {
+            Meeting::Earlier(distance, store) => Some((distance, store, false)),
+            Meeting::Scan(store) => Some((1, store, true)),
+            _ => None,
+        });
+        let mut earlier: Vec<(usize, Id, bool)> = earlier.collect();
+        earlier.dedup_by_key(|&mut (distance, ..)| distance);
+        earlier.into_iter().rev().fold(loaded, |loaded, (distance, store, is_scan)| {
             let (ends, loaded) = ([id, store].map(|end| &self.access(end).place), self.p.vector(loaded));
             let [values, lanes] =
                 [self.p[loaded].repr, self.p.new_mask()].map(|repr| self.promise(repr, ends[0], ends[1]));
             let mixed = self.mix(Mix::Delayed(distance), lanes, values, loaded);
             self.p.handed.range_mut(values..).for_each(|(_, handed)| handed.element = Some((distance, mixed)));
-            self.forwarded.push(([values, lanes], store));
+            self.forwarded.push(Forwarded { values, lanes, store, scanned: is_scan.then_some((id, loaded)) });
             mixed
         })
+    }
+
+    pub(super) fn commit_forwarded(&mut self) {
+        for (k, store) in std::mem::take(&mut self.recent).into_iter().enumerate() {
+            let (stored, _) = self.left_in_cell(store);
+            self.effects.push((Effect::Remember(k, self.p.vector(stored)), Program::LANES));
+        }
+        for Forwarded { values, lanes, store, scanned } in std::mem::take(&mut self.forwarded) {
+            let (stored, written) = scanned
+                .and_then(|(load, loaded)| self.scan_from(store, load, loaded))
+                .unwrap_or_else(|| self.left_in_cell(store));
+            self.fulfil(values, stored);
+            self.fulfil(lanes, written);
+        }
+    }
+
+    /// What a scan stores. Memory has its start, in the first lane.
+    fn scan_from(&mut self, store: Id, load: Id, loaded: Id) -> Option<(Id, Id)> {
+        let ((_, terms), ty) =
+            (self.flow.folded_into(self.flow.args(store)[0], &|id| id == load)?, self.flow.ty(store));
+        let fold = Fold::of(&terms)?;
+        let identity = self.p.pure(Op::Identity(fold.op), Vec::new(), ty);
+        let own = self.terms(&terms).into_iter().fold(identity, |sum, (term, _)| self.fold(fold, sum, term));
+        let own = self.p.select(Program::LANES, own, identity);
+        let (own, start) =
+            (self.p.vector(own), self.p.place(Op::OfStep("first_lane"), vec![loaded], ty, Rate::Uniform));
+        let sums = self.p.place(Op::Scan(fold), vec![own], ty, Rate::Varying);
+        Some((self.fold(fold, start, sums), Program::LANES))
     }
 
     /// Notes an access to a slice that inner loops store to, for the rehearsal.

@@ -167,15 +167,14 @@ impl Lineariser<'_> {
         }
     }
 
+    /// What a store's cell holds, and the lanes that have stored to it.
+    pub(super) fn left_in_cell(&mut self, store: Id) -> (Id, Id) {
+        let cell = self.cell(cell_key(&self.classes.accesses[&(store, 0)]).unwrap_or_default(), self.flow.ty(store));
+        let Cell { value, written, always, .. } = self.cells[cell];
+        (self.p.get(value), if always { Program::LANES } else { self.p.get(written) })
+    }
+
     pub(super) fn commit_cells(&mut self) {
-        for ([values, lanes], store) in std::mem::take(&mut self.forwarded) {
-            let Some(key) = cell_key(&self.classes.accesses[&(store, 0)]) else { continue };
-            let cell = self.cell(key, self.flow.ty(store));
-            let Cell { value, written, always, .. } = self.cells[cell];
-            let (value, written) = (self.p.get(value), if always { Program::LANES } else { self.p.get(written) });
-            self.fulfil(values, value);
-            self.fulfil(lanes, written);
-        }
         // Of two stores to one element, the one whose index is ahead belongs to the earlier iteration.
         if self.dependences.orders_stores {
             let ahead = |line: &Polynomial| line.offset() as i128 * line.stride().offset().signum() as i128;

@@ -47,9 +47,11 @@ struct Lineariser<'a> {
     carried: BTreeMap<PlaceKey, carried::Variable>,
     /// The value and the lanes of each store at a cursor.
     compressed: BTreeMap<Id, (Id, Id)>,
-    /// The promises of the lanes that move a cursor, and of the value and the lanes of a store's cell.
+    /// The promises of the lanes that move a cursor.
     expands: Vec<(Id, PlaceKey)>,
-    forwarded: Vec<([Id; 2], Id)>,
+    /// The stores whose values the next step may take.
+    recent: Vec<Id>,
+    forwarded: Vec<meetings::Forwarded>,
     /// The lanes of each access whose course only its vector of indices shows.
     reached: HashMap<Id, Id>,
     /// What happens once the step is sure to finish.
@@ -64,7 +66,7 @@ pub fn linearise(flow: &Flow, classes: &Classes, dependences: &Dependences) -> P
         named_strides,
         proofs,
         overloaded,
-        speculates: dependences.may_share_rows,
+        speculates: flow.speculates || dependences.may_share_rows,
         ..Program::default()
     };
     let lanes = p.place_as(Op::Lanes, Vec::new(), Repr { ty: Ty::BOOL, rate: Rate::Varying, mask: Some(Ty::BOOL) });
@@ -88,6 +90,7 @@ pub fn linearise(flow: &Flow, classes: &Classes, dependences: &Dependences) -> P
         compressed: BTreeMap::new(),
         expands: Vec::new(),
         forwarded: Vec::new(),
+        recent: Vec::new(),
         reached: HashMap::new(),
         effects: Vec::new(),
     };
@@ -96,10 +99,12 @@ pub fn linearise(flow: &Flow, classes: &Classes, dependences: &Dependences) -> P
         induction.visit(&mut |id| *id = l.value(*id));
         l.p.inductions.push(induction);
     }
+    l.p.runs_ahead = flow.speculates;
     l.expect_lanes();
     l.open_carried();
     l.block(&flow.body);
     l.p.result = flow.result.as_ref().map(|(nests, leaves)| (nests.clone(), l.results(nests, leaves)));
+    l.commit_forwarded();
     l.commit_cells();
     l.commit_cursors();
     l.commit_carried();

@@ -25,9 +25,9 @@ pub struct Outer {
 
 impl Lineariser<'_> {
     /// The operand of each term of an update, which is negated if it is subtracted, and any factor of it.
-    pub(super) fn terms(&mut self, store: &Store) -> Vec<(Id, Option<Id>)> {
+    pub(super) fn terms(&mut self, terms: &[tree::Term<Id>]) -> Vec<(Id, Option<Id>)> {
         let mut operands = Vec::new();
-        for term in store.update.iter().flat_map(|(_, terms)| terms) {
+        for term in terms {
             let (mut first, factor) =
                 (self.value(term.operands[0]), term.operands.get(1).map(|&factor| self.value(factor)));
             if term.op == Binary::Sub {
@@ -42,12 +42,11 @@ impl Lineariser<'_> {
         match self.classes.role(id) {
             Some(Role::Folded | Role::Kept) => self.assign_carried(id, store, access),
             Some(Role::Reduction(fold)) => {
-                let operands = self.terms(store);
+                let operands = self.terms(store.terms());
                 let (count, place) = (self.p.reductions.len(), self.place(&access.place));
                 let reduction = *self.outer.reductions.entry(access.key.clone()).or_insert(count);
                 if reduction == count {
-                    let swapped = store.update.as_ref().is_some_and(|(_, terms)| terms[0].swapped)
-                        && matches!(fold, Binary::Min | Binary::Max);
+                    let swapped = store.terms()[0].swapped && matches!(fold, Binary::Min | Binary::Max);
                     self.p.reductions.push(Reduction { place, fold, swapped, ty: self.flow.ty(id) });
                 }
                 push_new(self.p.reduced_at.entry(store.site).or_default(), reduction);

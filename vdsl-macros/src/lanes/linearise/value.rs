@@ -24,7 +24,7 @@ impl Lineariser<'_> {
         match (flow.op(id), access) {
             (Op::Store(store), Some(access)) if access.moving.is_some() => self.store(id, store, access),
             (Op::Store(store), Some(access)) => self.assign_outer(id, store, access),
-            (Op::Push { vec, .. }, _) => self.push(vec, flow.args(id)[0]),
+            (Op::Push(vec), _) => self.push(vec, flow.args(id)[0]),
             (&Op::Improve { fold, last, .. }, _) => self.improve(flow.args(id), fold, last),
             (Op::Build(_), _) => {}
             _ if self.classes.needed[id.0] => _ = self.value(id),

@@ -62,7 +62,7 @@ impl Router<'_> {
             *last = if store.is_some() || repeated.contains(&id) { Id(usize::MAX) } else { id.max(*last) };
         }
         for (part, part_store, part_last) in origins.values() {
-            for origin in (1..part.path.len()).map(|len| part.prefix(len).origin()) {
+            for origin in (0..part.path.len()).map(|len| part.prefix(len).origin()) {
                 let Some((whole, whole_store, whole_last)) = origins.get(&origin) else { continue };
                 let follows = |store: &Option<Id>, access: &Id| store.is_some_and(|store| store < *access);
                 let is_seen = match self.motions.of_place(self.flow, whole)[..] {
@@ -180,7 +180,7 @@ impl Router<'_> {
     }
 
     fn through_whole(&mut self, place: &Place, store: Option<(&Store, Id)>, block: &mut Vec<Stmt>) -> Option<Id> {
-        let len = (1..place.path.len()).find(|&len| self.wholes.contains(&place.prefix(len).origin()))?;
+        let len = (0..place.path.len()).find(|&len| self.wholes.contains(&place.prefix(len).origin()))?;
         let (steps, owner, span) = (Step::all(&place.path[len..])?, place.prefix(len), place.span());
         let whole = self.read(&owner, block);
         let part = steps.iter().fold(whole, |whole, step| {

@@ -150,7 +150,10 @@ impl Unroller<'_> {
             Stmt::Let(id) => {
                 match &flow[id].op {
                     Op::Store(store) => stores.push(store.clone()),
-                    Op::Element | Op::WithElement if changing.contains(&flow[id].args[1]) => need = Need::Speed,
+                    Op::Push(_) => need = Need::Order,
+                    Op::Element | Op::WithElement if changing.contains(&flow[id].args[1]) => {
+                        need = need.max(Need::Speed)
+                    }
                     _ => {}
                 }
                 let is_changed = matches!(flow[id].op, Op::Get(variable) if variables.contains(&variable));

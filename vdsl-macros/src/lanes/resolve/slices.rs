@@ -104,6 +104,9 @@ impl Resolver<'_> {
             let value = self.synthetic(Kind::Library(Library::Initialised(value)), &name);
             return Ok(Some(Kind::Library(Library::Write(slot, value))));
         }
+        if let Some(kind) = self.extension(call)? {
+            return Ok(Some(kind));
+        }
         if name == "sort" || name.to_string().starts_with("sort_") {
             let message = "lanes cannot each sort; order a few values with `min` and `max`, or sort after the loop";
             return refuse(name, message);
@@ -137,6 +140,32 @@ impl Resolver<'_> {
             operands.push(Operand::Value(self.expr(argument)?));
         }
         self.model(model, operands, name.span()).map(Some)
+    }
+
+    /// `extend_from_slice` of an array or of its start, and `extend` of a list, as pushes.
+    fn extension(&mut self, call: &mut ExprMethodCall) -> Result<Option<Kind>> {
+        let (name, count) = (call.method.clone(), call.args.len());
+        let Some(items) = call.args.first_mut().filter(|items| {
+            count == 1 && (name == "extend_from_slice" || name == "extend" && matches!(items, Expr::Array(_)))
+        }) else {
+            return Ok(None);
+        };
+        let vec = self.expr(&mut call.receiver)?;
+        self.note_assigned(vec);
+        let (vec, items) = (self.synthetic(Kind::Borrow(vec), &name), self.expr(items)?);
+        let start_of = |site| match self.kind_at(site) {
+            &Kind::Slice(array, Bounds { start: None, end: Some(len), inclusive: false }) => Some((array, len)),
+            _ => None,
+        };
+        let (model, operands) =
+            match if let &Kind::Borrow(slice) = self.kind_at(items) { start_of(slice) } else { None } {
+                Some((array, len)) => (
+                    "{ if c > b.len() { panic!() } for (k, x) in b.iter().enumerate() { if k < c { a.push(*x); } } }",
+                    vec![vec, self.synthetic(Kind::Borrow(array), &name), len],
+                ),
+                None => ("for x in b.iter() { a.push(*x); }", vec![vec, items]),
+            };
+        self.model(model, operands.into_iter().map(Operand::Value).collect(), name.span()).map(Some)
     }
 
     pub(super) fn function_of_std(&mut self, expr: &mut Expr) -> Result<Option<Kind>> {

@@ -33,7 +33,7 @@ pub fn rewrite(flow: &mut Flow, classes: &Classes) -> bool {
                 flow.add(block, Op::Binary(fold), &operands, ty),
                 Term { op: fold, operands: vec![candidate], swapped: !last, site: None },
             );
-            let store = Store { place, site: Site(usize::MAX), in_loop: false, update: Some((old, vec![term])) };
+            let store = Store { place, site: Site::NOWHERE, in_loop: false, update: Some((old, vec![term])) };
             flow.add(block, Op::Store(Box::new(store)), &[new], ty);
             then.remove(0);
             has_changed = true;

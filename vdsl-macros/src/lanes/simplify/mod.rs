@@ -5,6 +5,7 @@ mod branches;
 mod extremum;
 mod induction;
 mod scratch;
+mod updates;
 
 use super::classify::classify;
 use super::ir::classes::Classes;
@@ -12,7 +13,7 @@ use super::ir::flow::{Flow, Stmt};
 use super::normalise::forward;
 
 pub fn simplify(flow: &mut Flow, mut classes: Classes) -> Classes {
-    for rewrite in [extremum::rewrite, scratch::rewrite, induction::rewrite, branches::rewrite] {
+    for rewrite in [extremum::rewrite, scratch::rewrite, induction::rewrite, updates::rewrite, branches::rewrite] {
         if rewrite(flow, &classes) {
             forward(flow);
             classes = classify(flow);

@@ -70,7 +70,7 @@ impl FlowPrinter<'_> {
     }
 
     fn findings(&self, classes: &Classes, id: Id) -> String {
-        let is_effect = matches!(self.flow.op(id), Op::Store(_) | Op::Push { .. } | Op::Check(_));
+        let is_effect = matches!(self.flow.op(id), Op::Store(_) | Op::Push(_) | Op::Check(_));
         let role = classes.role(id).map(word);
         let access = classes.access(id).filter(|access| access.moving.is_some()).map(|access| self.access(access));
         let findings = [(!is_effect).then(|| word(classes.rates[id.0])), access, role];

@@ -79,6 +79,7 @@ impl ProgramPrinter<'_> {
                 let turns = super::list(turns, |&(value, lanes)| format!("{} in {}", v.name(value), v.name(lanes)));
                 format!("compress {}[{}..] = {turns}", v.place(&p.slices[*slice].place), v.name(*first))
             }
+            Effect::Remember(k, value) => format!("recent{k} = {}", v.name(*value)),
             Effect::Push(k, leaves) => format!("push {}, {}", v.place(&p.vecs[*k].0), v.names(leaves)),
             Effect::Latest(k, leaves) => format!("latest {} = {}", v.place(&p.records[*k].place), v.names(leaves)),
             Effect::SetState(k, value) => format!("state{k} {} = {}", v.place(&p.states[*k].0), v.name(*value)),

@@ -46,7 +46,7 @@ impl<'a> Printer<'a> {
     pub fn definition(&self, id: Id) -> String {
         let operation = self.operation(id);
         match self.values.op(id) {
-            Op::Store(_) | Op::Push { .. } | Op::Check(_) => operation,
+            Op::Store(_) | Op::Push(_) | Op::Check(_) => operation,
             _ => format!("{} = {operation}", self.name(id)),
         }
     }
@@ -119,7 +119,7 @@ impl<'a> Printer<'a> {
             Op::Check(place) => return format!("check {}", self.place(place)),
             Op::Best(place) => return format!("best {}", self.place(place)),
             Op::Store(store) => return format!("store {} = {}", self.place(&store.place), arg(0)),
-            Op::Push { vec, .. } => return format!("push {}, {}", self.place(vec), arg(0)),
+            Op::Push(vec) => return format!("push {}, {}", self.place(vec), arg(0)),
             Op::Invoke(call) => {
                 let arguments = list(&call.arguments, |argument| match (&argument.lanes, &argument.given) {
                     (Some((_, leaves)), _) => format!("lanes({})", self.names(leaves)),
@@ -146,6 +146,7 @@ impl<'a> Printer<'a> {
             Op::Ramp(stride) => format!("ramp<{stride}>"),
             Op::Phase { period, .. } => format!("phase<{period}>"),
             Op::RampBelow { or_equal } => format!("ramp_below{}", when(*or_equal, "_or_equal")),
+            Op::Recent(k) => format!("recent{k}"),
             Op::State(k) => format!("state{k}"),
             Op::Scan(fold) => format!("scan_{}", word(fold.op)),
             Op::Identity(op) => format!("identity_{}", word(op)),
