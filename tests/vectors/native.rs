@@ -105,11 +105,11 @@ fn relaxed_lane_loops_fuse_where_the_target_can() {
         x * x - ROUNDED_SQUARE
     }
     #[vkernel(relaxed)]
-    fn relaxed(xs: &[f32], square: f32, out: &mut [[f32; 5]]) {
-        for (&x, out) in lanes(xs.iter().zip(out)) {
+    fn relaxed(xs: &[f32], square: f32, out: &mut [[f32; 4]], sums: &mut [f32]) {
+        for ((&x, out), total) in lanes(xs.iter().zip(out).zip(sums)) {
             let mut sum = -square;
             sum += x * x;
-            *out = [x * x + -square, -square + X * x, -(square - x * x), sum, excess(x)];
+            (*out, *total) = ([x * x + -square, -square + X * x, -(square - x * x), excess(x)], sum);
         }
     }
     #[vkernel(relaxed)]
@@ -130,9 +130,9 @@ fn relaxed_lane_loops_fuse_where_the_target_can() {
         // Each of the 32 partial sums gets one of the first and then one of the second.
         let (xs, ys) = ([[-ROUNDED_SQUARE; 32], [X; 32]], [[1.0; 32], [X; 32]]);
         assert_eq!(dot(xs.as_flattened(), ys.as_flattened()), 32.0 * what_fusing_keeps(target), "on {target}");
-        let (mut out, mut ints) = ([[1.0; 5]; 256], [3u8; 99]);
-        relaxed(&[X; 256], ROUNDED_SQUARE, &mut out);
-        assert_eq!(out[128], [what_fusing_keeps(target); 5], "on {target}");
+        let (mut out, mut sums, mut ints) = ([[1.0; 4]; 256], [1.0; 256], [3u8; 99]);
+        relaxed(&[X; 256], ROUNDED_SQUARE, &mut out, &mut sums);
+        assert_eq!((out[128], sums[128]), ([what_fusing_keeps(target); 4], what_fusing_keeps(target)), "on {target}");
         generic(&mut ints, 10);
         assert_eq!(ints, [31; 99], "on {target}");
     });

@@ -55,7 +55,7 @@ impl Generator {
             1 => format!("{}[2 * (@ * {width} + {i}) + 1]", self.slice("&mut ", ty.0, "12 * (n + 1)")),
             2 => format!("{}[{i} * (n % 8) + @]", self.slice("&mut ", ty.0, "8 * (n + 1)")),
             2 => format!("{}[@][{i}]", self.parameter("rows", "&mut ", format!("[Vec<{ty}>]"), rows)),
-            1 => format!("{}[{i}][@]", self.parameter("rows", "&mut ", format!("[Vec<{ty}>]"), columns)),
+            1 if !self.is_method && !self.is_template => format!("{}[{i}][@]", self.parameter("rows", "&mut ", format!("[Vec<{ty}>]"), columns)),
         };
         let at = |trip: &str| place.replace('@', trip);
         let (own, end) =

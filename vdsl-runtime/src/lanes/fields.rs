@@ -225,7 +225,7 @@ pub fn is_ordinal<T: Ordinal>(_: Type<T>) {}
 #[diagnostic::on_unimplemented(
     message = "the length of `{Self}` could differ from lane to lane",
     label = "what is indexed here, measured or looped over must be the same in all lanes, or an array",
-    note = "keep the lengths of rows in a slice of their own; for a struct, use its fields or a marked method"
+    note = "keep the lengths of rows in a slice of their own, and write the type of rows that are stored to, as in `let rows: &mut [Vec<f32>] = ..`; for a struct, use its fields or a marked method"
 )]
 pub trait Measured {
     const LEN: usize;

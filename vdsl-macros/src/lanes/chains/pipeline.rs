@@ -361,10 +361,16 @@ impl Chain {
             );
         }
         let (Pipeline { source, whole, item, .. }, label) = (&other, self.label.clone());
-        let slice = self.variable(
-            span,
-            whole.as_ref().map_or(quote_spanned!(span=> __vdsl::slice_of(#source)), |whole| quote!(#whole)),
-        );
+        let mut slice = whole.as_ref().map_or(quote_spanned!(span=> __vdsl::slice_of(#source)), |whole| quote!(#whole));
+        // Lanes cannot hold an iterator.
+        if let (None, Ok(Expr::MethodCall(call))) = (&self.lanes, syn::parse2(source.clone()))
+            && call.method == "iter"
+        {
+            self.before.extend(scalar_only(quote!(let _ = #slice;)));
+            let receiver = call.receiver;
+            slice = quote_spanned!(span=> &(#receiver)[..]);
+        }
+        let slice = self.variable(span, slice);
         let position = if is_first {
             self.take(items, quote!(#slice.len()), span)
         } else {

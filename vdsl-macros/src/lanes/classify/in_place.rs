@@ -41,7 +41,9 @@ fn line(flow: &Flow, classes: &Classes, access: &Access, depth: usize) -> Option
 /// Whether each lane goes on to the next one's element, as in `x[i + k]`.
 fn slides(flow: &Flow, line: &Polynomial) -> bool {
     let stride = line.stride().as_constant().map(i64::unsigned_abs);
-    line.products().any(|(factors, by)| {
-        matches!(factors[..], [Some(k)] if matches!(flow.op(k), Op::Get(_))) && Some(by.unsigned_abs()) == stride
-    })
+    let is_step = |k: Id| {
+        let terms: Vec<_> = line.products().filter(|(factors, _)| factors.contains(&Some(k))).collect();
+        matches!(&terms[..], [(factors, by)] if factors.len() == 1 && Some(by.unsigned_abs()) == stride)
+    };
+    line.products().flat_map(|(factors, _)| factors).flatten().any(|k| matches!(flow.op(k), Op::Get(_)) && is_step(k))
 }

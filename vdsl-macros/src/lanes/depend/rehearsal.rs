@@ -26,6 +26,11 @@ pub fn check(flow: &Flow, classes: &Classes) -> Result<bool> {
     };
     let mut steers = false;
     for (&(id, _), load) in all().filter(|(_, access)| access.purpose == Use::Load) {
+        if !load.repeats
+            && !all().any(|(&(store, _), access)| store < id && access.is_store() && access.key == load.key)
+        {
+            continue;
+        }
         let mut tracer =
             Tracer { flow, classes, values: BTreeSet::from([id]), variables: BTreeSet::new(), steers: false };
         tracer.trace();

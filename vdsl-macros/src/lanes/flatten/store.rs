@@ -16,6 +16,13 @@ use syn::{Result, Type};
 
 type Path = Vec<Projection>;
 
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Reading {
+    Nothing,
+    Parts,
+    Whole,
+}
+
 impl Flattener<'_> {
     pub(super) fn destructure(&mut self, target: Site, value: Value) -> Result<()> {
         let (tree, at) = (self.tree, &self.at(target));
@@ -65,7 +72,13 @@ impl Flattener<'_> {
     }
 
     fn write_place(&mut self, spot: Spot, value: Value, at: At) -> Result<()> {
-        if !self.is_fixed(&spot.place) && !matches!(value, Value::Ref(_)) {
+        let is_fixed = self.is_fixed(&spot.place);
+        let reading =
+            if is_fixed && !matches!(value, Value::Leaf(_)) { self.reading(&spot.place) } else { Reading::Nothing };
+        // The parts of a variable go from lane to lane each by itself, if nothing needs the whole.
+        if (!is_fixed || reading == Reading::Parts && matches!(value, Value::Group(..)))
+            && !matches!(value, Value::Ref(_))
+        {
             let target = Value::Place(spot.clone());
             if let Some(changed) = self.changed_since_read(&spot, &value) {
                 self.check(&spot.place);
@@ -92,16 +105,20 @@ impl Flattener<'_> {
             }
         }
         let ty = self.reach(&spot.place);
-        let is_left = self.is_fixed(&spot.place) && (matches!(value, Value::Leaf(_)) || !self.is_read(&spot.place));
+        let is_left = is_fixed && reading == Reading::Nothing;
+        if is_fixed && !is_left && matches!(value, Value::Group(..)) {
+            self.flow.typed.push((ty, spot.place.clone()));
+        }
         let value = if is_left { self.built(value, ty, at) } else { self.stored(value, ty, at) }?;
         self.store(spot, value, None, at)
     }
 
-    /// Whether the loop's text names a variable other than to assign it. Its value is then held in lanes.
-    fn is_read(&self, place: &Place) -> bool {
-        let (tree, mut covered) = (self.tree, HashSet::new());
-        for node in &tree.nodes {
+    /// How much of a variable the loop's text names, other than to assign it.
+    fn reading(&self, place: &Place) -> Reading {
+        let (tree, mut covered, mut indexed) = (self.tree, HashSet::new(), HashSet::new());
+        for node in tree.nodes.iter().filter(|_| place.indices().is_empty()) {
             match &node.kind {
+                Kind::Index(array, _) => _ = indexed.insert(*array),
                 Kind::Assign(inner, _) | Kind::Field(inner, _) | Kind::Deref(inner) | Kind::Paren(inner) => {
                     covered.insert(*inner);
                     if let (Kind::Assign(..), Kind::Group(_, targets, _)) = (&node.kind, &tree[*inner].kind) {
@@ -111,9 +128,18 @@ impl Flattener<'_> {
                 _ => {}
             }
         }
-        let mut mentions = (0..tree.nodes.len()).map(Site).filter(|site| !covered.contains(site));
-        place.indices().is_empty()
-            && mentions.any(|site| tree.named_place(site).is_some_and(|named| named.may_meet(place)))
+        let fields = |place: &Place| place.path.iter().filter(|step| **step != Projection::Deref).count();
+        let mentions =
+            (0..tree.nodes.len()).map(Site).filter(|site| place.indices().is_empty() && !covered.contains(site));
+        let readings = mentions.filter_map(|site| {
+            let named = tree.named_place(site).filter(|named| named.may_meet(place))?;
+            Some(if fields(&named) + indexed.contains(&site) as usize > fields(place) {
+                Reading::Parts
+            } else {
+                Reading::Whole
+            })
+        });
+        readings.max().unwrap_or(Reading::Nothing)
     }
 
     fn store(&mut self, spot: Spot, value: Id, update: Option<(Id, Vec<Term<Id>>)>, at: At) -> Result<()> {
