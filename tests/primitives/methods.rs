@@ -45,6 +45,23 @@ macro_rules! method {
     }};
 }
 
+/// A kernel with some of the methods. One with all has more variables than a WebAssembly function may.
+macro_rules! in_lanes {
+    ($T:ident, |$a:ident, $b:ident, $c:ident, $n:ident| $($name:ident => $answer:expr,)*) => {{
+        #[vkernel]
+        fn kernel(name: Name, [a, b, c]: [&[$T]; 3], counts: &[u32], values: &mut [$T], flags: &mut [bool]) {
+            for i in lanes(0..a.len()) {
+                let ($a, $b, $c, $n) = (a[i], b[i], c[i], counts[i]);
+                (values[i], flags[i]) = match name {
+                    $(Name::$name => $answer,)*
+                    _ => ($a, false),
+                };
+            }
+        }
+        kernel as InLanes<$T, Name>
+    }};
+}
+
 /// Tests one type. The rows are grouped by what they give, and `if` says for which operands one does not panic.
 macro_rules! methods {
     ($T:ident: $Bound:ident, $receivers:expr, |$a:ident, $b:ident, $c:ident, $n:ident|
@@ -60,21 +77,23 @@ macro_rules! methods {
             #[derive(Clone, Copy, Debug)]
             enum Name { $($own,)* $($other,)* $($test,)* $($flagged,)* $($checked,)* }
 
-            #[vkernel]
-            fn in_lanes(name: Name, [a, b, c]: [&[$T]; 3], counts: &[u32], values: &mut [$T], flags: &mut [bool]) {
-                for i in lanes(0..a.len()) {
-                    let ($a, $b, $c, $n) = (a[i], b[i], c[i], counts[i]);
-                    (values[i], flags[i]) = match name {
-                        $(Name::$own => ($a.$own($($own_arg),*), false),)*
-                        $(Name::$other => ($a.$other($($other_arg),*) as $T, false),)*
-                        $(Name::$test => ($a, $a.$test($($test_arg),*)),)*
-                        $(Name::$flagged => $a.$flagged($($flagged_arg),*),)*
-                        $(Name::$checked => match $a.$checked($($checked_arg),*) {
+            fn in_lanes(name: Name, operands: [&[$T]; 3], counts: &[u32], values: &mut [$T], flags: &mut [bool]) {
+                let kernel = match name {
+                    $(Name::$own)|* => in_lanes!($T, |$a, $b, $c, $n| $($own => ($a.$own($($own_arg),*), false),)*),
+                    $(Name::$other)|* $(| Name::$test)* => in_lanes!($T, |$a, $b, $c, $n|
+                        $($other => ($a.$other($($other_arg),*) as $T, false),)*
+                        $($test => ($a, $a.$test($($test_arg),*)),)*
+                    ),
+                    #[allow(unreachable_patterns, reason = "floats have none")]
+                    _ => in_lanes!($T, |$a, $b, $c, $n|
+                        $($flagged => $a.$flagged($($flagged_arg),*),)*
+                        $($checked => match $a.$checked($($checked_arg),*) {
                             Some(value) => (value as $T, false),
                             None => ($a, true),
                         },)*
-                    };
-                }
+                    ),
+                };
+                kernel(name, operands, counts, values, flags)
             }
 
             #[vkernel]

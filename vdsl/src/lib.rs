@@ -168,6 +168,10 @@ struct LaneLoopsPage;
 struct IteratorsPage;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/dependences.md")]
+struct DependencesPage;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/types.md")]
 struct TypesPage;
 

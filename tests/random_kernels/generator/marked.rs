@@ -81,6 +81,9 @@ impl Generator {
             );
             text += &format!("let {variable} = {argument}; let {variable} = {target} {sign} {operand}({variable});");
         } else {
+            // Where an element's type is not written, nothing else shows that the call may change it.
+            let target =
+                if target.contains('.') && receiver == "&mut self" { format!("(&mut {target})") } else { target };
             text += &format!("let {variable} = {argument}; let {variable} = {target}.{name}({variable});");
         }
         self.bind(&variable, ty, false);

@@ -19,15 +19,6 @@ fn passed_on(xs: &[i32]) -> i32 {
 }
 
 #[vkernel]
-fn scattered_twice(xs: &[usize], out: &mut [usize]) {
-    let mut put = |at: usize, value| out[at] = value;
-    for &x in lanes(xs) {
-        put(x, 1);
-        put(x + 1, 2);
-    }
-}
-
-#[vkernel]
 fn doubling(xs: &[i32]) -> i32 {
     let a = |x: i32| x * x + x * x + x * x + x * x;
     let b = |x| a(a(a(a(a(a(a(a(x))))))));

@@ -9,51 +9,7 @@ struct P {
 #[vkernel]
 fn earlier_element(a: &mut [i32]) {
     for i in lanes(0..a.len()) {
-        a[i] = a[i - 1] + 1;
-    }
-}
-
-#[vkernel]
-fn later_element(a: &mut [i32]) {
-    for i in lanes(0..a.len()) {
-        a[i] = a[i + 1];
-    }
-}
-
-#[vkernel]
-fn fixed_element(a: &mut [i32]) {
-    for i in lanes(0..a.len()) {
-        a[i] -= a[0];
-    }
-}
-
-#[vkernel]
-fn mirrored(a: &mut [i32], mut n: usize) {
-    for i in lanes(0..a.len()) {
-        a[i] = a[n - i];
-    }
-}
-
-#[vkernel]
-fn offset_past_the_stride(a: &mut [i32]) {
-    for i in lanes(0..a.len()) {
-        a[2 * i] = a[2 * i + 2];
-    }
-}
-
-#[vkernel]
-fn through_a_reference(a: &mut [i32]) {
-    for i in lanes(0..a.len()) {
-        let b = &mut *a;
-        b[i] = b[i + 1];
-    }
-}
-
-#[vkernel]
-fn through_a_subslice(a: &mut [i32]) {
-    for i in lanes(0..a.len()) {
-        let next = a[i + 1..][0];
-        a[i] = next;
+        a[i] = a[i - 1] * 3 + 1;
     }
 }
 
@@ -71,13 +27,6 @@ fn read_and_updated(a: &mut [i32], k: &[usize], out: &mut [i32]) {
     for i in lanes(0..a.len()) {
         a[k[i]] += 1;
         out[i] = a[k[i]];
-    }
-}
-
-#[vkernel]
-fn two_rows(a: &mut [Vec<i32>], y: usize, z: usize) {
-    for i in lanes(0..a.len()) {
-        a[y][i] = a[z][i];
     }
 }
 
@@ -114,15 +63,43 @@ fn a_row_and_its_owner(a: &mut [[i32; 64]], y: usize) {
     }
 }
 
-macro_rules! repeated_scatter { ($($d:literal)*) => {
-        #[vkernel]
-        fn repeated_scatter(k: &[usize], out: &mut [i32]) {
-            for i in lanes(0..k.len()) {
-                $(out[k[i]] = $d;)*
-            }
-        }
-    };
+#[vkernel]
+fn through_two_slices(a: &mut [i32], b: &mut [i32]) {
+    for i in lanes(1..a.len()) {
+        a[i] = b[i - 1] * 3;
+        b[i] = a[i] / 2;
+    }
 }
-repeated_scatter!(1 2);
+
+#[vkernel]
+fn behind_a_cursor(a: &mut [i32], mut n: usize) {
+    for i in lanes(1..a.len()) {
+        if a[i] != a[n - 1] {
+            a[n] = a[i];
+            n += 1;
+        }
+    }
+}
+
+#[vkernel]
+fn steered_by_an_earlier_trip(rows: &mut [Vec<usize>], table: &[usize], n: usize) {
+    for x in lanes(0..n) {
+        for y in 1..rows.len() {
+            rows[y][x] = table[rows[y - 1][x]];
+        }
+    }
+}
+
+#[vkernel(elemental)]
+fn next(a: &[i32], i: usize) -> i32 {
+    a[i + 1]
+}
+
+#[vkernel]
+fn passed_whole(a: &mut [i32]) {
+    for i in lanes(0..a.len()) {
+        a[i] = next(a, i);
+    }
+}
 
 fn main() {}

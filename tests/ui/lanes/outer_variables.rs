@@ -10,14 +10,6 @@ fn recurrence(a: &[i32], mut s: i32) {
 }
 
 #[vkernel]
-fn previous_value(a: &[i32], mut s: i32, out: &mut [i32]) {
-    for i in lanes(0..a.len()) {
-        out[i] = s;
-        s = a[i];
-    }
-}
-
-#[vkernel]
 fn division(a: &[i32], mut s: i32) {
     for i in lanes(0..a.len()) {
         s /= a[i];
@@ -45,22 +37,6 @@ fn total_inside_a_written_slice(a: &[i32], out: &mut [i32]) {
     for i in lanes(0..a.len()) {
         out[0] += a[i];
         out[i] = 1;
-    }
-}
-
-#[vkernel]
-fn total_read_too_early(a: &[i32], mut s: i32, out: &mut [i32]) {
-    for i in lanes(0..a.len()) {
-        out[i] = s;
-        s += a[i];
-    }
-}
-
-#[vkernel]
-fn running_maximum(a: &[i32], mut s: i32, out: &mut [i32]) {
-    for i in lanes(0..a.len()) {
-        s = s.max(a[i]);
-        out[i] = s;
     }
 }
 
@@ -97,25 +73,6 @@ fn push_in_an_inner_loop(a: &[i32], v: &mut Vec<i32>, mut n: usize) {
 }
 
 #[vkernel]
-fn last_value_in_an_inner_loop(a: &[i32], mut s: i32) {
-    for i in lanes(0..a.len()) {
-        for j in 0..a[i] {
-            s = j;
-        }
-    }
-}
-
-#[vkernel]
-fn scan_in_an_inner_loop(a: &[i32], mut s: i32, out: &mut [i32]) {
-    for i in lanes(0..a.len()) {
-        for j in 0..a[i] {
-            s += j;
-        }
-        out[i] = s;
-    }
-}
-
-#[vkernel]
 fn arg_min_in_an_inner_loop(a: &[i32], mut s: i32) {
     for i in lanes(0..a.len()) {
         for j in 0..a[i] {
@@ -127,43 +84,12 @@ fn arg_min_in_an_inner_loop(a: &[i32], mut s: i32) {
 }
 
 #[vkernel]
-fn cursor_that_skips(a: &[i32], mut n: usize, out: &mut [i32]) {
-    for i in lanes(0..a.len()) {
-        out[n] = a[i];
-        if a[i] < 0 {
-            continue;
-        }
-        n += 1;
-    }
-}
-
-#[vkernel]
 fn arg_min_with_else(a: &[i32], mut s: i32, mut n: usize) {
     for i in lanes(0..a.len()) {
         if a[i] < s {
             s = a[i];
         } else {
             n += 1;
-        }
-    }
-}
-
-#[vkernel]
-fn arg_min_that_counts(a: &[i32], mut s: i32, mut n: usize) {
-    for i in lanes(0..a.len()) {
-        if a[i] < s {
-            s = a[i];
-            n += 1;
-        }
-    }
-}
-
-#[vkernel]
-fn arg_min_that_stores(a: &[i32], mut s: i32, out: &mut [i32]) {
-    for i in lanes(0..a.len()) {
-        if a[i] < s {
-            s = a[i];
-            out[i] = 1;
         }
     }
 }

@@ -44,4 +44,8 @@ pub mod lanewise {
     /// Added where the scalar form steps a pointer, and vectors multiply 64-bit lanes.
     pub const MULTIPLIED_INDEX: usize = 6;
     pub const STEPPED_INDEX: usize = 2;
+    /// Added where indices are worked out and checked in 64-bit lanes, and where a scatter is rehearsed too.
+    pub const LONG_INDEX: usize = 12;
+    pub const REHEARSED: usize = 8;
+    pub const LONG_SCAN: usize = 4;
 }

@@ -5,6 +5,7 @@
 
 use super::declared::Declared;
 use super::emit::{Emitter, ScalarForm};
+use super::ir::dependences::Dependences;
 use super::ir::print;
 use super::ir::tree::Tree;
 use super::{classify, compile, depend, flatten, linearise, normalise, resolve, schedule, simplify};
@@ -42,8 +43,9 @@ fn output(function: &ItemFn, pass: &str) -> Result<String> {
         "classify" => normalised().map(|(flow, classes)| print::flow(&flow, Some(&classes)))?,
         "depend" => {
             let (flow, classes) = normalised()?;
-            let proofs = depend::depend(&flow, &classes)?.proofs;
-            proofs.iter().fold("accepted".into(), |text, proof| text + "\n" + &flow.show_proof(proof))
+            let Dependences { proofs, meetings, .. } = depend::depend(&flow, &classes)?;
+            let verdict = format!("accepted, with {} meetings", meetings.values().flatten().count());
+            proofs.iter().fold(verdict, |text, proof| text + "\n" + &flow.show_proof(proof))
         }
         "linearise" | "schedule" => {
             let (flow, classes) = normalised()?;
@@ -109,4 +111,4 @@ macro_rules! snapshots {
     )*};
 }
 
-snapshots!(resolve flatten normalise classify depend linearise optimise emit architecture);
+snapshots!(resolve flatten normalise classify simplify depend linearise schedule optimise emit architecture);

@@ -16,6 +16,8 @@ const LARGE: usize = 32;
 const SHORTEST_MARGINAL: usize = 72;
 /// The arithmetic, in halves of an operation, that it takes for a gather to be ahead of the scalar form.
 const WORK_PER_GATHER: usize = 4;
+/// What the scalar form loses in a trip of an inner loop, in those halves.
+const WAITING: usize = 6;
 /// The most operations of an elemental function that are copied into its caller, if that calls it at one place or at several.
 pub(super) const INLINED_ONCE: usize = 400;
 pub(super) const INLINED_REPEATEDLY: usize = 40;
@@ -74,7 +76,14 @@ pub(super) struct Plan {
 impl Shape {
     /// Whether so much of the body goes one lane at a time that the scalar form is faster.
     pub(super) const fn is_serial(self) -> bool {
-        self.has(UNWIELDY) || self.lanewise != 0 && self.arithmetic <= self.lanewise && !self.has(COSTLY | DIVERGES)
+        let loses = match (self.has(LOOPS), self.carried) {
+            (false, _) => self.arithmetic <= self.lanewise && !self.has(DIVERGES),
+            // The scalar form waits for each trip's result.
+            (true, 0) => self.arithmetic + WAITING < self.lanewise + WAITING * self.gathers,
+            // Every lane takes as many trips as the slowest.
+            (true, _) => self.arithmetic <= 2 * self.lanewise,
+        };
+        self.has(UNWIELDY) || self.lanewise != 0 && loses && !self.has(HEAVY)
     }
 
     /// The registers for each value in a whole step: enough to hide latency, and too few to spill.

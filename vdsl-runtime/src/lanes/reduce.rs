@@ -164,17 +164,18 @@ impl<T, First: Terms<T>, Rest: Terms<T>> Terms<T> for (First, Rest) {
     const ACCUMULATE: bool = First::ACCUMULATE || Rest::ACCUMULATE;
 }
 
-/// The lanes of a reduction during one run. They are initialised exactly if the terms `U` need them.
-pub struct Accumulator<B, F, T: Lane, U, const N: usize>(MaybeUninit<Vector<B, T, N>>, PhantomData<(F, U)>);
+/// The lanes of a reduction during one run, which are initialised exactly if the terms `U` need them, and the bits that it
+/// has taken from masks.
+pub struct Accumulator<B, F, T: Lane, U, const N: usize>(MaybeUninit<Vector<B, T, N>>, u64, PhantomData<(F, U)>);
 
 impl<B: Backend, F: Fold, T: Lane, U: Terms<T>, const N: usize> Accumulator<B, F, T, U, N> {
     /// Whether each step has its own share of the partial results, which then stay in memory.
     const ROTATES: bool = T::FLOAT && N != partials::<T>();
-    const EMPTY: Self = Self(MaybeUninit::uninit(), PhantomData);
+    const EMPTY: Self = Self(MaybeUninit::uninit(), 0, PhantomData);
 
     inlined! {
         fn of(lanes: Vector<B, T, N>) -> Self {
-            Self(MaybeUninit::new(lanes), PhantomData)
+            Self(MaybeUninit::new(lanes), 0, PhantomData)
         }
 
         fn lanes(&self) -> Vector<B, T, N> {
@@ -208,24 +209,35 @@ impl<B: Backend, F: Fold, T: Lane, U: Terms<T>, const N: usize> Accumulator<B, F
             if const { !A::ALL } {
                 operand = active.select(operand, Vector::splat(operand.backend(), F::identity()));
             }
-            *self = Self::of(F::vectors(self.lanes(), operand));
+            self.0 = MaybeUninit::new(F::vectors(self.lanes(), operand));
         }
 
         pub fn mul_add<const RELAXED: bool>(&mut self, a: Vector<B, T, N>, b: Vector<B, T, N>, active: impl Active<B, N>) {
             let sums = if const { RELAXED } { a.mul_add_relaxed(b, self.lanes()) } else { a.mul_add(b, self.lanes()) };
-            *self = Self::of(active.select(sums, self.lanes()));
+            self.0 = MaybeUninit::new(active.select(sums, self.lanes()));
+        }
+
+        /// For `|=` and `^=` of `1 << (first + iteration)`, whose count wraps. `N` is at most 64.
+        pub fn add_bits<Kind: RunKind>(&mut self, step: &Step<B, N, Kind>, first: usize, lanes: impl Active<B, N>) {
+            let mut bits = lanes.bits().rotate_left(first.wrapping_add(step.iteration()) as u32);
+            unrolled!(k < 3 => if 32 >> k >= T::WIDTH { bits = F::scalars(bits, bits >> (32 >> k)) });
+            self.1 = F::scalars(self.1, bits);
         }
 
         /// Keeps what a finished step made of `begin`'s lanes.
         pub fn commit<S: Lane, Kind: RunKind>(&mut self, step: &Step<B, N, Kind>, total: &mut Total<F, S>, now: &Self) {
+            self.1 = if const { F::TAKES_BITS } { F::scalars(self.1, now.1) } else { 0 };
             if const { U::ACCUMULATE && Self::ROTATES } {
                 now.lanes().retype().store(total.partials_at(step.iteration()));
             } else if U::ACCUMULATE {
-                *self = Self::of(now.lanes());
+                self.0 = MaybeUninit::new(now.lanes());
             }
         }
 
         pub fn finish<S: Lane>(&self, total: &mut Total<F, S>) {
+            if const { F::TAKES_BITS } {
+                total.whole = F::scalars(total.whole, S::from_raw(self.1));
+            }
             if const { U::ACCUMULATE && !T::FLOAT } {
                 total.whole = F::scalars(total.whole, S::from_raw(self.lanes().fold::<F>().to_raw()));
             } else if const { U::ACCUMULATE && !Self::ROTATES } {

@@ -42,8 +42,11 @@ pub struct Shape {
 
 /// What a body does, as far as that limits the kinds of run that suit it.
 pub mod traits {
-    /// It has an operation that takes many instructions, or an inner loop.
-    pub const COSTLY: u16 = 1;
+    /// It has an operation that takes many instructions.
+    pub const HEAVY: u16 = 1;
+    /// It has an inner loop.
+    pub const LOOPS: u16 = 2048;
+    pub const COSTLY: u16 = HEAVY | LOOPS;
     /// A step that is not careful may stop at the edge of a slice, though no lane leaves the loop.
     pub const EDGES: u16 = 2;
     /// A whole run may end early, to empty a narrow counter.

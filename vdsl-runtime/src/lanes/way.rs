@@ -251,24 +251,24 @@ impl<E, T: Lanes, W: Way<E, Target = T::Scalar>> Way<E> for AsLeaf<'_, T, W> {
     }
 }
 
-/// The way to a slice inside an element, with the type of that slice's elements.
+/// The way to a slice inside an element, with the type of that slice's elements and its extent.
 #[inline(always)]
-pub fn rows<E, P, Get: for<'e> Fn(&'e E, &[usize]) -> Option<&'e [P]>>(_elements: Type<E>, get: Get) -> (Get, Type<P>) {
-    (get, Type::NEW)
+pub fn rows<E, P, X, Get>(_elements: Type<E>, get: Get) -> (Get, Type<P>, Type<X>)
+where
+    Get: for<'e> Fn(&'e E, &[usize]) -> Option<(&'e [P], Type<X>)>,
+{
+    (get, Type::NEW, Type::NEW)
 }
 
 /// The slice inside one element.
 #[inline(always)]
-pub fn row<'e, E, P>(
-    get: &impl Fn(&'e E, &[usize]) -> Option<&'e [P]>,
+pub fn row<'e, E, P, X>(
+    get: &impl Fn(&'e E, &[usize]) -> Option<(&'e [P], Type<X>)>,
     slice: &'e [E],
     index: usize,
     inner: &[usize],
 ) -> Option<&'e [P]> {
-    match element(slice, index) {
-        Some(element) => get(element, inner),
-        None => None,
-    }
+    Some(get(element(slice, index)?, inner)?.0)
 }
 
 /// As `rows`, for those that are stored to.

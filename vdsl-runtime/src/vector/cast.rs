@@ -18,6 +18,11 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             }
         }
 
+        /// `self as W as U`, between integers of which `U` is the narrower.
+        pub fn cast_through<W: Lane, U: Lane>(self) -> Vector<B, U, N> {
+            if const { T::FLOAT } { self.cast::<W>().cast() } else { self.cast() }
+        }
+
         /// Between integers, for lanes that `U` can hold. x86 packs those without masking them first.
         pub fn cast_in_range<U: Lane>(self) -> Vector<B, U, N> {
             self.resize::<U, true>()

@@ -6,6 +6,9 @@ use crate::lane::Lane;
 
 /// An operator that lanes can be folded with.
 pub trait Fold: Copy + Default {
+    /// Whether it works bit by bit, and zeros change nothing.
+    const TAKES_BITS: bool = false;
+
     /// The value that leaves the other operand as it is.
     fn identity<T: Lane>() -> T;
     fn scalars<T: Lane>(a: T, b: T) -> T;
@@ -22,6 +25,8 @@ macro_rules! folds {
         pub struct $Name;
 
         impl Fold for $Name {
+            const TAKES_BITS: bool = matches!(stringify!($primitive).as_bytes(), b"or" | b"xor");
+
             inlined! {
                 fn identity<T: Lane>() -> T {
                     $identity

@@ -6,7 +6,7 @@ use crate::lanes::ir::flow::{Flow, Store};
 use crate::lanes::ir::{Binary, Fold, Id, Op, Values};
 
 pub fn find(flow: &Flow, classes: &mut Classes) {
-    for (key, variable) in classes.variables() {
+    for (key, variable) in classes.variables(flow) {
         let stores = variable.stores.iter().filter_map(|&id| Some((id, flow.as_store(id)?, classes.role(id)?)));
         let stores: Vec<(Id, &Store, Role)> = stores.collect();
         let is_kept = |&(id, _, role): &(Id, &Store, Role)| {

@@ -19,11 +19,11 @@ pub fn check(flow: &Flow, classes: &Classes) -> Result<Vec<Proof>> {
         }
     });
     regions.into_iter().try_for_each(|(best, region)| check_payloads(flow, classes, best, region))?;
-    for (key, variable) in classes.variables() {
+    for (key, variable) in classes.variables(flow) {
         if let Some(Fold { op: Binary::Add | Binary::Mul, .. }) =
             classes.carried.get(&key).and_then(|carried| carried.fold)
         {
-            let at = variable.reads.first().unwrap_or(&variable.stores[0]);
+            let at = variable.reads.iter().find(|&&read| classes.access(read).is_some()).unwrap_or(&variable.stores[0]);
             proofs.push(Proof::Integer(flow.ty(*at), "scanned", classes.accesses[&(*at, 0)].place.span()));
         }
     }

@@ -112,6 +112,7 @@ impl Emitter<'_> {
         let (variable, lanes, ty) = (name(id), name(self.p[id].args[0]), self.type_of(self.p[id].repr));
         let (slice, extent, (load, whole)) =
             (self.source(address.source, false), self.extent(address.source), self.access_method("load", address, id));
+        let extent = quote!(__vdsl::Type::<#extent>::NEW);
         let (gather, witness) = (self.access_method("gather", address, id).0, self.witness(self.p.ty(id)));
         let lane_slice = if whole.is_some() { quote!(#witness.leaves(#slice)) } else { slice.clone() };
         let mut loaded = match (self.reach(address, &lanes, false), self.part(address, &lanes)) {
@@ -173,12 +174,15 @@ impl Emitter<'_> {
         quote!(#checked let #variable: #ty = #variable;)
     }
 
-    fn extent(&self, source: Source) -> TokenStream {
-        let extent = match source {
+    pub(super) fn extent(&self, source: Source) -> TokenStream {
+        match source {
             Source::Slice(slice) if self.p.slices[slice].table => hidden("X", slice).into_token_stream(),
+            Source::Row(row) => match &self.p[row].op {
+                Op::Row(Address { part: Some((part, _)), .. }) => hidden("RowX", *part).into_token_stream(),
+                _ => quote!(()),
+            },
             _ => quote!(()),
-        };
-        quote!(__vdsl::Type::<#extent>::NEW)
+        }
     }
 
     /// The window that a gather's indices were loaded from as they are, and those indices.

@@ -15,7 +15,7 @@ impl Emitter<'_> {
     pub(super) fn captures(&self) -> (TokenStream, Captures) {
         let (p, mut captures, mut code) = (self.p, Captures::default(), TokenStream::new());
         self.capture_types(&mut captures);
-        for &id in p.captured.iter().filter(|&&id| !self.is_literal(id)) {
+        for &id in p.captured.iter().filter(|&&id| !p.is_literal(id)) {
             captures.add(name(id), name(id), self.type_of(p[id].repr));
         }
         for (k, constant) in p.named_strides.iter().enumerate() {

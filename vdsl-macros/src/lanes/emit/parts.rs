@@ -44,10 +44,12 @@ impl Emitter<'_> {
         }
         let (is_lane, shared) = (ty.is_some_and(|ty| !self.is_whole(ty)), self.way(part, false));
         let (value, target) = if let Holds::Row(_) = part.holds {
+            let extent = hidden("RowX", k);
             captures.generics.push(
-                quote!(#way: for<'e> ::core::ops::Fn(&'e #element, &[usize]) -> ::core::option::Option<&'e [#held]>),
+                quote!(#way: for<'e> ::core::ops::Fn(&'e #element, &[usize]) -> ::core::option::Option<(&'e [#held], __vdsl::Type<#extent>)>),
             );
-            captures.add(variable.clone(), &variable, quote!((#way, __vdsl::Type<#held>)));
+            captures.generics.push(quote!(#extent: __vdsl::Extent));
+            captures.add(variable.clone(), &variable, quote!((#way, __vdsl::Type<#held>, __vdsl::Type<#extent>)));
             (quote!(__vdsl::rows(#elements, #shared)), quote!(#variable.1))
         } else {
             captures.generics.push(quote!(#way: __vdsl::Way<#element, Target = #held>));
@@ -137,6 +139,9 @@ impl Emitter<'_> {
             let argument = proc_macro2::Ident::new("__part", span);
             statements.extend(quote!(let #argument = #found;));
             found = quote_spanned!(span=> __vdsl::#check(#argument));
+        }
+        if is_row && !mutable {
+            found = quote_spanned!(span=> (#found, __vdsl::extent(&#place)));
         }
         quote!(#[inline(always)] |#whole, #inner| { #statements ::core::option::Option::Some(#found) })
     }

@@ -18,17 +18,20 @@ struct Tally {
     /// By the number of their type.
     operations: Vec<usize>,
     bitmasks: bool,
-    costly: bool,
+    heavy: bool,
+    loops: bool,
     diverges: bool,
     shuffled: bool,
     arithmetic: usize,
     lanewise: usize,
     extras: TokenStream,
+    choices: BTreeSet<Id>,
 }
 
 impl Emitter<'_> {
     pub(super) fn shape(&self, hint: usize) -> TokenStream {
-        let mut tally = Tally { operations: vec![0; self.p.types.count()], ..Tally::default() };
+        let mut tally =
+            Tally { operations: vec![0; self.p.types.count()], choices: self.p.choices(), ..Tally::default() };
         self.tally_likely(&self.p.block, &mut tally);
         let operations = tally
             .operations
@@ -47,7 +50,8 @@ impl Emitter<'_> {
         let bitmasks = tally.bitmasks.then(|| quote!(.with_bitmasks()));
         let (arithmetic, serial) = (tally.arithmetic, tally.lanewise);
         let traits = [
-            (tally.costly, quote!(COSTLY)),
+            (tally.heavy, quote!(HEAVY)),
+            (tally.loops, quote!(LOOPS)),
             (tally.diverges, quote!(DIVERGES)),
             (tally.shuffled, quote!(SHUFFLED)),
             (!self.p.records.is_empty(), quote!(PICKS)),
@@ -111,9 +115,11 @@ impl Emitter<'_> {
         let (address, ty, cost) = match statement {
             Stmt::Let(id) if self.p.varies(*id) => match &self.p[*id].op {
                 Op::Load(address) => (address, self.p.ty(*id), lanewise::LOAD),
+                // The scalar form predicts a check.
                 Op::Compare(_) | Op::Test(_) | Op::CastBelow | Op::Bits(_) | Op::IsVariant(_) => {
-                    return tally.diverges = true;
+                    return tally.diverges |= tally.choices.contains(id);
                 }
+                Op::Scan(_) if self.p.is_long(*id) => return tally.lanewise += lanewise::LONG_SCAN,
                 Op::ToMask if self.p[*id].args[0] != Program::LANES => return tally.diverges = true,
                 Op::Lanes | Op::Get(_) | Op::Splat | Op::ToMask | Op::Retype | Op::Select | Op::Call(..) => return,
                 op if op.only_regroups() => return,
@@ -128,19 +134,34 @@ impl Emitter<'_> {
             Index::Window(window, _) => matches!(self.p.windows[*window].stride, Stride::Backwards),
             index => matches!(index, Index::Repeated(..) | Index::Stepped(..)),
         };
+        if let Index::Each(index) = address.index
+            && self.p.is_long(index)
+            && !(matches!(self.p[index].op, Op::Load(_))
+                || self.p.follows_counter(index, 0)
+                || self.p.is_linear(index, 4))
+        {
+            tally.lanewise += lanewise::LONG_INDEX;
+        }
+        if cost == lanewise::STORE
+            && matches!(address.index, Index::Each(_))
+            && self.p.areas.contains_key(&self.p.slice_of(address))
+        {
+            tally.lanewise += lanewise::REHEARSED;
+        }
         match (&address.index, address.source) {
             // The scalar form steps a pointer where vectors multiply 64-bit lanes.
             (Index::Each(index), _) if self.p.is_linear(*index, 4) => {
                 tally.lanewise += cost + lanewise::MULTIPLIED_INDEX
             }
+            (Index::Strided(_, Stride::Literal(5..), _), _) => tally.lanewise += cost.max(lanewise::OPERATION),
             (Index::Stepped(..), _) => tally.lanewise += cost + lanewise::STEPPED_INDEX,
             // A gather keeps up with the scalar form.
             (Index::Each(_), _) if cost == lanewise::STORE || address.part.is_some() => {
                 tally.lanewise += cost.max(lanewise::OPERATION)
             }
-            (Index::Each(index), Source::Slice(slice)) if !self.p.follows_counter(*index, 0) => {
-                let (element, extent) = (self.element_type(Owner::Slice(slice)), hidden("X", slice));
-                tally.extras.extend(self.p.slices[slice].table.then(|| quote!(.with_gather::<#element, #extent>())));
+            (Index::Each(index), source) if !self.p.follows_counter(*index, 0) => {
+                let (element, extent) = (self.lane_type(ty), self.extent(source));
+                tally.extras.extend(quote!(.with_gather::<#element, #extent>()));
             }
             (Index::Window(window, _), Source::Slice(slice))
                 if !self.usage.windows[*window].contiguous || self.is_whole(ty) =>
@@ -204,9 +225,9 @@ impl Emitter<'_> {
                     _ => count(ty, 1),
                 }
                 self.tally_emulation(*id, tally);
-                tally.costly |= match op {
+                tally.heavy |= match op {
                     Op::Method(name) => is_math(name),
-                    Op::Binary(Binary::Div | Binary::Rem) => self.p.as_integer(self.p[*id].args[1]).is_none(),
+                    Op::Binary(Binary::Div | Binary::Rem) => !self.p.is_literal(self.p[*id].args[1]),
                     _ => false,
                 };
                 tally.bitmasks |= match op {
@@ -215,7 +236,7 @@ impl Emitter<'_> {
                 };
             }
             Stmt::Loop(body) => {
-                tally.costly = true;
+                tally.loops = true;
                 let pressure = self.pressure(body);
                 tally.extras.extend(pressure.map(|(carried, live)| quote!(.with_divergent_loop(#carried, #live))));
             }
@@ -244,6 +265,7 @@ impl Emitter<'_> {
                 let bytes = match (term, self.ty(total)) {
                     (Term::Lanes(_) | Term::Fused(..), _) => return count(total, 1),
                     (Term::Count(_), _) => return count(self.p.width(*lanes), 1),
+                    (Term::Bits(_), _) => return tally.bitmasks = true,
                     (Term::Widened(_, a) | Term::AbsDiff(_, a, _), total) => {
                         let a = name(a);
                         quote!(__vdsl::byte_sum_size::<#a, #total>())

@@ -18,7 +18,7 @@ impl Emitter<'_> {
     pub(super) fn step_function(&self, captures: &[Ident], generics: &[TokenStream]) -> TokenStream {
         let p = self.p;
         let invariants = p.captured.iter().map(|&id| match name(id) {
-            _ if self.is_literal(id) => self.definition(id),
+            _ if self.p.is_literal(id) => self.definition(id),
             captured if self.is_whole(p.ty(id)) => quote!(let #captured = &*#captured;),
             captured => quote!(let #captured = *#captured;),
         });
@@ -158,7 +158,7 @@ impl Emitter<'_> {
     /// A value from the prelude, where the captures are borrowed.
     fn captured(&self, id: Id) -> TokenStream {
         let reference = name(id);
-        if self.is_literal(id) { self.uniform(id) } else { quote!(*#reference) }
+        if self.p.is_literal(id) { self.uniform(id) } else { quote!(*#reference) }
     }
 
     fn narrow_type(&self, sum: &NarrowSum) -> TokenStream {
@@ -280,6 +280,10 @@ impl Emitter<'_> {
                 let condition = name(*condition);
                 quote!(if !#condition { break; })
             }
+            Stmt::Reduce { reduction, term: Term::Bits(first), lanes, .. } => {
+                let (now, first, lanes) = (hidden("lanes_now", *reduction), name(*first), name(*lanes));
+                quote!(#now.add_bits(__step, #first, #lanes);)
+            }
             Stmt::Reduce { reduction, term, lanes, .. } => reduce(hidden("lanes_now", *reduction), term, name(*lanes)),
             Stmt::Effect(effect, lanes) => self.effects(effect, *lanes),
         }
@@ -288,7 +292,7 @@ impl Emitter<'_> {
 
 fn reduce(wide: Ident, term: &Term, lanes: Ident) -> TokenStream {
     let (narrow, method, operands) = match *term {
-        Term::Lanes(a) => (None, quote!(add), vec![a]),
+        Term::Lanes(a) | Term::Bits(a) => (None, quote!(add), vec![a]),
         Term::Fused(a, b, is_relaxed) => (None, quote!(mul_add::<#is_relaxed>), vec![a, b]),
         Term::Count(sum) => (Some(sum), quote!(count), vec![]),
         Term::Widened(sum, a) => (Some(sum), quote!(add), vec![a]),

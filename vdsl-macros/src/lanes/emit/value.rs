@@ -66,10 +66,6 @@ pub fn nested(nest: &Nest, leaves: &mut dyn Iterator<Item = TokenStream>) -> Tok
 }
 
 impl Emitter<'_> {
-    pub(super) fn is_literal(&self, id: Id) -> bool {
-        matches!(self.p[id].op, Op::Integer(_) | Op::Float(..))
-    }
-
     pub(super) fn type_of(&self, repr: Repr) -> TokenStream {
         let (ty, lanes, scalar) =
             (self.ty(repr.ty), self.lane_type(repr.mask.unwrap_or(repr.ty)), self.scalar_type(repr.ty));
@@ -259,6 +255,10 @@ impl Emitter<'_> {
                 Op::Load(address) => self.cast_of_load(node.args[0], address),
                 _ => quote!(#first.cast()),
             },
+            Op::CastThrough(ty) => {
+                let ty = self.ty(*ty);
+                quote!(#first.cast_through::<#ty, _>())
+            }
             Op::SaturatingCast => quote!(#first.saturating_cast()),
             Op::Retype => quote!(#first.retype()),
             Op::Splat => quote!(__vdsl::Vector::splat(__b, #first)),

@@ -23,6 +23,7 @@ impl Flattener<'_> {
         finder.assume_in_indices(&self.block);
         finder.settle(&self.overloads.views);
         finder.assume_in_shared_updates();
+        finder.assume_in_recurrences();
         finder.settle(&self.overloads.views);
         finder.finish();
         // The scalar form need not tell the types that only a call would use.
@@ -59,6 +60,34 @@ impl Finder<'_> {
         for &(operand, _) in self.open.get(&result).map_or(&[][..], |overload| &overload.operands) {
             self.flow.types.expect_lane(self.flow.ty(operand));
         }
+    }
+
+    /// The operators that lead from a variable to its next value. Only the primitives' can combine iterations.
+    fn assume_in_recurrences(&mut self) {
+        let mut operators = Vec::new();
+        for id in (0..self.flow.nodes.len()).map(Id) {
+            if let Some(store) = self.flow.as_store(id).filter(|store| store.place.indices().is_empty()) {
+                self.leads_from(self.flow.args(id)[0], &store.place.origin(), 6, &mut operators);
+            }
+        }
+        operators.into_iter().for_each(|result| self.assume(result));
+    }
+
+    /// Whether a value is made of a variable. Adds the operators on the way.
+    fn leads_from(&self, id: Id, variable: &str, depth: usize, operators: &mut Vec<Id>) -> bool {
+        let operands: Vec<Id> = match (self.flow.op(id), self.open.get(&id)) {
+            (Op::Read(place), _) => return place.origin() == variable,
+            (_, Some(overload)) if depth > 0 && self.is_arithmetic(overload) => {
+                overload.operands.iter().map(|own| own.0).collect()
+            }
+            (Op::Select | Op::Binary(_) | Op::Same, _) if depth > 0 => self.flow.args(id).to_vec(),
+            _ => return false,
+        };
+        let leads =
+            operands.into_iter().filter(|&operand| self.leads_from(operand, variable, depth - 1, operators)).count()
+                > 0;
+        operators.extend(leads.then_some(id));
+        leads
     }
 
     /// The integer operators that lead to an index or a count.

@@ -1,5 +1,6 @@
 //! What *classify* finds out about a flow.
 
+use super::flow::Flow;
 use super::linear::Polynomial;
 use super::place::{Place, Projection, indices, member_name};
 use super::{Binary, Fold, Id, Label, Rate, Site, Slot, Stride};
@@ -46,10 +47,9 @@ pub enum Role {
 /// The accesses to a variable from outside, in order.
 #[derive(Default)]
 pub struct Variable {
+    /// Those of its updates among them.
     pub reads: Vec<Id>,
     pub stores: Vec<Id>,
-    /// How many only see that it exists.
-    pub checks: usize,
 }
 
 /// A variable from outside that has a value in each lane.
@@ -185,17 +185,22 @@ impl Access {
 
 impl Classes {
     /// The places with invariant indices that the loop assigns.
-    pub fn variables(&self) -> BTreeMap<PlaceKey, Variable> {
+    pub fn variables(&self, flow: &Flow) -> BTreeMap<PlaceKey, Variable> {
         let mut variables: BTreeMap<PlaceKey, Variable> = BTreeMap::new();
         for (&(id, _), access) in self.accesses.iter().filter(|(_, access)| access.moving.is_none()) {
             let variable = variables.entry(access.key.clone()).or_default();
             match access.purpose {
                 Use::Load => variable.reads.push(id),
                 Use::Store(_) => variable.stores.push(id),
-                purpose => variable.checks += (purpose == Use::Check) as usize,
+                _ => {}
             }
+            variable.reads.extend(flow.as_store(id).and_then(|store| Some(store.update.as_ref()?.0)));
         }
-        variables.retain(|_, variable| !variable.stores.is_empty());
+        variables.retain(|_, variable| {
+            variable.reads.sort();
+            variable.reads.dedup();
+            !variable.stores.is_empty()
+        });
         variables
     }
 

@@ -201,6 +201,8 @@ pub enum Op {
     CastBelow,
     /// Adds one to the second argument in the lanes that are the first.
     Increment,
+    /// A cast to this type, and from there to its own.
+    CastThrough(Ty),
     /// A cast between integers that clamps to the new type.
     SaturatingCast,
     /// The reciprocal of a uniform divisor.

@@ -2,8 +2,39 @@
 
 use super::types::Ty;
 use super::*;
+use std::collections::BTreeSet;
 
 impl Program {
+    pub fn is_literal(&self, id: Id) -> bool {
+        match self[id].op {
+            Op::Splat | Op::Divisor => self.is_literal(self[id].args[0]),
+            ref op => matches!(op, Op::Integer(_) | Op::Float(..)),
+        }
+    }
+
+    /// Whether the code shows a value to be a `usize` or a 64-bit integer.
+    pub fn is_long(&self, id: Id) -> bool {
+        matches!(self.types.primitive(self.ty(id)), Some("usize" | "isize" | "u64" | "i64"))
+    }
+
+    /// The values that do more than decide whether the step is given up.
+    pub fn choices(&self) -> BTreeSet<Id> {
+        let (mut pending, mut found) =
+            (Vec::from_iter(self.result.iter().flat_map(|(_, leaves)| leaves.clone())), BTreeSet::new());
+        walk(&self.block, &mut |statement| match statement {
+            Stmt::Let(id) if matches!(self[*id].op, Op::Load(_) | Op::Call(..)) => pending.push(*id),
+            Stmt::If(condition, ..) => pending.push(*condition),
+            Stmt::Leave { .. } | Stmt::Loop(_) => {}
+            other => other.clone().visit(&mut |id| pending.push(*id)),
+        });
+        while let Some(id) = pending.pop() {
+            if found.insert(id) {
+                self[id].clone().visit(&mut |used| pending.push(*used));
+            }
+        }
+        found
+    }
+
     /// The invariant start of a counter.
     pub fn counter_start(&self, id: Id) -> Option<Id> {
         matches!(self[id].op, Op::Counter { .. }).then(|| self[id].args[0])

@@ -117,6 +117,8 @@ pub enum Term {
     Lanes(Id),
     /// With whether the target may choose not to fuse.
     Fused(Id, Id, bool),
+    /// In each lane, the bit whose number is this plus the iteration's.
+    Bits(Id),
     Count(usize),
     Widened(usize, Id),
     AbsDiff(usize, Id, Id),
@@ -446,7 +448,7 @@ impl Stmt {
             }
             Stmt::Reduce { term, lanes, .. } => match term {
                 Term::Count(_) => vec![lanes],
-                Term::Lanes(a) | Term::Widened(_, a) => vec![a, lanes],
+                Term::Lanes(a) | Term::Bits(a) | Term::Widened(_, a) => vec![a, lanes],
                 Term::Fused(a, b, _) | Term::AbsDiff(_, a, b) | Term::Product(_, a, b) => vec![a, b, lanes],
             },
             Stmt::Effect(Effect::Store(address, value) | Effect::Update { address, operand: value, .. }, lanes) => {

@@ -50,7 +50,7 @@ impl Lineariser<'_> {
 
     /// Starts a step with the value of each variable.
     pub(super) fn open_carried(&mut self) {
-        let variables = self.classes.variables();
+        let variables = self.classes.variables(self.flow);
         for (key, carried) in &self.classes.carried {
             let place = |id: Id| &self.classes.accesses[&(id, 0)].place;
             let (written, ty) = (place(carried.stores[carried.stores.len() - 1]), self.flow.ty(carried.stores[0]));

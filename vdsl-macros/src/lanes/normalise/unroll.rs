@@ -144,12 +144,13 @@ impl Unroller<'_> {
 
     fn need(&mut self, counted: &Counted) -> Need {
         let (flow, mut changing, mut stores) = (&*self.flow, HashSet::from([counted.position]), Vec::new());
-        let (mut variables, mut need) = (flow.assigned_in(&counted.body), Need::None);
+        let (mut variables, mut need, mut reads) = (flow.assigned_in(&counted.body), Need::None, Vec::new());
         flow.walk(&counted.body, &mut |statement| match *statement {
             Stmt::Assign(variable, value, _) if changing.contains(&value) => _ = variables.insert(variable),
             Stmt::Let(id) => {
                 match &flow[id].op {
                     Op::Store(store) => stores.push(store.clone()),
+                    Op::Read(place) if !place.indices().is_empty() => reads.push(place.clone()),
                     Op::Push(_) => need = Need::Order,
                     Op::Element | Op::WithElement if changing.contains(&flow[id].args[1]) => {
                         need = need.max(Need::Speed)
@@ -163,10 +164,16 @@ impl Unroller<'_> {
             }
             _ => {}
         });
-        stores.iter().map(|store| self.need_of(store, &changing)).fold(need, Need::max)
+        // Trips that hand something on go down a column, which may be long. Others mostly go through a few channels.
+        let is_other_row = |store: &Store, read: &Place| {
+            read.origin() == store.place.origin() && read.indices()[0] != store.place.indices()[0]
+        };
+        let hands_on = !flow.assigned_in(&counted.body).is_empty()
+            || stores.iter().any(|store| reads.iter().any(|read| is_other_row(store, read)));
+        stores.iter().map(|store| self.need_of(store, &changing, hands_on)).fold(need, Need::max)
     }
 
-    fn need_of(&mut self, store: &Store, changing: &HashSet<Id>) -> Need {
+    fn need_of(&mut self, store: &Store, changing: &HashSet<Id>, hands_on: bool) -> Need {
         let place = &store.place;
         if !place.path.iter().any(|step| matches!(step, Projection::Index(index) if changing.contains(index))) {
             return Need::None;
@@ -179,6 +186,9 @@ impl Unroller<'_> {
                 Need::Speed
             }
             (Some((_, Motion::Other)), _) => Need::None,
+            (Some((_, Motion::Uniform)), _) if hands_on && self.motions.of_place(self.flow, place).len() > 1 => {
+                Need::None
+            }
             // With a stride of 1, the copies would have each other's elements.
             (Some(&(position, Motion::Unit)), _) if position + 1 == place.path.len() => Need::None,
             _ => Need::Order,

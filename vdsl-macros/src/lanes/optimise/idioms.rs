@@ -19,8 +19,16 @@ pub fn rewrite(p: &mut Program) {
     super::rebuild(p, &mut |p, mut statement, _| {
         let rename = &mut |id: &mut Id| *id = replaced.get(id).copied().unwrap_or(*id);
         statement.visit(rename);
+        if let Stmt::Check(address, _) | Stmt::Effect(Effect::Store(address, _) | Effect::Update { address, .. }, _) =
+            &mut statement
+        {
+            address.index = narrow_index(p, &address.index);
+        }
         if let Stmt::Let(id) = statement {
             p.nodes[id.0].visit(rename);
+            if let Op::Load(address) = &p[id].op {
+                p.nodes[id.0].op = Op::Load(Address { index: narrow_index(p, &address.index), ..address.clone() });
+            }
             if let Some(better) =
                 p.varies(id).then(|| Idioms { p, polynomials: &polynomials, replaces: &replaces }.of(id)).flatten()
             {
@@ -34,6 +42,18 @@ pub fn rewrite(p: &mut Program) {
     results.for_each(|id| *id = replaced.get(id).copied().unwrap_or(*id));
 }
 
+/// An index that has been worked out in narrow lanes stays in them.
+fn narrow_index(p: &Program, index: &Index) -> Index {
+    match *index {
+        Index::Each(each)
+            if p.types.same(p.ty(each), Ty::USIZE) && p.types.same(p.ty(p.before_cast(each)), Ty::U32) =>
+        {
+            Index::Each(p.before_cast(each))
+        }
+        _ => index.clone(),
+    }
+}
+
 impl Idioms<'_> {
     fn of(&mut self, id: Id) -> Option<Id> {
         let Node { op, args, repr: Repr { ty, .. } } = self.p[id].clone();
@@ -43,8 +63,10 @@ impl Idioms<'_> {
                 None => self.cast_counter(a, ty),
             },
             (Op::Binary(Binary::And), &[a, b]) => {
-                self.extracted_bit(a, b).map(|bit| self.p.place(Op::FromMask, vec![bit], ty, Rate::Varying))
+                let bit = self.extracted_bit(a, b).map(|bit| self.p.place(Op::FromMask, vec![bit], ty, Rate::Varying));
+                bit.or_else(|| self.masked(id))
             }
+            (Op::Binary(Binary::Rem), _) => self.masked(id),
             (Op::Compare(op), &[a, b]) => {
                 let (a, b) = (self.unsplat(a), self.unsplat(b));
                 (op == Compare::Eq)

@@ -5,6 +5,8 @@ mod export;
 mod fuse;
 mod idioms;
 mod liveness;
+mod low_bits;
+mod numbering;
 mod patience;
 mod sums;
 mod widths;
@@ -14,6 +16,7 @@ pub use liveness::drop_unused;
 use super::ir::{Program, Stmt};
 
 pub fn optimise(p: &mut Program, relaxed: bool) {
+    numbering::share(p);
     idioms::rewrite(p);
     sums::narrow(p);
     if relaxed {

@@ -9,7 +9,14 @@ pub fn narrow(p: &mut Program) {
             if let (&mut Term::Lanes(operand), Binary::Add) = (&mut *term, p.reductions[*reduction].fold) {
                 (*term, *lanes) = narrowed(p, *reduction, operand, *lanes, loops > 0);
             }
+            if let (&mut Term::Lanes(operand), Binary::Or | Binary::Xor, 0) =
+                (&mut *term, p.reductions[*reduction].fold, loops)
+                && let Some((bit, first)) = as_numbered_bit(p, operand)
+            {
+                (*term, *lanes) = (Term::Bits(first), p.and(*lanes, bit));
+            }
             let how = match term {
+                Term::Bits(_) => "reduction, from the bits of a mask",
                 Term::Count(_) => "reduction, counted in narrow lanes",
                 Term::AbsDiff(..) => "reduction, by the SAD instruction for bytes",
                 _ => "reduction",
@@ -45,6 +52,18 @@ fn narrowed(p: &mut Program, reduction: usize, operand: Id, lanes: Id, repeats: 
         Term::Lanes(operand)
     };
     (term, lanes)
+}
+
+/// The mask and the counter's start, if this is `(c as T) << i`.
+fn as_numbered_bit(p: &mut Program, id: Id) -> Option<(Id, Id)> {
+    let (bit, position) = p.operands(id, Binary::Shl)?;
+    let first = p.counter_start(position)?;
+    let set = if p.as_integer(bit) == Some(1) {
+        p.boolean(true)
+    } else {
+        matches!(p[bit].op, Op::FromMask).then(|| p[bit].args[0])?
+    };
+    Some((p.mask(set), p.cast(first, Ty::USIZE)))
 }
 
 fn cast_source(p: &Program, id: Id) -> Option<Id> {

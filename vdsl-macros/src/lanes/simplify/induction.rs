@@ -1,6 +1,6 @@
 //! A variable that grows by the same amount in every iteration is a line in the iteration number.
 
-use crate::lanes::ir::classes::{Classes, Variable};
+use crate::lanes::ir::classes::{Access, Classes, Use, Variable};
 use crate::lanes::ir::flow::{Flow, Induction, Proof, Stmt};
 use crate::lanes::ir::linear::{Polynomial, Polynomials};
 use crate::lanes::ir::paths::{Possible, certain};
@@ -9,11 +9,11 @@ use crate::lanes::ir::{Binary, Id, Input, Op, Values};
 use std::collections::HashMap;
 
 pub fn rewrite(flow: &mut Flow, classes: &Classes) -> bool {
-    let (mut lines, mut stores, variables) = (HashMap::new(), Vec::new(), classes.variables());
+    let (mut lines, mut stores, variables) = (HashMap::new(), Vec::new(), classes.variables(flow));
     for (key, _) in classes.carried.iter().filter(|(_, carried)| !carried.repeats) {
         let variable = &variables[key];
-        let overlaps = classes.accesses.values().filter(|access| access.key.may_overlap(key)).count();
-        let is_alone = overlaps == variable.reads.len() + variable.stores.len() + variable.checks;
+        let is_alike = |access: &Access| access.key == *key && access.moving.is_none() && access.purpose != Use::Whole;
+        let is_alone = classes.accesses.values().all(|access| is_alike(access) || !access.key.may_overlap(key));
         let Some((growth, at_reads)) = is_alone.then(|| growths(flow, classes, variable)).flatten() else { continue };
         let (place, ty) = (classes.accesses[&(variable.stores[0], 0)].place.clone(), flow.ty(variable.stores[0]));
         // The steps may take over in the middle of the loop.
@@ -22,7 +22,8 @@ pub fn rewrite(flow: &mut Flow, classes: &Classes) -> bool {
         let (growth, from) = (evaluate(flow, &growth, ty), flow.create(Op::Cast, &[from], ty));
         let passed = flow.create(Op::Binary(Binary::Mul), &[growth, from], ty);
         let first = flow.create(Op::Binary(Binary::Sub), &[now, passed], ty);
-        let span = classes.accesses[&(variable.reads[variable.reads.len() - 1], 0)].place.span();
+        let span =
+            variable.reads.iter().find_map(|&read| classes.access(read)).map_or(place.span(), |read| read.place.span());
         flow.proofs.push(Proof::Integer(ty, "scanned", span));
         flow.inductions.push(Induction { place, first, growth });
         lines.extend(at_reads.into_iter().map(|(read, so_far)| (read, (first, growth, so_far))));

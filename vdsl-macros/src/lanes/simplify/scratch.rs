@@ -7,7 +7,7 @@ use crate::lanes::ir::{Id, Op, Slot, Values};
 use std::collections::{HashMap, HashSet};
 
 pub fn rewrite(flow: &mut Flow, classes: &Classes) -> bool {
-    let (mut locals, variables): (HashMap<Id, Slot>, _) = (HashMap::new(), classes.variables());
+    let (mut locals, variables): (HashMap<Id, Slot>, _) = (HashMap::new(), classes.variables(flow));
     for (key, carried) in classes.carried.iter().filter(|(_, carried)| carried.resets) {
         let (mut reads, all) = (HashSet::new(), &variables[key].reads);
         flow.follow(false, &mut |id, is_assigned| {

@@ -20,7 +20,7 @@ struct Spelling<'a> {
 }
 
 pub fn rewrite(flow: &mut Flow, classes: &Classes) -> bool {
-    let (mut replaced, mut opened, variables) = (HashMap::new(), HashSet::new(), classes.variables());
+    let (mut replaced, mut opened, variables) = (HashMap::new(), HashSet::new(), classes.variables(flow));
     for (key, carried) in classes.carried.iter().filter(|(_, carried)| !carried.repeats) {
         for (k, &id) in carried.stores.iter().enumerate().filter(|(_, id)| classes.role(**id) == Some(Role::Kept)) {
             let is_current = |read: &&Id| **read < id && (k == 0 || carried.stores[k - 1] < **read);

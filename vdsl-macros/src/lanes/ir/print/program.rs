@@ -61,6 +61,7 @@ impl ProgramPrinter<'_> {
         match *term {
             Term::Lanes(a) => self.v.name(a),
             Term::Fused(a, b, _) => format!("fused({})", self.v.names(&[a, b])),
+            Term::Bits(first) => format!("bits({})", self.v.name(first)),
             Term::Count(_) => "count".into(),
             Term::Widened(_, a) => format!("widened({})", self.v.name(a)),
             Term::AbsDiff(_, a, b) => format!("abs_diff({})", self.v.names(&[a, b])),

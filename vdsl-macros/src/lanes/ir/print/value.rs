@@ -179,6 +179,7 @@ impl<'a> Printer<'a> {
             Op::InChunk => "in_chunk".into(),
             Op::Exists(_) => "exists".into(),
             Op::Shared(_) => "shared".into(),
+            Op::CastThrough(_) => "cast_through".into(),
             Op::CastBelow => "cast_below".into(),
             Op::Increment => "increment".into(),
             Op::SaturatingCast => "saturating_cast".into(),
