@@ -86,5 +86,5 @@ pub mod __private {
     pub use crate::target::native::{lanes_in, of_width};
     pub use crate::target::own_features::with_features;
     pub use crate::target::{OnBackend, Token, targets};
-    pub use crate::vector::{Carried, Divisor, Mask, Vector, fold};
+    pub use crate::vector::{Carried, Divisor, Kept, Mask, Vector, fold};
 }

@@ -45,7 +45,7 @@ pub mod lanewise {
     pub const MULTIPLIED_INDEX: usize = 6;
     pub const STEPPED_INDEX: usize = 2;
     /// Added where indices are worked out and checked in 64-bit lanes, and where a scatter is rehearsed too.
-    pub const LONG_INDEX: usize = 12;
+    pub const LONG_INDEX: usize = 14;
     pub const REHEARSED: usize = 8;
     pub const LONG_SCAN: usize = 4;
 }

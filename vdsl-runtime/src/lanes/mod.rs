@@ -111,7 +111,7 @@ pub use standard::{Optional, optional_parts};
 pub use step::{Called, RunKind, Step};
 pub use transposed::word_of;
 pub use twins::{Hider, IsMarked, Route, is_probed, route, unmarked};
-pub use varying::{Lanes, Vectors, none_like, present};
+pub use varying::{Lanes, Vectors, present};
 pub use way::{At, AtMut, Borrow, Part, Way, borrowed, borrowed_mut, lane, lane_mut, row, row_mut, rows, rows_mut};
 pub use witness::Type;
 

@@ -226,9 +226,3 @@ pub fn present<T>(value: Option<T>) -> T {
 fn missing() -> ! {
     panic!("bug in vdsl: a lane has no value")
 }
-
-/// For an input that no step needs.
-#[inline(always)]
-pub fn none_like<T>(_: &T) -> Option<T> {
-    None
-}

@@ -20,8 +20,9 @@ pub(super) const ALL_BLOCKS: usize = MAX_STRIDE;
 
 impl<C: Backend, T: Lane, Record> Patterns<C, T, Record> {
     pub const STRIDE: usize = size_of::<Record>() / T::BYTES;
-    /// The bytes of a block. AVX-512 moves wide lanes across a whole register as cheaply as within 16 bytes.
-    const BLOCK: usize = if C::BYTES == 64 && T::BYTES >= 4 { 64 } else { 16 };
+    /// The bytes of a block. AVX-512 moves wide lanes across a whole register as cheaply as within 16 bytes. On AVX2,
+    /// that is still cheaper than loading by halves if two registers hold the records.
+    const BLOCK: usize = if T::BYTES >= 4 && (C::BYTES == 64 || Self::STRIDE == 2) { C::BYTES } else { 16 };
     /// Whether the records are loaded a register at a time, though that has several blocks. The lanes then come out
     /// in another order, and one permutation for each field costs less than moving four blocks one by one.
     const REORDERS: bool = C::BYTES == 64 && T::BYTES < 4 && !Self::MERGES;
@@ -58,7 +59,7 @@ impl<C: Backend, T: Lane, Record> Patterns<C, T, Record> {
         pub unsafe fn load(records: *const u8, r: usize, block: usize) -> MaybeUninit<C::Reg> {
             // SAFETY: the caller's promise, and any bytes will do.
             unsafe {
-                if const { Self::BLOCK == 64 || Self::REORDERS } {
+                if const { Self::BLOCK > 16 || Self::REORDERS } {
                     (*(records as *const Unaligned<MaybeUninit<C::Reg>>).add(r * Self::STRIDE + block)).0
                 } else {
                     load_blocks::<C>(records.add(r * Self::STRIDE * C::BYTES + 16 * block), Self::STRIDE)
@@ -71,7 +72,7 @@ impl<C: Backend, T: Lane, Record> Patterns<C, T, Record> {
         pub unsafe fn store(mixed: MaybeUninit<C::Reg>, records: *mut u8, r: usize, block: usize) {
             // SAFETY: the caller's promise, and any bytes will do.
             unsafe {
-                if const { Self::BLOCK == 64 || Self::REORDERS } {
+                if const { Self::BLOCK > 16 || Self::REORDERS } {
                     (*(records as *mut Unaligned<MaybeUninit<C::Reg>>).add(r * Self::STRIDE + block)).0 = mixed
                 } else {
                     store_blocks::<C>(mixed, records.add(r * Self::STRIDE * C::BYTES + 16 * block), Self::STRIDE)
@@ -81,8 +82,8 @@ impl<C: Backend, T: Lane, Record> Patterns<C, T, Record> {
 
         /// Moves the bytes that a pattern fills, and leaves anything in the rest.
         pub fn shuffle(b: C, register: C::Reg, pattern: &[u8; 64]) -> C::Reg {
-            if const { Self::BLOCK == 64 } {
-                b.permute_words(register, b.and(b.shr::<u32>(b.constant(pattern), 2), b.splat(15u32)))
+            if const { Self::BLOCK > 16 } {
+                b.permute_words(register, b.and(b.shr::<u32>(b.constant(pattern), 2), b.splat(Self::BLOCK as u32 / 4 - 1)))
             } else {
                 b.shuffle_blocks(register, b.constant(pattern))
             }
@@ -90,7 +91,7 @@ impl<C: Backend, T: Lane, Record> Patterns<C, T, Record> {
 
         /// As `shuffle`, by the patterns of all blocks, which fill every lane.
         pub fn shuffle_all(b: C, register: C::Reg, patterns: &[[u8; 64]; MAX_STRIDE + 1]) -> C::Reg {
-            if const { Self::BLOCK == 64 } {
+            if const { Self::BLOCK > 16 } {
                 Self::shuffle(b, register, &patterns[ALL_BLOCKS])
             } else {
                 b.shuffle_fixed::<T>(register, &patterns[ALL_BLOCKS])

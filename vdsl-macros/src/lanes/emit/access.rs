@@ -431,8 +431,10 @@ impl Emitter<'_> {
                 })
             }
             Effect::Remember(k, value) => {
-                let (recent, value) = (hidden("recent", *k), name(*value));
-                quote!(#recent = ::core::option::Option::Some(#value);)
+                let (recent, kept) = (hidden("recent", *k), name(*value));
+                let kept =
+                    if self.is_whole(self.p.ty(*value)) { quote!(#kept) } else { quote!(__vdsl::Kept::new(#kept)) };
+                quote!(#recent = ::core::option::Option::Some(#kept);)
             }
             Effect::SetState(state, value) => {
                 let (state, shared, picked) = (hidden("state", *state), name(*value), self.picked(*value));

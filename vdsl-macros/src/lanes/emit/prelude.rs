@@ -26,7 +26,7 @@ impl Emitter<'_> {
                         );
                         quote!(::core::option::Option::Some(#value))
                     }
-                    (Level::Unheld, _) => quote!(__vdsl::none_like(&#tokens)),
+                    (Level::Unheld, _) => quote!({ let _ = #tokens; ::core::option::Option::None }),
                     // It may not be aligned.
                     (_, Some(Projection::Field(_))) => quote!(::core::option::Option::Some(#tokens)),
                     _ => {
@@ -35,7 +35,7 @@ impl Emitter<'_> {
                     }
                 });
                 let tie = never_run(
-                    matches!(self.level(ty), Level::Moved | Level::Opened)
+                    matches!(self.level(ty), Level::Unheld | Level::Moved | Level::Opened)
                         .then(|| {
                             let of_place = super::place::type_of(place);
                             quote!(#witness.is_like(#of_place);)

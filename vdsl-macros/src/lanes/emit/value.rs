@@ -272,8 +272,13 @@ impl Emitter<'_> {
             Op::Pin => quote!(#first.pinned()),
             Op::Recent(k) => {
                 let (recent, (gap, stride)) = (hidden("recent", *k), gap_and_stride(&self.p.recents[*k]));
+                let stored = if self.is_whole(self.p.ty(node.args[0])) {
+                    quote!(__stored)
+                } else {
+                    quote!(__vdsl::Kept::get(__stored))
+                };
                 quote!(match #recent {
-                    ::core::option::Option::Some(__stored) if const { __Kind::WHOLE && #gap == #stride * __N as i128 } => __stored,
+                    ::core::option::Option::Some(__stored) if const { __Kind::WHOLE && #gap == #stride * __N as i128 } => #stored,
                     _ => #first,
                 })
             }
