@@ -59,7 +59,7 @@ impl Listing {
     /// The instructions of the function that the kernel's shim calls for `target`.
     pub fn copy(&self, kernel: &str, target: Target) -> &[String] {
         let shim = self.functions.get(kernel).unwrap_or_else(|| panic!("there is no kernel `{kernel}`"));
-        let trampoline = format!("{target}5enter");
+        let trampoline = format!("{}{kernel}{}{target}", kernel.len(), target.to_string().len());
         let mut copies = self.functions.iter().filter(|(symbol, _)| symbol.contains(&trampoline));
         match copies.find(|(symbol, _)| shim.iter().any(|line| line.contains(*symbol))) {
             Some((_, code)) => code,

@@ -34,7 +34,7 @@ pub const EXPECTED: &[(&str, [&str; 4])] = &[
         "blendvps, !pack", whole!("vblendvps ymm, !vpack|vinsert|vextract"), "vaddps {%k", "bit|bif|bsl, !xtn",
     ]),
     ("inlined_callee", [
-        "mulps, !call|jmp enter", "vmulps ymm, !call|jmp enter", "vmulps ymm, !call|jmp enter", "fmul .4s",
+        "mulps, !call|jmp 5sse42", "vmulps ymm, !call|jmp 4avx2", "vmulps ymm, !call|jmp 6avx512", "fmul .4s",
     ]),
     ("unseen_fields", [
         "sqrtps, psadbw", "vsqrtps ymm, vpsadbw ymm, !call", "vsqrtps ymm, vpsadbw ymm, !call", "fsqrt .4s",

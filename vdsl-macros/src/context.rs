@@ -5,6 +5,7 @@ mod build;
 use crate::options::Options;
 use crate::syntax::respan;
 use build::Build;
+pub use build::Host;
 use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 use quote::{format_ident, quote, quote_spanned};
 
@@ -21,6 +22,10 @@ impl Context {
     /// For the kernel whose source is `item`.
     pub fn new(options: Options, item: &TokenStream) -> Self {
         Self { options, build: Build::current(), is_inline: is_inline(item) }
+    }
+
+    pub fn host(&self) -> Host {
+        self.build.host
     }
 
     /// The path of `vdsl::__private`, such that an error or a panic in a call through it points at `span`.
@@ -56,7 +61,22 @@ impl Context {
 
     /// A call that runs `body` compiled for the current target, with [`Self::token`] in scope.
     pub fn dispatch(&self, output: TokenStream, capture: TokenStream, body: TokenStream) -> TokenStream {
+        if self.host() != Host::Compiler {
+            let token = self.token_in_place();
+            return quote!({ #token #body });
+        }
         self.dispatch_with(&[], output, capture, body)
+    }
+
+    /// A statement that defines [`Self::token`] for the rest of its block, which then has one copy for all targets. Tools
+    /// take no notice of code in a closure that a macro has made.
+    pub fn token_in_place(&self) -> TokenStream {
+        let (private, token, targets) = (self.private(Span::call_site()), self.token(), self.targets());
+        let restore = Ident::new("__vdsl_restore", Span::mixed_site());
+        match self.host() {
+            Host::Editor => quote!(let #token = #private::Token::PORTABLE;),
+            _ => quote!(let (#token, #restore) = #private::unoptimized::<{ #targets }>();),
+        }
     }
 
     /// As `dispatch`, with up to [`MAX_ARGUMENTS`] variables that are moved in as arguments instead of captured.
@@ -73,11 +93,12 @@ impl Context {
         let folds = self.is_inline || !self.build.is_for_other_languages;
         let arguments = (0..MAX_ARGUMENTS).map(|k| arguments.get(k).map_or(quote!(()), |name| quote!(#name)));
         let arguments = quote!(#(#arguments),*);
-        quote! {
-            #private::dispatch_with::<{ #targets }, #folds, _, _, _, _, _, _, _>(
-                (#arguments),
-                #[inline(always)] #capture |#token, #arguments| #output { #body },
-            )
+        let body = quote!((#arguments), #[inline(always)] #capture |#token, #arguments| #output { #body });
+        match self.build.is_optimized {
+            true => {
+                quote!(#private::dispatch_with::<{ #targets }, #folds, _, _, _, _, _, _, _>(#private::copies!(), #body))
+            }
+            false => quote!(#private::run_unoptimized::<{ #targets }, _, _, _, _, _, _, _>(#body)),
         }
     }
 }

@@ -1,13 +1,14 @@
 //! The shell of a kernel: its signature as written, around a body that is dispatched to the current target.
 
 use crate::conditional::{self, Resolution};
-use crate::context::{Context, MAX_ARGUMENTS};
+use crate::context::{Context, Host, MAX_ARGUMENTS};
 use crate::fragments;
 use crate::lanes;
 use crate::native;
 use crate::nesting;
 use crate::options::Options;
 use crate::parameters::Handover;
+use crate::readers;
 use crate::vectors;
 use crate::walk::{Node, Walk};
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
@@ -17,33 +18,50 @@ use syn::{AttrStyle, Error, ItemFn, Result, ReturnType, Signature, Type, parse_q
 
 pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
     let item = conditional::apply_answers(item);
-    try_expand(options, item.clone()).unwrap_or_else(|error| with_stub(error, item))
+    let cx = match nesting::check(item.clone()).and_then(|()| Options::parse(options.clone())) {
+        Ok(parsed) => Context::new(parsed, &item),
+        Err(error) => return with_stub(error, item),
+    };
+    match conditional::resolve(&cx, &options, fragments::delimit_statements(item.clone())) {
+        Ok(Resolution::Asking(again)) => again,
+        Ok(Resolution::Resolved(resolved)) => {
+            let expansion = try_expand(&cx, resolved.clone()).unwrap_or_else(|error| with_stub(error, item));
+            readers::with_errors(&cx, resolved, expansion)
+        }
+        Err(error) => readers::with_errors(&cx, item.clone(), with_stub(error, item)),
+    }
 }
 
-fn try_expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
-    let cx = Context::new(Options::parse(options.clone())?, &item);
-    nesting::check(item.clone())?;
-    let item = match conditional::resolve(&cx, &options, fragments::delimit_statements(item))? {
-        Resolution::Resolved(item) => item,
-        Resolution::Asking(again) => return Ok(again),
-    };
+fn try_expand(cx: &Context, item: TokenStream) -> Result<TokenStream> {
     if cx.options.elemental {
-        return lanes::elemental::expand(&cx, item);
+        return lanes::elemental::expand(cx, item);
     }
-    let mut function = parse_function(item)?;
+    let mut function = parse_function(item.clone())?;
     check_signature(&function)?;
     fragments::parenthesise(&mut function.block);
-    lanes::chains::rewrite(&cx, &mut function)?;
-    vectors::lower(&cx, &function.sig, &mut function.block)?;
-    lanes::lower(&cx, &mut function)?;
+    lanes::chains::rewrite(cx, &mut function)?;
+    vectors::lower(cx, &function.sig, &mut function.block).outcome?;
+    lanes::lower(cx, &mut function)?;
+    if cx.host() == Host::Clippy {
+        return Ok(readers::kernel(cx, item));
+    } else if cx.host() == Host::Coverage {
+        return Ok(in_place(cx, &function));
+    }
     let handover = Handover::new(&mut function);
     // The user's block keeps its own scope and edition. As a match arm, its braces draw no lint.
     let (Handover { outside, inside, .. }, block) = (&handover, &function.block);
     let (arguments, output) = (handover.arguments(), closure_output(&function.sig));
-    let body = native::for_each_width(&cx, quote!(#inside match () { () => #block }));
-    let body = with_own_features(&cx, &function, &arguments, &output, body);
+    let body = native::for_each_width(cx, quote!(#inside match () { () => #block }));
+    let body = with_own_features(cx, &function, &arguments, &output, body);
     let body = cx.dispatch_with(&arguments, output, quote!(move), body);
     Ok(with_body(&function, quote!(#outside #body)))
+}
+
+/// The function with its body where it was, and no dispatch.
+pub fn in_place(cx: &Context, function: &ItemFn) -> TokenStream {
+    let (token, block) = (cx.token_in_place(), &function.block);
+    let body = native::for_each_width(cx, quote!(match () { () => #block }));
+    with_body(function, quote!(#token #body))
 }
 
 /// The body, compiled with the function's own `#[target_feature]`s too.
@@ -120,7 +138,7 @@ pub fn closure_output(signature: &Signature) -> TokenStream {
     if matches!(output, ReturnType::Default) { quote!(-> ()) } else { output.into_token_stream() }
 }
 
-/// The error, with the item's signature so that its callers and the IDE go on working.
+/// The error, with the item's signature so that its callers draw no more.
 fn with_stub(error: Error, item: TokenStream) -> TokenStream {
     let error = error.into_compile_error();
     let mut header: Vec<TokenTree> = item.clone().into_iter().collect();

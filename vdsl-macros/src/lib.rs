@@ -12,6 +12,7 @@ mod native;
 mod nesting;
 mod options;
 mod parameters;
+mod readers;
 mod syntax;
 mod tokens;
 mod vectors;

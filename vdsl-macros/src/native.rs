@@ -6,13 +6,18 @@ use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::quote;
 
 pub fn for_each_width(cx: &Context, body: TokenStream) -> TokenStream {
-    let mut is_used = false;
-    let marked = mark(body.clone(), &mut is_used);
-    if !is_used {
+    if !is_used(body.clone()) {
         return body;
     }
+    let marked = mark(body, &mut false);
     let (private, token, targets) = (cx.private(Span::call_site()), cx.token(), cx.targets());
     quote!(#private::for_each_width!(#token, #targets, { #marked }))
+}
+
+pub fn is_used(code: TokenStream) -> bool {
+    let mut is_used = false;
+    mark(code, &mut is_used);
+    is_used
 }
 
 /// Tells each use that it is in a kernel. One in a kernel that is nested in this may have been told already.

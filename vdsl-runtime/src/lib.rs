@@ -82,7 +82,9 @@ pub mod __private {
         pub use crate::numeric::*;
     }
     pub use crate::simd::expansion as simd;
-    pub use crate::target::dispatch::{dispatch, dispatch_with};
+    pub use crate::target::choice::Usable;
+    pub use crate::target::copies::{Copies, copies};
+    pub use crate::target::dispatch::{dispatch, dispatch_with, run_unoptimized, unoptimized};
     pub use crate::target::native::{lanes_in, of_width};
     pub use crate::target::own_features::with_features;
     pub use crate::target::{OnBackend, Token, targets};

@@ -7,14 +7,34 @@ use std::sync::OnceLock;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Build {
+    pub host: Host,
     pub is_optimized: bool,
     /// Whether the crate is a library that is, or is likely to end up in, a shared one.
     pub is_for_other_languages: bool,
 }
 
+/// The program that expands the macro.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Host {
+    /// Or anything that is not known to be one of the others.
+    Compiler,
+    /// A compiler with `-C instrument-coverage`.
+    Coverage,
+    /// Only where it makes no code. It also builds what build scripts run.
+    Clippy,
+    Editor,
+}
+
+impl Host {
+    /// Whether the expansion never runs.
+    pub fn only_reads(self) -> bool {
+        matches!(self, Self::Clippy | Self::Editor)
+    }
+}
+
 impl Build {
-    /// For a host that is no compiler, such as an editor. A kernel is right either way, but only fast this way.
-    const UNKNOWN: Self = Self { is_optimized: true, is_for_other_languages: false };
+    /// For a host that shows no compiler's arguments. A kernel is right either way, but only fast this way.
+    const UNKNOWN: Self = Self { host: Host::Compiler, is_optimized: true, is_for_other_languages: false };
 
     pub fn current() -> Self {
         static BUILD: OnceLock<Build> = OnceLock::new();
@@ -23,7 +43,9 @@ impl Build {
 
     /// The last `-O` or `-C opt-level` counts.
     fn of(arguments: &[String]) -> Self {
-        let (mut is_compiler, mut build) = (false, Self { is_optimized: false, is_for_other_languages: false });
+        let (mut is_compiler, mut build) = (false, Self { is_optimized: false, ..Self::UNKNOWN });
+        let program = arguments.first().and_then(|path| std::path::Path::new(path).file_stem()?.to_str()).unwrap_or("");
+        let (mut counts_lines, mut emitted) = (false, Vec::new());
         let mut arguments = arguments.iter().map(String::as_str);
         while let Some(argument) = arguments.next() {
             let (option, value) = if argument.starts_with("--") {
@@ -40,10 +62,15 @@ impl Build {
             match option {
                 "L" | "--extern" => is_compiler = true,
                 "C" | "--codegen" => {
-                    if let Some(("opt-level" | "opt_level", level)) = value().split_once('=') {
-                        build.is_optimized = level != "0";
+                    let setting = value();
+                    let (name, level) = setting.split_once('=').unwrap_or((setting, "yes"));
+                    match &*name.replace('_', "-") {
+                        "opt-level" => build.is_optimized = level != "0",
+                        "instrument-coverage" => counts_lines = !["n", "no", "off", "false", "0"].contains(&level),
+                        _ => {}
                     }
                 }
+                "--emit" => emitted.extend(value().split(',')),
                 "--crate-type" => {
                     let types = value();
                     build.is_for_other_languages |= types.contains("dylib") || types.contains("staticlib");
@@ -51,7 +78,15 @@ impl Build {
                 _ => {}
             }
         }
-        if is_compiler { build } else { Self::UNKNOWN }
+        let makes_code = emitted.is_empty() || emitted.iter().any(|kind| !["dep-info", "metadata"].contains(kind));
+        match program {
+            _ if !is_compiler && program.starts_with("rust-analyzer") => Self { host: Host::Editor, ..Self::UNKNOWN },
+            _ if !is_compiler => Self::UNKNOWN,
+            "clippy-driver" if !makes_code => Self { host: Host::Clippy, is_optimized: false, ..build },
+            // Only the scalar form counts what it runs, and that is all that an unoptimised kernel does.
+            _ if counts_lines => Self { host: Host::Coverage, is_optimized: false, ..build },
+            _ => build,
+        }
     }
 }
 
@@ -104,8 +139,23 @@ mod tests {
     }
 
     #[test]
+    fn only_a_host_that_makes_no_code_is_a_reader() {
+        for (line, host) in [
+            ("libexec/rust-analyzer-proc-macro-srv --format json", Host::Editor),
+            ("rust-analyzer/rustc -Ldeps", Host::Compiler),
+            ("bin/clippy-driver rustc -Ldeps --emit=dep-info,metadata", Host::Clippy),
+            ("bin/clippy-driver rustc -Ldeps --emit=dep-info,metadata --emit link", Host::Compiler),
+            ("bin/clippy-driver rustc -Ldeps", Host::Compiler),
+            ("rustc -Ldeps -C instrument-coverage", Host::Coverage),
+            ("rustc -Ldeps -Cinstrument-coverage -Cinstrument_coverage=off", Host::Compiler),
+        ] {
+            assert_eq!(Build::of(&words(line)).host, host, "{line}");
+        }
+    }
+
+    #[test]
     fn another_host_says_nothing() {
-        assert_eq!(Build::of(&words("rust-analyzer-proc-macro-srv --format json")), Build::UNKNOWN);
+        assert_eq!(Build::of(&words("some-server --format json")), Build::UNKNOWN);
         assert_eq!(Build::of(&with_files_read(words("rustc -Ldeps @no-such-file"))), Build::UNKNOWN);
     }
 
@@ -115,6 +165,6 @@ mod tests {
         std::fs::write(&path, "--extern\r\nvdsl\n-C\nopt-level=2\n--crate-type\nrlib,cdylib\n").unwrap();
         let arguments = with_files_read(vec!["rustc".to_owned(), format!("@{}", path.display())]);
         std::fs::remove_file(path).unwrap();
-        assert_eq!(Build::of(&arguments), Build { is_optimized: true, is_for_other_languages: true });
+        assert_eq!(Build::of(&arguments), Build { is_for_other_languages: true, ..Build::UNKNOWN });
     }
 }

@@ -4,7 +4,7 @@ use super::chains::is_chain_method;
 use super::declared::Declared;
 use super::emit::{FieldCheck, hidden, imports, never_run};
 use super::lane_loop;
-use crate::context::Context;
+use crate::context::{Context, Host};
 use crate::syntax::{is_capitalised, lanes_call};
 use crate::tokens::is_punct;
 use crate::walk::{Node, Walk};
@@ -16,9 +16,22 @@ use syn::{Error, Expr, ExprMacro, Item, ItemFn, ItemMacro, Result, parse_quote};
 /// Replaces each lane loop in a kernel's body.
 pub fn lower(cx: &Context, function: &mut ItemFn) -> Result<()> {
     let (declared, is_unsafe) = (Declared::of(&function.sig), matches!(function.sig.safety, syn::Safety::Unsafe(_)));
-    let mut finder = Finder { cx, declared, is_unsafe, boundaries: Vec::new(), owners: 0, outcome: Ok(()) };
+    let mut finder = Finder { cx, declared, is_unsafe, boundaries: Vec::new(), owners: 0, loops: 0, outcome: Ok(()) };
     Walk(&mut |node| finder.find(node)).visit_block_mut(&mut function.block);
+    if cx.options.explain && cx.host() == Host::Compiler && finder.outcome.is_ok() {
+        announce(&function.sig.ident, finder.loops);
+    }
     finder.outcome
+}
+
+/// What `explain` can say before the types are known. A macro's only warnings are deprecations, so this is no warning.
+fn announce(name: &proc_macro2::Ident, loops: usize) {
+    let span = name.span().unwrap();
+    let news = match loops {
+        0 => "holds no lane loop that `#[vkernel]` can see; write `lanes(..)` in its own body, outside any macro call",
+        _ => "explains each lane loop on standard error, the first time that the loop runs",
+    };
+    eprintln!("note: {}:{}: `{name}` {news}", span.file(), span.line());
 }
 
 /// A closure, in which the check of a field would capture its whole owner, or an `unsafe` block, in which it would let a
@@ -40,6 +53,7 @@ struct Finder<'a> {
     is_unsafe: bool,
     boundaries: Vec<Boundary>,
     owners: usize,
+    loops: usize,
     outcome: Result<()>,
 }
 
@@ -97,6 +111,7 @@ impl Finder<'_> {
         match expr {
             Expr::ForLoop(node) if lanes_call(&node.expr).is_some() => {
                 self.expr(&mut node.expr);
+                self.loops += 1;
                 let (declared, detached) =
                     (self.declared.clone(), self.boundaries.iter().any(|boundary| boundary.is_closure));
                 match lane_loop::expand(self.cx, declared, node, detached, &mut |checks| self.place_checks(checks)) {

@@ -121,7 +121,7 @@ impl<'a> Header<'a> {
     }
 
     fn sequence(&mut self, expr: &Expr) -> Iterators {
-        let whole = self.temporary(expr, quote!(#expr));
+        let whole = self.temporary(expr, quote_spanned!(expr.span()=> __vdsl::owned_sequence(#expr).__vdsl_known()));
         if self.declared.is_mutable(expr) {
             self.declared.borrow_last(true);
         }
@@ -187,8 +187,10 @@ impl<'a> Header<'a> {
             (Some(Adaptor::Chunks(mutable)), Some(size)) => return Ok((self.chunks(call, size, mutable), true)),
             (Some(Adaptor::Windows), Some(size)) => return Ok((self.chunks(call, size, false), true)),
             (Some(Adaptor::Elements(mutable)), _) => {
-                let slice =
-                    self.temporary(receiver, quote_spanned!(receiver.span()=> __vdsl::slice_of(#receiver.#method())));
+                let slice = self.temporary(
+                    receiver,
+                    quote_spanned!(receiver.span()=> __vdsl::slice_of(#receiver.#method()).__vdsl_known()),
+                );
                 self.declared.borrow_last(mutable);
                 let all = if mutable { quote!(&mut *#slice) } else { quote!(#slice) };
                 return Ok((Iterators::new(quote!(#slice.iter()), all), true));

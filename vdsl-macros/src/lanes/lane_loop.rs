@@ -10,7 +10,7 @@ use super::resolve;
 use crate::context::Context;
 use crate::syntax::lanes_call;
 use crate::walk::{Node, Walk};
-use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
@@ -38,7 +38,8 @@ pub fn expand(
         compiled(false).or_else(|refusal| compiled(true).map_err(|_| offering_serial(refusal, &node.body)))?;
 
     let mut parts = Parts { cx, program: &program, emitter: Emitter::new(&program), detached, picks: pick.is_some() };
-    let (steps, scalar_loop) = (parts.steps()?, parts.scalar_loop(node, &tree, &header, &iterators.rest));
+    let (steps, scalar_loop) =
+        (parts.steps(call.func.span())?, parts.scalar_loop(node, &tree, &header, &iterators.rest));
     let Parts { emitter, .. } = parts;
     let (invariants, open) = (
         emitter.invariants(),
@@ -68,8 +69,8 @@ pub fn expand(
     }
     let (witnesses, proofs, totals, fields) =
         (emitter.witnesses(), emitter.proofs(), emitter.totals(), place_checks(emitter.field_checks()));
-    let (checks, explained) = (&header.checks, super::explain(cx, &program));
-    code = quote!({ #checks #items #explained #fields #witnesses #proofs #totals let mut #from = 0usize; #code });
+    let checks = &header.checks;
+    code = quote!({ #checks #items #fields #witnesses #proofs #totals let mut #from = 0usize; #code });
     // A `match` keeps alive the temporaries that a slice may borrow from, as `for` does.
     for (name, value) in header.temporaries.iter().rev() {
         code = quote!(match (#value,) { (mut #name,) => #code });
@@ -117,6 +118,12 @@ fn offering_serial(refusal: Error, body: &Block) -> Error {
     )
 }
 
+/// Prints, once, how the vector form of the loop at `span` runs.
+fn report(span: Span, token: &Ident, form: &Ident, speculates: bool) -> TokenStream {
+    let (file, line) = (span.unwrap().file(), span.unwrap().line());
+    quote!(__vdsl::report!(#file, #line, #speculates, #token, &#form);)
+}
+
 fn resume() -> Lifetime {
     Lifetime::new("'__resume", Span::mixed_site())
 }
@@ -136,7 +143,7 @@ impl Parts<'_> {
     }
 
     /// Runs the vector form from the iteration `from`, and gives how many are `done`.
-    fn steps(&mut self) -> Result<TokenStream> {
+    fn steps(&mut self, span: Span) -> Result<TokenStream> {
         let (token, done, from, share, variable) =
             (self.cx.token(), done(), hidden("from", 0), hidden("share", 0), hidden("form", 0));
         // rustc is about to reject the scalar form, and the vector form would only repeat that.
@@ -148,14 +155,19 @@ impl Parts<'_> {
             self.program.count.map(emit::name),
         );
         let (is_ready, results, form) =
-            (self.emitter.is_ready(), self.emitter.results(), self.emitter.vector_form(hint));
+            (self.emitter.is_ready(), self.emitter.results(), self.emitter.vector_form(hint, self.cx.options.explain));
         let (run, write_back) =
             (self.on_target(quote!(__vdsl::run(#token, #variable, #from, #count))), self.emitter.write_back(&done));
         let pace = self.program.speculates.then(|| hidden("pace", 0)).into_iter();
+        let (is_scalar, report) = match self.cx.options.explain {
+            true => (quote!(false), report(span, &token, &variable, self.program.speculates)),
+            false => (quote!(#token.is_scalar()), quote!()),
+        };
         Ok(quote! {
-            if #token.is_scalar() || !(#is_ready) { #from } else {
+            if #is_scalar || !(#is_ready) { #from } else {
                 #results
                 let #variable = #form;
+                #report
                 #share = __vdsl::ScalarShare::of(&#variable);
                 #(#pace.suit(&#variable);)*
                 let #done = #run;

@@ -68,15 +68,3 @@ fn allowed_in_copies(body: &Block) -> TokenStream {
     let body = body.to_token_stream();
     lints.iter().filter(|lint| crate::syntax::mentions(&body, lint)).map(|lint| quote!(#[allow(#lint)])).collect()
 }
-
-/// Warnings that say how each access and outer variable is run. Deprecation is the one kind that a macro can raise.
-fn explain(cx: &Context, program: &Program) -> TokenStream {
-    let mut seen = std::collections::HashSet::new();
-    let notes =
-        program.notes.iter().filter(|(span, text)| cx.options.explain && seen.insert((format!("{span:?}"), text)));
-    let warnings = notes.map(|(span, text)| {
-        let name = Ident::new("vdsl_explain", *span);
-        quote!({ #[deprecated(note = #text)] #[allow(non_camel_case_types)] struct vdsl_explain; let _ = #name; })
-    });
-    warnings.collect()
-}

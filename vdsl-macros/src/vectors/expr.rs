@@ -1,12 +1,12 @@
 //! The walk over statements and expressions. Each step rewrites its node in place, and returns what it knows of its
 //! type.
 
+use super::Pass;
 use super::operators::first_let;
 use super::swizzle::Use;
 use super::template::{Template, attributes, flatten, restore};
 use super::types::{self, Ty};
-use super::{Pass, WORTH_SKIPPING};
-use crate::syntax::lanes_call;
+use crate::lanes::chains;
 use crate::walk::{Node, Walk};
 use quote::quote;
 use syn::visit_mut::VisitMut;
@@ -63,7 +63,7 @@ impl Pass<'_> {
             }
         }
         for (position, cost) in after_jumps.into_iter().rev() {
-            if (repeats || self.tally.cost - cost > WORTH_SKIPPING)
+            if (repeats || self.is_worth_skipping(cost))
                 && let Some(check) = self.leave_if_empty()
             {
                 lowered.insert(position, Stmt::Expr(Template::default().fill(check), Some(Default::default())));
@@ -169,12 +169,16 @@ impl Pass<'_> {
             Expr::Binary(_) => self.binary(expr),
             Expr::Assign(_) => self.assignment(expr),
             Expr::Call(_) => self.call(expr),
+            // Only the readers' expansion still has chains.
+            Expr::MethodCall(call) if self.cx.host().only_reads() && chains::root(&call.receiver).is_some() => {
+                Ty::Unknown
+            }
             Expr::MethodCall(_) => self.method_call(expr),
             Expr::Macro(_) => self.macro_value(expr),
             Expr::Closure(closure) => self.closure(closure, Vec::new()),
             Expr::Async(block) => self.async_block(&mut block.block),
             Expr::If(_) => self.branch(expr),
-            Expr::ForLoop(header) if lanes_call(&header.expr).is_some() => {
+            Expr::ForLoop(header) if chains::root(&header.expr).is_some() => {
                 self.lanes_calls += 1;
                 self.refuse_under_mask(
                     &header.expr,

@@ -1,11 +1,11 @@
 //! Branches, loops and labelled blocks, which become regions where a mask decides them.
 
+use super::Pass;
 use super::jumps::Target;
 use super::regions::{Frame, Region, end_of};
 use super::swizzle::Use;
 use super::template::{Template, at, hidden};
 use super::types::Ty;
-use super::{Pass, WORTH_SKIPPING};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
@@ -86,7 +86,7 @@ impl Pass<'_> {
             (ty, quote!(#body))
         };
         let mut arm = quote_spanned!(span=> #end: { #body });
-        if self.tally.cost - before > WORTH_SKIPPING {
+        if self.is_worth_skipping(before) {
             arm = quote_spanned!(span=> if #mask.any(#token) { #arm } else { #mask.blank() });
         }
         (ty, arm)
@@ -113,8 +113,7 @@ impl Pass<'_> {
                 if ty == Ty::Mask {
                     self.mask_site(test_site, header.while_token.span);
                     self.mask_site(site, header.while_token.span);
-                    (test, costly_test) =
-                        (Some(template.take(&mut header.cond)), self.tally.cost - before > WORTH_SKIPPING);
+                    (test, costly_test) = (Some(template.take(&mut header.cond)), self.is_worth_skipping(before));
                 }
                 (header.while_token.span, &header.label, &mut header.body)
             }

@@ -20,7 +20,7 @@ mod swizzle;
 mod template;
 mod types;
 
-use crate::context::Context;
+use crate::context::{Context, Host};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use regions::Frame;
@@ -30,7 +30,13 @@ use std::fmt::Display;
 use syn::{Block, Error, Result, ReturnType, Signature, parse_quote};
 use types::{Ty, Variables};
 
-pub fn lower(cx: &Context, signature: &Signature, body: &mut Block) -> Result<()> {
+pub struct Lowered {
+    pub outcome: Result<()>,
+    /// Whether the body may be no plain Rust without the rewrite.
+    pub has_vectors: bool,
+}
+
+pub fn lower(cx: &Context, signature: &Signature, body: &mut Block) -> Lowered {
     let structs = swizzle::known_structs(body);
     // Whether a loop is masked is known only at its end, so a survey goes first. If it finds no such site, as in most
     // kernels, its result stands.
@@ -51,7 +57,7 @@ pub fn lower(cx: &Context, signature: &Signature, body: &mut Block) -> Result<()
         all.combine(next);
         all
     });
-    combined.map_or(Ok(()), Err)
+    Lowered { outcome: combined.map_or(Ok(()), Err), has_vectors: pass.has_vectors || !pass.probed_names.is_empty() }
 }
 
 struct Pass<'a> {
@@ -78,6 +84,7 @@ struct Pass<'a> {
     /// For each method whose call is written twice, a method that lets the other copy compile.
     probed_calls: BTreeMap<Ident, TokenStream>,
     needs_imports: bool,
+    has_vectors: bool,
     errors: Vec<Error>,
 }
 
@@ -133,6 +140,7 @@ impl<'a> Pass<'a> {
             probed_names: Vec::new(),
             probed_calls: BTreeMap::new(),
             needs_imports: false,
+            has_vectors: false,
             errors: Vec::new(),
         }
     }
@@ -147,7 +155,7 @@ impl<'a> Pass<'a> {
     fn token(&mut self) -> Ident {
         self.tally.vector_work += 1;
         self.tally.cost += 1;
-        self.needs_imports = true;
+        (self.needs_imports, self.has_vectors) = (true, true);
         self.cx.token()
     }
 
@@ -167,6 +175,12 @@ impl<'a> Pass<'a> {
         self.tally.probes += 1;
         self.needs_imports = true;
         self.cx.token()
+    }
+
+    /// Whether to test for an active lane before the code that has been lowered since the cost was `before`. Coverage
+    /// would count what ran with none.
+    fn is_worth_skipping(&self, before: usize) -> bool {
+        self.tally.cost - before > WORTH_SKIPPING || self.cx.host() == Host::Coverage
     }
 
     /// Notes code that must not run when no lane is active.

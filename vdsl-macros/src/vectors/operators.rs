@@ -1,9 +1,9 @@
 //! Unary and binary operators on vectors and masks.
 
+use super::Pass;
 use super::swizzle::{Use, place_name};
 use super::template::{Template, at, hidden};
 use super::types::Ty;
-use super::{Pass, WORTH_SKIPPING};
 use crate::syntax::unwrapped;
 use proc_macro2::{Ident, Span};
 use quote::quote_spanned;
@@ -251,7 +251,7 @@ impl Pass<'_> {
             (quote_spanned!(span=> #first, #right), quote_spanned!(span=> #first))
         };
         let mut second = quote_spanned!(span=> #runtime::Logic(#operands).#method(#token));
-        if self.tally.cost - before > WORTH_SKIPPING {
+        if self.is_worth_skipping(before) {
             second = quote_spanned!(span=> if #open.any(#token) { #second } else { #alone });
         }
         *expr = template.fill(quote_spanned!(span=> {

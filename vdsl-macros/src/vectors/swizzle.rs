@@ -240,6 +240,7 @@ impl Pass<'_> {
         let mut template = Template::default();
         let (runtime, vector) = (self.runtime(span), template.take(vector));
         self.tally.rewrites += 1;
+        self.has_vectors = true;
         template.fill(quote_spanned!(span=> #vector[#runtime::LaneAt::<#lane, _>::checked()]))
     }
 

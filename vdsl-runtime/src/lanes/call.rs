@@ -6,6 +6,7 @@
 
 use super::active::Active;
 use super::arguments::Arguments;
+use super::explain::Explainer;
 use super::outline::outlined;
 use super::shape::Shape;
 use super::step::{Called, RunKind, Step};
@@ -18,6 +19,11 @@ pub trait Elemental: Sized {
     const SHAPE: Shape;
     /// Whether the function is a primitive's own, which the caller computes itself. It is then never called.
     const IS_BUILTIN: bool = false;
+    /// Whether it has accesses that `explain` was not asked for.
+    const HIDES_ACCESSES: bool = false;
+
+    /// Notes each access, given the strides of the arguments.
+    fn explain<B: Backend>(_explainer: &mut Explainer<B>, _strides: [Option<i64>; 8]) {}
 
     fn call<B: Backend, const N: usize, Kind: RunKind, On: Active<B, N>, List: Arguments>(
         &self,
@@ -37,6 +43,11 @@ pub trait Elemental: Sized {
 impl<E: Elemental> Elemental for Option<E> {
     const SHAPE: Shape = E::SHAPE;
     const IS_BUILTIN: bool = E::IS_BUILTIN;
+    const HIDES_ACCESSES: bool = E::HIDES_ACCESSES;
+
+    fn explain<B: Backend>(explainer: &mut Explainer<B>, strides: [Option<i64>; 8]) {
+        E::explain(explainer, strides)
+    }
 
     #[cfg_attr(not(unoptimized_tests), inline(always))]
     fn call<B: Backend, const N: usize, Kind: RunKind, On: Active<B, N>, List: Arguments>(

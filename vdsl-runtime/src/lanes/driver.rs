@@ -1,6 +1,7 @@
 //! Takes a loop through the runs of its plan, and hands what is left to its scalar form.
 
 use super::contiguous::Anchor;
+use super::explain::Explainer;
 use super::plan::{ALIGNED_FROM, ALWAYS_STEPS, LONGEST_HEAD, Plan};
 use super::shape::{Shape, traits::*};
 use super::step::{Careful, Overlapping, Repeating, RunKind, Step, Whole};
@@ -21,6 +22,9 @@ pub trait Body {
     fn anchor(&self) -> Option<Anchor> {
         None
     }
+
+    /// With `explain`, notes each access. A loop has no arguments, and so no strides.
+    fn explain<B: Backend>(_explainer: &mut Explainer<B>, _strides: [Option<i64>; 8]) {}
 
     /// Takes steps until the run is done or gives up.
     fn run<B: Backend, const N: usize, Kind: RunKind>(&mut self, step: &mut Step<B, N, Kind>);

@@ -23,6 +23,7 @@ macro_rules! __record {
         impl<$($generics)* __B: $crate::__private::Backend, const __N: ::core::primitive::usize> ::core::marker::Copy
             for $Vectors<$($arguments)* __B, __N> where $($bounds)* {}
 
+        #[automatically_derived]
         impl<$($generics)* __B: $crate::__private::Backend, const __N: ::core::primitive::usize> ::core::clone::Clone
             for $Vectors<$($arguments)* __B, __N> where $($bounds)*
         {

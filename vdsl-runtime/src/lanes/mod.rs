@@ -46,6 +46,7 @@ mod copied;
 mod counter;
 mod driver;
 mod edit;
+mod explain;
 mod fields;
 #[cfg(any(feature = "num-complex", feature = "half"))]
 mod foreign;
@@ -66,6 +67,8 @@ pub mod proofs;
 mod records;
 mod reduce;
 mod repeated;
+#[cfg(feature = "std")]
+mod report;
 mod sequence;
 mod shape;
 mod standard;
@@ -78,6 +81,7 @@ mod varying;
 mod way;
 mod witness;
 
+pub use crate::__vdsl_report as report;
 pub use crate::vector::Extent;
 pub use crate::vector::weighted::Weights;
 pub use crate::{__at as at, __vector_form as vector_form, __verbatim as verbatim, math};
@@ -95,6 +99,7 @@ pub use compare::{Compares, Order, has_tag};
 pub use contiguous::{Anchor, Contiguous, reach};
 pub use copied::{Small, Unheld};
 pub use driver::{Body, Pace, ScalarShare, run};
+pub use explain::Explainer;
 pub use fields::{array_length, at_most, is_operand, is_ordinal};
 pub use indexed::Indices;
 pub use latest::Latest;
@@ -105,6 +110,8 @@ pub use numbers::{Holds, Numbers, cast_mut, is_numbers, numbers, numbers_at, rea
 pub use operators::{Derived, Operator, Plain, default, operands, pair, receiver, standard as traits_of_std};
 pub use records::{Records, Stride};
 pub use reduce::{Accumulator, Swapped, Total, Unused};
+#[cfg(feature = "std")]
+pub use report::Report;
 pub use sequence::*;
 pub use shape::{Shape, traits};
 pub use standard::{Optional, optional_parts};
@@ -114,6 +121,25 @@ pub use twins::{Hider, IsMarked, Route, is_probed, route, unmarked};
 pub use varying::{Lanes, Vectors, present};
 pub use way::{At, AtMut, Borrow, Part, Way, borrowed, borrowed_mut, lane, lane_mut, row, row_mut, rows, rows_mut};
 pub use witness::Type;
+
+#[cfg(feature = "std")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __vdsl_report {
+    ($file:expr, $line:expr, $speculates:expr, $token:expr, $form:expr) => {{
+        static REPORT: $crate::__private::Report = $crate::__private::Report::new($file, $line, $speculates);
+        REPORT.print_once($token, $form)
+    }};
+}
+
+#[cfg(not(feature = "std"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __vdsl_report {
+    ($($arguments:tt)*) => {
+        ::core::compile_error!("`explain` prints its report, and so needs the `std` feature of vdsl")
+    };
+}
 
 /// Lets the macro put tokens in a syntax tree without parsing them.
 #[doc(hidden)]

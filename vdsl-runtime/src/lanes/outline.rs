@@ -10,11 +10,11 @@ pub(super) fn outlined<B: Backend, R>(_: B, body: impl FnOnce() -> R) -> R {
             if const { !B::PORTABLE && B::BYTES == 16 << $rank } {
                 #[inline(never)]
                 $(#[target_feature(enable = $feature)])*
-                unsafe fn enter<R>(body: impl FnOnce() -> R) -> R {
+                unsafe fn $name<R>(body: impl FnOnce() -> R) -> R {
                     body()
                 }
                 // SAFETY: a back end proves the least target whose registers are as large as its own.
-                return unsafe { enter(body) };
+                return unsafe { $name(body) };
             }
         )*};
     }

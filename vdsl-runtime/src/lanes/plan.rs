@@ -73,6 +73,14 @@ pub(super) struct Plan {
     pub careful_from: Option<usize>,
 }
 
+impl Plan {
+    /// The length of the shortest loop that takes a step.
+    #[cfg(feature = "std")]
+    pub(super) fn fewest_iterations(self) -> usize {
+        self.shortest.max(self.careful_from.unwrap_or(self.partial_lanes))
+    }
+}
+
 impl Shape {
     /// Whether so much of the body goes one lane at a time that the scalar form is faster.
     pub(super) const fn is_serial(self) -> bool {

@@ -7,7 +7,7 @@ use crate::number::Int;
 use crate::vector::Extent;
 #[cfg(feature = "alloc")]
 use alloc::{borrow::Cow, boxed::Box, rc::Rc, vec::Vec};
-use core::ops::RangeInclusive;
+use core::ops::{RangeFull, RangeInclusive};
 
 mod sealed {
     pub trait Sealed {}
@@ -16,11 +16,12 @@ mod sealed {
 #[diagnostic::on_unimplemented(
     message = "a lane loop cannot index, measure or iterate over `{Self}`",
     label = "expected a slice, an array or a `Vec`",
-    note = "on other types that could have side effects; borrow a slice before the loop, as in `let xs = &xs[..];`"
+    note = "borrow its slice before the loop, as in `let xs = &xs[..];`",
+    note = "an `ndarray` array has `as_slice()`, an `image` buffer `chunks_exact(channels)`, and an Arrow array `&values()[..]`"
 )]
 pub trait Sequence: sealed::Sealed {
     type Item;
-    type Extent: Extent;
+    type Extent: Extent + Gate;
     const IS_ARRAY: bool;
     /// `None` if it is lazy and has not been forced.
     fn items(&self) -> Option<&[Self::Item]>;
@@ -69,22 +70,86 @@ sequences! {
     [S: Sequence] std::sync::LazyLock<S>: S::Item, S::Extent, |this| S::items(super::pointers::peek(this)?);
 }
 
-#[inline(always)]
-pub fn items<S: Sequence + ?Sized>(sequence: &S) -> &[S::Item] {
-    match sequence.items() {
-        Some(items) => items,
-        None => &[],
+/// Hands on a value, whose type rustc knows only if it knows `Self`. So where the user gives something that is no
+/// sequence, a method of the result is the last that it looks at, and the mistake draws one error.
+pub trait Gate {
+    type Passed<T>;
+    fn pass<T>(value: T) -> Self::Passed<T>;
+}
+
+impl<X: Extent> Gate for X {
+    type Passed<T> = T;
+
+    #[inline(always)]
+    fn pass<T>(value: T) -> T {
+        value
     }
 }
 
 #[inline(always)]
-pub fn is_forced<S: Sequence + ?Sized>(sequence: &S) -> bool {
-    sequence.items().is_some()
+pub fn sequence<S: Sequence + ?Sized>(sequence: &S) -> <S::Extent as Gate>::Passed<Borrowed<'_, S>> {
+    S::Extent::pass(Borrowed(sequence))
 }
 
 #[inline(always)]
-pub fn extent<S: Sequence + ?Sized>(_sequence: &S) -> Type<S::Extent> {
-    Type::NEW
+pub fn owned_sequence<S: Sequence>(sequence: S) -> <S::Extent as Gate>::Passed<S> {
+    S::Extent::pass(sequence)
+}
+
+/// A slice in code that never runs. If its type is in error, so are those of its item and its parts.
+pub struct Items<S>(pub S);
+
+impl<T> Items<&[T]> {
+    pub fn __vdsl_any(self) -> T {
+        unreachable!()
+    }
+
+    pub fn __vdsl_part<P>(self) -> P {
+        unreachable!()
+    }
+}
+
+/// Indexes all of a sequence. Where that is none, rustc knows the type of neither the index nor the result.
+#[derive(Clone, Copy)]
+pub struct All;
+
+impl All {
+    inlined! {
+        pub fn range(self) -> RangeFull {
+            ..
+        }
+
+        pub fn of<T>(self, items: &mut [T]) -> &mut [T] {
+            items
+        }
+    }
+}
+
+pub struct Borrowed<'a, S: ?Sized>(&'a S);
+
+impl<'a, S: Sequence + ?Sized> Borrowed<'a, S> {
+    inlined! {
+        /// Empty if the sequence is lazy, and has not been forced.
+        pub fn items(self) -> &'a [S::Item] {
+            match self.0.items() {
+                Some(items) => items,
+                None => &[],
+            }
+        }
+
+        pub fn is_forced(self) -> bool {
+            self.0.items().is_some()
+        }
+
+        /// `None` if it has not been forced.
+        pub fn all(self) -> Option<All> {
+            if self.is_forced() { Some(All) } else { None }
+        }
+
+        pub fn extent(self) -> Type<S::Extent> {
+            Type::NEW
+        }
+    }
 }
 
 #[inline(always)]
@@ -188,6 +253,15 @@ pub trait Reborrow {
     fn __vdsl_reborrow(&mut self) -> &mut Self {
         self
     }
+
+    /// See [`Gate`].
+    #[inline(always)]
+    fn __vdsl_known(self) -> Self
+    where
+        Self: Sized,
+    {
+        self
+    }
 }
 
 impl<T: ?Sized> Reborrow for T {}
@@ -195,7 +269,8 @@ impl<T: ?Sized> Reborrow for T {}
 #[diagnostic::on_unimplemented(
     message = "a lane loop cannot iterate with `{Self}`",
     label = "expected the iterator of a slice, an array or a `Vec`",
-    note = "borrow or collect a slice before the loop"
+    note = "borrow its slice before the loop, as in `let xs = &xs[..];`",
+    note = "an `ndarray` array has `as_slice()`, an `image` buffer `chunks_exact(channels)`, and an Arrow array `&values()[..]`"
 )]
 pub trait SliceIterator {
     type Slice;

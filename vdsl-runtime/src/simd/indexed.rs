@@ -91,12 +91,15 @@ pub trait Table {
     /// Its length, if the type has one.
     type Length: Extent;
     /// The elements, to gather from.
+    #[doc(hidden)]
     fn __vdsl_elements(&self) -> &[Self::Lane];
     /// The elements, to scatter to.
+    #[doc(hidden)]
     fn __vdsl_elements_mut(&mut self) -> &mut [Self::Lane];
 
     /// The table itself, behind however many pointers.
     #[inline(always)]
+    #[doc(hidden)]
     fn __vdsl_table(&self) -> &Self {
         self
     }
@@ -109,11 +112,13 @@ macro_rules! tables {
             type Length = $Length;
 
             #[inline(always)]
+    #[doc(hidden)]
             fn __vdsl_elements(&self) -> &[T] {
                 &self[..]
             }
 
             #[inline(always)]
+    #[doc(hidden)]
             fn __vdsl_elements_mut(&mut self) -> &mut [T] {
                 &mut self[..]
             }

@@ -23,6 +23,7 @@ impl<T, const N: usize> Builtin for &Simd<T, N> {}
 /// What `__vdsl_route` does when its inherent form does not apply.
 pub trait Fallback: Sized {
     type Unchanged;
+    #[doc(hidden)]
     fn __vdsl_route<C>(self, scope: C) -> Self::Unchanged;
 }
 
@@ -32,6 +33,7 @@ macro_rules! fallbacks {
             type Unchanged = $Unchanged;
 
             #[inline(always)]
+    #[doc(hidden)]
             fn __vdsl_route<C>(self, _: C) -> $Unchanged {
                 let $this = self;
                 $result
@@ -94,6 +96,7 @@ pub fn must_be_vector<V: AsVector + ?Sized>(receiver: &V) -> V::Vector {
 /// Gives a copy of a place, or else a reference to it. A field of a packed struct has no reference.
 pub trait Peek: Copy {
     #[inline(always)]
+    #[doc(hidden)]
     fn __vdsl_peek(self) -> Self {
         self
     }
@@ -132,6 +135,7 @@ impl<V: AsVector> Probe<V> {
 }
 
 pub trait ProbeFallback<V> {
+    #[doc(hidden)]
     fn __vdsl_reach<Tk, C>(self, token: Tk, scope: C, slot: &mut Option<()>) -> V;
     fn __vdsl_view<Tk, S, F>(self, token: Tk, swizzle: S, name: F) -> V;
 }
@@ -187,6 +191,7 @@ impl<T: Element, const N: usize> Simd<T, N> {
 /// A method call reborrows a `&mut` that is not itself mutable, which `&mut place` would not.
 pub trait ProbeMut {
     #[inline(always)]
+    #[doc(hidden)]
     fn __vdsl_view_mut<Tk, S, F>(&mut self, _token: Tk, _swizzle: S, _name: F) -> &mut Self {
         self
     }
@@ -296,6 +301,7 @@ impl<V: AsVector, Never> Receiver<V, Never> {
 
 pub trait ReceiverFallback<Never>: Sized {
     #[inline(always)]
+    #[doc(hidden)]
     fn __vdsl_reach<Tk>(self, _token: Tk, _slot: &mut Option<()>) -> Option<Never> {
         None
     }

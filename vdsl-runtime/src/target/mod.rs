@@ -8,7 +8,9 @@ mod cpu;
 #[allow(missing_docs)]
 mod token;
 
-mod choice;
+pub(crate) mod choice;
+#[allow(missing_docs)]
+pub mod copies;
 #[allow(missing_docs)]
 pub mod dispatch;
 #[allow(dead_code, reason = "each architecture has some of them")]

@@ -1,14 +1,9 @@
 //! Compiles the body of a kernel that has a `#[target_feature]` of its own with both that and its target's features.
 //! Only the user's crate can name the two together, so this is a macro that expands there.
 
-use super::{Target, Token, targets::UNOPTIMIZED};
+use super::{Target, Token};
 
 impl<const TARGETS: u8> Token<TARGETS> {
-    /// Whether the kernel has an optimised copy for any of these targets.
-    pub const fn has_copy(targets: u8) -> bool {
-        TARGETS & UNOPTIMIZED == 0 && Self::BACKENDS & targets != 0
-    }
-
     #[inline(always)]
     pub fn is(self, target: Target) -> bool {
         self.0 == target
@@ -49,13 +44,13 @@ macro_rules! define {
                             && token.is($crate::Target::$Target)
                         {
                             $crate::__private::with_features!(
-                                @function enter [$d(#[target_feature $d own])* $(#[target_feature(enable = $feature)])*]
+                                @function $name [$d(#[target_feature $d own])* $(#[target_feature(enable = $feature)])*]
                                 |token, all, body| {
                                     body(token.constant($crate::Target::$Target), all.0, all.1, all.2, all.3, all.4, all.5)
                                 }
                             );
                             // SAFETY: the token proves its target's features, and this function has the others.
-                            return unsafe { enter(token, all.0, all.1, all.2, all.3, all.4, all.5, body) };
+                            return unsafe { $name(token, all.0, all.1, all.2, all.3, all.4, all.5, body) };
                         }
                     )*
                     let is_unoptimized = const { !$crate::__private::Token::<TARGETS>::has_copy(u8::MAX) };

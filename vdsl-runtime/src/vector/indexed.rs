@@ -22,6 +22,33 @@ pub const fn is_small_table<E, X: Extent>() -> bool {
     matches!(X::LEN, Some(len) if len.saturating_mul(size_of::<E>()) <= 64)
 }
 
+/// The ways to load from a table at any indices.
+pub(crate) enum Fetch {
+    Lookup,
+    LargeLookup,
+    Instruction,
+    OneByOne,
+}
+
+impl Fetch {
+    /// The quickest for so many indices of type `I`, into `X` elements of type `T`.
+    pub(crate) const fn of<B: Backend, I: Lane, T: Lane, X: Extent>(lanes: usize) -> Self {
+        match X::LEN {
+            _ if is_small_table::<T, X>() => Self::Lookup,
+            Some(128 | 192 | 256) if T::BYTES == 1 && lanes >= 32 && B::BYTES >= 32 => Self::LargeLookup,
+            // The instruction has a high fixed cost, which only 16 lanes earn back. Narrow indices are mostly in memory
+            // already.
+            _ if B::BYTES == 64 && T::BYTES == 4 && I::BYTES >= 4 && lanes.is_multiple_of(16) => Self::Instruction,
+            _ => Self::OneByOne,
+        }
+    }
+}
+
+/// Whether an instruction scatters `T`s.
+pub(crate) const fn scatters<B: Backend, T: Lane>() -> bool {
+    B::MASK_REGISTERS && T::BYTES >= 4
+}
+
 /// Indices that are known to lie below a length. Lanes that were not chosen hold 0.
 #[derive(Clone, Copy)]
 pub struct InBounds<B, I: Lane, const N: usize> {
@@ -65,9 +92,9 @@ impl<B: Backend, I: Lane, const N: usize> InBounds<B, I, N> {
     inlined! {
         /// The elements of a table of length `X`, in the quickest way for that length.
         pub fn fetch<T: Lane, X: Extent>(self, table: &[T]) -> Vector<B, T, N> {
-            if const { is_small_table::<T, X>() } {
+            if const { matches!(Fetch::of::<B, I, T, X>(N), Fetch::Lookup) } {
                 self.look_up(table)
-            } else if const { matches!(X::LEN, Some(128 | 192 | 256)) && T::BYTES == 1 && N >= 32 && B::BYTES >= 32 } {
+            } else if const { matches!(Fetch::of::<B, I, T, X>(N), Fetch::LargeLookup) } {
                 self.look_up_large(table)
             } else {
                 self.gather(table)
@@ -84,11 +111,7 @@ impl<B: Backend, I: Lane, const N: usize> InBounds<B, I, N> {
                 });
                 return Vector::from_array(backend, lanes);
             }
-            // A gather instruction has a high fixed cost, which only 16 lanes earn back. Narrow indices are mostly in
-            // memory already.
-            if const { B::BYTES == 64 && T::BYTES == 4 && I::BYTES >= 4 && N.is_multiple_of(16) }
-                && self.len <= i32::MAX as usize
-            {
+            if const { matches!(Fetch::of::<B, I, T, ()>(N), Fetch::Instruction) } && self.len <= i32::MAX as usize {
                 let indices = self.indices.retype::<I::Unsigned>().cast::<u32>();
                 // SAFETY: each index is below the length, which an `i32` holds.
                 return assemble!(backend, B, T, |r| unsafe { backend.gather(table.as_ptr(), indices.register::<B>(r)) });
@@ -125,7 +148,7 @@ impl<B: Backend, I: Lane, const N: usize> InBounds<B, I, N> {
         /// Stores the lanes that `bits` chooses, lowest first. `N` is at most 64.
         pub fn scatter<T: Lane>(self, values: Vector<B, T, N>, target: &mut [impl Room<T>], bits: u64) {
             let (target, bits) = (&mut target[..self.len], bits & Mask::<B, I, N>::ALL_BITS);
-            if const { B::MASK_REGISTERS && T::BYTES >= 4 } && self.len as u64 <= T::Signed::RAW_MAX {
+            if const { scatters::<B, T>() } && self.len as u64 <= T::Signed::RAW_MAX {
                 let indices = self.indices.retype::<I::Unsigned>().cast::<T::Unsigned>();
                 // SAFETY: each index is below the length, which the signed type holds.
                 return unsafe {

@@ -127,6 +127,7 @@ pub(crate) use mask::chosen_lanes;
 pub use mask::{Carried, Mask};
 pub use memory::Room;
 pub(crate) use patterns::MAX_STRIDE;
+pub(crate) use strided::is_shuffled;
 
 use crate::backend::Backend;
 use crate::lane::Lane;

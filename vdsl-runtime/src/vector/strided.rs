@@ -36,16 +36,18 @@ inlined! {
     }
 }
 
+/// Whether shuffles move so many `lanes` of `size` bytes to and from records of `record` bytes.
+pub(crate) const fn is_shuffled(record: usize, size: usize, lanes: usize) -> bool {
+    record.is_multiple_of(size)
+        && matches!(record / size, 1..=MAX_STRIDE)
+        && lanes * size >= 16
+        && lanes.is_power_of_two()
+}
+
 impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
     /// Whether `load_field` and `store_field` work for these records.
     pub(crate) const fn shuffles<Record>() -> bool {
-        let bytes = N * T::BYTES;
-        let stride = Patterns::<B, T, Record>::STRIDE;
-        size_of::<Record>() == stride * T::BYTES
-            && stride >= 1
-            && stride <= MAX_STRIDE
-            && bytes >= 16
-            && bytes.is_power_of_two()
+        is_shuffled(size_of::<Record>(), T::BYTES, N)
     }
 
     inlined! {

@@ -12,7 +12,7 @@ mod pipeline;
 
 pub use fold::for_each_tail;
 pub use kernel::{closure_of, rewrite};
-pub use names::{is_chain_method, is_iterator, own_call, refusal};
+pub use names::{is_chain_method, is_iterator, own_call, refusal, root};
 
 use super::emit::{hidden, never_run};
 use crate::syntax::{lanes_call, unwrapped};

@@ -15,7 +15,7 @@ const REFUSED: &[(&str, &str)] = &[
     ("chunks chunks_mut rchunks rchunks_exact", "use `chunks_exact`, and take the remainder after the loop"),
     ("chars char_indices lines split", "go over `bytes()`"),
     ("drain", "go over the slice, and remove its elements afterwards"),
-    ("keys values", "collect them into a `Vec` first"),
+    ("keys values", "collect them into a `Vec` first, or if they are a buffer, borrow its slice with `&..[..]`"),
     ("array_windows", "use `windows`"),
     ("scan", "write a `for` loop that adds to an integer total and then reads it, or use an ordinary loop"),
     ("peekable", "go over `windows(2)`, or zip the slice with `iter().skip(1)`"),

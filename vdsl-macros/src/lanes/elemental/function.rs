@@ -11,7 +11,7 @@ use crate::lanes::emit::{Emitter, FieldCheck, ScalarForm, hidden, imports, never
 use crate::lanes::ir::Program;
 use crate::lanes::ir::place::{mutability, referent, seems_users};
 use crate::lanes::ir::tree::{Head, Passing, Tree};
-use crate::lanes::{compile, explain, resolve, take_items};
+use crate::lanes::{compile, resolve, take_items};
 use crate::syntax::{primitive_name, refuse};
 use proc_macro2::{Delimiter, Group, Literal, Spacing, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
@@ -125,15 +125,17 @@ pub fn free(cx: &Context, function: ItemFn) -> TokenStream {
 /// callers draw no more errors.
 pub fn compile_function(cx: &Context, function: ItemFn, in_lanes: bool) -> Compiled {
     try_compile(cx, function.clone(), in_lanes).unwrap_or_else(|error| {
-        let (error, private) = (error.into_compile_error(), cx.private(Span::call_site()));
-        let names = inputs(&function.sig).into_iter().map(|(.., name)| name);
+        let (error, form) = (error.into_compile_error(), no_form(cx, &inputs(&function.sig)));
         let ItemFn { attrs, vis, sig, .. } = function;
         let attrs = attrs.iter().filter(|attribute| matches!(attribute.style, syn::AttrStyle::Outer));
-        Compiled {
-            scalar: quote!(#[allow(unused)] #(#attrs)* #vis #sig { #error }),
-            form: quote!(#(let _ = #names;)* #private::Builtin),
-        }
+        Compiled { scalar: quote!(#[allow(unused)] #(#attrs)* #vis #sig { #error }), form }
     })
+}
+
+/// Stands in for a vector form that will never run.
+fn no_form(cx: &Context, inputs: &[(Pat, Type, Ident)]) -> TokenStream {
+    let (private, names) = (cx.private(Span::call_site()), inputs.iter().map(|(.., name)| name));
+    quote!(#(let _ = #names;)* #private::Builtin)
 }
 
 fn try_compile(cx: &Context, mut function: ItemFn, in_lanes: bool) -> Result<Compiled> {
@@ -147,11 +149,14 @@ fn try_compile(cx: &Context, mut function: ItemFn, in_lanes: bool) -> Result<Com
     let mut versions = Versions { cx, function: &function, inputs: &inputs, choices: &choices, tree: &mut tree };
     let first = if in_lanes { (1 << choices.len()) - 1 } else { 0 };
     let program = versions.compile(first)?;
+    if cx.host().only_reads() {
+        return Ok(Compiled { scalar: as_written, form: no_form(cx, &inputs) });
+    }
     let (scalar, mut form) = (versions.body(&program, false), versions.form(&program, true));
     if !in_lanes {
         form = versions.choose(0, 0, &form);
     }
-    let (imports, explained) = (imports(&private), explain(cx, &program));
+    let imports = imports(&private);
     if !function.attrs.iter().any(|attribute| attribute.path().is_ident("inline")) {
         function.attrs.push(parse_quote!(#[inline]));
     }
@@ -160,7 +165,7 @@ fn try_compile(cx: &Context, mut function: ItemFn, in_lanes: bool) -> Result<Com
         scalar: if is_const {
             as_written
         } else {
-            with_body(&function, quote!(#imports #items #explained match () { () => #scalar }))
+            with_body(&function, quote!(#imports #items match () { () => #scalar }))
         },
         form: quote!(#imports #items __vdsl::Lazy(#[inline(always)] move || #form)),
     })
@@ -256,7 +261,11 @@ impl Versions<'_> {
         let (fields, witnesses, proofs) = (never_run(fields.collect()), emitter.witnesses(), emitter.proofs());
         let (invariants, is_ready, output) =
             (emitter.invariants(), emitter.is_ready(), crate::kernel::closure_output(&self.function.sig));
-        let form = if program.types.conflict { quote!(__vdsl::Builtin) } else { emitter.vector_form(0) };
+        let form = if program.types.conflict {
+            quote!(__vdsl::Builtin)
+        } else {
+            emitter.vector_form(0, self.cx.options.explain)
+        };
         let (parameters, body) = (
             self.inputs.iter().zip(&self.function.sig.inputs).map(|((pattern, _, name), input)| {
                 let allowed = allowed(match input {

@@ -89,8 +89,6 @@ pub fn mark_impl(cx: &Context, block: &mut ItemImpl, path: &Path) -> Result<Opti
             inputs(&function.sig).iter().map(|(_, ty, name)| quote!(let #name = #private::lent::<#ty>();)).collect();
         let Compiled { scalar, form } = compile_function(cx, function, true);
         let form = replaced(quote!(#passed #form), &["Self", ":", ":", "Output"], &|_| quote!(#output));
-        // Clippy would count only the operators that have not become calls.
-        let scalar = quote!(#[allow(clippy::suspicious_arithmetic_impl, clippy::suspicious_op_assign_impl)] #scalar);
         (*item, twin) = (ImplItem::Verbatim(scalar), Some((attributes, held, form)));
     }
     let Some((attributes, held, form)) = twin else { return Ok(Some(block.to_token_stream())) };

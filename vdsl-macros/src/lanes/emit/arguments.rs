@@ -13,7 +13,7 @@ fn item(list: TokenStream, position: usize) -> TokenStream {
 }
 
 /// The constants of a `Line`.
-fn constants(Affine { own, factors, shared }: Affine) -> [TokenStream; 3] {
+pub(super) fn constants(Affine { own, factors, shared }: Affine) -> [TokenStream; 3] {
     let factors = u64::from_le_bytes(factors.map(|factor| factor as u8));
     [quote!({ #own }), quote!(#factors), quote!(#shared)]
 }

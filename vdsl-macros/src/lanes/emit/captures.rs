@@ -1,6 +1,6 @@
 //! What the vector form is handed: values, slices, and where its results go.
 
-use super::place::{items, unindexed, with_place};
+use super::place::{items, of_sequence, unindexed, with_place};
 use super::witnesses::Level;
 use super::{Captures, Emitter, fold_type, hidden, name};
 use crate::lanes::ir::place::{Place, Root, RootKind};
@@ -115,7 +115,7 @@ impl Emitter<'_> {
         }
         let (variable, parameter) = (hidden("extent", k), hidden("X", k));
         let extent =
-            with_place(&slice.place, false, &|place| quote_spanned!(slice.place.span()=> __vdsl::extent(&#place)));
+            with_place(&slice.place, false, &|place| of_sequence(quote!(&#place), "extent", slice.place.span()));
         captures.generics.push(quote!(#parameter: __vdsl::Extent));
         captures.add(variable.clone(), &variable, quote!(__vdsl::Type<#parameter>));
         quote!(let #variable = #extent;)
@@ -133,7 +133,9 @@ impl Emitter<'_> {
             return quote!();
         };
         let (witness, elements) = (self.witness(ty), Ident::new("__elements", span));
-        let tie = quote_spanned!(span=> __vdsl::Type::is_like(#witness, __vdsl::Type::of_elements(#variable)););
+        let tie = super::never_run(
+            quote_spanned!(span=> __vdsl::Type::is(#witness, __vdsl::Items(&*#variable).__vdsl_any());),
+        );
         if self.is_whole(ty) {
             return tie;
         }

@@ -7,6 +7,7 @@ mod access;
 mod arguments;
 mod callee;
 mod captures;
+mod explain;
 mod method;
 mod parts;
 mod place;
@@ -140,10 +141,11 @@ impl<'a> Emitter<'a> {
 
     /// Defines the vector form, and evaluates to it. The prelude's values must be in scope, and the scalar form must
     /// come first in the text, so that rustc knows its types.
-    pub fn vector_form(&mut self, hint: usize) -> TokenStream {
+    pub fn vector_form(&mut self, hint: usize, explains: bool) -> TokenStream {
         let (borrows, Captures { names, values, types, generics }) = self.captures();
         self.inside = true;
         let (shape, step) = (self.shape(hint), self.step_function(&names, &generics));
+        let explanation = self.explanation(explains);
         self.inside = false;
         let implemented = if self.is_elemental() { quote!(Elemental) } else { quote!(Body) };
         quote!({
@@ -153,6 +155,7 @@ impl<'a> Emitter<'a> {
                 impl<#(#generics),*> __vdsl::#implemented for VectorForm<(#(#types,)*)> {
                     const SHAPE: __vdsl::Shape = #shape;
                     #step
+                    #explanation
                 }
             }
             #borrows

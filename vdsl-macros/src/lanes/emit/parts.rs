@@ -1,5 +1,6 @@
 //! The closures with which the vector form gets from an element to a part of it.
 
+use super::place::of_sequence;
 use super::place::{Otherwise, borrowed, items, walk};
 use super::witnesses::Level;
 use super::{Captures, Emitter, hidden};
@@ -62,11 +63,15 @@ impl Emitter<'_> {
             }
             (way, quote!(__vdsl::Part::target(&#variable)))
         };
-        let tied = ty
-            .filter(|&ty| !is_lane || self.p.types.anchor(ty) == Anchor::Part(k))
-            .map(|ty| self.witness(ty))
-            .into_iter();
-        let mut code = quote!(let #variable = #value; #(#tied.is_like(#target);)*);
+        let tied = ty.filter(|&ty| !is_lane || self.p.types.anchor(ty) == Anchor::Part(k)).map(|ty| self.witness(ty));
+        let mut code = quote!(let #variable = #value;);
+        if let Some(witness) = tied {
+            code.extend(quote!(#witness.is_like(#target);));
+            if let Owner::Slice(slice) = part.owner {
+                let slice = hidden("slice", slice);
+                code.extend(super::never_run(quote!(#witness.is(__vdsl::Items(&*#slice).__vdsl_part());)));
+            }
+        }
         if part.written && matches!(part.holds, Holds::Row(_)) {
             let (variable, way, exclusive) = (hidden("part_mut", k), hidden("WayMut", k), self.way(part, true));
             captures.generics.push(
@@ -102,7 +107,7 @@ impl Emitter<'_> {
             walk(quote!((*#whole)), before, index, mutable, Otherwise { missing: none, unforced: none }, span);
         let is_lane = matches!(part.holds, Holds::Value(ty) | Holds::Row(Some(ty)) if !self.is_whole(ty));
         let (mut found, check) = if is_row {
-            let is_forced = quote_spanned!(span=> __vdsl::is_forced(&#place));
+            let is_forced = of_sequence(quote!(&#place), "is_forced", span);
             statements.extend(quote!(if !#is_forced { #none }));
             (
                 items(&place, mutable, span),
@@ -120,7 +125,8 @@ impl Emitter<'_> {
                     Projection::Index(id) => {
                         let (position, index, sequence) =
                             (hidden("index", k), index(*id), borrowed(&quote!((*#whole) #steps), &after[..k], span));
-                        let len = quote_spanned!(span=> __vdsl::length(__vdsl::items(#sequence)));
+                        let items = of_sequence(quote!(#sequence), "items", span);
+                        let len = quote_spanned!(span=> __vdsl::length(#items));
                         statements.extend(quote!(let #position = #index; if #position >= #len { #none }));
                         steps.extend(quote!([#position]));
                     }
@@ -141,7 +147,8 @@ impl Emitter<'_> {
             found = quote_spanned!(span=> __vdsl::#check(#argument));
         }
         if is_row && !mutable {
-            found = quote_spanned!(span=> (#found, __vdsl::extent(&#place)));
+            let extent = of_sequence(quote!(&#place), "extent", span);
+            found = quote_spanned!(span=> (#found, #extent));
         }
         quote!(#[inline(always)] |#whole, #inner| { #statements ::core::option::Option::Some(#found) })
     }

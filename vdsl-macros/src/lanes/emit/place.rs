@@ -67,14 +67,23 @@ pub fn walk_place(place: &Place, mutable: bool, otherwise: Otherwise) -> (TokenS
     (quote!(#(if !#is_forced { #unforced })* #statements), tokens)
 }
 
+/// Calls a method of the runtime's `Borrowed`, given a reference to a sequence.
+pub fn of_sequence(reference: TokenStream, method: &str, span: Span) -> TokenStream {
+    let method = proc_macro2::Ident::new(method, span);
+    quote_spanned!(span=> __vdsl::sequence(#reference).#method())
+}
+
 /// A sequence as a slice, which is empty if the sequence has not been forced.
 pub fn items(place: &TokenStream, mutable: bool, span: Span) -> TokenStream {
     if !mutable {
-        return quote_spanned!(span=> __vdsl::items(&#place));
+        return of_sequence(quote!(&#place), "items", span);
     }
-    // Indexing reborrows whatever holds the slice, which a function cannot; `is_forced` keeps out a user's `IndexMut`.
-    let is_forced = quote_spanned!(span=> __vdsl::is_forced(&#place));
-    quote!(if #is_forced { &mut #place[..] } else { &mut [] })
+    // Indexing reborrows whatever holds the slice, which a function cannot; `all` keeps out a user's `IndexMut`.
+    let (all, index) = (of_sequence(quote!(&#place), "all", span), hidden("all", 0));
+    quote!(match #all {
+        ::core::option::Option::Some(#index) => #index.of(&mut #place[#index.range()]),
+        ::core::option::Option::None => &mut [],
+    })
 }
 
 /// A reference to the value at the end of a path. If that is a field, which may not be aligned, it is to a copy.

@@ -1,7 +1,7 @@
 //! The code around the vector form, in the user's scope: it reads and borrows what the steps need, and stores what
 //! they found. None of it panics or forces anything, because the plain loop might never have touched these places.
 
-use super::place::{Otherwise, borrowed, items, may_be_lazy, walk_place, with_place};
+use super::place::{Otherwise, borrowed, items, may_be_lazy, of_sequence, walk_place, with_place};
 use super::ties::checked;
 use super::witnesses::Level;
 use super::{Emitter, fold_type, hidden, name, never_run};
@@ -130,8 +130,7 @@ impl Emitter<'_> {
             let label = syn::Lifetime::new("'__place", Span::mixed_site());
             let (missing, unforced) = (&quote!(break #label true), &quote!(break #label false));
             let (statements, tokens) = walk_place(place, false, Otherwise { missing, unforced });
-            let last =
-                if is_length { quote_spanned!(place.span()=> __vdsl::is_forced(&#tokens)) } else { quote!(true) };
+            let last = if is_length { of_sequence(quote!(&#tokens), "is_forced", place.span()) } else { quote!(true) };
             if statements.is_empty() { last } else { quote!((#label: { #statements #last })) }
         });
         quote!(true #(&& #tests)*)

@@ -281,6 +281,16 @@ pub enum Nest {
     Array(Vec<Nest>),
 }
 
+impl Nest {
+    pub fn leaves(&self) -> usize {
+        match self {
+            Nest::Leaf => 1,
+            Nest::Unchanged => 0,
+            Nest::Tuple(parts) | Nest::Array(parts) => parts.iter().map(Nest::leaves).sum(),
+        }
+    }
+}
+
 #[derive(Clone)]
 pub enum Input {
     /// The value at a place, or zero if an index on the way is out of bounds.

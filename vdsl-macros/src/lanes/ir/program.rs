@@ -31,6 +31,8 @@ pub struct Address {
     pub part: Option<(usize, Vec<Id>)>,
     /// Each lane's index, if `index` has a form that only serves elements which turn out to be lanes.
     pub each: Option<Id>,
+    /// The access as it is written.
+    pub code: TokenStream,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -340,8 +342,8 @@ pub struct Program {
     /// Places of which only the type is needed.
     pub measured: Vec<(Ty, Place)>,
     pub proofs: Vec<Proof>,
-    /// How each access and outer variable is run.
-    pub notes: Vec<(Span, String)>,
+    /// For `explain`: code of the user's that is no plain load or store, and how it runs.
+    pub notes: Vec<(TokenStream, &'static str)>,
 
     /// The invariant and hoisted values, by operation, type and arguments.
     pub shared: HashMap<(String, Ty, Vec<Id>), Id>,

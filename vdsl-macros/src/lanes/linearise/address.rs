@@ -36,7 +36,7 @@ impl Lineariser<'_> {
             let part = add_part(self, owner, &place.path[position + 1..next], Holds::Row(None));
             owner = Owner::Part(part.0);
             let index = Index::Uniform(indices(&place.path[position..])[0]);
-            let row = Op::Row(Address { source, index, part: Some(part), each: None });
+            let row = Op::Row(Address { source, index, part: Some(part), each: None, code: quote::quote!() });
             source = Source::Row(self.p.place(row, vec![self.lanes], Ty::USIZE, Rate::Uniform));
         }
         let (position, rest) = (indices(&place.path[access.last..])[0], &place.path[access.last + 1..]);
@@ -64,7 +64,7 @@ impl Lineariser<'_> {
             matches!((&index, access.purpose, source, &part), (Index::Each(_), Use::Load, Source::Slice(_), None));
         let is_for_lanes = matches!(index, Index::Packed(..) | Index::Repeated(..) | Index::Stepped(..));
         let each = (is_for_lanes && !written && !self.p.types.is_lane(ty)).then(|| self.p.vector(position));
-        Address { source, index, part, each }
+        Address { source, index, part, each, code: access.place.tokens.clone() }
     }
 
     fn index(&mut self, access: &Access, source: Source, position: Id) -> Index {
@@ -126,33 +126,5 @@ impl Lineariser<'_> {
             slices.len() > 1 && slices.iter().any(|&slice| self.p.slices[slice].written)
         };
         self.p.row_groups = groups.filter(is_shared).collect();
-    }
-
-    /// How an access runs, for `explain`.
-    pub(super) fn describe(&self, address: &Address, store: bool) -> String {
-        let (verb, indexed) = if store { ("store", "scatter") } else { ("load", "gather") };
-        let stride = match &address.index {
-            Index::Uniform(_) => return "one load for all lanes".into(),
-            Index::Repeated(..) => return "contiguous load, with each element repeated".into(),
-            Index::Packed(..) => return if store { "compress" } else { "expand" }.into(),
-            Index::Each(_) if store || address.part.is_some() => return format!("{indexed}, one lane at a time"),
-            Index::Stepped(..) => return "gather with a run-time stride, one lane at a time".into(),
-            Index::Each(index) if self.p.follows_counter(*index, 0) => {
-                return "contiguous load where the indices turn out to be consecutive, and else a gather".into();
-            }
-            Index::Each(_) => return "gather, or an in-register lookup if this is an array of up to 64 bytes".into(),
-            Index::Window(window, _) => &self.p.windows[*window].stride,
-            Index::Strided(_, stride, _) => stride,
-        };
-        match (stride, &address.part) {
-            (Stride::Literal(1), None) => format!("contiguous {verb}"),
-            (Stride::Backwards, None) => format!("contiguous {verb}, reversed"),
-            (Stride::Literal(stride @ 2..=4), None) => format!("interleaved {verb} with stride {stride}"),
-            (Stride::Named(_), None) => format!("interleaved {verb} if the stride is at most 4, and else a {indexed}"),
-            (Stride::Literal(1), Some(_)) => {
-                format!("interleaved {verb} if an element is the size of at most 4 lanes, and else a {indexed}")
-            }
-            _ => format!("{indexed}, one lane at a time"),
-        }
     }
 }

@@ -48,7 +48,6 @@ impl Lineariser<'_> {
     pub(super) fn load(&mut self, id: Id, access: &Access) -> Id {
         let (ty, address) = (self.flow.ty(id), self.address(access, self.flow.ty(id)));
         self.touch(access, &address);
-        self.note(&access.place, self.describe(&address, false));
         let loaded = self.load_followed(address.clone(), ty).unwrap_or_else(|| self.load_from(address, ty));
         let loaded = self.after_earlier_lanes(id, loaded);
         let stores_here = |other: &Access| {
@@ -93,7 +92,6 @@ impl Lineariser<'_> {
             let update = Effect::Update { address, op, swapped: term.swapped, ty, operand, undoable };
             return if undoable { self.p.block.push(Stmt::Effect(update, self.lanes)) } else { self.defer(update) };
         }
-        self.note(&access.place, self.describe(&address, true));
         let value = self.value(self.flow.args(id)[0]);
         let (Some(key), Some(own), Some(line)) = (cell_key(access), &access.own, &access.line) else {
             let value = self.p.vector(value);

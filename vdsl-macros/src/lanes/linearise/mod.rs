@@ -147,8 +147,8 @@ impl Lineariser<'_> {
         self.p.evaluate(polynomial, Ty::USIZE, &|factor| values[&factor])
     }
 
-    fn note(&mut self, place: &Place, text: impl Into<String>) {
-        self.p.notes.push((place.span(), text.into()));
+    fn note(&mut self, place: &Place, text: &'static str) {
+        self.p.notes.push((place.tokens.clone(), text));
     }
 
     fn hazard(&mut self, statement: Stmt) {

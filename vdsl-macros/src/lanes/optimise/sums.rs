@@ -21,7 +21,7 @@ pub fn narrow(p: &mut Program) {
                 Term::AbsDiff(..) => "reduction, by the SAD instruction for bytes",
                 _ => "reduction",
             };
-            p.notes.push((*span, how.into()));
+            p.notes.push((crate::syntax::respan(p.reductions[*reduction].place.tokens.clone(), *span), how));
         }
         p.block.push(statement);
     });

@@ -56,6 +56,11 @@ impl Resolver<'_> {
             }
             Expr::Path(path) => self.path(path),
             Expr::Field(field) => Kind::Field(self.expr(&mut field.base)?, field.member.clone()),
+            Expr::Index(index) if matches!(*index.index, Expr::Array(_) | Expr::Tuple(_)) => {
+                let message = "a lane loop indexes only slices, with one number; before the loop, borrow the slice of a row \
+                               or of the whole, as `as_slice()` does for an `ndarray` array";
+                return refuse(&index.index, message);
+            }
             Expr::Index(index) => {
                 let base = self.expr(&mut index.expr)?;
                 match self.range(&mut index.index)? {

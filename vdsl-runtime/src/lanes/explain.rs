@@ -1,0 +1,98 @@
+//! How each access runs once its types are known, for `#[vkernel(explain)]`.
+
+use super::call::Elemental;
+use super::numbers::Numbers;
+use super::transposed::is_transposed;
+use super::varying::Lanes;
+use crate::backend::Backend;
+use crate::lane::Lane;
+use crate::vector::indexed::{Fetch, scatters};
+use crate::vector::{Extent, is_shuffled};
+use core::marker::PhantomData;
+
+/// A line of the user's, and some of its code.
+pub type Source = (usize, &'static str);
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Note {
+    pub source: Source,
+    pub how: &'static str,
+    /// What would make it faster, or nothing.
+    pub advice: &'static str,
+}
+
+/// Takes the notes of one loop on one back end.
+pub struct Explainer<'a, B> {
+    pub(super) lanes: usize,
+    pub(super) notes: &'a mut dyn FnMut(Note),
+    pub(super) backend: PhantomData<B>,
+}
+
+const USE_COLUMNS: &str = "keep the field in a slice of its own";
+const USE_SMALL_TABLE: &str = "a table that is an array of up to 64 bytes stays in registers";
+
+impl<B: Backend> Explainer<'_, B> {
+    pub fn note(&mut self, source: Source, how: &'static str, advice: &'static str) {
+        (self.notes)(Note { source, how, advice })
+    }
+
+    fn one_by_one(&mut self, source: Source, is_store: bool, advice: &'static str) {
+        self.note(source, if is_store { "scatter, one lane at a time" } else { "gather, one lane at a time" }, advice)
+    }
+
+    fn interleaved(&mut self, source: Source, is_store: bool) {
+        self.note(source, if is_store { "whole stores, after shuffles" } else { "whole loads, and shuffles" }, "")
+    }
+
+    /// An access to one `T` in each `stride` of `E`s. It is a part of an element, or else all of one.
+    pub fn strided<E, T: Lanes>(&mut self, source: Source, is_store: bool, stride: usize, is_part: bool) {
+        let (record, size) = (size_of::<E>().saturating_mul(stride), size_of::<T::Scalar>());
+        let (count, word) = (<T::Numbers as Numbers>::COUNT, <T::Numbers as Numbers>::WORD);
+        let has_columns = is_transposed::<B, T::Numbers, 16>() || count.checked_mul(word) == Some(size);
+        match () {
+            () if T::IS_SERIAL => self.one_by_one(source, is_store, "mark the type `#[vkernel(elemental)]`"),
+            () if T::IS_LANE && record == size => {
+                self.note(source, if is_store { "contiguous store" } else { "contiguous load" }, "")
+            }
+            () if T::IS_LANE && (!is_part || stride == 1) && is_shuffled(record, size, self.lanes) => {
+                self.interleaved(source, is_store)
+            }
+            () if T::IS_LANE && !is_part && (stride, size) == (8, 1) => self.interleaved(source, is_store),
+            () if !T::IS_LANE && record == size && has_columns && self.lanes.is_power_of_two() => {
+                self.interleaved(source, is_store)
+            }
+            () if is_part && stride == 1 => self.one_by_one(source, is_store, USE_COLUMNS),
+            () if stride == 1 => self.one_by_one(source, is_store, "a struct of numbers moves by shuffles"),
+            () => self.one_by_one(source, is_store, "a stride of up to 4 takes whole loads and stores"),
+        }
+    }
+
+    /// A load of whole elements, at indices of type `I`, from a table whose length is `X`.
+    pub fn gather<I: Lane, T: Lanes, X: Extent>(&mut self, source: Source) {
+        match Fetch::of::<B, I::LaneAsIndex, T::Leaf, X>(self.lanes) {
+            _ if !T::IS_LANE => self.one_by_one(source, false, "load only the fields that the loop needs"),
+            Fetch::Lookup | Fetch::LargeLookup => self.note(source, "lookup in registers", ""),
+            Fetch::Instruction => self.note(source, "gather instruction", USE_SMALL_TABLE),
+            Fetch::OneByOne => self.one_by_one(source, false, USE_SMALL_TABLE),
+        }
+    }
+
+    pub fn scatter<T: Lanes>(&mut self, source: Source) {
+        let advice = "let each iteration store at the counter, and gather what it needs";
+        match T::IS_LANE && scatters::<B, T::Leaf>() {
+            true => self.note(source, "scatter instruction", advice),
+            false => self.one_by_one(source, true, advice),
+        }
+    }
+
+    /// `strides` are those of the arguments.
+    pub fn call<F: Elemental>(&mut self, source: Source, is_repeated: bool, strides: [Option<i64>; 8]) {
+        if !F::IS_BUILTIN {
+            let how = if F::SHAPE.is_outlined(is_repeated) { "call, on whole vectors" } else { "inlined" };
+            let advice =
+                if F::HIDES_ACCESSES { "add `explain` to that function's mark, to see its accesses" } else { "" };
+            self.note(source, how, advice);
+            F::explain(self, strides);
+        }
+    }
+}
