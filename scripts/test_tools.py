@@ -96,7 +96,20 @@ def editor() -> None:
     client.server.kill()
 
 
-CHECKS = {check.__name__: check for check in [explain, names, lints, coverage, editor]}
+def recipes() -> None:
+    manifest = "--manifest-path=../recipes/Cargo.toml"
+    for features in [[], ["--no-default-features"]]:
+        assert "passed" in run("cargo", "test", manifest, "--locked", "--doc", *features).stdout
+    said = run("cargo", "build", manifest, "--example=containers", "--message-format=json", status=101).stdout
+    messages = [json.loads(line).get("message") or {} for line in said.splitlines()]
+    errors = [each for each in messages if each.get("level") == "error" and each["spans"]]
+    lines = (ROOT / "tests/recipes/examples/containers.rs").read_text().splitlines()
+    expected = [number for number, line in enumerate(lines, 1) if line.endswith("// error")]
+    found = sorted(span["line_start"] for each in errors for span in each["spans"] if span["is_primary"])
+    assert found == expected and all("as_slice()" in each["rendered"] for each in errors), [each["rendered"] for each in errors]
+
+
+CHECKS = {check.__name__: check for check in [explain, names, lints, coverage, editor, recipes]}
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or CHECKS:

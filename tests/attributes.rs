@@ -187,6 +187,7 @@ fn linted(
 
 // `vkernel` stands for any attribute macro here: the first one sees that another follows it.
 #[vkernel]
+#[expect(clippy::toplevel_ref_arg)]
 #[vkernel]
 fn watched(
     #[expect(unused_variables)] (a, spare): (u8, u8),

@@ -125,3 +125,22 @@ fn column<const STRIDE: usize>(xs: &[u32], out: &mut [u32]) {
 fn a_named_stride_may_be_zero() {
     on_each_target(|_| assert_eq!(filled(16, |out| column::<0>(&[4, 5], out)), [5; 16]));
 }
+
+macro_rules! const_elemental {
+    ($name:ident($x:ident) = twice $value:expr) => {
+        #[vdsl::vkernel(elemental)]
+        const fn $name($x: u32) -> u32 {
+            $value * 2
+        }
+    };
+}
+const_elemental!(twice_next(x) = twice x + 1);
+
+#[test]
+fn a_fragment_in_a_const_function_stays_whole() {
+    #[vdsl::vkernel]
+    fn total(xs: &[u32]) -> u32 {
+        vdsl::lanes(xs).map(|&x| twice_next(x)).sum()
+    }
+    assert_eq!((twice_next(4), total(&[4; 99])), (10, 990));
+}

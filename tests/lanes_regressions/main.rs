@@ -31,6 +31,7 @@ pub struct Meter {
 }
 
 impl Meter {
+    #[expect(clippy::assign_op_pattern, reason = "this spelling reads the field first")]
     #[vdsl::vkernel]
     fn measure(&mut self, xs: &[u8]) {
         for i in lanes(0..xs.len()) {

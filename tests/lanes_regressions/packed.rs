@@ -42,3 +42,18 @@ fn fields_at_odd_addresses_are_read_and_written() {
         same!(k => { let mut packets = packets.clone(); k::rotate_words(&mut packets); packets });
     }
 }
+
+#[test]
+fn an_array_in_a_copy_of_a_packed_struct_is_assigned() {
+    #[vdsl::vkernel]
+    fn values(header: Packet, xs: &[u16], out: &mut [u32]) {
+        for (x, o) in vdsl::lanes(xs.iter().zip(out)) {
+            let mut packet = header;
+            packet.words[0] = *x;
+            *o = packet.value + packet.words[0] as u32;
+        }
+    }
+    let mut out = [0; 70];
+    values(Packet { tag: 1, value: 5, words: [9; 3] }, &[2; 70], &mut out);
+    assert_eq!(out, [7; 70]);
+}

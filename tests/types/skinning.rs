@@ -25,6 +25,7 @@ impl V {
 #[vkernel(elemental)]
 impl Mul<V> for &Mat {
     type Output = V;
+    #[allow(clippy::suspicious_arithmetic_impl, reason = "the matrix has a translation")]
     fn mul(self, v: V) -> V {
         let mut r = self.t;
         for k in 0..3 {

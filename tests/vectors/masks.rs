@@ -274,6 +274,7 @@ fn a_swizzle_does_not_give_a_loop_its_length() {
     on_each_target(|_| assert_eq!(before_the_first_jump(Simd::iota()).to_array(), [30, 20, 0, 0, 203, 202, 201, 101]));
 }
 
+#[allow(clippy::boxed_local, reason = "the box hides the vector from the macro")]
 #[vkernel]
 fn euclid_in_a_condition(mut v: i32x4, pair: Box<(i32x4, i32)>) -> i32x4 {
     if v != 0 && v + 6 > pair.0.rem_euclid(v) + pair.1.rem_euclid(5) {

@@ -5,20 +5,43 @@
 
 use crate::context::{Context, Host};
 use crate::kernel::in_place;
+use crate::tokens::refilled;
 use crate::{fragments, native, vectors};
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
-use quote::quote_spanned;
-use syn::ItemFn;
+use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::{ItemFn, parse_quote};
 
 pub fn kernel(cx: &Context, item: TokenStream) -> TokenStream {
     let Ok(mut function) = syn::parse2::<ItemFn>(item.clone()) else { return item };
     fragments::parenthesise(&mut function.block);
+    let mut as_written = function.clone();
     // The expansion for the compiler has reported any error.
-    let has_vectors = vectors::lower(cx, &function.sig, &mut function.block).has_vectors;
-    if !has_vectors && !native::is_used(item.clone()) {
-        return item;
+    if !vectors::lower(cx, &function.sig, &mut function.block).has_vectors && !native::is_used(item.clone()) {
+        // The option may be the only use of an import.
+        let private = cx.options.crate_path.as_ref().map(|_| cx.private(Span::call_site()));
+        as_written.block.stmts.splice(0..0, private.map(|private| parse_quote!(let _ = #private::Portable;)));
+        return as_written.into_token_stream();
     }
-    in_place(cx, &function)
+    match cx.host() == Host::Editor && !native::is_used(item) {
+        true => without_token(cx, function.into_token_stream()),
+        false => in_place(cx, &function),
+    }
+}
+
+/// Spells out the token's value wherever it is used, since an editor would offer a variable.
+fn without_token(cx: &Context, tokens: TokenStream) -> TokenStream {
+    let (private, mut follows_let) = (cx.private(Span::call_site()), false);
+    let replaced = tokens.into_iter().map(|token| {
+        let is_declared =
+            std::mem::replace(&mut follows_let, matches!(&token, TokenTree::Ident(word) if word == "let"));
+        match token {
+            TokenTree::Ident(name) if name == cx.token() && is_declared => quote!(_),
+            TokenTree::Ident(name) if name == cx.token() => quote!(#private::Token::PORTABLE),
+            TokenTree::Group(group) => refilled(&group, without_token(cx, group.stream())).into(),
+            other => other.into(),
+        }
+    });
+    replaced.collect()
 }
 
 /// `expansion` is the compiler's. An editor keeps only its errors, beside code that it can go on helping with.

@@ -95,10 +95,5 @@ fn exp(x: &[f32], out: &mut [f32]) {
 
 #[vkernel]
 fn find_byte(haystack: &[u8], needle: u8) -> Option<usize> {
-    for i in lanes(0..haystack.len()) {
-        if haystack[i] == needle {
-            return Some(i);
-        }
-    }
-    None
+    lanes(haystack).position(|&byte| byte == needle)
 }

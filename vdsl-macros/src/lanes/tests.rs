@@ -57,7 +57,7 @@ fn output(function: &ItemFn, pass: &str) -> Result<String> {
         }
         "optimise" => print::program(&compile(&cx, &tree)?),
         "emit scalar" => code(ScalarForm::of(&tree, &compile(&cx, &tree)?, true, TokenStream::new())),
-        "emit vector" => code(Emitter::new(&compile(&cx, &tree)?).vector_form(0)),
+        "emit vector" => code(Emitter::new(&compile(&cx, &tree)?).vector_form(0, false)),
         _ => panic!("there is no pass `{pass}`"),
     })
 }

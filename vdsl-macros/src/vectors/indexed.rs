@@ -44,7 +44,7 @@ impl Pass<'_> {
         let operator = method.map(|method| {
             let call = quote_spanned!(span=> #method(#private::Token::PORTABLE));
             quote_spanned!(at(span)=>
-                |__vdsl_old, __vdsl_new| #runtime::Lanewise(__vdsl_all_lanes, __vdsl_old, __vdsl_new).#call
+                |__vdsl_old, __vdsl_new| #runtime::Lanewise(#runtime::AllLanes, __vdsl_old, __vdsl_new).#call
             )
         });
         self.access(access, template, [name, "__vdsl_elements_mut"], quote!(#value, #operator), span)

@@ -167,7 +167,8 @@ impl<'a> Pass<'a> {
 
     /// The scope of an operation that no mask applies to.
     fn all_lanes(&self) -> TokenStream {
-        quote!(__vdsl_all_lanes)
+        let runtime = self.runtime(Span::mixed_site());
+        quote!(#runtime::AllLanes)
     }
 
     /// The token, for a probe.
@@ -210,7 +211,7 @@ impl<'a> Pass<'a> {
         let imports = self.needs_imports.then(|| {
             quote! {
                 use #runtime::{
-                    AllLanes as __vdsl_all_lanes, Fallback as _, Peek as _, ProbeFallback as _, ProbeMut as _,
+                    Fallback as _, Peek as _, ProbeFallback as _, ProbeMut as _,
                     ReceiverFallback as _, Table as _,
                 };
             }

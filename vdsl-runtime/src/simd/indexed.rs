@@ -112,13 +112,11 @@ macro_rules! tables {
             type Length = $Length;
 
             #[inline(always)]
-    #[doc(hidden)]
             fn __vdsl_elements(&self) -> &[T] {
                 &self[..]
             }
 
             #[inline(always)]
-    #[doc(hidden)]
             fn __vdsl_elements_mut(&mut self) -> &mut [T] {
                 &mut self[..]
             }

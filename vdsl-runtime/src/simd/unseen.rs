@@ -33,7 +33,6 @@ macro_rules! fallbacks {
             type Unchanged = $Unchanged;
 
             #[inline(always)]
-    #[doc(hidden)]
             fn __vdsl_route<C>(self, _: C) -> $Unchanged {
                 let $this = self;
                 $result

@@ -102,12 +102,16 @@ pub fn free(cx: &Context, function: ItemFn) -> TokenStream {
     let (generics, clause) = (function.sig.generics.clone(), bounds::of_function(cx, &function.sig, None));
     let output = output(cx, &function.sig);
     let Compiled { scalar, form } = compile_function(cx, function, false);
+    // A reader's lane loops call the function itself.
+    let unused = cx.host().only_reads().then(|| quote!(#[allow(dead_code)]));
     quote! {
         #scalar
 
         #[doc(hidden)]
+        #unused
         #vis struct #name {}
 
+        #unused
         impl #name {
             #[doc(hidden)]
             #[inline(always)]
@@ -142,7 +146,6 @@ fn try_compile(cx: &Context, mut function: ItemFn, in_lanes: bool) -> Result<Com
     let (as_written, inputs) = (function.to_token_stream(), inputs(&function.sig));
     let is_const = function.sig.constness.take().is_some();
     check(&function, &inputs)?;
-    crate::fragments::parenthesise(&mut function.block);
     let (items, private) = (take_items(&mut function.block), cx.private(Span::call_site()));
     let mut tree = resolve::elemental(&Declared::of(&function.sig), &function.sig, &inputs, &function.block)?;
     let choices = choices(&function.sig, &inputs);

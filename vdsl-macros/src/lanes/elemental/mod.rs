@@ -20,7 +20,9 @@ const MISPLACED: &str = "`#[vkernel(elemental)]` goes on a function that has a b
     or an inline module";
 
 pub fn expand(cx: &Context, item: TokenStream) -> Result<TokenStream> {
-    match syn::parse2(item)? {
+    let mut item = syn::parse2(item)?;
+    crate::fragments::parenthesise_item(&mut item);
+    match item {
         Item::Mod(module) if module.content.is_some() => Ok(mark_module(cx, module)),
         item => mark(cx, item)?.ok_or_else(|| Error::new(Span::call_site(), MISPLACED)),
     }

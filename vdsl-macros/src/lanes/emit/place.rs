@@ -70,7 +70,8 @@ pub fn walk_place(place: &Place, mutable: bool, otherwise: Otherwise) -> (TokenS
 /// Calls a method of the runtime's `Borrowed`, given a reference to a sequence.
 pub fn of_sequence(reference: TokenStream, method: &str, span: Span) -> TokenStream {
     let method = proc_macro2::Ident::new(method, span);
-    quote_spanned!(span=> __vdsl::sequence(#reference).#method())
+    // With the user's own span, rustc would put a useless suggestion in place of the notes.
+    quote_spanned!(crate::lanes::chains::quiet(span)=> match #reference { __given => __vdsl::sequence(__given).#method() })
 }
 
 /// A sequence as a slice, which is empty if the sequence has not been forced.

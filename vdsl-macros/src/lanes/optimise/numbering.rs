@@ -46,13 +46,15 @@ impl Numbering {
 
     /// The same load in more lanes.
     fn wider_load(&self, p: &Program, id: Id, mut key: Key) -> Option<Id> {
-        while matches!(p[id].op, Op::Load(_)) {
+        if !matches!(p[id].op, Op::Load(_)) {
+            return None;
+        }
+        loop {
             key.3[0] = p.operands(key.3[0], Binary::And)?.0;
             if let Some(&twin) = self.known.get(&key) {
                 return Some(twin);
             }
         }
-        None
     }
 }
 
