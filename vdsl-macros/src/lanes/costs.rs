@@ -33,6 +33,7 @@ pub mod weight {
     pub const MATH: usize = 4;
     pub const GATHER: usize = 12;
     pub const SHUFFLED: usize = 2;
+    pub const BIT_COUNT: usize = 8;
     pub const SCAN: usize = 4;
 }
 

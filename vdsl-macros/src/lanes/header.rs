@@ -121,7 +121,10 @@ impl<'a> Header<'a> {
     }
 
     fn sequence(&mut self, expr: &Expr) -> Iterators {
-        let whole = self.temporary(expr, quote_spanned!(expr.span()=> match #expr { __given => __vdsl::owned_sequence(__given).__vdsl_known() }));
+        let whole = self.temporary(
+            expr,
+            quote_spanned!(expr.span()=> match #expr { __given => __vdsl::owned_sequence(__given).__vdsl_known() }),
+        );
         if self.declared.is_mutable(expr) {
             self.declared.borrow_last(true);
         }

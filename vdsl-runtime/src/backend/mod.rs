@@ -357,6 +357,13 @@ pub trait Backend: sealed::Sealed + Copy + 'static {
             self.shuffle_blocks(a, self.constant(indices))
         }
 
+        /// In each block, alternates the lanes of the low or the `HIGH` halves of `a` and `b`.
+        fn zip_blocks<T: Lane, const HIGH: bool>(self, a: Self::Reg, b: Self::Reg) -> Self::Reg {
+            let spread = derived::bytes!(|k| k % 16 / (2 * T::BYTES) * T::BYTES + k % T::BYTES + 8 * HIGH as usize);
+            let is_second = self.constant(derived::bytes!(|k| k / T::BYTES % 2 * 0xFF));
+            self.select::<T>(is_second, self.shuffle_fixed::<T>(b, spread), self.shuffle_fixed::<T>(a, spread))
+        }
+
         /// The register whose lanes of type `T` all have these low bits.
         fn splat_raw<T: Lane>(self, raw: u64) -> Self::Reg {
             self.splat(T::Unsigned::from_raw(raw))

@@ -25,6 +25,11 @@ pub trait Active<B: Backend, const N: usize>: Copy {
     }
 
     inlined! {
+        /// The number of the first of them, of which there must be one.
+        fn first(self) -> usize {
+            self.bits().trailing_zeros() as usize
+        }
+
         fn is_all(self) -> bool {
             Self::ALL
         }
@@ -101,6 +106,10 @@ impl<B: Backend, M: Lane, const N: usize> Active<B, N> for Mask<B, M, N> {
 
         fn bits(self) -> u64 {
             self.to_bits()
+        }
+
+        fn first(self) -> usize {
+            self.first_lane()
         }
 
         fn any(self) -> bool {

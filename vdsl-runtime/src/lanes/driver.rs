@@ -127,11 +127,12 @@ impl<L: Body> OnBackend for Loop<L> {
                 if const { Runs::<B, L>::PLAN.aligns } && count - done > LONGEST_HEAD {
                     done = Runs::<B, L>::align(b, &mut body, done, count);
                 }
-                while count - done > longest_tail {
+                while count - done > longest_tail || (count - done).is_multiple_of(whole_lanes) && done < count {
                     let (from, exact) = (done, (count - done).is_multiple_of(whole_lanes));
                     done =
                         Runs::<B, L>::WHOLE(b, &mut body, from, if exact { count } else { count - least_tail }, None);
-                    if done == count {
+                    // A search that stops has found the iteration that leaves.
+                    if done == count || const { L::SHAPE.has(SEARCHES) } && count - done >= whole_lanes - (done - from) % whole_lanes {
                         return done;
                     } else if const { !L::SHAPE.has(EDGES | PAUSES) } || done == from {
                         break;

@@ -13,7 +13,7 @@ use core::mem::MaybeUninit;
 
 /// What a store did.
 pub(super) enum Stored {
-    /// It replaced this lane of every record, and the records are such lanes throughout.
+    /// It replaced this lane of every record.
     Field(usize),
     Otherwise,
 }
@@ -23,7 +23,7 @@ type Fields<V> = [Option<V>; MAX_STRIDE];
 /// Records that are being stored to, in lanes like `T`.
 pub struct Edit<'a, B, T: Lane, E, const N: usize, const S: usize, const BACK: bool> {
     pub(super) records: Records<&'a mut [E], N, S, BACK>,
-    /// For a back end that interleaves as it stores: each field, while every store has replaced one.
+    /// Where whole records can be made of their fields: each field, while every store has replaced one.
     pub(super) fields: Option<Fields<Vector<B, T::Unsigned, N>>>,
 }
 
@@ -50,9 +50,9 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S
                     let moved = MovedOut::<B, _> { home: records, copy: copy.as_mut_ptr(), backend: PhantomData };
                     let slice = core::slice::from_raw_parts_mut(moved.copy as *mut E, N * S);
                     let records = Records { slice, start: 0, whole: true };
-                    let mut edit = Edit { records, fields: B::INTERLEAVES.then_some([None; MAX_STRIDE]) };
+                    let mut edit = Edit { records, fields: Vector::<B, T, N>::zips::<[E; S]>().then_some([None; MAX_STRIDE]) };
                     stores(&mut edit);
-                    if const { !B::INTERLEAVES } || !edit.store_fields(moved.home) {
+                    if const { !Vector::<B, T, N>::zips::<[E; S]>() } || !edit.store_fields(moved.home) {
                         // Drop glue might not be inlined.
                         copy_by_registers::<B, _>(moved.copy, moved.home);
                     }
@@ -95,7 +95,7 @@ impl<B: Backend, T: Lane, E, const N: usize, const S: usize, const BACK: bool> E
 
         /// Keeps lanes that were stored as `P`s.
         pub(super) fn note<P: Lane, U: Lane>(&mut self, stored: Stored, lanes: Vector<B, U, N>) {
-            if const { B::INTERLEAVES && P::BYTES == T::BYTES }
+            if const { Vector::<B, T, N>::zips::<[E; S]>() && P::BYTES == T::BYTES }
                 && let (Some(fields), Stored::Field(field)) = (&mut self.fields, stored)
             {
                 fields[field] = Some(lanes.retype::<P>().valid().retype());
@@ -107,22 +107,16 @@ impl<B: Backend, T: Lane, E, const N: usize, const S: usize, const BACK: bool> E
         /// Stores the records from their fields, if all were replaced. LLVM then drops the work on the copy.
         ///
         /// # Safety
-        /// `home` must be writable, and `shuffles` must hold for the records.
+        /// `home` must be writable, and `shuffles` and `zips` must hold for the records.
         unsafe fn store_fields(&self, home: *mut [[E; S]; N]) -> bool {
-            let (stride, Some(given @ [Some(first), ..])) = (size_of::<[E; S]>() / T::BYTES, self.fields) else {
-                return false;
-            };
-            let (b, mut fields) = (first.backend(), [first; MAX_STRIDE]);
+            let Some(given @ [Some(first), ..]) = self.fields else { return false };
+            let mut fields = [first; MAX_STRIDE];
             looped!(k < size_of::<[E; S]>() / T::BYTES => match given[k] {
                 Some(field) => fields[k] = field,
                 None => return false,
             });
-            unrolled_long!(r < N * T::BYTES / B::BYTES => {
-                let [w, x, y, z] = &fields;
-                let registers = [w.register::<B>(r), x.register::<B>(r), y.register::<B>(r), z.register::<B>(r)];
-                // SAFETY: register `r`'s records are `stride` registers long, and inside the array.
-                unsafe { b.store_fields::<T>(home.cast::<u8>().add(r * stride * B::BYTES), stride, registers) }
-            });
+            // SAFETY: the caller's promise. Every byte of the records is of a field.
+            unsafe { Vector::store_fields(&fields, home) };
             true
         }
     }

@@ -38,6 +38,7 @@ mod apart;
 mod arguments;
 mod call;
 pub mod chains;
+pub mod channels;
 mod compare;
 mod composite;
 mod compress;
@@ -119,7 +120,10 @@ pub use step::{Called, RunKind, Step};
 pub use transposed::word_of;
 pub use twins::{Hider, IsMarked, Route, is_probed, route, unmarked};
 pub use varying::{Lanes, Vectors, present};
-pub use way::{At, AtMut, Borrow, Part, Way, borrowed, borrowed_mut, lane, lane_mut, row, row_mut, rows, rows_mut};
+pub use way::{
+    At, AtMut, Borrow, Itself, Part, Way, borrowed, borrowed_mut, lane, lane_mut, row, row_mut, rows, rows_mut,
+    target_of,
+};
 pub use witness::Type;
 
 #[cfg(feature = "std")]

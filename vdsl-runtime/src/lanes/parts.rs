@@ -101,7 +101,7 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
                 }
             }
             let (mut lanes, mut missing) = ([P::default(); N], 0u64);
-            each_lane!(k => match self.element(k, offset).and_then(|element| part.get(element, inner)) {
+            each_lane!(k => match self.element(k, offset).and_then(#[inline(always)] |element| part.get(element, inner)) {
                 Some(lane) => lanes[k] = lane.read(),
                 None => missing |= 1 << (k % 64),
             });
@@ -147,7 +147,7 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S
                     let opaque = const { B::OPAQUE_MOVES } && !part.is_into_lanes();
                     // SAFETY: an exclusive `P` was just seen at that place in every record.
                     unsafe { lanes.store_field(records, field, mask, opaque) };
-                    return if A::ALL && !opaque { Stored::Field(field) } else { Stored::Otherwise };
+                    return if A::ALL { Stored::Field(field) } else { Stored::Otherwise };
                 }
             }
             let lanes = lanes.to_array();
@@ -169,7 +169,9 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S
 
 /// Which `P` of an `E` the part is, if it is the same one in all `N` records. For a field, this folds to a constant.
 #[cfg_attr(not(unoptimized_tests), inline(always))]
-fn common_field<E, P, const N: usize>(mut locate: impl FnMut(usize) -> (*const E, Option<*const P>)) -> Option<usize> {
+pub(super) fn common_field<E, P, const N: usize>(
+    mut locate: impl FnMut(usize) -> (*const E, Option<*const P>),
+) -> Option<usize> {
     let (record, part) = locate(0);
     let offset = part?.addr().wrapping_sub(record.addr());
     let mut same = offset < size_of::<E>() && offset.is_multiple_of(size_of::<P>());

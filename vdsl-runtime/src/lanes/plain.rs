@@ -230,3 +230,9 @@ pub trait Reorderable {}
 
 #[diagnostic::do_not_recommend]
 impl<T: Int> Reorderable for T {}
+
+/// Keeps LLVM from giving each part of a condition a branch of its own.
+#[inline(always)]
+pub fn unbranched(condition: bool) -> bool {
+    crate::hidden(condition as u64) != 0
+}

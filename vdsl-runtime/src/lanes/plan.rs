@@ -189,6 +189,8 @@ impl Shape {
         match self.has(COSTLY) {
             _ if small && self.has(MARGINAL) && self.carried == 0 => false,
             true => true,
+            // The scalar form would have to keep the partial results in memory.
+            false if self.partials != 0 => true,
             false if self.lanewise != 0 || small && self.has(PICKS) => false,
             // A gather only keeps up with the scalar form, unless that mispredicts.
             false => {

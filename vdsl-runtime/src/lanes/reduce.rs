@@ -97,7 +97,7 @@ impl<F: Fold, T: Lane> Total<F, T> {
         a.mul_add(b, variable)
     }
 
-    /// Applies what the vector form has reduced, before the scalar form goes on with the iterations that are `left`.
+    /// Applies what the vector form has reduced, before the scalar form goes on with any iterations that it has `left`.
     #[inline(always)]
     pub fn hand_over(&mut self, variable: T, left: bool) -> T {
         if !T::FLOAT {
@@ -105,8 +105,10 @@ impl<F: Fold, T: Lane> Total<F, T> {
         }
         let mut total = variable;
         if left {
-            total = self.whole;
-            looped!(k < partials::<T>() => total = F::scalars(total, self.partials[k]));
+            // Only a panic shows this value, so any order will do.
+            let mut quarter = [F::identity(); 4];
+            looped!(k < partials::<T>() => quarter[k % 4] = F::scalars(quarter[k % 4], self.partials[k]));
+            total = quarter.into_iter().fold(self.whole, F::scalars);
         }
         total
     }

@@ -65,6 +65,8 @@ pub mod traits {
     pub const SHUFFLED: u16 = 256;
     /// It has an operation that gains little in vectors.
     pub const MARGINAL: u16 = 512;
+    /// It is one test that leaves the loop, and nothing else.
+    pub const SEARCHES: u16 = 4096;
     /// It copies values that are too large to hold one of for each lane, or may have too few lanes to gain.
     pub const UNWIELDY: u16 = 1024;
 }

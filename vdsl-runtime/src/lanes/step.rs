@@ -162,8 +162,8 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
 
         /// As `leave`, for a body that does nothing else, so that the iterations before those lanes are done.
         pub fn end_search(&mut self, lanes: impl Active<B, N>) -> Option<()> {
-            if Kind::REACHES_BACK && lanes.any() {
-                self.next = self.iteration().wrapping_add(lanes.bits().trailing_zeros() as usize);
+            if !Kind::CAREFUL && lanes.any() {
+                self.next = self.iteration().wrapping_add(lanes.first());
                 return None;
             }
             self.leave(lanes)

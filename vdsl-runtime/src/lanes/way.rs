@@ -156,7 +156,6 @@ pub trait Way<E>: sealed::Sealed {
 pub struct Part<E, P: ?Sized, Get, GetMut> {
     get: Get,
     get_mut: GetMut,
-    is_into_lanes: bool,
     types: PhantomData<fn(&E) -> &P>,
 }
 
@@ -167,23 +166,47 @@ impl<E, P: ?Sized, Get, GetMut> Part<E, P, Get, GetMut> {
         Get: for<'e> Fn(&'e E, &[usize]) -> Option<At<'e, P>>,
         GetMut: for<'e> Fn(&'e mut E, &[usize]) -> Option<AtMut<'e, P>>,
     {
-        Self { get, get_mut, is_into_lanes: false, types: PhantomData }
+        Self { get, get_mut, types: PhantomData }
     }
 
     /// For a way that is one index, to a lane.
     #[inline(always)]
-    pub fn into_lanes(self) -> Self
+    pub fn into_lanes(self) -> IntoLanes<Self, E, P>
     where
         E: Sequence<Item: Operand<P>>,
         P: Sized,
     {
-        Self { is_into_lanes: const { E::IS_ARRAY && <E::Item as Operand<P>>::REFERENCES.0 == 0 }, ..self }
+        IntoLanes(self, PhantomData)
+    }
+}
+
+/// A type says what a field would, since LLVM may lose sight of a field.
+pub struct IntoLanes<W, E, P>(W, PhantomData<fn(&E) -> &P>);
+
+impl<W, E, P> sealed::Sealed for IntoLanes<W, E, P> {}
+
+impl<W: Way<E, Target = P>, E: Sequence<Item: Operand<P>>, P> Way<E> for IntoLanes<W, E, P> {
+    type Target = P;
+
+    #[inline(always)]
+    fn is_into_lanes(&self) -> bool {
+        const { E::IS_ARRAY && <E::Item as Operand<P>>::REFERENCES.0 == 0 }
     }
 
     #[inline(always)]
-    pub fn target(&self) -> Type<P> {
-        Type::NEW
+    fn get<'e>(&self, element: &'e E, inner: &[usize]) -> Option<At<'e, P>> {
+        self.0.get(element, inner)
     }
+
+    #[inline(always)]
+    fn get_mut<'e>(&self, element: &'e mut E, inner: &[usize]) -> Option<AtMut<'e, P>> {
+        self.0.get_mut(element, inner)
+    }
+}
+
+#[inline(always)]
+pub fn target_of<E, W: Way<E>>(_elements: Type<E>, _way: &W) -> Type<W::Target> {
+    Type::NEW
 }
 
 impl<E, P: ?Sized, Get, GetMut> sealed::Sealed for Part<E, P, Get, GetMut> {}
@@ -194,11 +217,6 @@ where
     GetMut: for<'e> Fn(&'e mut E, &[usize]) -> Option<AtMut<'e, P>>,
 {
     type Target = P;
-
-    #[inline(always)]
-    fn is_into_lanes(&self) -> bool {
-        self.is_into_lanes
-    }
 
     #[inline(always)]
     fn get<'e>(&self, element: &'e E, inner: &[usize]) -> Option<At<'e, P>> {
@@ -212,7 +230,7 @@ where
 }
 
 /// The way to the whole element.
-pub(super) struct Itself;
+pub struct Itself;
 
 impl sealed::Sealed for Itself {}
 

@@ -104,6 +104,16 @@ impl<B: Backend, T: Lane, const N: usize> Mask<B, T, N> {
             }
         }
 
+        /// The number of the first lane that is set, of which there must be one. `N` is at most 128.
+        pub fn first_lane(self) -> usize {
+            if const { N <= 64 } {
+                return self.to_bits().trailing_zeros() as usize;
+            }
+            let (bytes, b, mut bits) = (self.resize::<i8>().0, self.0.backend, 0u128);
+            unrolled!(r < N.div_ceil(B::BYTES) => bits |= u128::from(b.to_bits::<i8>(bytes.register::<B>(r))).wrapping_shl((r * B::BYTES) as u32));
+            bits.trailing_zeros() as usize
+        }
+
         fn to_bits_on<C: Backend, const FOR_MASK: bool>(self, b: C) -> u64 {
             let mut bits = 0;
             each_register!(C, T, |r| {

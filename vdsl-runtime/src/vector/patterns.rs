@@ -32,6 +32,9 @@ impl<C: Backend, T: Lane, Record> Patterns<C, T, Record> {
     /// blocks, beside a blend for each.
     pub const MERGES: bool = Self::STRIDE == 3;
 
+    /// Whether four blocks are transposed as words, which lets the fields share most of their shuffles.
+    pub const TRANSPOSES: bool = Self::STRIDE == 4 && T::BYTES < 4 && !C::SHUFFLES_INTO && !C::PORTABLE;
+
     const fn table(extract: bool) -> Table {
         let mut table = [[[0xFF; 64]; MAX_STRIDE + 1]; MAX_STRIDE];
         let mut field = 0;
@@ -78,6 +81,50 @@ impl<C: Backend, T: Lane, Record> Patterns<C, T, Record> {
                     store_blocks::<C>(mixed, records.add(r * Self::STRIDE * C::BYTES + 16 * block), Self::STRIDE)
                 }
             }
+        }
+
+        /// A field of the records of register `r`, if `TRANSPOSES` holds.
+        ///
+        /// # Safety
+        /// As for `load`, and the records must be initialised.
+        pub unsafe fn load_transposed(b: C, records: *const u8, r: usize, field: usize) -> C::Reg {
+            let by_field = b.constant(bytes!(|k| (k % 4 / T::BYTES * 4 + k % 16 / 4) * T::BYTES + k % T::BYTES));
+            let mut words = [b.zero(); 4];
+            // SAFETY: the caller's promise.
+            looped!(block < 4 => words[block] = b.shuffle_blocks(unsafe { Self::load(records, r, block).assume_init() }, by_field));
+            let (first, second) = match field < 2 {
+                true => (b.zip_blocks::<u32, false>(words[0], words[1]), b.zip_blocks::<u32, false>(words[2], words[3])),
+                false => (b.zip_blocks::<u32, true>(words[0], words[1]), b.zip_blocks::<u32, true>(words[2], words[3])),
+            };
+            let lanes = if field.is_multiple_of(2) { b.zip_blocks::<u64, false>(first, second) } else { b.zip_blocks::<u64, true>(first, second) };
+            Self::reorder::<false>(b, lanes)
+        }
+
+        /// Stores all two or four fields of the records of register `r`.
+        ///
+        /// # Safety
+        /// As for `store`.
+        pub unsafe fn store_zipped(b: C, fields: [C::Reg; 4], records: *mut u8, r: usize) {
+            let mut blocks = fields;
+            looped!(k < 4 => blocks[k] = Self::reorder::<true>(b, fields[k]));
+            let [w, x, y, z] = blocks;
+            if const { Self::STRIDE == 2 } {
+                blocks[0] = b.zip_blocks::<T, false>(w, x);
+                blocks[1] = b.zip_blocks::<T, true>(w, x);
+            } else {
+                let (wy, xz) = (b.zip_blocks::<T, false>(w, y), b.zip_blocks::<T, false>(x, z));
+                (blocks[0], blocks[1]) = (b.zip_blocks::<T, false>(wy, xz), b.zip_blocks::<T, true>(wy, xz));
+                let (wy, xz) = (b.zip_blocks::<T, true>(w, y), b.zip_blocks::<T, true>(x, z));
+                (blocks[2], blocks[3]) = (b.zip_blocks::<T, false>(wy, xz), b.zip_blocks::<T, true>(wy, xz));
+            }
+            // SAFETY: the caller's promise.
+            unrolled!(block < Self::STRIDE => unsafe {
+                let zipped = MaybeUninit::new(blocks[block % 4]);
+                match Self::REORDERS {
+                    true => Self::store(zipped, records, r, block),
+                    false => store_blocks::<C>(zipped, records.add(r * Self::STRIDE * C::BYTES + 16 * block), Self::STRIDE),
+                }
+            });
         }
 
         /// Moves the bytes that a pattern fills, and leaves anything in the rest.

@@ -96,6 +96,10 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                 });
             }
             let patterns = &Patterns::<C, T, Record>::EXTRACT[field];
+            if const { Patterns::<C, T, Record>::TRANSPOSES } {
+                // SAFETY: register `r`'s records are four registers long, and inside the array.
+                return assemble!(backend, C, T, long |r| unsafe { Patterns::<C, T, Record>::load_transposed(b, records.cast(), r, field) });
+            }
             assemble!(backend, C, T, long |r| {
                 let mut lanes = b.zero();
                 looped!(block < Patterns::<C, T, Record>::STRIDE => {
@@ -155,6 +159,38 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                 });
                 lanes
             })
+        }
+
+        /// Adds to each byte's place in its block that byte of `moves`, and gives it the byte from there.
+        pub(crate) fn moved_in_blocks(self, moves: Self) -> Self {
+            registerwise!(T, (b, lanes = self, moves = moves) => {
+                b.shuffle_blocks(lanes, b.and(b.add::<u8>(moves, b.constant(bytes!(|k| k))), b.splat(15u8)))
+            })
+        }
+
+        /// Whether `store_fields` works for these records.
+        pub(crate) const fn zips<Record>() -> bool {
+            let is_zipped = matches!(Patterns::<B, T, Record>::STRIDE, 2 | 4) && !B::PORTABLE && (B::BYTES < 64 || T::BYTES < 4);
+            B::INTERLEAVES || is_zipped && (N * T::BYTES).is_multiple_of(B::BYTES)
+        }
+
+        /// Makes whole records of their fields.
+        ///
+        /// # Safety
+        /// `shuffles` and `zips` must hold, and the records be writable.
+        pub(crate) unsafe fn store_fields<Record>([w, x, y, z]: &[Self; MAX_STRIDE], records: *mut [Record; N]) {
+            let (b, stride, first) = (w.backend, Patterns::<B, T, Record>::STRIDE, records.cast::<u8>());
+            unrolled_long!(r < N * T::BYTES / B::BYTES => {
+                let fields = [w.register::<B>(r), x.register::<B>(r), y.register::<B>(r), z.register::<B>(r)];
+                // SAFETY: register `r`'s records are `stride` registers long, and inside the array.
+                unsafe {
+                    if const { B::INTERLEAVES } {
+                        b.store_fields::<T>(first.add(r * stride * B::BYTES), stride, fields)
+                    } else {
+                        Patterns::<B, T, Record>::store_zipped(b, fields, first, r)
+                    }
+                }
+            });
         }
 
         /// Stores to the `field`th lane of the chosen records, and writes the rest of them back unchanged.

@@ -50,7 +50,7 @@ impl Emitter<'_> {
         }
     }
 
-    fn records(&self, window: usize, mutable: bool) -> TokenStream {
+    pub(super) fn records(&self, window: usize, mutable: bool) -> TokenStream {
         let Window { slice, stride: by, start, .. } = &self.p.windows[window];
         let (slice, by, start) = (self.source(Source::Slice(*slice), mutable), stride(by), name(*start));
         quote!(__vdsl::Records::at(__step, #slice, #by, #start))
@@ -76,7 +76,7 @@ impl Emitter<'_> {
     }
 
     /// The arguments for a part: itself, and its indices, for each lane if the element's is.
-    fn part(&self, address: &Address, lanes: &Ident) -> Option<(Ident, TokenStream)> {
+    pub(super) fn part(&self, address: &Address, lanes: &Ident) -> Option<(Ident, TokenStream)> {
         let (part, inner) = address.part.as_ref()?;
         let each = matches!(address.index, Index::Each(_));
         let inner = inner.iter().map(|&id| match (name(id), self.p.varies(id)) {
@@ -303,7 +303,9 @@ impl Emitter<'_> {
         }
         let (stores, ty) =
             (group.iter().map(|&(store, lanes)| self.effect(store, lanes)), self.lane_type(self.p.ty(*value)));
-        quote!(#records.edit(__step, __vdsl::Type::<#ty>::NEW, #[inline(always)] |__records| { #(#stores)* });)
+        let edit =
+            quote!(#records.edit(__step, __vdsl::Type::<#ty>::NEW, #[inline(always)] |__records| { #(#stores)* }););
+        if let Index::Window(window, _) = address.index { self.store_chunks(window, edit) } else { edit }
     }
 
     /// For one of several scatters that may meet in an element. The first makes them all.

@@ -7,6 +7,7 @@ mod access;
 mod arguments;
 mod callee;
 mod captures;
+mod channels;
 mod explain;
 mod method;
 mod parts;

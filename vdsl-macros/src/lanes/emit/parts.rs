@@ -61,7 +61,7 @@ impl Emitter<'_> {
             if is_lane && matches!(part.path[..], [Projection::Index(_)]) {
                 way = quote_spanned!(part.span=> __vdsl::Part::into_lanes(#way));
             }
-            (way, quote!(__vdsl::Part::target(&#variable)))
+            (way, quote!(__vdsl::target_of(#elements, &#variable)))
         };
         let tied = ty.filter(|&ty| !is_lane || self.p.types.anchor(ty) == Anchor::Part(k)).map(|ty| self.witness(ty));
         let mut code = quote!(let #variable = #value;);

@@ -194,7 +194,7 @@ impl Emitter<'_> {
             }));
         }
         code.extend(self.for_each_total(
-            &|total, place| quote!(#place = __vdsl::Total::hand_over(&mut #total, #place, #done < #count)),
+            &|total, place| quote!(#place = __vdsl::Total::hand_over(&mut #total, #place, 0 < #done && #done < #count)),
         ));
         code
     }

@@ -22,6 +22,8 @@ pub struct ScalarForm<'a> {
     flush: TokenStream,
     /// Whether the value being made is pushed, and so not dropped.
     is_pushed: bool,
+    /// Whether the steps leave it little but the iteration that ends the loop.
+    is_search: bool,
 }
 
 /// Keeps rustc from calling what follows unreachable, should the call never return.
@@ -107,7 +109,7 @@ impl<'a> ScalarForm<'a> {
                 push_new(anchors.entry(site).or_default(), p.types.root(ty));
             }
         }
-        Self { tree, p, anchors, receivers, flush, is_pushed: false }.code(tree.body)
+        Self { tree, p, anchors, receivers, flush, is_pushed: false, is_search: p.usage().is_search }.code(tree.body)
     }
 
     fn code(&mut self, site: Site) -> TokenStream {
@@ -159,6 +161,9 @@ impl<'a> ScalarForm<'a> {
             Kind::Binary(op, a, b, span) => {
                 plain(&wrapping_name(*op)?, *span, &[self.value(*a, None), self.value(*b, None)])
             }
+            Kind::Or(..) | Kind::And(..) if self.is_search && self.is_simple_test(site) => {
+                plain("unbranched", tree.start(site), &[self.eager(site)])
+            }
             Kind::Neg(operand, span) => plain("neg", *span, &[self.value(*operand, None)]),
             Kind::Update { target, terms, span, compound } => self.update(site, *target, terms, *span, *compound)?,
             Kind::Method(method) if !method.operation.constructs() => self.method(method),
@@ -188,6 +193,35 @@ impl<'a> ScalarForm<'a> {
             }
             _ => return None,
         })
+    }
+
+    /// Whether a condition only compares variables and literals, so that evaluating all of it does no harm.
+    fn is_simple_test(&self, site: Site) -> bool {
+        let is_simple = |mut site: Site| loop {
+            match self.tree[self.tree.unwrapped(site)].kind {
+                Kind::Deref(inner) if matches!(self.tree[inner].kind, Kind::Local(_)) => site = inner,
+                ref kind => break matches!(kind, Kind::Local(_) | Kind::Outer(_) | Kind::Literal(..)),
+            }
+        };
+        match self.tree[self.tree.unwrapped(site)].kind {
+            Kind::And(a, b) | Kind::Or(a, b) => self.is_simple_test(a) && self.is_simple_test(b),
+            Kind::Compare(_, a, b, ..) => {
+                is_simple(a) && is_simple(b) && !self.p.overloaded.contains(&self.tree.unwrapped(site))
+            }
+            _ => false,
+        }
+    }
+
+    /// Such a condition without its branches, which would each be mispredicted.
+    fn eager(&mut self, site: Site) -> TokenStream {
+        let site = self.tree.unwrapped(site);
+        let (a, b, operator) = match self.tree[site].kind {
+            Kind::And(a, b) => (a, b, quote!(&)),
+            Kind::Or(a, b) => (a, b, quote!(|)),
+            _ => return self.code(site),
+        };
+        let (a, b) = (self.eager(a), self.eager(b));
+        quote!((#a) #operator (#b))
     }
 
     /// Whether an expression names something that a call around it would move.

@@ -55,6 +55,7 @@ impl Emitter<'_> {
             (tally.diverges, quote!(DIVERGES)),
             (tally.shuffled, quote!(SHUFFLED)),
             (!self.p.records.is_empty(), quote!(PICKS)),
+            (self.usage.is_search, quote!(SEARCHES)),
             (self.usage.has_edges, quote!(EDGES)),
             (self.p.narrow_sums.iter().any(|(_, sum)| matches!(sum, NarrowSum::Count(_))), quote!(PAUSES)),
             (self.usage.has_effects, quote!(EFFECTS)),
@@ -220,6 +221,9 @@ impl Emitter<'_> {
                         tally.extras.extend(quote!(.with_call(<#callee as __vdsl::Elemental>::SHAPE, #is_repeated)));
                     }
                     Op::Method(name) if is_math(name) => count(ty, weight::MATH),
+                    Op::Method(name) if name.ends_with("_ones") || name.ends_with("_zeros") => {
+                        count(ty, weight::BIT_COUNT)
+                    }
                     Op::Scan(_) | Op::Mix(Mix::Filled | Mix::Packed) => count(ty, weight::SCAN),
                     Op::Load(address) => count(ty, self.weight(address, true)),
                     _ => count(ty, 1),

@@ -40,10 +40,11 @@ impl Emitter<'_> {
         let mut slots: Vec<TokenStream> = slots.collect();
         slots.push(quote!(let mut __trips = 0u32;));
         let run_ahead = p.runs_ahead.then(|| quote!(__step.run_ahead();));
-        let (setup, body) = (
-            quote!(let __b = __step.backend; #run_ahead #(#invariants)* #(#hoisted)*),
-            self.statements(&p.block, false),
-        );
+        let setup = quote!(let __b = __step.backend; #run_ahead #(#invariants)* #(#hoisted)*);
+        let (work, effects) =
+            p.block.split_at(p.block.iter().take_while(|own| !matches!(own, Stmt::Effect(..))).count());
+        let body: TokenStream =
+            [self.statements(work, false), self.chunks(), self.statements(effects, false)].into_iter().collect();
         let imports = quote!(
             use __vdsl::{Active as _, Argument as _, Arguments as _, Way as _};
         );

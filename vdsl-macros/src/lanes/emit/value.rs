@@ -206,7 +206,7 @@ impl Emitter<'_> {
         }
     }
 
-    fn vector(&self, node: &Node) -> TokenStream {
+    pub(super) fn vector(&self, node: &Node) -> TokenStream {
         let args: Vec<TokenStream> =
             node.args.iter().map(|&arg| ToTokens::into_token_stream(name(arg))).collect::<Vec<_>>();
         let (first, second, third) = (args.first(), args.get(1), args.get(2));

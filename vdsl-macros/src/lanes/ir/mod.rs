@@ -1,6 +1,7 @@
 //! What the passes hand to each other: the [`tree`], the scalar [`flow`] and the masked [`program`].
 
 mod build;
+pub mod channels;
 pub mod classes;
 pub mod dependences;
 pub mod flow;

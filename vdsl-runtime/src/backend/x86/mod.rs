@@ -149,6 +149,19 @@ impl<R: Register, const LEVEL: u8> Backend for X86<R, LEVEL> {
             sized!([_mm_shuffle_epi8, _mm256_shuffle_epi8, _mm512_shuffle_epi8](a, indices))
         }
 
+        fn zip_blocks<T: Lane, const HIGH: bool>(self, a: R, b: R) -> R {
+            match (T::BYTES, HIGH) {
+                (1, false) => sized!([_mm_unpacklo_epi8, _mm256_unpacklo_epi8, _mm512_unpacklo_epi8](a, b)),
+                (1, true) => sized!([_mm_unpackhi_epi8, _mm256_unpackhi_epi8, _mm512_unpackhi_epi8](a, b)),
+                (2, false) => sized!([_mm_unpacklo_epi16, _mm256_unpacklo_epi16, _mm512_unpacklo_epi16](a, b)),
+                (2, true) => sized!([_mm_unpackhi_epi16, _mm256_unpackhi_epi16, _mm512_unpackhi_epi16](a, b)),
+                (4, false) => sized!([_mm_unpacklo_epi32, _mm256_unpacklo_epi32, _mm512_unpacklo_epi32](a, b)),
+                (4, true) => sized!([_mm_unpackhi_epi32, _mm256_unpackhi_epi32, _mm512_unpackhi_epi32](a, b)),
+                (_, false) => sized!([_mm_unpacklo_epi64, _mm256_unpacklo_epi64, _mm512_unpacklo_epi64](a, b)),
+                (_, true) => sized!([_mm_unpackhi_epi64, _mm256_unpackhi_epi64, _mm512_unpackhi_epi64](a, b)),
+            }
+        }
+
         fn lookup_blocks(self, a: R, indices: R) -> R {
             // `pshufb` zeroes by the top bit alone, and reads the low four.
             self.shuffle_blocks(a, self.saturating_add::<u8>(indices, self.splat(0x70u8)))
