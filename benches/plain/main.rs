@@ -7,27 +7,20 @@ mod support;
 mod kernels;
 
 use kernels::{Call, ROWS, Setup};
-use std::time::{Duration, Instant};
+use rivals::timing::{self, is_wanted};
+use std::time::Duration;
 use vdsl::Target;
 
 const IN_CACHE: usize = 4096;
 /// 64 MB of `f32`s.
 const IN_MEMORY: usize = 16 << 20;
-const SAMPLE: Duration = Duration::from_micros(100);
-const ROUNDS: usize = 60;
 
-/// Seconds for each case, as the fastest of its samples. The samples are interleaved, so noise falls on all alike.
-fn fastest(cases: &mut [(Target, &mut dyn FnMut())], rounds: usize) -> Vec<f64> {
-    let (mut best, mut repeats) = (vec![f64::INFINITY; cases.len()], vec![1; cases.len()]);
-    for _ in 0..rounds {
-        for (k, (target, case)) in cases.iter_mut().enumerate() {
-            let start = Instant::now();
-            target.run(|| (0..repeats[k]).for_each(|_| case()));
-            best[k] = best[k].min(start.elapsed().as_secs_f64() / repeats[k] as f64);
-            repeats[k] = (SAMPLE.as_secs_f64() / best[k]).max(1.0) as usize;
-        }
-    }
-    best
+/// Seconds for a call of each case, on its target.
+fn fastest(cases: &mut [(Target, &mut dyn FnMut())], milliseconds: u64) -> Vec<f64> {
+    timing::fastest(cases.len(), Duration::from_millis(milliseconds), |case, calls| {
+        let (target, call) = &mut cases[case];
+        target.run(|| timing::timed(calls, call).0)
+    })
 }
 
 /// Every length from 1 to 64, in an order too long for the branch predictor to learn.
@@ -38,8 +31,6 @@ fn short_calls(setup: Setup, kernel: bool) -> impl FnMut() {
 }
 
 fn main() {
-    let only: Vec<String> = std::env::args().skip(1).filter(|arg| arg != "--bench").collect();
-    let wanted = |name: &str| only.is_empty() || only.iter().any(|arg| arg == name);
     let (best, targets): (_, Vec<_>) = (Target::current(), Target::supported().collect());
     let names: Vec<String> = targets.iter().map(Target::to_string).collect();
     println!("Speed-up over plain Rust at {IN_CACHE} elements. The last two columns are on {best}.\n");
@@ -48,7 +39,7 @@ fn main() {
         names.join(" | ")
     );
     println!("|---|{}", "--:|".repeat(targets.len() + 3));
-    for &(name, setup) in ROWS.iter().filter(|(name, _)| wanted(name)) {
+    for &(name, setup) in ROWS.iter().filter(|(name, _)| is_wanted(name)) {
         let want = setup(IN_CACHE, false)(true);
         targets
             .iter()
@@ -65,19 +56,18 @@ fn main() {
         );
         let mut cases: Vec<(Target, &mut dyn FnMut())> = vec![(best, &mut plain), (best, &mut long)];
         cases.extend(targets.iter().zip(&mut kernels).map(|(&target, kernel)| (target, kernel as _)));
-        let times = fastest(&mut cases, ROUNDS);
-        let short =
-            fastest(&mut [(best, &mut short_calls(setup, false)), (best, &mut short_calls(setup, true))], ROUNDS / 4);
+        let times = fastest(&mut cases, 200);
+        let short = fastest(&mut [(best, &mut short_calls(setup, false)), (best, &mut short_calls(setup, true))], 100);
 
         let speed_ups: Vec<String> = times[2..].iter().map(|time| format!("{:.2}", times[0] / time)).collect();
         let on_best = times[2 + targets.iter().position(|&target| target == best).unwrap_or(0)];
         let (each, growth) = (times[0] * 1e9 / IN_CACHE as f64, times[1] / 10.0 / on_best);
         println!("| {name} | {each:.2} | {} | {:.2} | {growth:.2} |", speed_ups.join(" | "), short[0] / short[1]);
     }
-    if wanted("bandwidth") {
+    if is_wanted("bandwidth") {
         let (source, mut copy, mut scaled) = (vec![1f32; IN_MEMORY], vec![2f32; IN_MEMORY], vec![2f32; IN_MEMORY]);
         let copy: &mut dyn FnMut() = &mut || std::hint::black_box(&mut copy).copy_from_slice(&source);
-        let times = fastest(&mut [(best, copy), (best, &mut || kernels::scale(&source, 0.5, &mut scaled))], 10);
+        let times = fastest(&mut [(best, copy), (best, &mut || kernels::scale(&source, 0.5, &mut scaled))], 1000);
         println!(
             "\nAt 64 MB, `out[i] = x[i] * k` has {:.2} times the bandwidth of `copy_from_slice`.",
             times[0] / times[1]

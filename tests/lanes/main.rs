@@ -8,6 +8,7 @@
 mod support;
 
 mod calls;
+mod channels;
 mod everyday;
 mod exits;
 mod memory;

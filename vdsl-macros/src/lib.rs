@@ -30,7 +30,7 @@ use proc_macro::TokenStream;
 /// | `lanes = 32` | A hint for the lanes in each step of a lane loop. It changes speed, never a result. |
 /// | `elemental` | Lane loops can use the function, type, `impl`, trait or module. |
 /// | `relaxed` | `a * b + c` is fused where the target has the instruction, so the last bits may differ between targets. |
-/// | `explain` | Warns with how each access and outer variable in a lane loop is run. |
+/// | `explain` | Each lane loop prints how it runs on each target, the first time that it does. |
 /// | `crate = path` | Where `vdsl` is, when it is renamed or re-exported. |
 #[proc_macro_attribute]
 pub fn vkernel(options: TokenStream, item: TokenStream) -> TokenStream {

@@ -30,8 +30,8 @@
 //! ```
 //!
 //! The body may use `match`, inner loops, early exits, any index into a slice, the primitives' numeric methods, and
-//! types and functions marked `#[vkernel(elemental)]`. No iteration may touch an element that another one writes.
-//! `#[vkernel(explain)]` reports how each access runs, which shows a gather where a plain load was meant.
+//! types and functions marked `#[vkernel(elemental)]`. It may use what earlier iterations left, short of a true
+//! recurrence. With `#[vkernel(explain)]`, each loop prints how it runs, which shows a gather where a plain load was meant.
 //!
 //! The result is that of the same function without the attribute, except that:
 //!
@@ -86,6 +86,7 @@
 //! | `std`, the default | [`Target::run`] and `VDSL_TARGET`. Without it the crate is `no_std`. |
 //! | `alloc` | `Vec`, `Box` and their kin in kernels. `std` includes it. |
 //! | `bytemuck` | `Pod` and `Zeroable` for [`Simd`]. |
+//! | `half`, `num-complex` | Those crates' `f16`, `bf16` and `Complex` in lane loops. |
 //!
 //! The `docs` folder of the repository has the full manual.
 
@@ -182,3 +183,7 @@ struct ErrorsPage;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/math.md")]
 struct MathPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/tutorial.md")]
+struct TutorialPage;

@@ -39,6 +39,7 @@ impl Generator {
             2 if self.has_items && self.in_kernel() => self.lending_call(),
             1 if self.has_chains && self.in_kernel() => self.serial_block(),
             2 if nests && self.scope.index.is_some() && self.scope.inner.is_empty() => self.channel_loop(depth - 1),
+            2 if self.scope.index.is_some() && !self.in_inner_loop() => self.alike_channels(),
             1 => {
                 let (name, ty) = (self.name("v"), self.integer_type());
                 let test = format!("let {name} @ ({}) = {}", self.pattern(ty), self.expr(ty, 1));

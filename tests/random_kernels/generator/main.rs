@@ -8,6 +8,7 @@ mod attributes;
 mod calls;
 mod carried;
 mod chains;
+mod channels;
 mod control;
 mod cursors;
 mod distances;

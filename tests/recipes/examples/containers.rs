@@ -23,7 +23,8 @@ fn iterates(xs: &ndarray::Array1<f32>) -> f32 {
 
 #[vkernel]
 fn inverts(image: &mut image::RgbImage) {
-    for pixel in lanes(image.pixels_mut()) { // error
+    for pixel in lanes(image.pixels_mut()) {
+        // error
         pixel[0] = 255 - pixel[0];
     }
 }

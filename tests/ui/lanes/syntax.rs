@@ -232,4 +232,11 @@ many_arms!(
     252 253 254 255 256 257 258 259 260 261 262 263 264 265 266 267 268 269 270 271 272 273 274 275 276 277 278 279
 );
 
+#[vkernel]
+fn two_indices(grid: &[f32], out: &mut [f32]) {
+    for i in lanes(0..out.len()) {
+        out[i] = grid[[0, i]];
+    }
+}
+
 fn main() {}

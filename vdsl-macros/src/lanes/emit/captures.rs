@@ -134,7 +134,7 @@ impl Emitter<'_> {
         };
         let (witness, elements) = (self.witness(ty), Ident::new("__elements", span));
         let tie = super::never_run(
-            quote_spanned!(span=> __vdsl::Type::is(#witness, __vdsl::Items(&*#variable).__vdsl_any());),
+            quote_spanned!(span=> let _ = __vdsl::Type::is(#witness, __vdsl::Items(&*#variable).__vdsl_any());),
         );
         if self.is_whole(ty) {
             return tie;
