@@ -505,14 +505,6 @@ pub trait Backend: sealed::Sealed + Copy + 'static {
             unreachable!("only a back end that interleaves stores fields")
         }
 
-        /// Loads 4-byte lane `k` from `base[indices[k]]`. Only a back end with 64-byte registers has it.
-        ///
-        /// # Safety
-        /// Every index, an `i32`, must name a readable element.
-        unsafe fn gather<T: Lane>(self, _base: *const T, _indices: Self::Reg) -> Self::Reg {
-            unreachable!("only a back end with 64-byte registers gathers")
-        }
-
         /// Stores the 4- or 8-byte lanes that `bits` chooses to `base[indices[k]]`, lowest first. Only a back end
         /// with mask registers has it.
         ///

@@ -87,6 +87,19 @@ impl<B: Backend, L: Body> Runs<B, L> {
         None => usize::MAX,
     };
 
+    /// A search often ends at once, so it is aligned only after a whole step from `done`, by repeating this much of that.
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
+    fn overlap(body: &L, done: usize, count: usize) -> usize {
+        match body.anchor() {
+            Some(anchor) if const { Self::PLAN.aligns && L::SHAPE.has(SEARCHES) } => {
+                let period = (B::BYTES / anchor.lane_bytes()).min(Self::PLAN.whole_lanes);
+                let is_long = count - done > LONGEST_HEAD.max(ALIGNED_FROM / anchor.lane_bytes());
+                if is_long { anchor.lanes_to_boundary(done, period).wrapping_neg() % period } else { 0 }
+            }
+            _ => 0,
+        }
+    }
+
     /// Runs iterations from `done` on, until the anchor is aligned. Returns how far it got.
     #[cfg_attr(not(unoptimized_tests), inline(always))]
     fn align(b: B, body: &mut L, done: usize, count: usize) -> usize {
@@ -123,14 +136,20 @@ impl<L: Body> OnBackend for Loop<L> {
             if count <= done || count < Runs::<B, L>::PLAN.shortest && !ALWAYS_STEPS {
                 return done;
             }
+            let first = done;
             loop {
-                if const { Runs::<B, L>::PLAN.aligns } && count - done > LONGEST_HEAD {
+                if const { Runs::<B, L>::PLAN.aligns && !L::SHAPE.has(SEARCHES) } && count - done > LONGEST_HEAD {
                     done = Runs::<B, L>::align(b, &mut body, done, count);
                 }
                 while count - done > longest_tail || (count - done).is_multiple_of(whole_lanes) && done < count {
                     let (from, exact) = (done, (count - done).is_multiple_of(whole_lanes));
-                    done =
-                        Runs::<B, L>::WHOLE(b, &mut body, from, if exact { count } else { count - least_tail }, None);
+                    let back = if from == first { Runs::<B, L>::overlap(&body, from, count) } else { 0 };
+                    let to = if back != 0 { from + whole_lanes } else if exact { count } else { count - least_tail };
+                    done = Runs::<B, L>::WHOLE(b, &mut body, from, to, None);
+                    if back != 0 && done == to {
+                        done -= back;
+                        continue;
+                    }
                     // A search that stops has found the iteration that leaves.
                     if done == count || const { L::SHAPE.has(SEARCHES) } && count - done >= whole_lanes - (done - from) % whole_lanes {
                         return done;

@@ -5,7 +5,6 @@ use super::numbers::Numbers;
 use super::transposed::is_transposed;
 use super::varying::Lanes;
 use crate::backend::Backend;
-use crate::lane::Lane;
 use crate::vector::indexed::{Fetch, scatters};
 use crate::vector::{Extent, is_shuffled};
 use core::marker::PhantomData;
@@ -67,12 +66,11 @@ impl<B: Backend> Explainer<'_, B> {
         }
     }
 
-    /// A load of whole elements, at indices of type `I`, from a table whose length is `X`.
-    pub fn gather<I: Lane, T: Lanes, X: Extent>(&mut self, source: Source) {
-        match Fetch::of::<B, I::LaneAsIndex, T::Leaf, X>(self.lanes) {
+    /// A load of whole elements, at any indices, from a table whose length is `X`.
+    pub fn gather<T: Lanes, X: Extent>(&mut self, source: Source) {
+        match Fetch::of::<B, T::Leaf, X>(self.lanes) {
             _ if !T::IS_LANE => self.one_by_one(source, false, "load only the fields that the loop needs"),
             Fetch::Lookup | Fetch::LargeLookup => self.note(source, "lookup in registers", ""),
-            Fetch::Instruction => self.note(source, "gather instruction", USE_SMALL_TABLE),
             Fetch::OneByOne => self.one_by_one(source, false, USE_SMALL_TABLE),
         }
     }

@@ -206,6 +206,7 @@ impl Shape {
     const fn masks_tail<B: Backend>(self) -> bool {
         B::MASK_REGISTERS
             && !self.has(SHUFFLED)
+            && self.gathers == 0
             && (!self.is_cheap() || self.partials != 0 || self.widest == 1 && !self.has(EDGES))
     }
 

@@ -43,7 +43,7 @@ impl<F: Fold> Fold for Swapped<F> {
 }
 
 /// What a loop has reduced, and not yet applied to its variable. Both forms of the loop add to it.
-#[repr(C, align(32))]
+#[repr(C, align(64))]
 pub struct Total<F, T> {
     /// For floats. They are aligned so that a load gets what was just stored without a stall.
     partials: [T; 32],
@@ -136,7 +136,10 @@ impl<F: Fold, T: Lane> OnBackend for &Total<F, T> {
 
     #[cfg_attr(not(unoptimized_tests), inline(always))]
     fn run<B: Backend>(self, b: B) -> T {
-        if T::BYTES == 4 {
+        if const { B::BYTES == 64 } {
+            // A load that is wider than the last store would wait for it.
+            self.run(b.half())
+        } else if T::BYTES == 4 {
             Vector::load(b, &self.partials).fold::<F>()
         } else {
             Vector::<B, T, 16>::load(b, &self.partials.as_chunks().0[0]).fold::<F>()

@@ -75,7 +75,9 @@ pub fn extend_range<L: Lanes>(wrapped: Real<L>, x: Real<L>, normal_range: f64) -
     let step = const { two_to(if L::IS_SINGLE { 64 } else { 512 }) };
     let negative = x.less(0.0);
     let factor = x.splat(step).unless(negative, 1.0 / step);
-    let result = (wrapped.bits() - factor.bits() + x.splat(1.0).bits()).real() * factor;
+    // Beyond this the product is not used, and might be subnormal, which takes Intel's CPUs a hundred cycles.
+    let is_near = magnitude.at_most(1.25 * normal_range);
+    let result = (wrapped.bits() - factor.bits() + x.splat(1.0).bits()).real().only(is_near) * factor;
     let limit = (magnitude + f64::INFINITY).only(!negative); // Zero, infinity or NaN.
-    limit.unless(magnitude.at_most(1.25 * normal_range), result)
+    limit.unless(is_near, result)
 }

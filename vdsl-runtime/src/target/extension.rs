@@ -1,8 +1,8 @@
 //! Instructions that only some CPUs of a target have. A back end tests for them where it would use one, so a kernel that
 //! uses none has no more code for them. LLVM moves the test out of loops.
 //!
-//! They are assembly, since the kernel is not compiled with their features. None is `pure`, or LLVM could move it
-//! ahead of its test.
+//! They are assembly, since the kernel is not compiled with their features. LLVM could move `pure` assembly ahead of
+//! its test, so only what takes an `Icl` as an operand is `pure`.
 
 use super::choice::Usable;
 use super::{targets, thread};
@@ -60,16 +60,25 @@ pub unsafe fn is_enabled(extension: u8) -> bool {
     }
 }
 
-/// Proof that this thread may use the instructions of `avx512icl`.
+/// Proof that this thread may use the instructions of `avx512icl`. Its value means nothing, but does not exist before the
+/// test, and so no instruction that takes it can run earlier.
 #[derive(Clone, Copy)]
-pub struct Icl(());
+pub struct Icl(#[cfg_attr(not(target_arch = "x86_64"), expect(dead_code))] pub(crate) usize);
 
 impl Icl {
     /// # Safety
     /// As for `is_enabled`.
     #[inline(always)]
     pub(crate) unsafe fn get() -> Option<Self> {
-        // SAFETY: the caller's promise.
-        if ICL != 0 && unsafe { is_enabled(ICL) } { Some(Self(())) } else { None }
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: the caller's promise, and the assembly is empty.
+        unsafe {
+            if ICL != 0 && is_enabled(ICL) {
+                let value;
+                core::arch::asm!("/* {} */", out(reg) value, options(nomem, nostack, preserves_flags));
+                return Some(Self(value));
+            }
+        }
+        None
     }
 }

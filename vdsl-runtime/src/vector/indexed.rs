@@ -26,19 +26,16 @@ pub const fn is_small_table<E, X: Extent>() -> bool {
 pub(crate) enum Fetch {
     Lookup,
     LargeLookup,
-    Instruction,
     OneByOne,
 }
 
 impl Fetch {
-    /// The quickest for so many indices of type `I`, into `X` elements of type `T`.
-    pub(crate) const fn of<B: Backend, I: Lane, T: Lane, X: Extent>(lanes: usize) -> Self {
+    /// The quickest for so many indices into `X` elements of type `T`.
+    pub(crate) const fn of<B: Backend, T: Lane, X: Extent>(lanes: usize) -> Self {
         match X::LEN {
             _ if is_small_table::<T, X>() => Self::Lookup,
             Some(128 | 192 | 256) if T::BYTES == 1 && lanes >= 32 && B::BYTES >= 32 => Self::LargeLookup,
-            // The instruction has a high fixed cost, which only 16 lanes earn back. Narrow indices are mostly in memory
-            // already.
-            _ if B::BYTES == 64 && T::BYTES == 4 && I::BYTES >= 4 && lanes.is_multiple_of(16) => Self::Instruction,
+            // x86's gather instructions are slower than this on Intel CPUs that guard against Downfall.
             _ => Self::OneByOne,
         }
     }
@@ -92,9 +89,9 @@ impl<B: Backend, I: Lane, const N: usize> InBounds<B, I, N> {
     inlined! {
         /// The elements of a table of length `X`, in the quickest way for that length.
         pub fn fetch<T: Lane, X: Extent>(self, table: &[T]) -> Vector<B, T, N> {
-            if const { matches!(Fetch::of::<B, I, T, X>(N), Fetch::Lookup) } {
+            if const { matches!(Fetch::of::<B, T, X>(N), Fetch::Lookup) } {
                 self.look_up(table)
-            } else if const { matches!(Fetch::of::<B, I, T, X>(N), Fetch::LargeLookup) } {
+            } else if const { matches!(Fetch::of::<B, T, X>(N), Fetch::LargeLookup) } {
                 self.look_up_large(table)
             } else {
                 self.gather(table)
@@ -110,11 +107,6 @@ impl<B: Backend, I: Lane, const N: usize> InBounds<B, I, N> {
                     lanes[k] = *table.get_unchecked(self.indices.lanes[k].to_raw() as usize)
                 });
                 return Vector::from_array(backend, lanes);
-            }
-            if const { matches!(Fetch::of::<B, I, T, ()>(N), Fetch::Instruction) } && self.len <= i32::MAX as usize {
-                let indices = self.indices.retype::<I::Unsigned>().cast::<u32>();
-                // SAFETY: each index is below the length, which an `i32` holds.
-                return assemble!(backend, B, T, |r| unsafe { backend.gather(table.as_ptr(), indices.register::<B>(r)) });
             }
             // SAFETY: each index is below the length.
             unsafe { load_each(backend, table, in_memory(self.indices, &mut [I::default(); N])) }
@@ -179,7 +171,14 @@ impl<B: Backend, I: Lane, const N: usize> InBounds<B, I, N> {
 inlined! {
     /// Hides lanes from LLVM, which would take them out of their registers one by one. Loads are cheaper.
     fn in_memory<B: Backend, T: Lane, const N: usize>(lanes: Vector<B, T, N>, buffer: &mut [T; N]) -> &[T; N] {
-        lanes.store(buffer);
+        if const { B::BYTES == 64 && (N * T::BYTES).is_multiple_of(64) } {
+            // A load waits for a 64-byte store to reach the cache, if that lies across two lines.
+            let halves = buffer.as_mut_ptr().cast::<super::Unaligned<<B::Half as Backend>::Reg>>();
+            // SAFETY: the halves are the buffer's own bytes. Being volatile, they are not joined again.
+            looped!(r < N * T::BYTES / 32 => unsafe { halves.add(r).write_volatile(super::Unaligned(lanes.register::<B::Half>(r))) });
+        } else {
+            lanes.store(buffer);
+        }
         core::hint::black_box(&mut *buffer);
         buffer
     }

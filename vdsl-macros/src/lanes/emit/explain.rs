@@ -119,9 +119,9 @@ impl Emitter<'_> {
             Index::Each(index) if self.p.follows_counter(*index, 0) && !self.is_whole(ty) => {
                 return note(code, "contiguous load, except in the steps whose indices are not consecutive", "");
             }
-            Index::Each(index) => {
-                let (index, extent) = (self.ty(self.p.ty(*index)), self.extent(address.source));
-                return quote!(__explainer.gather::<#index, #value, #extent>(#at););
+            Index::Each(_) => {
+                let extent = self.extent(address.source);
+                return quote!(__explainer.gather::<#value, #extent>(#at););
             }
             Index::Window(window, _) => self.p.windows[*window].stride,
             Index::Strided(_, stride, _) => *stride,

@@ -1,5 +1,6 @@
 //! The rows of the x86 table that only some CPUs of a level have. See `target::extension`.
 
+use crate::target::extension::Icl;
 use core::arch::asm;
 use core::arch::x86_64::{__m128i, __m256i, __m512i};
 
@@ -28,12 +29,12 @@ macro_rules! icl {
     (@rows $R:ident $class:ident: $($name:ident($($operand:ident),* $(; $bits:ident)?) $instruction:literal;)*) => {$(
         #[inline]
         #[target_feature(enable = "avx512bw,avx512vl")]
-        pub unsafe fn $name(mut first: $R, $($operand: $R,)* $($bits: u64)?) -> $R {
+        pub unsafe fn $name(icl: Icl, mut first: $R, $($operand: $R,)* $($bits: u64)?) -> $R {
             // SAFETY: the caller's promise.
             unsafe {
                 asm!(
-                    $instruction, inout($class) first, $(in($class) $operand,)* $(in(kreg) $bits,)?
-                    options(nomem, nostack, preserves_flags),
+                    $instruction, "/* {icl} */", inout($class) first, $(in($class) $operand,)* $(in(kreg) $bits,)?
+                    icl = in(reg) icl.0, options(pure, nomem, nostack, preserves_flags),
                 );
             }
             first
@@ -88,12 +89,12 @@ macro_rules! primitives {
             }
 
             fn count_ones<T: Lane>(self, a: R) -> R {
-                if Self::V4 && self.icl().is_some() {
+                if Self::V4 && let Some(icl) = self.icl() {
                     return match T::BYTES {
-                        1 => on_icl!(count_ones_8(a)),
-                        2 => on_icl!(count_ones_16(a)),
-                        4 => on_icl!(count_ones_32(a)),
-                        _ => on_icl!(count_ones_64(a)),
+                        1 => on_icl!(count_ones_8(icl, a)),
+                        2 => on_icl!(count_ones_16(icl, a)),
+                        4 => on_icl!(count_ones_32(icl, a)),
+                        _ => on_icl!(count_ones_64(icl, a)),
                     };
                 }
                 derived::count_ones::<Self, T>(self, a)
@@ -106,29 +107,29 @@ macro_rules! primitives {
             // The instruction takes unsigned bytes and signed ones. Flipping a top bit changes the one to the other, and
             // adds what a byte of that bit alone would. It starts from zero, which keeps its latency out of the sum's.
             fn add_byte_dots<X: Lane, Y: Lane>(self, sums: R, a: R, b: R) -> R {
-                if Self::V4 && self.has_byte_dots() {
+                if Self::V4 && let Some(icl) = self.icl() {
                     let (zero, top) = (self.zero(), self.splat(0x80u8));
                     let (a, b) = if X::SIGNED && !Y::SIGNED { (b, a) } else { (a, b) };
                     let (dots, excess): (R, R) = match (X::SIGNED, Y::SIGNED) {
-                        (true, true) => (on_icl!(add_dots(zero, self.xor(a, top), b)), on_icl!(add_dots(zero, top, b))),
-                        (false, false) => (on_icl!(add_dots(zero, a, self.xor(b, top))), on_icl!(add_dots(zero, a, top))),
-                        _ => (on_icl!(add_dots(zero, a, b)), zero),
+                        (true, true) => (on_icl!(add_dots(icl, zero, self.xor(a, top), b)), on_icl!(add_dots(icl, zero, top, b))),
+                        (false, false) => (on_icl!(add_dots(icl, zero, a, self.xor(b, top))), on_icl!(add_dots(icl, zero, a, top))),
+                        _ => (on_icl!(add_dots(icl, zero, a, b)), zero),
                     };
                     return self.add::<i32>(sums, self.sub::<i32>(dots, excess));
                 }
                 derived::add_byte_dots::<Self, X, Y>(self, sums, a, b)
             }
 
-            fn permute_bytes(self, _: Icl, rest: R, bits: u64, a: R, indices: R) -> R {
-                if Self::V4 { on_icl!(permute_bytes(rest, a, indices, bits)) } else { unreachable!() }
+            fn permute_bytes(self, icl: Icl, rest: R, bits: u64, a: R, indices: R) -> R {
+                if Self::V4 { on_icl!(permute_bytes(icl, rest, a, indices, bits)) } else { unreachable!() }
             }
 
-            fn move_narrow<T: Lane, const COMPRESSES: bool>(self, _: Icl, a: R, bits: u64) -> R {
+            fn move_narrow<T: Lane, const COMPRESSES: bool>(self, icl: Icl, a: R, bits: u64) -> R {
                 match T::BYTES {
-                    1 if Self::V4 && COMPRESSES => on_icl!(compress_8(a, bits)),
-                    2 if Self::V4 && COMPRESSES => on_icl!(compress_16(a, bits)),
-                    1 if Self::V4 => on_icl!(expand_8(a, bits)),
-                    2 if Self::V4 => on_icl!(expand_16(a, bits)),
+                    1 if Self::V4 && COMPRESSES => on_icl!(compress_8(icl, a, bits)),
+                    2 if Self::V4 && COMPRESSES => on_icl!(compress_16(icl, a, bits)),
+                    1 if Self::V4 => on_icl!(expand_8(icl, a, bits)),
+                    2 if Self::V4 => on_icl!(expand_16(icl, a, bits)),
                     _ => unreachable!(),
                 }
             }

@@ -1,27 +1,8 @@
-//! AVX-512's gathers and scatters. They are assembly so that the indices stay in a low register: with one from 16 up,
+//! AVX-512's scatters. They are assembly so that the indices stay in a low register: with one from 16 up,
 //! Bochs takes the instruction for an illegal one, and a test there would depend on the register allocator.
 
 use core::arch::asm;
 use core::arch::x86_64::{__m128i, __m256i, __m512i};
-
-/// # Safety
-/// Every index must name a readable element.
-#[inline]
-#[target_feature(enable = "avx512f")]
-pub unsafe fn gather_32x16(base: *const u8, indices: __m512i) -> __m512i {
-    let lanes;
-    // SAFETY: the caller's promise. Zeroing first keeps the gather from waiting for the register's old value.
-    unsafe {
-        asm!(
-            "kxnorw {all}, k0, k0",
-            "vpxord {lanes}, {lanes}, {lanes}",
-            "vpgatherdd {lanes} {{{all}}}, [{base} + zmm15 * 4]",
-            lanes = out(zmm_reg) lanes, all = out(kreg) _, base = in(reg) base, in("zmm15") indices,
-            options(pure, readonly, nostack, preserves_flags),
-        );
-    }
-    lanes
-}
 
 macro_rules! scatters {
     ($($scatter:ident: $R:ident $class:ident $index:tt, $lanes:literal $scale:literal;)*) => {$(

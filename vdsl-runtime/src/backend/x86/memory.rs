@@ -75,11 +75,6 @@ macro_rules! primitives {
                 }
             }
 
-            unsafe fn gather<T: Lane>(self, base: *const T, indices: R) -> R {
-                assert!(Self::ZMM && T::BYTES == 4);
-                call!(gather_32x16, base, indices)
-            }
-
             unsafe fn scatter<T: Lane>(self, a: R, base: *mut T, indices: R, bits: u64) {
                 assert!(Self::V4);
                 match T::BYTES {
