@@ -11,7 +11,7 @@ use crate::context::Context;
 use crate::syntax::lanes_call;
 use crate::walk::{Node, Walk};
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
 use syn::{AttrStyle, Block, Error, Expr, ExprForLoop, ExprIf, Lifetime, Result};
@@ -158,6 +158,8 @@ impl Parts<'_> {
             (self.emitter.is_ready(), self.emitter.results(), self.emitter.vector_form(hint, self.cx.options.explain));
         let (run, write_back) =
             (self.on_target(quote!(__vdsl::run(#token, #variable, #from, #count))), self.emitter.write_back(&done));
+        let room =
+            self.program.room().map_or(quote!(::core::primitive::usize::MAX), |id| emit::name(id).into_token_stream());
         let pace = self.program.speculates.then(|| hidden("pace", 0)).into_iter();
         let (is_scalar, report) = match self.cx.options.explain {
             true => (quote!(false), report(span, &token, &variable, self.program.speculates)),
@@ -169,7 +171,7 @@ impl Parts<'_> {
                 let #variable = #form;
                 #report
                 #share = __vdsl::ScalarShare::of(&#variable);
-                #(#pace.suit(&#variable);)*
+                #(#pace.suit(#token, &#variable, #room);)*
                 let #done = #run;
                 #write_back
                 #done

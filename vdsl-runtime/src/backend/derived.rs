@@ -214,6 +214,8 @@ inlined! {
             _ => {
                 let (x_high, y_high) = (b.shr::<u64>(x, 32), b.shr::<u64>(y, 32));
                 let first = b.add::<u64>(b.mul_low_words(x_high, y), b.shr::<u64>(b.mul_low_words(x, y), 32));
+                // LLVM would recognise the whole, and make it a scalar product for each lane.
+                let first = if B::BYTES > 16 { b.hide(first) } else { first };
                 let second = b.add::<u64>(b.mul_low_words(x, y_high), b.and(first, b.splat(u32::MAX as u64)));
                 let carries = b.add::<u64>(b.shr::<u64>(first, 32), b.shr::<u64>(second, 32));
                 b.add::<u64>(b.mul_low_words(x_high, y_high), carries)

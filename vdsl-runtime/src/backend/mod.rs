@@ -425,10 +425,14 @@ pub trait Backend: sealed::Sealed + Copy + 'static {
             self.to_bits::<T>(mask) != 0
         }
 
-        /// The mask unchanged, but hidden from LLVM, which would otherwise pack a mask that is carried round a loop
-        /// into narrower lanes and unpack it again in every iteration.
+        /// The register unchanged, but hidden from LLVM, where that would make worse code of what it sees.
+        fn hide(self, a: Self::Reg) -> Self::Reg {
+            a
+        }
+
+        /// LLVM would pack a mask that is carried round a loop into narrower lanes, and unpack it in every iteration.
         fn pin_mask(self, mask: Self::Reg) -> Self::Reg {
-            mask
+            if Self::MASK_REGISTERS { mask } else { self.hide(mask) }
         }
 
         /// `as` from float `T` to the signed integer of its size, for values that `i32` or, from `f64`, `u32` holds.

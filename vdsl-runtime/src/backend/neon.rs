@@ -446,10 +446,10 @@ impl Backend for Neon {
             folded != 0
         }
 
-        fn pin_mask(self, mut mask: Reg) -> Reg {
+        fn hide(self, mut a: Reg) -> Reg {
             // SAFETY: there is no instruction.
-            unsafe { asm!("/* {0:v} */", inout(vreg) mask, options(pure, nomem, nostack, preserves_flags)) };
-            mask
+            unsafe { asm!("/* {0:v} */", inout(vreg) a, options(pure, nomem, nostack, preserves_flags)) };
+            a
         }
 
         fn widen<T: Lane, U: Lane>(self, mut a: Reg) -> Reg {

@@ -273,7 +273,18 @@ impl<const TARGETS: u8> Token<TARGETS> {
     /// Whether the steps take over again at `iteration`.
     #[inline(always)]
     pub fn resumes(self, pace: &Pace, iteration: usize) -> bool {
-        Self::TAKES_STEPS && !self.is_scalar() && iteration == pace.resume_at
+        Self::TAKES_STEPS && !self.is_scalar() && pace.may_resume && iteration == pace.resume_at
+    }
+}
+
+struct FewestLanes<L>(PhantomData<L>);
+
+impl<L: Body> OnBackend for FewestLanes<L> {
+    type Output = usize;
+
+    #[inline(always)]
+    fn run<B: Backend>(self, _: B) -> usize {
+        Runs::<B, L>::PLAN.partial_lanes
     }
 }
 
@@ -284,6 +295,8 @@ pub struct Pace {
     alignment: usize,
     stretch: usize,
     resume_at: usize,
+    /// Apart from `resume_at`, so that LLVM makes a copy of the scalar loop without the test.
+    may_resume: bool,
 }
 
 impl Pace {
@@ -294,12 +307,15 @@ impl Pace {
     #[allow(clippy::new_without_default, reason = "only the macro makes one")]
     #[inline(always)]
     pub fn new() -> Self {
-        Self { alignment: 32, stretch: 0, resume_at: usize::MAX }
+        Self { alignment: 32, stretch: 0, resume_at: usize::MAX, may_resume: false }
     }
 
+    /// The loop's distances leave `room` for so many lanes in a step.
     #[inline(always)]
-    pub fn suit<L: Body>(&mut self, _: &L) {
+    pub fn suit<const TARGETS: u8, L: Body>(&mut self, token: Token<TARGETS>, _: &L, room: usize) {
         self.alignment = const { if L::SHAPE.partials == 0 { 1 } else { 32 } };
+        self.may_resume =
+            const { ALWAYS_STEPS || !L::SHAPE.is_serial() } && room >= token.on_backend(FewestLanes::<L>(PhantomData));
     }
 
     /// The steps ran iterations `from..done`, of `count`.

@@ -193,12 +193,16 @@ inlined! {
         let mut lanes = [T::default(); N];
         // SAFETY: the caller's promise. The volatile reads are of the array, and keep LLVM from using its registers.
         unsafe {
-            if const { I::BYTES == 4 && N.is_multiple_of(2) && cfg!(target_endian = "little") } {
+            if const { I::BYTES <= 4 && N.is_multiple_of(2) && cfg!(target_endian = "little") } {
                 // A gather is bound by its loads, so these indices are read two at a time.
                 looped!(k < N / 2 => {
-                    let pair = indices.as_ptr().cast::<super::Unaligned<u64>>().add(k).read_volatile().0;
-                    lanes[2 * k] = *table.get_unchecked(pair as u32 as usize);
-                    lanes[2 * k + 1] = *table.get_unchecked((pair >> 32) as usize)
+                    let pair = match I::BYTES {
+                        1 => indices.as_ptr().cast::<super::Unaligned<u16>>().add(k).read_volatile().0 as u64,
+                        2 => indices.as_ptr().cast::<super::Unaligned<u32>>().add(k).read_volatile().0 as u64,
+                        _ => indices.as_ptr().cast::<super::Unaligned<u64>>().add(k).read_volatile().0,
+                    };
+                    lanes[2 * k] = *table.get_unchecked((pair & I::Unsigned::RAW_MAX) as usize);
+                    lanes[2 * k + 1] = *table.get_unchecked(pair.wrapping_shr(8 * I::BYTES as u32) as usize)
                 });
             } else {
                 looped!(k < N => {

@@ -53,7 +53,8 @@ impl Emitter<'_> {
             (tally.heavy, quote!(HEAVY)),
             (tally.loops, quote!(LOOPS)),
             (tally.diverges, quote!(DIVERGES)),
-            (tally.shuffled, quote!(SHUFFLED)),
+            // Without an explicit length the tail has fewer lanes, which more distances leave room for.
+            (tally.shuffled || self.p.room().is_some(), quote!(SHUFFLED)),
             (!self.p.records.is_empty(), quote!(PICKS)),
             (self.usage.is_search, quote!(SEARCHES)),
             (self.usage.has_edges, quote!(EDGES)),
@@ -172,6 +173,10 @@ impl Emitter<'_> {
                     Stride::Backwards => quote!(1),
                     Stride::Named(number) => hidden("S", number).into_token_stream(),
                 };
+                tally.extras.extend(self.is_whole(ty).then(|| {
+                    let held = self.ty(ty);
+                    quote!(.with_traits(if <#held as __vdsl::Lanes>::IS_LANE { 0 } else { __vdsl::traits::SHUFFLED }))
+                }));
                 let (element, ty) = (self.element_type(Owner::Slice(slice)), self.lane_type(ty));
                 tally.extras.extend(quote!(.with_stride::<#element, #ty>(#stride, #cost)));
                 let path = address.part.as_ref().map_or(&[][..], |(part, _)| &self.p.parts[*part].path);

@@ -77,6 +77,16 @@ impl Program {
         }
     }
 
+    /// The invariant that limits the lanes of every step, where a distance is known only at run time.
+    pub fn room(&self) -> Option<Id> {
+        self.block.iter().find_map(|statement| match *statement {
+            Stmt::Let(id) if matches!(self[id].op, Op::OfStep("has_more_lanes")) => {
+                Some(self[id].args[0]).filter(|room| self.captured.contains(room))
+            }
+            _ => None,
+        })
+    }
+
     /// Whether an integer grows by one from lane to lane.
     pub fn is_consecutive(&self, id: Id) -> bool {
         match (&self[id].op, &self[id].args[..]) {

@@ -156,8 +156,8 @@ macro_rules! primitives {
                 }
             }
 
-            fn pin_mask(self, mask: R) -> R {
-                if Self::V4 { mask } else { narrow!([opaque::hide_xmm, opaque::hide_ymm](mask)) }
+            fn hide(self, a: R) -> R {
+                sized!([opaque::hide_xmm, opaque::hide_ymm, opaque::hide_zmm](a))
             }
         }
     };
