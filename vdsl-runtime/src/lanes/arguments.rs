@@ -183,6 +183,15 @@ pub fn in_lanes<T, K>(_: Type<T>, _: K) -> Passed<T, K> {
 pub trait Argument: Copy + 'static {
     /// What it grows by from lane to lane, if that is known.
     const STRIDE: Option<i64> = None;
+    /// Itself without a stride.
+    type Values: Argument;
+    type Derived<L: Argument>: Argument;
+
+    fn values(self) -> Self::Values;
+
+    /// Passes on a `line` that grows with this argument, and so has a stride only if this does. Those without one get
+    /// the same type, or each would have a copy of the function that takes it.
+    fn derive<L: Argument>(self, line: L) -> Self::Derived<L>;
 
     fn get_or<V: Copy + 'static>(self, given: V) -> V;
 
@@ -214,7 +223,29 @@ pub struct Truth<B, M: Lane, const N: usize>(pub Mask<B, M, N>);
 #[derive(Clone, Copy)]
 pub struct Line<V, T, A, const OWN: i64, const FACTORS: u64, const SHARED: u8>(pub V, pub T, pub A);
 
+macro_rules! stride {
+    ($Values:ty = |$this:ident| $values:expr, $Derived:ty = |$line:ident| $derived:expr) => {
+        type Values = $Values;
+        type Derived<L: Argument> = $Derived;
+
+        inlined! {
+            fn values(self) -> $Values {
+                let $this = self;
+                $values
+            }
+
+            fn derive<L: Argument>(self, $line: L) -> $Derived {
+                $derived
+            }
+        }
+    };
+    (unknown) => {
+        stride!(Self = |this| this, L::Values = |line| line.values());
+    };
+}
+
 impl Argument for Given {
+    stride!(Self = |this| this, L = |line| line);
     const STRIDE: Option<i64> = Some(0);
 
     inlined! {
@@ -229,6 +260,8 @@ impl Argument for Given {
 }
 
 impl<Own: Copy + 'static> Argument for Each<Own> {
+    stride!(unknown);
+
     #[cfg_attr(not(unoptimized_tests), inline(always))]
     fn get_or<V: Copy + 'static>(self, _: V) -> V {
         present(cast(self.0))
@@ -236,6 +269,8 @@ impl<Own: Copy + 'static> Argument for Each<Own> {
 }
 
 impl<Own: Backend, W: Lane, const LANES: usize> Argument for Truth<Own, W, LANES> {
+    stride!(unknown);
+
     inlined! {
         fn get_or<V: Copy + 'static>(self, _: V) -> V {
             present(cast::<Vector<Own, bool, LANES>, V>(self.0.to_ones()))
@@ -250,6 +285,7 @@ impl<Own: Backend, W: Lane, const LANES: usize> Argument for Truth<Own, W, LANES
 impl<Own: Copy + 'static, U: Lane, A: Strides, const OWN: i64, const FACTORS: u64, const SHARED: u8> Argument
     for Line<Own, U, A, OWN, FACTORS, SHARED>
 {
+    stride!(Each<Own> = |this| Each(this.0), L = |line| line);
     const STRIDE: Option<i64> = stride_of(A::STRIDES, OWN, FACTORS, SHARED);
 
     inlined! {
@@ -379,6 +415,8 @@ impl<List: Arguments> Arguments for Option<List> {
 }
 
 impl<A: Argument> Argument for Option<A> {
+    stride!(unknown);
+
     inlined! {
         fn get_or<V: Copy + 'static>(self, given: V) -> V {
             if let Some(item) = self { item.get_or(given) } else { given }

@@ -12,7 +12,7 @@ use traits::*;
 #[derive(Clone, Copy)]
 pub struct Shape {
     pub(super) operations: usize,
-    /// Those of them that are in functions of their own.
+    /// Those of them that are in functions of their own, less what it takes to call those.
     outlined: usize,
     /// The most numbers in one value, which a call that is not inlined has to copy.
     leaves: usize,
@@ -148,7 +148,7 @@ impl Shape {
     }
 
     pub const fn with_call(self, callee: Shape, repeated: bool) -> Shape {
-        self.and(if callee.is_outlined(repeated) { Shape { outlined: callee.operations, ..callee } } else { callee })
+        self.and(if callee.is_outlined(repeated) { Shape { outlined: callee.operations - PASSING, ..callee } } else { callee })
     }
 
     pub const fn with_work(self, arithmetic: usize, lanewise: usize) -> Shape {

@@ -19,7 +19,7 @@ impl<const TARGETS: u8> Token<TARGETS> {
     /// # Safety
     /// The CPU must run `target`.
     #[inline(always)]
-    pub unsafe fn assume(target: Target) -> Self {
+    pub const unsafe fn assume(target: Target) -> Self {
         Token(target)
     }
 
@@ -42,8 +42,9 @@ macro_rules! define {
                     __a: A, __b: B, __c: C, __d: D, __e: E, __f: F,
                     __body: impl ::core::ops::FnOnce($crate::__private::Token<TARGETS>, A, B, C, D, E, F) -> R,
                 ) -> R {
+                    // A constant lets LLVM leave out the other targets' code as it inlines the body.
                     // SAFETY: the caller has tested for the target.
-                    __body(unsafe { $crate::__private::Token::assume($crate::Target::$d Target) }, __a, __b, __c, __d, __e, __f)
+                    __body(const { unsafe { $crate::__private::Token::assume($crate::Target::$d Target) } }, __a, __b, __c, __d, __e, __f)
                 }
             };
             () => {{

@@ -28,7 +28,7 @@ impl Emitter<'_> {
         let items = nests.map(|nest| match nest {
             None | Some(Nest::Unchanged) => quote!(__vdsl::Given),
             Some(Nest::Leaf) => match leaves.next().map(|only| (only, name(only), self.sent(only))) {
-                Some((only, line, _)) if matches!(self.p[only].op, Op::Line(_)) => quote!(#line),
+                Some((only, ..)) if matches!(self.p[only].op, Op::Line(_)) => self.line(only),
                 Some((only, mask, _)) if self.p.is_mask(only) => quote!(__vdsl::Truth(#mask)),
                 other => other.map(|(.., vectors)| quote!(__vdsl::Each(#vectors))).unwrap_or_default(),
             },
@@ -38,6 +38,14 @@ impl Emitter<'_> {
             }
         });
         items.collect::<Vec<_>>().into_iter().rfold(quote!(()), |rest, first| quote!((#first, #rest)))
+    }
+
+    fn line(&self, id: Id) -> TokenStream {
+        let (line, Op::Line(Affine { factors, shared, .. })) = (name(id), &self.p[id].op) else {
+            return super::unsupported();
+        };
+        let sources = (0..factors.len()).filter(|&k| factors[k] != 0 || shared >> k & 1 == 1);
+        sources.map(|k| item(quote!(__arguments), k)).fold(quote!(#line), |line, source| quote!(#source.derive(#line)))
     }
 
     /// Whether the loop has other calls that may be to the same function.

@@ -2,7 +2,7 @@
 //! All lanes go round an inner loop together, until none is left in it.
 
 use super::Lineariser;
-use crate::lanes::costs::{SLOW_OPERATION, WORTH_SKIPPING};
+use crate::lanes::costs::{NESTED_SKIPS, SLOW_OPERATION, WORTH_SKIPPING};
 use crate::lanes::ir::flow::Stmt as Flow;
 use crate::lanes::ir::types::Ty;
 use crate::lanes::ir::{Address, Effect, Id, Index, Label, Op, Program, Slot, Stmt, Values, walk};
@@ -208,7 +208,7 @@ impl Lineariser<'_> {
             let mut arm = std::mem::replace(&mut self.p.block, outer);
             if !varying {
                 arms.push(arm);
-            } else if splits && self.cost(&arm) >= WORTH_SKIPPING {
+            } else if splits && self.is_worth_skipping(&arm) {
                 let needed = self.p.any(lanes);
                 self.p.skips.insert(needed);
                 self.p.block.push(Stmt::If(needed, arm, Vec::new()));
@@ -232,6 +232,17 @@ impl Lineariser<'_> {
             [only] if jumps => self.lanes = only,
             _ => {}
         }
+    }
+
+    /// An arm that is mostly another skipped one, as in a long `match`, saves little by a test of its own. LLVM would
+    /// also take cubic time over a deep nest of them.
+    fn is_worth_skipping(&self, arm: &[Stmt]) -> bool {
+        let skipped = arm.iter().map(|statement| match statement {
+            Stmt::If(needed, inner, _) if self.p.skips.contains(needed) => self.cost(inner),
+            _ => 0,
+        });
+        let (all, inner) = (self.cost(arm), skipped.max().unwrap_or(0));
+        all >= WORTH_SKIPPING && (inner < NESTED_SKIPS || all >= 2 * inner)
     }
 
     /// Roughly how many instructions the statements take for each register.
