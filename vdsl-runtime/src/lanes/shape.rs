@@ -148,7 +148,11 @@ impl Shape {
     }
 
     pub const fn with_call(self, callee: Shape, repeated: bool) -> Shape {
-        self.and(if callee.is_outlined(repeated) { Shape { outlined: callee.operations - PASSING, ..callee } } else { callee })
+        self.and(if callee.is_outlined(repeated) {
+            Shape { outlined: callee.operations - PASSING, ..callee }
+        } else {
+            callee
+        })
     }
 
     pub const fn with_work(self, arithmetic: usize, lanewise: usize) -> Shape {
