@@ -98,8 +98,11 @@ def editor() -> None:
 
 def recipes() -> None:
     manifest = "--manifest-path=../recipes/Cargo.toml"
-    for features in [[], ["--no-default-features"]]:
-        assert "passed" in run("cargo", "test", manifest, "--locked", "--doc", *features).stdout
+    page = (ROOT / "docs/recipes.md").read_text().splitlines()
+    starts = [number for number, line in enumerate(page, 1) if line == "```rust"]
+    assert f" {len(starts)} passed" in run("cargo", "test", manifest, "--locked", "--doc").stdout
+    # Only the last recipe can do without vdsl.
+    assert " 1 passed" in run("cargo", "test", manifest, "--doc", "--no-default-features", "--", f"{starts[-1]})").stdout
     said = run("cargo", "build", manifest, "--example=containers", "--message-format=json", status=101).stdout
     messages = [json.loads(line).get("message") or {} for line in said.splitlines()]
     errors = [each for each in messages if each.get("level") == "error" and each["spans"]]

@@ -85,8 +85,11 @@ macro_rules! methods {
                         $($test => ($a, $a.$test($($test_arg),*)),)*
                     ),
                     #[allow(unreachable_patterns, reason = "floats have none")]
+                    _ if false $(|| matches!(name, Name::$flagged))* => {
+                        in_lanes!($T, |$a, $b, $c, $n| $($flagged => $a.$flagged($($flagged_arg),*),)*)
+                    }
+                    #[allow(unreachable_patterns, reason = "as above")]
                     _ => in_lanes!($T, |$a, $b, $c, $n|
-                        $($flagged => $a.$flagged($($flagged_arg),*),)*
                         $($checked => match $a.$checked($($checked_arg),*) {
                             Some(value) => (value as $T, false),
                             None => ($a, true),
@@ -127,7 +130,7 @@ macro_rules! methods {
 
 /// Checks that no method of these receivers is left out.
 fn assert_complete(tested: &[String], receivers: &[Receiver]) {
-    // `tests/lanes` and `tests/vectors` have these, whose signatures differ between the forms.
+    // `tests/lanes` and `tests/vector_tables` have these, whose signatures differ between the forms.
     let elsewhere = ["powi", "pow", "wrapping_pow"];
     for row in OPERATIONS.iter().filter(|row| row.is_numeric() && receivers.contains(&row.receiver)) {
         let is_elsewhere = row.scalar == Scalar::Math

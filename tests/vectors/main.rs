@@ -6,15 +6,14 @@
 mod support;
 
 #[macro_use]
+#[allow(dead_code, unused_macros, reason = "`vector_tables` uses the rest")]
+#[path = "../support/model.rs"]
 mod model;
 
-mod across_lanes;
 mod codecs;
 mod hygiene;
-mod lanewise;
 mod limits;
 mod masks;
-mod memory;
 mod native;
 mod ordinary;
 mod panics;

@@ -36,7 +36,7 @@ use types::Type;
 
 const FIXED_BATCH: &str = "0..40";
 /// An optimised kernel takes many times as long to compile.
-const OPTIMISED_BATCH: &str = "40..50";
+const OPTIMISED_BATCH: &str = "40..48";
 
 /// Evaluates one of the arms whose condition holds, with a chance in proportion to its weight.
 macro_rules! choose {

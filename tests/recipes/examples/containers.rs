@@ -21,10 +21,10 @@ fn iterates(xs: &ndarray::Array1<f32>) -> f32 {
     lanes(xs.iter()).map(|x| x * x).sum() // error
 }
 
+#[rustfmt::skip]
 #[vkernel]
 fn inverts(image: &mut image::RgbImage) {
-    for pixel in lanes(image.pixels_mut()) {
-        // error
+    for pixel in lanes(image.pixels_mut()) { // error
         pixel[0] = 255 - pixel[0];
     }
 }

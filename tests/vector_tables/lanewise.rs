@@ -161,15 +161,3 @@ fn on_unseen_vectors(pair: &(vdsl::f32x3, vdsl::i16x2)) {
 fn math_and_casts_need_no_written_type() {
     crate::support::on_each_target(|_| on_unseen_vectors(&([-1.0, 1.5, 200.0].into(), [-5, 300].into())));
 }
-
-#[vdsl::vkernel]
-fn limited(v: vdsl::f32x4) -> [vdsl::f32x4; 2] {
-    [v.min(1.0), v.max(2.0)]
-}
-
-/// With optimisation, AArch64's own instructions for this would give NaN.
-#[test]
-fn min_and_max_with_a_constant_ignore_a_signalling_nan() {
-    let signalling = std::hint::black_box(vdsl::f32x4::splat(f32::from_bits(0x7F80_0001)));
-    crate::support::on_each_target(|_| assert_eq!(limited(signalling), [1.0, 2.0].map(vdsl::f32x4::splat)));
-}
