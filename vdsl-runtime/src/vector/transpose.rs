@@ -39,6 +39,12 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
     inlined! {
         /// `N` is at most 64.
         pub(crate) fn transpose(rows: [Self; N]) -> [Self; N] {
+            // Lane by lane, each round of shuffles would be as much work as this.
+            if const { B::PORTABLE } {
+                let mut columns = rows;
+                looped!(row < N => looped!(column < N => columns[column].lanes[row] = rows[row].lanes[column]));
+                return columns;
+            }
             match const { N.next_power_of_two() } {
                 1 | 2 => Self::transpose_padded::<2>(rows),
                 4 => Self::transpose_padded::<4>(rows),
@@ -50,12 +56,22 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         }
 
         fn transpose_padded<const SIDE: usize>(mut rows: [Self; N]) -> [Self; N] {
+            // A larger square does not fit in registers, and unrolling it would take minutes to build.
+            macro_rules! each_row {
+                ($Whole:ty, $Part:ty, |$k:ident| $body:expr) => {
+                    if const { SIDE <= 16 } {
+                        each_lane_of!($Whole, $Part, |$k| $body)
+                    } else {
+                        looped!($k < size_of::<$Whole>() / size_of::<$Part>() => $body)
+                    }
+                };
+            }
             let mut square = [Vector::<B, T, SIDE>::zero(rows[0].backend); SIDE];
-            each_lane_of!([T; N], T, |k| square[k] = rows[k].swizzle::<First<N>, SIDE>());
+            each_row!([T; N], T, |k| square[k] = rows[k].swizzle::<First<N>, SIDE>());
             macro_rules! rounds {
                 ($($apart:literal)*) => {$(
                     if const { $apart < SIDE } {
-                        each_lane_of!([u8; SIDE], [u8; 2], |pair| {
+                        each_row!([u8; SIDE], [u8; 2], |pair| {
                             let k = pair + pair / $apart * $apart;
                             let (first, second) = (square[k], square[k + $apart]);
                             square[k] = first.shuffle::<Round<T, SIDE, $apart, 0>, SIDE, SIDE>(second);
@@ -65,7 +81,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                 )*};
             }
             rounds!(32 16 8 4 2 1);
-            each_lane_of!([T; N], T, |k| rows[k] = square[k].swizzle::<First<N>, N>());
+            each_row!([T; N], T, |k| rows[k] = square[k].swizzle::<First<N>, N>());
             rows
         }
     }
