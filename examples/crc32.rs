@@ -42,15 +42,16 @@ const fn keys<const N: usize>() -> Simd<u64, N> {
 
 #[vkernel]
 fn crc32(bytes: &[u8]) -> u32 {
-    let (rows, rest) = bytes.as_chunks::<128>();
+    // Four registers hide the latency of the products.
+    const N: usize = 4 * native_lanes!(u64);
+    let (rows, rest) = bytes.as_chunks::<{ 8 * N }>();
     if rows.is_empty() {
         return !bytewise(!0, bytes);
     }
-    let far: u64x16 = const { keys::<16>() };
-    let (mut carried, mut state) = (u64x16::load_or_default(&[u32::MAX as u64]), u64x16::splat(0));
+    let far: Simd<u64, N> = const { keys::<N>() };
+    let (mut carried, mut state) = (Simd::<u64, N>::load_or_default(&[u32::MAX as u64]), Simd::<u64, N>::splat(0));
     for row in rows {
-        let (low, high) = (u8x64::from_slice(row), u8x64::from_slice(&row[64..]));
-        state = carried ^ u64x16::from_halves(u64x8::from_le_bytes(low), u64x8::from_le_bytes(high));
+        state = carried ^ Simd::<u64, N>::from_array(std::array::from_fn(|k| u64::from_le_bytes(row.as_chunks().0[k])));
         carried = state.clmul_even(far) ^ state.clmul_odd(far);
     }
 

@@ -151,11 +151,11 @@ fn tour() -> Result {
 
     let middle: Vec<u8> = file[file.len() / 2..].iter().chain(file.iter().cycle()).take(BLOCK).copied().collect();
     let sample = Block::new(&middle);
-    let targets: String = Target::supported().map(|target| format!("{target:>9}")).collect();
+    let targets: String = Target::supported().map(|target| format!("{target:>10}")).collect();
     println!("{:12}{:>14}{targets}", "", "result");
     for (task, total) in TASKS.iter().zip(totals) {
         let plain = seconds(task.plain, &sample);
-        let speed_up = |target: Target| format!("{:>8.1}x", plain / target.run(|| seconds(task.kernel, &sample)));
+        let speed_up = |target: Target| format!("{:>9.1}x", plain / target.run(|| seconds(task.kernel, &sample)));
         println!("{:12}{total:>14}{}", task.name, Target::supported().map(speed_up).collect::<String>());
     }
     println!("\nSpeed-ups are over the same source without #[vkernel], on {BLOCK} elements in cache.");
