@@ -3,10 +3,10 @@
 
 /// From this many operations on, testing whether any lane needs an arm costs less than the arm.
 pub const WORTH_SKIPPING: usize = 24;
-/// Around a skipped arm of this many, another is skipped only if it has twice as many.
-pub const NESTED_SKIPS: usize = 2 * WORTH_SKIPPING;
 /// What a division or a square root counts for in that.
 pub const SLOW_OPERATION: usize = WORTH_SKIPPING / 3;
+/// Around a skipped arm of this many operations, another is skipped only if it has twice as many.
+pub const NESTED_SKIPS: usize = 2 * WORTH_SKIPPING;
 
 /// A loop with literal bounds is unrolled up to this many trips, and further only if a store needs it.
 pub const ALWAYS_UNROLLED: usize = 16;

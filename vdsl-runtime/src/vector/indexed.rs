@@ -35,7 +35,7 @@ impl Fetch {
         match X::LEN {
             _ if is_small_table::<T, X>() => Self::Lookup,
             Some(128 | 192 | 256) if T::BYTES == 1 && lanes >= 32 && B::BYTES >= 32 => Self::LargeLookup,
-            // x86's gather instructions are slower than this on Intel CPUs that guard against Downfall.
+            // AVX-512's gather instruction is no faster than this on Ice Lake.
             _ => Self::OneByOne,
         }
     }
