@@ -36,22 +36,17 @@ const fn keys<const N: usize>() -> Simd<u64, N> {
 
 #[vkernel]
 fn tuned(bytes: &[u8]) -> u32 {
-    let (rows, rest) = bytes.as_chunks::<256>();
-    if rows.is_empty() {
-        return !bytewise(!0, bytes);
-    }
-    let far: u64x32 = const { keys::<32>() };
-    let (mut carried, mut state) = (u64x32::load_or_default(&[u32::MAX as u64]), u64x32::splat(0));
+    let ([first, rows @ ..], rest) = bytes.as_chunks::<256>() else { return !bytewise(!0, bytes) };
+    let words = |row: &[u8; 256]| std::array::from_fn(|k| u64::from_le_bytes(row.as_chunks().0[k]));
+    let mut v = u64x32::from_array(words(first)) ^ u64x32::load_or_default(&[u32::MAX as u64]);
     for row in rows {
-        state = carried ^ u64x32::from_array(std::array::from_fn(|k| u64::from_le_bytes(row.as_chunks().0[k])));
-        carried = state.clmul_even(far) ^ state.clmul_odd(far);
+        v = v.clmul_even(const { keys() }) ^ v.clmul_odd(const { keys() }) ^ u64x32::from_array(words(row));
     }
-
-    let (mut pair, near) = (u64x2::splat(0), const { keys::<2>() });
-    for next in state.as_array().chunks_exact(2) {
-        pair = pair.clmul_even(near) ^ pair.clmul_odd(near) ^ u64x2::from_slice(next);
-    }
-    let last: u8x16 = pair.to_le_bytes();
+    let v: u64x16 = v.lo.clmul_even(const { keys() }) ^ v.lo.clmul_odd(const { keys() }) ^ v.hi;
+    let v: u64x8 = v.lo.clmul_even(const { keys() }) ^ v.lo.clmul_odd(const { keys() }) ^ v.hi;
+    let v: u64x4 = v.lo.clmul_even(const { keys() }) ^ v.lo.clmul_odd(const { keys() }) ^ v.hi;
+    let v: u64x2 = v.lo.clmul_even(const { keys() }) ^ v.lo.clmul_odd(const { keys() }) ^ v.hi;
+    let last: u8x16 = v.to_le_bytes();
     !bytewise(bytewise(0, last.as_array()), rest)
 }
 

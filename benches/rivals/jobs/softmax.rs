@@ -20,7 +20,21 @@ plain_and_looped! {
     }
 }
 
-/// Keeps minus infinity away from the longer path of `exp`. The length is a multiple of 64.
+/// `e^x` for `x` up to 0, to six digits, with fused operations.
+#[vkernel]
+#[inline]
+fn quick_exp(x: f32x16) -> f32x16 {
+    const ROUNDER: f32 = (3 << 22) as f32;
+    let rounded = x.mul_add(std::f32::consts::LOG2_E, ROUNDER);
+    let r = (rounded - ROUNDER).mul_add(-std::f32::consts::LN_2, x);
+    let mut series = f32x16::splat(1.0 / 720.0);
+    for coefficient in [1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0] {
+        series = series.mul_add(r, coefficient);
+    }
+    (x > -87.0).select(f32x16::from_bits(series.to_bits() + (rounded.to_bits() << 23)), 0.0)
+}
+
+/// The length is a multiple of 64.
 #[vkernel]
 fn tuned(scores: &[f32], out: &mut [f32]) {
     let mut tops = f32x64::splat(f32::NEG_INFINITY);
@@ -30,9 +44,7 @@ fn tuned(scores: &[f32], out: &mut [f32]) {
     }
     let (top, mut sums) = (tops.reduce_max(), f32x16::splat(0.0));
     for (x, y) in scores.chunks_exact(16).zip(out.chunks_exact_mut(16)) {
-        let x = f32x16::from_slice(x) - top;
-        let live = x > -80.0;
-        let e = live.select(live.select(x, -80.0).exp(), 0.0);
+        let e: f32x16 = quick_exp(f32x16::from_slice(x) - top);
         e.copy_to_slice(y);
         sums += e;
     }

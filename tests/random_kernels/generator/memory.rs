@@ -108,6 +108,9 @@ impl Generator {
                 format!("{}[{row}][{i}]", self.parameter("rows", "&", format!("[Vec<{ty}>]"), rows))
             },
             1 => format!("{xs}[{i} / 2]"),
+            1 => format!("{}[{i} * (n % 16) / 4 + {offset}]", self.input(ty.0, 4)),
+            1 => format!("{}[({i} as u32 * (n as u32 % 200) >> 6) as usize]", self.input(ty.0, 4)),
+            1 => format!("{}[({i} as f32 * (n % 39) as f32 * 0.1 - 0.5) as usize]", self.input(ty.0, 4)),
             1 => format!("{}[{i} * CHANNELS + {offset}]", self.input(ty.0, 3)),
             1 => format!("{}[n % 5 * {i}]", self.input(ty.0, 4)),
             3 => format!("{}[{stride} * {i} + {offset}]", self.input(ty.0, stride)),

@@ -264,7 +264,7 @@ impl Pass<'_> {
 
     fn note_call(&mut self, arguments: &[Ty]) {
         self.tally.calls += 1;
-        self.tally.vector_calls += arguments.iter().any(Ty::has_lanes) as usize;
+        self.tally.vector_calls += arguments.iter().any(Ty::holds_lanes) as usize;
     }
 
     /// The arguments of a call, which may be of method `name` on a `receiver`. A mask for one of vdsl's operations may

@@ -34,6 +34,15 @@ impl Ty {
         self.is_vector() || *self == Ty::Mask
     }
 
+    /// Whether it has lanes, or any part of it does.
+    pub fn holds_lanes(&self) -> bool {
+        match self {
+            Ty::Sequence(element) => element.holds_lanes(),
+            Ty::Tuple(parts) => parts.iter().any(Ty::holds_lanes),
+            _ => self.has_lanes(),
+        }
+    }
+
     pub fn is_vector(&self) -> bool {
         matches!(self, Ty::Vector | Ty::Presumed)
     }

@@ -52,13 +52,31 @@ macro_rules! inlined_if_optimized {
     };
 }
 
+/// Calls the function of the first constant condition that holds. rustc looks into all that a dead arm of an `if const`
+/// mentions, and into none of the other functions here.
+macro_rules! first_that_suits {
+    ($($unsafe:ident)? ($($arg:expr),*), $(if $condition:expr => $function:expr,)+ else $otherwise:expr) => {
+        (const {
+            let function: $($unsafe)? fn($(inlined_if_optimized!(@any $arg)),*) -> _ =
+                $(if $condition { $function } else)+ { $otherwise };
+            function
+        })($($arg),*)
+    };
+}
+
 /// Runs `$body` for each lane `$k` of type `$T` in `$Whole`, with no loop up to 64 of them. LLVM unrolls none when
-/// it optimises for size, and the lanes would then stay in memory.
+/// it optimises for size, and the lanes would then stay in memory. A `$condition` says that the call is reached.
 macro_rules! each_lane_of {
     ($Whole:ty, $T:ty, |$k:ident| $body:expr) => {
         $crate::backend::repeat::<$Whole, $T, _>(
             #[cfg_attr(not(unoptimized_tests), inline(always))]
             |$k| $body,
+        )
+    };
+    (if $condition:expr; $Whole:ty, $T:ty, |$k:ident| $body:expr) => {
+        first_that_suits!(
+            (#[cfg_attr(not(unoptimized_tests), inline(always))] |$k: usize| $body),
+            if $condition => $crate::backend::repeat::<$Whole, $T, _>, else $crate::backend::unreached
         )
     };
 }
@@ -142,6 +160,10 @@ pub(crate) unsafe fn checked_cut<From: Copy, To: Copy>(value: From) -> To {
     unsafe { Either { from: value }.to }
 }
 
+pub(crate) fn unreached<F>(_: F) {
+    unreachable!()
+}
+
 inlined! {
     /// See `each_lane_of!`.
     pub(crate) fn repeat<Whole, T, F: FnMut(usize)>(mut body: F) {
@@ -153,17 +175,21 @@ inlined! {
         // A group of calls for each bit of the count.
         macro_rules! groups {
             ($($size:literal: [$($k:literal)*])*) => {$(
-                if const { count::<Whole, T>() & $size != 0 } {
-                    let first = const { count::<Whole, T>() / (2 * $size) * (2 * $size) };
-                    $(call(&mut body, first | $k);)*
+                if Count::<Whole, T, $size>::HAS_BIT {
+                    $(call(&mut body, Count::<Whole, T, $size>::HIGHER_BITS | $k);)*
                 }
             )*};
         }
-        const fn count<Whole, T>() -> usize {
-            size_of::<Whole>().div_ceil(size_of::<T>())
+        // Unlike `const` blocks, these are evaluated once for all closures.
+        struct Count<Whole, T, const BIT: usize = 1>(core::marker::PhantomData<(Whole, T)>);
+        impl<Whole, T, const BIT: usize> Count<Whole, T, BIT> {
+            const ALL: usize = size_of::<Whole>().div_ceil(size_of::<T>());
+            const IS_LARGE: bool = Self::ALL > 64;
+            const HAS_BIT: bool = Self::ALL & BIT != 0;
+            const HIGHER_BITS: usize = Self::ALL / (2 * BIT) * (2 * BIT);
         }
-        if const { count::<Whole, T>() > 64 } {
-            for k in 0..count::<Whole, T>() {
+        if Count::<Whole, T>::IS_LARGE {
+            for k in 0..Count::<Whole, T>::ALL {
                 call(&mut body, k);
             }
             return;

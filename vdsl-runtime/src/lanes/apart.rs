@@ -121,11 +121,6 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
         pub fn first_stride(&self, indices: Vector<B, usize, N>) -> usize {
             indices.lane(1).wrapping_sub(indices.lane(0))
         }
-
-        /// The indices that those two make.
-        pub fn line(&self, first: usize, stride: usize) -> Vector<B, usize, N> {
-            Vector::splat(self.backend, first) + Vector::iota(self.backend) * Vector::splat(self.backend, stride)
-        }
     }
 }
 
@@ -148,12 +143,13 @@ impl Area {
     pub const NEW: Self =
         Self { origin: None, lowest: 0, highest: 0, record: 0, period: 0, stored: (usize::MAX, 0), is_stale: false };
 
-    /// The index is element `offset` of a record.
+    /// The index is element `offset` of a record. Without one, it is taken to be in a row, which is quicker to tell.
     #[inline(always)]
-    pub fn touch(&mut self, index: usize, offset: usize) {
+    pub fn touch(&mut self, index: usize, offset: Option<usize>) {
         let is_first = self.origin.is_none();
         let index = index.wrapping_sub(*self.origin.get_or_insert(index)) as isize;
         (self.lowest, self.highest) = (self.lowest.min(index), self.highest.max(index));
+        let Some(offset) = offset else { return self.period = 1 };
         let record = index.wrapping_sub_unsigned(offset);
         let distance = core::mem::replace(&mut self.record, record).abs_diff(record);
         if distance != self.period && distance != 0 && !is_first {

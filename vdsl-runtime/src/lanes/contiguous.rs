@@ -25,12 +25,13 @@ macro_rules! slices {
             type Item = E;
             #[inline(always)]
             fn part(self, start: usize, len: usize) -> Option<Self> {
-                if start <= self.len() && len <= self.len() - start { self.$get(start..start + len) } else { None }
+                // SAFETY: the test is `get`'s, in the form that LLVM knows from `reach`.
+                if start <= self.len() && len <= self.len() - start { Some(unsafe { self.$get(start..start + len) }) } else { None }
             }
         }
     )*};
 }
-slices!(get: &[E], get_mut: &mut [E]);
+slices!(get_unchecked: &[E], get_unchecked_mut: &mut [E]);
 
 /// `count`, or the number of elements from `start` on if that is less.
 #[inline(always)]

@@ -20,7 +20,7 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
         }
 
         /// `first`, `first + stride` and so on.
-        fn ramp<T: Lane>(&self, first: T, stride: T) -> Vector<B, T, N> {
+        pub fn ramp<T: Lane>(&self, first: T, stride: T) -> Vector<B, T, N> {
             Vector::splat(self.backend, first) + Vector::iota(self.backend) * Vector::splat(self.backend, stride)
         }
 

@@ -34,8 +34,9 @@ pub trait Body {
 type Run<B, L> = fn(B, &mut L, usize, usize, Option<usize>) -> usize;
 
 /// Turns a computed lane count into a const generic. Only the function that the constant ends up with is compiled.
-const fn with_lanes<B: Backend, L: Body, Kind: RunKind>(lanes: usize) -> Run<B, L> {
+const fn with_lanes<B: Backend, L: Body, Kind: RunKind>(lanes: usize, is_planned: bool) -> Run<B, L> {
     match lanes {
+        _ if !is_planned => |_, _, from, _, _| from,
         2 => run_steps::<B, L, 2, Kind>,
         4 => run_steps::<B, L, 4, Kind>,
         6 => run_steps::<B, L, 6, Kind>,
@@ -59,12 +60,23 @@ fn run_steps<B: Backend, L: Body, const N: usize, Kind: RunKind>(
     steps: Option<usize>,
 ) -> usize {
     // Half of a 64-byte register is enough to reach back, and makes shorter code.
-    if const { B::BYTES == 64 && Kind::REACHES_BACK } {
-        return run_steps::<_, L, N, Kind>(b.half(), body, from, to, steps);
+    first_that_suits!(
+        (b, body, from, to, steps),
+        if B::BYTES == 64 && Kind::REACHES_BACK => run_on_halves::<B, L, N, Kind>,
+        else run_on::<B, L, N, Kind>
+    )
+}
+
+inlined! {
+    fn run_on_halves<B: Backend, L: Body, const N: usize, Kind: RunKind>(b: B, body: &mut L, from: usize, to: usize, steps: Option<usize>) -> usize {
+        run_on::<_, L, N, Kind>(b.half(), body, from, to, steps)
     }
-    let Some(mut step) = Step::<B, N, Kind>::new(b, from, to, steps) else { return from };
-    body.run(&mut step);
-    step.reached()
+
+    fn run_on<B: Backend, L: Body, const N: usize, Kind: RunKind>(b: B, body: &mut L, from: usize, to: usize, steps: Option<usize>) -> usize {
+        let Some(mut step) = Step::<B, N, Kind>::new(b, from, to, steps) else { return from };
+        body.run(&mut step);
+        step.reached()
+    }
 }
 
 /// The runs of a loop on one back end. Those that its plan does not have are never compiled.
@@ -72,11 +84,11 @@ struct Runs<B, L>(PhantomData<(B, L)>);
 
 impl<B: Backend, L: Body> Runs<B, L> {
     const PLAN: Plan = L::SHAPE.plan::<B>();
-    const WHOLE: Run<B, L> = with_lanes::<B, L, Whole>(Self::PLAN.whole_lanes);
-    const CAREFUL: Run<B, L> = with_lanes::<B, L, Careful>(Self::PLAN.partial_lanes);
+    const WHOLE: Run<B, L> = with_lanes::<B, L, Whole>(Self::PLAN.whole_lanes, Self::PLAN.has_whole_steps);
+    const CAREFUL: Run<B, L> = with_lanes::<B, L, Careful>(Self::PLAN.partial_lanes, Self::PLAN.careful_from.is_some());
     const TAIL: Run<B, L> = match Self::PLAN.repeats {
-        true => with_lanes::<B, L, Repeating>(Self::PLAN.partial_lanes),
-        false => with_lanes::<B, L, Overlapping>(Self::PLAN.partial_lanes),
+        true => with_lanes::<B, L, Repeating>(Self::PLAN.partial_lanes, true),
+        false => with_lanes::<B, L, Overlapping>(Self::PLAN.partial_lanes, Self::PLAN.reaches_back),
     };
     /// The fewest iterations that a run may leave for the tail, unless it leaves none.
     const LEAST_TAIL: usize = if Self::PLAN.repeats && L::SHAPE.has(IN_PLACE) { Self::PLAN.partial_lanes } else { 0 };
@@ -132,9 +144,21 @@ impl<L: Body> OnBackend for Loop<L> {
             let Loop { mut body, mut done, count } = self;
             let Plan { whole_lanes, longest_tail, tail_steps, .. } = Runs::<B, L>::PLAN;
             let (has_edges, least_tail) = (const { L::SHAPE.has(EDGES) }, Runs::<B, L>::LEAST_TAIL);
+            if const { Runs::<B, L>::PLAN.is_serial && !ALWAYS_STEPS } {
+                return done;
+            }
             let count = body.reach(count);
             if count <= done || count < Runs::<B, L>::PLAN.shortest && !ALWAYS_STEPS {
                 return done;
+            }
+            if const { !Runs::<B, L>::PLAN.has_whole_steps } {
+                loop {
+                    let from = done;
+                    done = Runs::<B, L>::CAREFUL(b, &mut body, from, count, None);
+                    if const { !L::SHAPE.has(PAUSES) } || done == from || done == count {
+                        return done;
+                    }
+                }
             }
             let first = done;
             loop {
@@ -203,11 +227,16 @@ impl<L: Body> OnBackend for Loop<L> {
 /// the iteration with which the scalar form goes on. With a float reduction, `done` is a multiple of 32.
 #[cfg_attr(not(unoptimized_tests), inline(always))]
 pub fn run<const TARGETS: u8, L: Body>(token: Token<TARGETS>, body: L, done: usize, count: usize) -> usize {
-    if const { Token::<TARGETS>::TAKES_STEPS && (ALWAYS_STEPS || !L::SHAPE.is_serial()) } {
-        token.on_backend(Loop { body, done, count })
-    } else {
-        done
-    }
+    first_that_suits!(
+        (token, Loop { body, done, count }),
+        if Token::<TARGETS>::TAKES_STEPS && (ALWAYS_STEPS || !L::SHAPE.is_serial()) => Token::on_backend,
+        else no_steps
+    )
+}
+
+#[inline(always)]
+fn no_steps<const TARGETS: u8, L>(_: Token<TARGETS>, unrun: Loop<L>) -> usize {
+    unrun.done
 }
 
 /// How much of a loop its scalar form runs.
@@ -218,6 +247,8 @@ pub enum ScalarShare {
     /// Also the whole of a short loop.
     ShortLoops,
     All,
+    /// All of a loop that has inner loops.
+    Nest,
 }
 
 impl ScalarShare {
@@ -226,6 +257,7 @@ impl ScalarShare {
     pub fn of<L: Body>(_: &L) -> Self {
         const {
             match () {
+                () if L::SHAPE.is_serial() && L::SHAPE.has(LOOPS) => Self::Nest,
                 () if L::SHAPE.is_serial() => Self::All,
                 () if L::SHAPE.earns_back_a_tail() => Self::Remnant,
                 () => Self::ShortLoops,
@@ -236,7 +268,7 @@ impl ScalarShare {
     /// Starts a cache line, so that a small hot loop which follows lies in one. Across two, it takes up to twice as long.
     #[inline(always)]
     pub fn align_next_loop(self) {
-        if !matches!(self, Self::Remnant) {
+        if matches!(self, Self::ShortLoops | Self::All) {
             #[cfg(all(not(miri), target_arch = "x86_64"))]
             // SAFETY: the padding is no-ops.
             unsafe {
@@ -257,7 +289,7 @@ impl<const TARGETS: u8> Token<TARGETS> {
     pub fn scalar_iteration(self, share: ScalarShare, started: &mut usize) {
         if Self::TAKES_STEPS && !self.is_scalar() {
             core::sync::atomic::compiler_fence(core::sync::atomic::Ordering::SeqCst);
-            if !matches!(share, ScalarShare::All) {
+            if matches!(share, ScalarShare::Remnant | ScalarShare::ShortLoops) {
                 crate::keep_loop_as_written();
             }
             if ALWAYS_STEPS {

@@ -1,6 +1,7 @@
 //! How each access runs once its types are known, for `#[vkernel(explain)]`.
 
 use super::call::Elemental;
+use super::nearby::has_windows;
 use super::numbers::Numbers;
 use super::transposed::is_transposed;
 use super::varying::Lanes;
@@ -72,6 +73,22 @@ impl<B: Backend> Explainer<'_, B> {
             _ if !T::IS_LANE => self.one_by_one(source, false, "load only the fields that the loop needs"),
             Fetch::Lookup | Fetch::LargeLookup => self.note(source, "lookup in registers", ""),
             Fetch::OneByOne => self.one_by_one(source, false, USE_SMALL_TABLE),
+        }
+    }
+
+    /// As `gather`, for indices that are mostly close together.
+    pub fn nearby<T: Lanes, X: Extent>(&mut self, source: Source) {
+        match T::IS_LANE && has_windows::<B, T::Leaf, X>(self.lanes) {
+            true => self.note(source, "whole loads and shuffles, except in the steps whose indices are far apart", ""),
+            false => self.gather::<T, X>(source),
+        }
+    }
+
+    /// As `gather`, for indices that mostly follow each other.
+    pub fn consecutive<T: Lanes, X: Extent>(&mut self, source: Source) {
+        match T::IS_LANE {
+            true => self.note(source, "contiguous load, except in the steps whose indices are not consecutive", ""),
+            false => self.gather::<T, X>(source),
         }
     }
 

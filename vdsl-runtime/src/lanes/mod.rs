@@ -57,6 +57,7 @@ mod marked;
 mod mix;
 mod moves;
 mod narrow_sums;
+mod nearby;
 mod numbers;
 mod operators;
 mod outline;

@@ -18,11 +18,16 @@ use crate::vector::{Extent, Mask};
 
 impl<E, R: Slice<Item = E>> Contiguous<R> {
     inlined! {
+        /// See [`Type::leaves`].
+        pub fn leaves<'a, T: Lanes<Scalar = E>>(&'a self, ty: Type<T>) -> Contiguous<&'a [T::Leaf]> where E: 'a {
+            Contiguous(ty.leaves(&self.0))
+        }
+
         pub fn load_whole<B: Backend, T: Lanes<Scalar = E>, const N: usize, Kind: RunKind>(&self, step: &Step<B, N, Kind>, ty: Type<T>) -> T::Varying<B, N> {
             if const { !Kind::CAREFUL } {
                 T::load(step.backend, self.whole(step))
             } else if const { T::IS_LANE } {
-                super::present(ty.of_leaf(Some(Contiguous(ty.leaves(&self.0)).load(step))))
+                super::present(ty.of_leaf(Some(self.leaves(ty).load(step))))
             } else {
                 T::gather(step.backend, step.lanes(), |k| T::read(element_at(&self.0, step.iteration().wrapping_add(k))?))
             }
@@ -40,6 +45,11 @@ impl<E> Contiguous<&mut [E]> {
             } else {
                 T::for_each(step.backend, values, active, |k, value| self.0[step.iteration() + k] = value);
             }
+        }
+
+        /// As `store_whole`, to elements that the step has loaded as `old`.
+        pub fn update_whole<B: Backend, T: Lanes<Scalar = E>, const N: usize, Kind: RunKind>(&mut self, step: &Step<B, N, Kind>, ty: Type<T>, values: T::Varying<B, N>, old: T::Varying<B, N>, active: impl Active<B, N>) {
+            if const { T::IS_LANE || Kind::CAREFUL } { self.store_whole(step, ty, values, active) } else { T::update(step.backend, values, old, self.whole_mut(step), active) }
         }
     }
 }

@@ -12,6 +12,8 @@ const LIGHT_EMULATED: usize = 14;
 const CHEAP: usize = 24;
 /// Beyond this, a body hides its own latency, and is not worth a third copy.
 const LARGE: usize = 32;
+/// Beyond this, a body with branches has more values than registers, and is not worth a second copy.
+const HUGE: usize = 256;
 /// A loop whose steps gain little takes none below this many iterations.
 const SHORTEST_MARGINAL: usize = 72;
 /// The arithmetic, in halves of an operation, that it takes for a gather to be ahead of the scalar form.
@@ -55,8 +57,12 @@ pub(super) const ALWAYS_STEPS: bool = cfg!(all(debug_assertions, feature = "test
 /// The runs that a loop has on one target. Each is a copy of the body.
 #[derive(Clone, Copy)]
 pub(super) struct Plan {
+    /// Whether the scalar form is faster at any length.
+    pub is_serial: bool,
     /// A loop with fewer iterations takes no steps.
     pub shortest: usize,
+    /// Without whole steps, a careful run takes the whole loop.
+    pub has_whole_steps: bool,
     pub whole_lanes: usize,
     /// The lanes of the other runs.
     pub partial_lanes: usize,
@@ -99,6 +105,7 @@ impl Shape {
         // A short inner loop waits for its own results, so it gets as many as fit.
         let carried = if self.operations <= LARGE { self.carried } else { 0 };
         match carried {
+            _ if self.is_huge() || self.has(WIDE_RECORDS) => 1,
             // LLVM does not unroll an access that takes 64 lanes one by one.
             _ if self.is_light() && (B::BYTES < 64 || self.lanewise == 0) => 4,
             _ if B::BYTES < 64 && B::REGISTERS >= 32 => 4,
@@ -125,12 +132,16 @@ impl Shape {
         }
         let mut lanes = registers * B::BYTES * max(self.operations, 1) / max(self.bytes, 1);
         // Narrow values should fill a block, or shuffles and packs waste their work.
-        if self.carried == 0 {
+        if self.carried == 0 && !self.is_huge() {
             lanes = max(lanes, 16 / self.narrowest);
         }
         lanes = min(lanes, max(MAX_REGISTERS * B::BYTES / self.widest_record, 16 / self.narrowest));
         if light {
             lanes = max(lanes, self.partials);
+        }
+        // Wide records move one by one, so more of them gain nothing on a little arithmetic.
+        if self.has(WIDE_RECORDS) && self.operations <= 2 * LARGE {
+            lanes = min(lanes, max(8, 16 / self.narrowest));
         }
         if self.hint != 0 {
             lanes = self.hint;
@@ -142,6 +153,9 @@ impl Shape {
     /// shorter loop overlap.
     const fn partial_lanes<B: Backend>(self) -> usize {
         let (whole, most) = (self.whole_lanes::<B>(), if self.masks_tail::<B>() { 64 } else { 16 });
+        if self.is_huge() {
+            return min(whole, 64);
+        }
         // In an inner loop that waits for its own results, a second register is free.
         let registers = if self.carried != 0 { 2 } else { 1 };
         let bytes = if self.masks_tail::<B>() { B::BYTES } else { registers * min(B::BYTES, 32) };
@@ -162,7 +176,9 @@ impl Shape {
         let fixed = brief && (repeats || reaches_back && !self.has(EFFECTS));
         let steps = min(LIGHT_TAIL / partial_lanes, MAX_FIXED_STEPS);
         Plan {
+            is_serial: self.with_work(0, if B::BYTES == 16 { self.without_windows } else { 0 }).is_serial(),
             shortest: if self.earns_back_a_tail() { 0 } else { SHORTEST_MARGINAL },
+            has_whole_steps: !self.is_huge(),
             whole_lanes,
             partial_lanes,
             // In a short loop, one mispredicted exit instead of two is worth more than wide steps.
@@ -205,9 +221,13 @@ impl Shape {
     /// to mispredict, unless one such step takes 64 iterations.
     const fn masks_tail<B: Backend>(self) -> bool {
         B::MASK_REGISTERS
-            && !self.has(SHUFFLED)
-            && self.gathers == 0
+            && !self.has(FULL_TAIL)
             && (!self.is_cheap() || self.partials != 0 || self.widest == 1 && !self.has(EDGES))
+    }
+
+    const fn is_huge(self) -> bool {
+        // A careful step moves structs one lane at a time.
+        self.operations > HUGE && self.has(DIVERGES) && self.leaves == 1
     }
 
     const fn is_cheap(self) -> bool {
@@ -240,18 +260,19 @@ dot: 32, careful 8 | 32, careful 8 | 32, careful 16
 sine: 8, careful 4 | 16, careful 8 | 32, careful 16
 mandelbrot: 12, careful 8 | 24, repeating 16, careful 16 | 48, careful 16
 arg-min: 16, overlapping 8x4, from 72 | 32, overlapping 8x8, from 72 | 64, overlapping 8x8, from 72
-histogram: scalar | scalar | scalar";
+histogram: scalar | scalar | scalar
+huge: careful 4 | careful 8 | careful 16";
 
     /// The lanes of the whole steps, and then of each other run.
     fn shown<B: Backend>(shape: Shape) -> String {
-        if shape.is_serial() {
+        let plan = shape.plan::<B>();
+        if plan.is_serial {
             return "scalar".into();
         }
-        let plan = shape.plan::<B>();
         let steps = plan.tail_steps.map_or(String::new(), |steps| format!("{steps}x"));
         let (lanes, kind) = (plan.partial_lanes, if plan.repeats { "repeating" } else { "overlapping" });
         let parts = [
-            Some(format!("{}", plan.whole_lanes)),
+            plan.has_whole_steps.then(|| format!("{}", plan.whole_lanes)),
             plan.aligns.then(|| "aligned".into()),
             plan.reaches_back.then(|| format!("{kind} {steps}{lanes}")),
             plan.careful_from.map(|_| format!("careful {lanes}")),
@@ -271,6 +292,7 @@ histogram: scalar | scalar | scalar";
             ("mandelbrot", body(16, 4, EFFECTS | COSTLY | DIVERGES).with_divergent_loop(4, 5)),
             ("arg-min", body(6, 4, PICKS | DIVERGES | ACCUMULATES).with_bitmasks()),
             ("histogram", body(2, 4, EFFECTS | ACCUMULATES).with_work(0, 4)),
+            ("huge", body(300, 4, EFFECTS | DIVERGES)),
         ];
         let plans = bodies.map(|(name, shape)| {
             format!("\n{name}: {} | {} | {}", shown::<Sse42>(shape), shown::<Avx2>(shape), shown::<Avx512>(shape))

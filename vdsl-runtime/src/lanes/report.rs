@@ -87,7 +87,7 @@ impl Text {
     #[allow(dead_code, reason = "an architecture may have no SIMD target")]
     fn add<B: Backend, L: Body>(&mut self, target: Target) {
         let (shape, plan) = (L::SHAPE, L::SHAPE.plan::<B>());
-        let summary = match (shape.is_serial(), plan.fewest_iterations()) {
+        let summary = match (plan.is_serial, plan.fewest_iterations()) {
             (true, _) if shape.has(UNWIELDY) && shape.most_lanes < super::plan::FEWEST_LANES => {
                 "scalar code, because it loads what an iteration just before it stored".into()
             }

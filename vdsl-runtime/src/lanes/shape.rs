@@ -15,7 +15,7 @@ pub struct Shape {
     /// Those of them that are in functions of their own, less what it takes to call those.
     outlined: usize,
     /// The most numbers in one value, which a call that is not inlined has to copy.
-    leaves: usize,
+    pub(super) leaves: usize,
     /// The lane sizes of all operations, added up.
     pub(super) bytes: usize,
     pub(super) widest: usize,
@@ -33,6 +33,8 @@ pub struct Shape {
     pub(super) arithmetic: usize,
     /// The cost of the accesses that go one lane at a time, in the operations that it takes to make up for them.
     pub(super) lanewise: usize,
+    /// What is added to that on a target that has no windows for nearby indices.
+    pub(super) without_windows: usize,
     /// The further instructions that operations on 64-bit integers take, where the target has none of its own for them.
     pub(super) emulated: usize,
     pub(super) gathers: usize,
@@ -61,12 +63,14 @@ pub mod traits {
     pub const DIVERGES: u16 = 64;
     /// It keeps the latest or the best value, which takes a step many instructions to find.
     pub const PICKS: u16 = 128;
-    /// It has an access that a load or store with an explicit length cannot do, as to a part of each record.
-    pub const SHUFFLED: u16 = 256;
+    /// Its tail gains nothing from an explicit length, as with an access to a part of each record.
+    pub const FULL_TAIL: u16 = 256;
     /// It has an operation that gains little in vectors.
     pub const MARGINAL: u16 = 512;
     /// It is one test that leaves the loop, and nothing else.
     pub const SEARCHES: u16 = 4096;
+    /// It stores whole records of more numbers than a stride that is shuffled.
+    pub const WIDE_RECORDS: u16 = 8192;
     /// It copies values that are too large to hold one of for each lane, or may have too few lanes to gain.
     pub const UNWIELDY: u16 = 1024;
 }
@@ -86,6 +90,7 @@ impl Shape {
         live: 0,
         arithmetic: 0,
         lanewise: 0,
+        without_windows: 0,
         emulated: 0,
         gathers: 0,
         hint: 0,
@@ -134,6 +139,7 @@ impl Shape {
             live: max(self.live, other.live),
             arithmetic: self.arithmetic + other.arithmetic,
             lanewise: self.lanewise + other.lanewise,
+            without_windows: self.without_windows + other.without_windows,
             emulated: self.emulated + other.emulated,
             gathers: self.gathers + other.gathers,
             hint: self.hint,
@@ -181,7 +187,15 @@ impl Shape {
 
     /// Adds a load at any index from a table of `E`s. A small one is in registers.
     pub const fn with_gather<E, X: Extent>(self) -> Shape {
-        self.and(Shape { gathers: !is_small_table::<E, X>() as usize, ..Shape::EMPTY })
+        if is_small_table::<E, X>() { self } else { self.and(Shape { gathers: 1, traits: FULL_TAIL, ..Shape::EMPTY }) }
+    }
+
+    /// As `with_gather`, for indices that are mostly close together. They cost `lanewise` unless a window holds them.
+    pub const fn with_nearby<E, X: Extent>(self, lanewise: usize) -> Shape {
+        match size_of::<E>() {
+            ..=4 => self.and(Shape { without_windows: lanewise, ..Shape::EMPTY }),
+            _ => self.with_gather::<E, X>().with_work(0, lanewise),
+        }
     }
 
     /// Adds an access to one `T` in each `stride` of `E`s, which costs `lanewise` if they are too far apart to shuffle.
@@ -189,12 +203,19 @@ impl Shape {
         match size_of::<E>().saturating_mul(stride) {
             bytes if bytes == size_of::<T>() => self,
             bytes if bytes <= MAX_STRIDE * size_of::<T>() => {
-                self.and(Shape { widest_record: bytes, traits: SHUFFLED, ..Shape::EMPTY })
+                self.and(Shape { widest_record: bytes, traits: FULL_TAIL, ..Shape::EMPTY })
             }
             // Narrow lanes are slower to insert, and LLVM finds better ways to read them in the scalar form.
-            _ if size_of::<T>() < 4 => self.with_work(0, max(lanewise, 2)).with_traits(SHUFFLED),
-            _ => self.with_work(0, lanewise).with_traits(SHUFFLED),
+            _ if size_of::<T>() < 4 => self.with_work(0, max(lanewise, 2)).with_traits(FULL_TAIL),
+            _ => self.with_work(0, lanewise).with_traits(FULL_TAIL),
         }
+    }
+
+    /// Adds an access to a whole value, which may turn out to be a lane.
+    pub const fn with_whole<T: Lanes>(self, is_store: bool) -> Shape {
+        self.with_traits(
+            if T::IS_LANE { 0 } else { FULL_TAIL } | if is_store && T::LEAVES > MAX_STRIDE { WIDE_RECORDS } else { 0 },
+        )
     }
 
     /// The body turns masks into 64 bits.

@@ -6,12 +6,27 @@
 use super::numbers::Numbers;
 use crate::backend::Backend;
 use crate::lane::Lane;
-use crate::vector::{MAX_STRIDE, Unaligned, Vector};
+use crate::vector::{MAX_STRIDE, Unaligned, Vector, zipped};
 use core::mem::MaybeUninit;
 
 /// Room for the columns of `N` records. It is never moved, which could lose the bytes where a record has padding.
 #[repr(C, align(64))]
 struct Columns<R, const N: usize>(MaybeUninit<[R; N]>);
+
+impl<R: Numbers, const N: usize> Columns<R, N> {
+    /// Gives the values' columns if `is_transposed` holds, and else their records. LLVM keeps them in registers.
+    #[cfg_attr(not(unoptimized_tests), inline(always))]
+    fn fill<B: Backend>(&mut self, b: B, values: R::Vectors<B, N>) -> *const [R; N] {
+        const { assert!(!core::mem::needs_drop::<R>(), "a lane value cannot implement `Drop`") };
+        let room = self.0.as_mut_ptr();
+        // SAFETY: `store_to` gets zeros.
+        unsafe {
+            room.write_bytes(0, 1);
+            R::store_to::<B, R, N>(b, values, room, 0);
+        }
+        room
+    }
+}
 
 const fn is_padded<R: Numbers>() -> bool {
     R::LEAF_BYTES != size_of::<R>()
@@ -34,24 +49,16 @@ pub(super) const fn is_transposed<B: Backend, R: Numbers, const N: usize>() -> b
     }
 }
 
-/// One word after the last whole chunk moves by itself. Without an overlap, LLVM drops the stores that change nothing.
-const fn has_odd_word<W, Chunk, R: Numbers>() -> bool {
-    size_of::<R>() % size_of::<Chunk>() == size_of::<W>() && !is_padded::<R>()
-}
-
-const fn chunks<W, Chunk, R: Numbers>() -> usize {
-    size_of::<R>().div_ceil(size_of::<Chunk>()) - has_odd_word::<W, Chunk, R>() as usize
-}
-
 /// Calls a function with the type of a word, and that of the *chunk* of a wide record that is shuffled at once.
 macro_rules! by_word {
     ($function:ident::<$($generic:ty),*>$arguments:tt) => {
-        match () {
-            () if const { word_bytes::<R>() == 8 } => $function::<u64, [u64; 2], $($generic,)* N>$arguments,
-            () if const { word_bytes::<R>() == 4 } => $function::<u32, [u32; 4], $($generic,)* N>$arguments,
-            () if const { word_bytes::<R>() == 2 } => $function::<u16, [u16; 4], $($generic,)* N>$arguments,
-            () => $function::<u8, [u8; 4], $($generic,)* N>$arguments,
-        }
+        first_that_suits!(
+            unsafe $arguments,
+            if word_bytes::<R>() == 8 => $function::<u64, [u64; 2], $($generic,)* N>,
+            if word_bytes::<R>() == 4 => $function::<u32, [u32; 4], $($generic,)* N>,
+            if word_bytes::<R>() == 2 => $function::<u16, [u16; 4], $($generic,)* N>,
+            else $function::<u8, [u8; 4], $($generic,)* N>
+        )
     };
 }
 
@@ -73,19 +80,28 @@ inlined! {
     /// # Safety
     /// The records must be valid for writes.
     pub(super) unsafe fn store<B: Backend, R: Numbers, const N: usize>(b: B, values: R::Vectors<B, N>, records: *mut [R; N]) {
-        const { assert!(!core::mem::needs_drop::<R>(), "a lane value cannot implement `Drop`") };
-        // The leaves go to a copy that LLVM keeps in registers, which is then stored once.
         let mut copy = Columns::<R, N>(MaybeUninit::uninit());
-        let copy = copy.0.as_mut_ptr();
-        // SAFETY: `store_to` gets zeros, and makes columns exactly if this expects them.
+        let copy = copy.fill(b, values);
+        // SAFETY: the copy has columns exactly if this expects them.
         unsafe {
-            copy.write_bytes(0, 1);
-            R::store_to::<B, R, N>(b, values, copy, 0);
             if const { is_transposed::<B, R, N>() } {
-                by_word!(from_columns::<B, R>(b, copy.cast(), records))
+                by_word!(from_columns::<B, R>(b, copy.cast(), None, records))
             } else {
                 super::edit::copy_by_registers::<B, _>(copy, records)
             }
+        }
+    }
+
+    /// As `store`, for records that the step has loaded as `old`. A chunk that has not changed is not stored. For the fields
+    /// that the body leaves alone, LLVM sees that, and then drops their loads too.
+    pub(super) fn update<B: Backend, R: Numbers, const N: usize>(b: B, values: R::Vectors<B, N>, old: R::Vectors<B, N>, records: &mut [R; N]) {
+        // SAFETY: the records are borrowed, and both copies have columns.
+        unsafe {
+            if const { !is_transposed::<B, R, N>() || is_padded::<R>() } {
+                return store::<B, R, N>(b, values, records);
+            }
+            let (mut after, mut before) = (Columns::<R, N>(MaybeUninit::uninit()), Columns::<R, N>(MaybeUninit::uninit()));
+            by_word!(from_columns::<B, R>(b, after.fill(b, values).cast(), Some(before.fill(b, old).cast()), &raw mut *records))
         }
     }
 
@@ -104,16 +120,16 @@ inlined! {
     }
 
     #[allow(clippy::extra_unused_type_parameters, reason = "`by_word!` names the chunk")]
-    unsafe fn from_word<W: Lane, Chunk, B: Backend, T: Lane, const N: usize>(b: B, columns: *const [W; N], offset: usize) -> Vector<B, T, N> {
+    unsafe fn from_word<W: Lane, Chunk, B: Backend, T: Lane, const N: usize>(b: B, columns: *const u8, offset: usize) -> Vector<B, T, N> {
         // SAFETY: the leaf lies inside this column.
-        let words = Vector::load(b, unsafe { &*columns.add(offset / W::BYTES) });
+        let words = Vector::load(b, unsafe { &*columns.cast::<[W; N]>().add(offset / W::BYTES) });
         words.shr_by((offset % W::BYTES * 8) as u32).cast::<T::Unsigned>().retype()
     }
 
     #[allow(clippy::extra_unused_type_parameters, reason = "as above")]
-    unsafe fn into_word<W: Lane, Chunk, B: Backend, T: Lane, const N: usize>(lanes: Vector<B, T, N>, columns: *mut [W; N], offset: usize) {
+    unsafe fn into_word<W: Lane, Chunk, B: Backend, T: Lane, const N: usize>(lanes: Vector<B, T, N>, columns: *mut u8, offset: usize) {
         // SAFETY: as above.
-        let column = unsafe { &mut *columns.add(offset / W::BYTES) };
+        let column = unsafe { &mut *columns.cast::<[W; N]>().add(offset / W::BYTES) };
         let words = lanes.valid().retype::<T::Unsigned>().cast::<W>().shl_by((offset % W::BYTES * 8) as u32);
         (Vector::load(lanes.backend(), column) | words).store(column);
     }
@@ -149,7 +165,8 @@ inlined! {
     }
 
     /// `is_transposed` must hold, and the columns be aligned and as large as the records.
-    unsafe fn to_columns<W: Lane, Chunk, B: Backend, R: Numbers, const N: usize>(b: B, records: &[R; N], columns: *mut [W; N]) {
+    unsafe fn to_columns<W: Lane, Chunk, B: Backend, R: Numbers, const N: usize>(b: B, records: &[R; N], columns: *mut u8) {
+        let columns = columns.cast::<[W; N]>();
         // SAFETY: each chunk lies inside its record, and is initialised once it is copied.
         unsafe {
             if const { size_of::<R>() <= MAX_STRIDE * W::BYTES } {
@@ -162,21 +179,22 @@ inlined! {
                     () => Vector::load_field_in_memory(b, records, word),
                 }.store(&mut *columns.add(word)));
             }
-            unrolled_long!(chunk < chunks::<W, Chunk, R>() => {
+            each_lane_of!(R, Chunk, |chunk| {
                 let (first, mut chunks) = (first_word::<W, Chunk, R>(chunk), MaybeUninit::<[Chunk; N]>::uninit());
                 let chunks = chunks.as_mut_ptr();
-                looped!(k < N => copy_frozen::<B, R, Chunk>(b, (&raw const records[k]).cast::<W>().add(first).cast(), chunks.cast::<Chunk>().add(k)));
-                unrolled_long!(word < size_of::<Chunk>() / W::BYTES => Vector::<B, W, N>::load_field(b, chunks, word).store(&mut *columns.add(first + word)));
+                each_lane_of!([W; N], W, |k| copy_frozen::<B, R, Chunk>(b, (&raw const records[k]).cast::<W>().add(first).cast(), chunks.cast::<Chunk>().add(place::<B, W, N>(k))));
+                if const { W::BYTES >= 4 } {
+                    fitted!(b, N * W::BYTES, |b| transpose_blocks::<_, W, N, true>(b, chunks.cast(), columns.add(first)));
+                } else {
+                    unrolled_long!(word < size_of::<Chunk>() / W::BYTES => Vector::<B, W, N>::load_field(b, chunks, word).store(&mut *columns.add(first + word)));
+                }
             });
-            if const { has_odd_word::<W, Chunk, R>() } {
-                let last = size_of::<R>() / W::BYTES - 1;
-                each_lane!(k => (*columns.add(last))[k] = (&raw const records[k]).cast::<W>().add(last).read_unaligned());
-            }
         }
     }
 
-    /// As for `to_columns`.
-    unsafe fn from_columns<W: Lane, Chunk, B: Backend, R: Numbers, const N: usize>(b: B, columns: *const [W; N], records: *mut [R; N]) {
+    /// As for `to_columns`, and for any columns that the records have `now`.
+    unsafe fn from_columns<W: Lane, Chunk, B: Backend, R: Numbers, const N: usize>(b: B, columns: *const u8, now: Option<*const u8>, records: *mut [R; N]) {
+        let columns = columns.cast::<[W; N]>();
         // SAFETY: each chunk lies inside its record.
         unsafe {
             if const { size_of::<R>() <= MAX_STRIDE * W::BYTES } {
@@ -184,19 +202,57 @@ inlined! {
                 interleave(b, columns, copy.0.as_mut_ptr());
                 return super::edit::copy_by_registers::<B, _>(copy.0.as_ptr(), records);
             }
-            unrolled_long!(chunk < chunks::<W, Chunk, R>() => {
+            each_lane_of!(R, Chunk, |chunk| {
                 let (first, mut chunks) = (first_word::<W, Chunk, R>(chunk), MaybeUninit::<[Chunk; N]>::uninit());
-                interleave(b, columns.add(first), chunks.as_mut_ptr());
-                looped!(k < N => {
+                if let Some(now) = now {
+                    let mut changes = Vector::zero(b);
+                    unrolled_long!(word < size_of::<Chunk>() / W::BYTES => {
+                        let (new, old) = (columns.add(first + word), now.cast::<[W; N]>().add(first + word));
+                        changes = changes | Vector::load(b, &*new) ^ Vector::load(b, &*old)
+                    });
+                    if !changes.simd_ne(Vector::zero(b)).any() {
+                        return;
+                    }
+                }
+                if const { W::BYTES >= 4 } {
+                    fitted!(b, N * W::BYTES, |b| transpose_blocks::<_, W, N, false>(b, columns.add(first), chunks.as_mut_ptr().cast()));
+                } else {
+                    interleave(b, columns.add(first), chunks.as_mut_ptr());
+                }
+                each_lane_of!([W; N], W, |k| {
                     let target = records.cast::<R>().add(k).cast::<W>().add(first);
-                    target.cast::<Chunk>().write_unaligned(chunks.as_ptr().cast::<Chunk>().add(k).read())
+                    target.cast::<Chunk>().write_unaligned(chunks.as_ptr().cast::<Chunk>().add(place::<B, W, N>(k)).read())
                 });
             });
-            if const { has_odd_word::<W, Chunk, R>() } {
-                let last = size_of::<R>() / W::BYTES - 1;
-                each_lane!(k => records.cast::<R>().add(k).cast::<W>().add(last).write_unaligned((*columns.add(last))[k]));
-            }
         }
+    }
+
+    /// Where record `k` has its chunk. Those that are blocks lie so that no shuffle has to cross a block.
+    fn place<B: Backend, W: Lane, const N: usize>(k: usize) -> usize {
+        if const { W::BYTES < 4 } {
+            return k;
+        }
+        let (lanes, words) = const { (super::plan::min(N, B::BYTES / W::BYTES), 16 / W::BYTES) };
+        k / lanes * lanes + k % words * (lanes / words) + k % lanes / words
+    }
+
+    /// From chunks that are blocks to their columns, or back.
+    ///
+    /// # Safety
+    /// Both must have room for `N` blocks, and the source be initialised. `N` words must fill registers of `C`.
+    unsafe fn transpose_blocks<C: Backend, W: Lane, const N: usize, const TO_COLUMNS: bool>(b: C, source: *const [W; N], target: *mut [W; N]) {
+        let (source, target) = (source.cast::<Unaligned<C::Reg>>(), target.cast::<Unaligned<C::Reg>>());
+        let (registers, words) = const { (N * W::BYTES / C::BYTES, 16 / W::BYTES) };
+        unrolled_long!(r < N * W::BYTES / C::BYTES => {
+            let (mut rows, at) = ([b.zero(); 4], [(r * words, 1), (r, registers)]);
+            let ((from, from_step), (to, to_step)) = (at[!TO_COLUMNS as usize], at[TO_COLUMNS as usize]);
+            // SAFETY: the caller's promise.
+            unsafe {
+                looped!(word < 16 / W::BYTES => rows[word % 4] = (*source.add(from + word * from_step)).0);
+                rows = zipped::<C, W>(b, rows, words);
+                looped!(word < 16 / W::BYTES => (*target.add(to + word * to_step)).0 = rows[word % 4]);
+            }
+        });
     }
 
     /// Fills records of a few words from as many columns.

@@ -75,6 +75,11 @@ pub trait Lanes: sealed::Sealed + Sized {
             Self::for_each(b, values, lanes, |k, value| target[k] = value);
         }
 
+        /// As `store`, to elements that the step has loaded as `old`.
+        fn update<B: Backend, const N: usize>(b: B, values: Self::Varying<B, N>, _old: Self::Varying<B, N>, target: &mut [Self::Scalar; N], lanes: impl Active<B, N>) {
+            Self::store(b, values, target, lanes);
+        }
+
         /// The vectors, to take apart or to pass on.
         fn open<B: Backend, const N: usize>(b: B, _values: Self::Varying<B, N>) -> Vectors<Self::Numbers, B, N> {
             <Self::Numbers as Numbers>::zeros(b)
@@ -153,9 +158,12 @@ impl<T: Numbers> Lanes for T {
         }
 
         fn store<B: Backend, const N: usize>(b: B, values: T::Vectors<B, N>, target: &mut [T; N], lanes: impl Active<B, N>) {
-            let values = if lanes.is_all() { values } else { T::blend(Chosen(lanes), values, Self::load(b, target)) };
             // SAFETY: the target is borrowed.
-            unsafe { super::transposed::store::<B, T, N>(b, values, target) }
+            if lanes.is_all() { unsafe { super::transposed::store::<B, T, N>(b, values, target) } } else { Self::update(b, values, Self::load(b, target), target, lanes) }
+        }
+
+        fn update<B: Backend, const N: usize>(b: B, values: T::Vectors<B, N>, old: T::Vectors<B, N>, target: &mut [T; N], lanes: impl Active<B, N>) {
+            super::transposed::update(b, if lanes.is_all() { values } else { T::blend(Chosen(lanes), values, old) }, old, target)
         }
 
         fn open<B: Backend, const N: usize>(_: B, values: T::Vectors<B, N>) -> T::Vectors<B, N> {
@@ -181,7 +189,7 @@ impl<T: Lanes> Type<T> {
             unsafe { core::slice::from_raw_parts(slice.as_ptr().cast(), slice.len()) }
         }
 
-        pub(super) fn leaves_mut(self, slice: &mut [T::Scalar]) -> &mut [T::Leaf] {
+        pub fn leaves_mut(self, slice: &mut [T::Scalar]) -> &mut [T::Leaf] {
             assert!(T::IS_LANE);
             // SAFETY: the two types are one.
             unsafe { core::slice::from_raw_parts_mut(slice.as_mut_ptr().cast(), slice.len()) }
@@ -192,7 +200,7 @@ impl<T: Lanes> Type<T> {
             Some(T::close(leaf.backend(), present(cast(leaf))))
         }
 
-        pub(super) fn leaf<B: Backend, const N: usize>(self, values: T::Varying<B, N>) -> Vector<B, T::Leaf, N> {
+        pub fn leaf<B: Backend, const N: usize>(self, values: T::Varying<B, N>) -> Vector<B, T::Leaf, N> {
             assert!(T::IS_LANE);
             // SAFETY: the two types are one.
             unsafe { *(&raw const values).cast() }

@@ -66,8 +66,13 @@ pub fn scale<L: Lanes>(value: Real<L>, rounded: Real<L>) -> Real<L> {
 #[cfg_attr(not(unoptimized_tests), inline(always))]
 pub fn extend_range<L: Lanes>(wrapped: Real<L>, x: Real<L>, normal_range: f64) -> Real<L> {
     let magnitude = x.abs();
-    if magnitude.at_most(normal_range).all() {
+    let is_normal = magnitude.at_most(normal_range);
+    if is_normal.all() {
         return wrapped;
+    }
+    // Softmax and Gaussians often have results of zero.
+    if (is_normal | x.less(-1.25 * normal_range)).all() {
+        return wrapped.only(is_normal);
     }
     crate::cold();
     // Take a factor out of the exponent field and multiply it back in, which rounds to a subnormal or overflows

@@ -1,7 +1,7 @@
 //! From a kernel's token to the back end of its target.
 
 use super::choice::Usable;
-use super::extension::Icl;
+use super::extension::{ICL, is_enabled};
 use super::{Target, targets::*, thread};
 use crate::backend::Backend;
 use crate::backend::portable::Portable;
@@ -92,7 +92,7 @@ impl<const TARGETS: u8> Token<TARGETS> {
             if const { TARGETS & UNOPTIMIZED == 0 } {
                 // SAFETY: the token proves that the CPU has its target, and that the choice is made.
                 thread::remember(unsafe {
-                    if self.0 == Target::Avx512 && Icl::get().is_some() {
+                    if self.0 == Target::Avx512 && is_enabled(ICL) {
                         Usable::up_to(Target::Avx512Icl)
                     } else {
                         Usable::up_to(self.0)

@@ -4,18 +4,35 @@ use super::{Vector, assemble};
 use crate::backend::Backend;
 use crate::lane::{Lane, kind::*};
 
+inlined! {
+    fn narrowed<C: Backend, T: Lane, U: Lane, const PACK: bool>(b: C, [low, high]: [C::Reg; 2]) -> C::Reg {
+        if const { T::FLOAT && !U::FLOAT } {
+            b.narrow_to_i32(low, high)
+        } else if const { !PACK || T::BYTES == 8 } {
+            b.narrow::<T>(low, high)
+        } else if U::SIGNED {
+            b.narrow_saturating::<T::Signed, true>(low, high)
+        } else {
+            b.narrow_saturating::<T::Signed, false>(low, high)
+        }
+    }
+}
+
 impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
     inlined! {
         pub fn cast<U: Lane>(self) -> Vector<B, U, N> {
-            if const { T::FLOAT == U::FLOAT } {
-                self.resize::<U, false>()
-            } else if const { B::PORTABLE } {
-                lane_by_lane!(U, |x = self| crate::lane::exactly(x.lane_cast::<U>()))
-            } else if T::FLOAT {
-                self.to_int()
-            } else {
-                self.to_float()
-            }
+            first_that_suits!(
+                (self),
+                if T::FLOAT == U::FLOAT && T::BYTES == U::BYTES => Self::retype,
+                if T::FLOAT == U::FLOAT => Self::resize::<U, false>,
+                if B::PORTABLE => Self::cast_each,
+                if T::FLOAT => Self::to_int,
+                else Self::to_float
+            )
+        }
+
+        fn cast_each<U: Lane>(self) -> Vector<B, U, N> {
+            lane_by_lane!(U, |x = self| crate::lane::exactly(x.lane_cast::<U>()))
         }
 
         /// `self as W as U`, between integers of which `U` is the narrower.
@@ -48,22 +65,25 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
 
         /// Integer to integer, or float to float. With `PACK`, lanes of up to 32 bits saturate as if signed.
         fn resize<U: Lane, const PACK: bool>(self) -> Vector<B, U, N> {
-            if const { U::BYTES == T::BYTES } {
-                self.retype()
-            } else if const { U::BYTES > T::BYTES } {
-                fitted!(self.backend, N * U::BYTES, |b| self.widen(b))
-            } else if const { U::BYTES * 2 == T::BYTES } {
-                self.halve::<U, PACK>()
-            } else if const { T::BYTES == 4 } {
-                self.halve::<i16, PACK>().halve::<U, PACK>()
-            } else if const { U::BYTES == 2 } {
-                self.halve::<i32, PACK>().halve::<U, PACK>()
-            } else {
-                self.halve::<i32, PACK>().halve::<i16, PACK>().halve::<U, PACK>()
-            }
+            first_that_suits!(
+                (self),
+                if U::BYTES == T::BYTES => Self::retype,
+                if U::BYTES > T::BYTES => Self::widen,
+                if U::BYTES * 2 == T::BYTES => Self::halve::<U, PACK>,
+                if T::BYTES == 4 => Self::halve_through::<i16, U, PACK>,
+                else Self::halve_through::<i32, U, PACK>
+            )
         }
 
-        fn widen<C: Backend, U: Lane>(self, b: C) -> Vector<B, U, N> {
+        fn halve_through<H: Lane, U: Lane, const PACK: bool>(self) -> Vector<B, U, N> {
+            self.halve::<H, PACK>().resize::<U, PACK>()
+        }
+
+        fn widen<U: Lane>(self) -> Vector<B, U, N> {
+            fitted!(self.backend, N * U::BYTES, |b| self.widen_on(b))
+        }
+
+        fn widen_on<C: Backend, U: Lane>(self, b: C) -> Vector<B, U, N> {
             let part = const { C::BYTES * T::BYTES / U::BYTES };
             assemble!(self.backend, C, U, each |r| b.widen::<T, U>(self.bytes_at::<C>(r * part, part)))
         }
@@ -79,27 +99,21 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         }
 
         fn halve_on<C: Backend, U: Lane, const PACK: bool>(self, b: C) -> Vector<B, U, N> {
-            assemble!(self.backend, C, U, each |r| {
-                let [low, high] = self.pair::<C>(r);
-                if const { T::FLOAT && !U::FLOAT } {
-                    b.narrow_to_i32(low, high)
-                } else if const { !PACK || T::BYTES == 8 } {
-                    b.narrow::<T>(low, high)
-                } else if U::SIGNED {
-                    b.narrow_saturating::<T::Signed, true>(low, high)
-                } else {
-                    b.narrow_saturating::<T::Signed, false>(low, high)
-                }
-            })
+            assemble!(self.backend, C, U, each |r| narrowed::<C, T, U, PACK>(b, self.pair::<C>(r)))
         }
 
         fn to_float<U: Lane>(self) -> Vector<B, U, N> {
-            match T::KIND {
-                U8 | I8 | U16 | I16 => self.resize::<i32, false>().word_to_float(),
-                U64 | I64 if const { U::BYTES == 4 } => self.long_to_f32().retype(),
-                U32 if const { U::BYTES == 8 } => self.resize::<u64, false>().word_to_float(),
-                _ => self.word_to_float(),
-            }
+            first_that_suits!(
+                (self),
+                if T::BYTES < 4 => Self::to_float_through::<i32, U>,
+                if T::BYTES == 8 && U::BYTES == 4 => Self::long_to_f32,
+                if T::KIND == U32 && U::BYTES == 8 => Self::to_float_through::<u64, U>,
+                else Self::word_to_float
+            )
+        }
+
+        fn to_float_through<W: Lane, U: Lane>(self) -> Vector<B, U, N> {
+            self.resize::<W, false>().word_to_float()
         }
 
         /// To the float of the same size, or from `i32` to `f64`.
@@ -107,12 +121,12 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             if const { T::BYTES == U::BYTES } {
                 registerwise!(U, (b, x = self) => b.to_float::<T>(x))
             } else {
-                fitted!(self.backend, N * U::BYTES, |b| self.widen(b))
+                self.widen()
             }
         }
 
         /// Through `f64`. Where that would round too, the bits that it drops are first gathered into one sticky bit.
-        fn long_to_f32(self) -> Vector<B, f32, N> {
+        fn long_to_f32<U: Lane>(self) -> Vector<B, U, N> {
             // They are mostly counts and positions.
             if const { cfg!(target_arch = "x86_64") && !T::SIGNED && !B::MASK_REGISTERS }
                 && self.shr_by(31).simd_eq(Self::zero(self.backend)).all()
@@ -121,14 +135,14 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             }
             // Before AVX-512, that takes x86 longer than its scalar instruction for signed lanes.
             if const { cfg!(target_arch = "x86_64") && T::SIGNED && !B::MASK_REGISTERS } {
-                let mut floats = [0.0; N];
+                let mut floats = [U::default(); N];
                 looped!(k < N => floats[k] = self.lane(k).lane_cast());
                 return Vector::load(self.backend, &floats);
             }
             let biased = if T::SIGNED { self + self.like_raw(1 << 52) } else { self };
             let exact = biased.logical_shr_by(53).simd_eq(Self::zero(self.backend));
             let low = (!exact).keep(self.like_raw(0x7FF));
-            ((self | ((self & low) + low)) & !low).word_to_float::<f64>().resize::<f32, false>()
+            ((self | ((self & low) + low)) & !low).word_to_float::<f64>().resize::<U, false>()
         }
 
         fn to_int<U: Lane>(self) -> Vector<B, U, N> {
@@ -147,7 +161,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         }
 
         /// From floats that `U` and a 32-bit integer can hold, or that are one more than the greatest and wrap.
-        pub(super) fn to_int_in_range<U: Lane>(self) -> Vector<B, U, N> {
+        pub(crate) fn to_int_in_range<U: Lane>(self) -> Vector<B, U, N> {
             self.truncated_to::<U, false>()
         }
 

@@ -103,13 +103,13 @@ impl<B: Backend, I: Lane, const N: usize> InBounds<B, I, N> {
             if const { B::PORTABLE } {
                 let mut lanes = [T::default(); N];
                 // SAFETY: each index is below the length.
-                each_lane_of!([T; N], T, |k| unsafe {
+                each_lane_of!(if B::PORTABLE; [T; N], T, |k| unsafe {
                     lanes[k] = *table.get_unchecked(self.indices.lanes[k].to_raw() as usize)
                 });
                 return Vector::from_array(backend, lanes);
             }
             // SAFETY: each index is below the length.
-            unsafe { load_each(backend, table, in_memory(self.indices, &mut [I::default(); N])) }
+            unsafe { load_each(backend, table, in_memory(self.indices, &mut Aligned([I::default(); N]))) }
         }
 
         /// As `gather`, by shuffles from a table of at most 64 bytes.
@@ -153,7 +153,7 @@ impl<B: Backend, I: Lane, const N: usize> InBounds<B, I, N> {
 
         /// Calls `visit` with the element and the number of each lane that `bits` chooses, lowest first.
         pub fn for_each<E>(self, target: &mut [E], bits: u64, mut visit: impl FnMut(&mut E, usize)) {
-            let (target, mut indices) = (&mut target[..self.len], [I::default(); N]);
+            let (target, mut indices) = (&mut target[..self.len], Aligned([I::default(); N]));
             let indices = in_memory(self.indices, &mut indices);
             // SAFETY: each index is below the length.
             let mut visit_lane = |k: usize| unsafe { visit(target.get_unchecked_mut(indices[k].to_raw() as usize), k) };
@@ -168,19 +168,22 @@ impl<B: Backend, I: Lane, const N: usize> InBounds<B, I, N> {
     }
 }
 
+#[repr(C, align(32))]
+struct Aligned<T>(T);
+
 inlined! {
     /// Hides lanes from LLVM, which would take them out of their registers one by one. Loads are cheaper.
-    fn in_memory<B: Backend, T: Lane, const N: usize>(lanes: Vector<B, T, N>, buffer: &mut [T; N]) -> &[T; N] {
+    fn in_memory<B: Backend, T: Lane, const N: usize>(lanes: Vector<B, T, N>, buffer: &mut Aligned<[T; N]>) -> &[T; N] {
         if const { B::BYTES == 64 && (N * T::BYTES).is_multiple_of(64) } {
-            // A load waits for a 64-byte store to reach the cache, if that lies across two lines.
-            let halves = buffer.as_mut_ptr().cast::<super::Unaligned<<B::Half as Backend>::Reg>>();
-            // SAFETY: the halves are the buffer's own bytes. Being volatile, they are not joined again.
-            looped!(r < N * T::BYTES / 32 => unsafe { halves.add(r).write_volatile(super::Unaligned(lanes.register::<B::Half>(r))) });
+            // A narrow load waits for a 64-byte store to reach the cache.
+            let halves = buffer.0.as_mut_ptr().cast::<<B::Half as Backend>::Reg>();
+            // SAFETY: the halves are the buffer's own bytes, and aligned. Being volatile, they are not joined again.
+            looped!(r < N * T::BYTES / 32 => unsafe { halves.add(r).write_volatile(lanes.register::<B::Half>(r)) });
         } else {
-            lanes.store(buffer);
+            lanes.store(&mut buffer.0);
         }
         core::hint::black_box(&mut *buffer);
-        buffer
+        &buffer.0
     }
 
     /// # Safety

@@ -160,14 +160,21 @@ impl<B: Backend, T: Lane, const N: usize> Mask<B, T, N> {
 
         /// The same truth values for lanes of another type.
         pub fn resize<U: Lane>(self) -> Mask<B, U, N> {
-            if const { T::BYTES == U::BYTES } {
-                Mask(self.0.retype())
-            } else if const { B::MASK_REGISTERS && N <= 64 } {
-                let bits = fitted!(self.0.backend, N * T::BYTES, |b| self.to_bits_on::<_, true>(b));
-                Mask::from_bits(self.0.backend, bits)
-            } else {
-                Mask(self.0.retype::<T::Signed>().cast_in_range::<U::Signed>().retype())
-            }
+            Mask(first_that_suits!(
+                (self.0),
+                if T::BYTES == U::BYTES => Vector::retype,
+                if B::MASK_REGISTERS && N <= 64 => Self::resized_as_bits,
+                else Self::resized_as_lanes
+            ))
+        }
+
+        fn resized_as_bits<U: Lane>(lanes: Vector<B, T, N>) -> Vector<B, U, N> {
+            let bits = fitted!(lanes.backend, N * T::BYTES, |b| Mask(lanes).to_bits_on::<_, true>(b));
+            Mask::from_bits(lanes.backend, bits).0
+        }
+
+        fn resized_as_lanes<U: Lane>(lanes: Vector<B, T, N>) -> Vector<B, U, N> {
+            lanes.retype::<T::Signed>().cast_in_range::<U::Signed>().retype()
         }
 
         pub fn select<U: Lane>(self, then: Vector<B, U, N>, otherwise: Vector<B, U, N>) -> Vector<B, U, N> {

@@ -9,16 +9,20 @@
 macro_rules! unrolled {
     ($k:ident < $count:expr => $body:expr) => {
         if const { matches!($count, 1 | 2 | 3 | 4 | 8) } {
-            unrolled!(@at $k $body, 0);
-            if const { $count > 1 } { unrolled!(@at $k $body, 1); }
-            if const { $count > 2 } { unrolled!(@at $k $body, 2); }
-            if const { $count > 3 } { unrolled!(@at $k $body, 3); }
-            if const { $count > 4 } { unrolled!(@at $k $body, 4 5 6 7); }
+            at_each!($k in [0] => $body);
+            if const { $count > 1 } { at_each!($k in [1] => $body); }
+            if const { $count > 2 } { at_each!($k in [2] => $body); }
+            if const { $count > 3 } { at_each!($k in [3] => $body); }
+            if const { $count > 4 } { at_each!($k in [4 5 6 7] => $body); }
         } else {
             looped!($k < $count => $body);
         }
     };
-    (@at $k:ident $body:expr, $($value:literal)*) => {$({ let $k: usize = $value; $body; })*};
+}
+
+/// Runs `$body` with `$k` as each of the values.
+macro_rules! at_each {
+    ($k:ident in [$($value:literal)*] => $body:expr) => {{ $({ let $k: usize = $value; $body; })* }};
 }
 
 #[cfg(unoptimized_tests)]
@@ -50,10 +54,20 @@ macro_rules! unrolled_long {
 /// back end there is no loop for any count, for the reason of `each_lane_of!`.
 macro_rules! each_register {
     ($C:ty, $T:ty, |$r:ident| $body:expr) => {
-        if const { <$C>::PORTABLE && !cfg!(unoptimized_tests) && matches!((N * <$T>::BYTES).div_ceil(16), 5..=7 | 9..) } {
-            each_lane_of!([$T; N], [u8; 16], |$r| { $body; })
+        if $crate::vector::Registers::<$C, $T, N>::ARE_FEW {
+            at_each!($r in [0] => $body);
+            if $crate::vector::Registers::<$C, $T, N>::TWO { at_each!($r in [1] => $body); }
+            if $crate::vector::Registers::<$C, $T, N>::THREE { at_each!($r in [2] => $body); }
+            if $crate::vector::Registers::<$C, $T, N>::FOUR { at_each!($r in [3] => $body); }
+            if $crate::vector::Registers::<$C, $T, N>::EIGHT { at_each!($r in [4 5 6 7] => $body); }
+        } else if $crate::vector::Registers::<$C, $T, N>::ARE_LISTED {
+            each_lane_of!(if $crate::vector::Registers::<$C, $T, N>::ARE_LISTED; [$T; N], [u8; 16], |$r| { $body; })
         } else {
-            unrolled!($r < (N * <$T>::BYTES).div_ceil(<$C>::BYTES) => $body);
+            let mut $r = 0;
+            while $r < $crate::vector::Registers::<$C, $T, N>::COUNT {
+                $body;
+                $r += 1;
+            }
         }
     };
 }
@@ -63,7 +77,7 @@ macro_rules! each_register {
 macro_rules! lane_by_lane {
     ($U:ty, |$lane:ident = $vector:ident $(, $other_lane:ident = $other:ident)?| $result:expr) => {{
         let mut result = Vector::<B, $U, N>::zero($vector.backend);
-        each_lane_of!([T; N], T, |k| {
+        each_lane_of!(if B::PORTABLE; [T; N], T, |k| {
             let $lane = T::from_raw($vector.lanes[k].to_raw());
             $(let $other_lane = T::from_raw($other.lanes[k].to_raw());)?
             result.lanes[k] = Lane::from_raw(<$U>::to_raw($result));
@@ -126,7 +140,7 @@ pub use kept::Kept;
 pub(crate) use mask::chosen_lanes;
 pub use mask::{Carried, Mask};
 pub use memory::Room;
-pub(crate) use patterns::MAX_STRIDE;
+pub(crate) use patterns::{MAX_STRIDE, zipped};
 pub(crate) use strided::is_shuffled;
 
 use crate::backend::Backend;
@@ -147,6 +161,21 @@ pub struct Vector<B, T: Lane, const N: usize> {
 #[derive(Clone, Copy)]
 #[repr(C, packed)]
 pub(crate) struct Unaligned<R>(pub R);
+
+/// How `each_register!` goes through the registers of `C` that `N` lanes of `T` take. Unlike `const` blocks, these are
+/// evaluated once for all operations.
+pub(crate) struct Registers<C, T, const N: usize>(core::marker::PhantomData<(C, T)>);
+
+impl<C: Backend, T: Lane, const N: usize> Registers<C, T, N> {
+    pub const COUNT: usize = (N * T::BYTES).div_ceil(C::BYTES);
+    pub const ARE_FEW: bool = !cfg!(unoptimized_tests) && matches!(Self::COUNT, 1..=4 | 8);
+    pub const ARE_LISTED: bool = !cfg!(unoptimized_tests) && C::PORTABLE && !Self::ARE_FEW;
+    /// Whether there are at least so many.
+    pub const TWO: bool = Self::COUNT >= 2;
+    pub const THREE: bool = Self::COUNT >= 3;
+    pub const FOUR: bool = Self::COUNT >= 4;
+    pub const EIGHT: bool = Self::COUNT >= 8;
+}
 
 /// The lanes of a vector that are left over after its last whole register.
 struct Rest<C, T, const N: usize>(core::marker::PhantomData<(C, T)>);

@@ -107,16 +107,7 @@ impl<C: Backend, T: Lane, Record> Patterns<C, T, Record> {
         pub unsafe fn store_zipped(b: C, fields: [C::Reg; 4], records: *mut u8, r: usize) {
             let mut blocks = fields;
             looped!(k < 4 => blocks[k] = Self::reorder::<true>(b, fields[k]));
-            let [w, x, y, z] = blocks;
-            if const { Self::STRIDE == 2 } {
-                blocks[0] = b.zip_blocks::<T, false>(w, x);
-                blocks[1] = b.zip_blocks::<T, true>(w, x);
-            } else {
-                let (wy, xz) = (b.zip_blocks::<T, false>(w, y), b.zip_blocks::<T, false>(x, z));
-                (blocks[0], blocks[1]) = (b.zip_blocks::<T, false>(wy, xz), b.zip_blocks::<T, true>(wy, xz));
-                let (wy, xz) = (b.zip_blocks::<T, true>(w, y), b.zip_blocks::<T, true>(x, z));
-                (blocks[2], blocks[3]) = (b.zip_blocks::<T, false>(wy, xz), b.zip_blocks::<T, true>(wy, xz));
-            }
+            let blocks = zipped::<C, T>(b, blocks, Self::STRIDE);
             // SAFETY: the caller's promise.
             unrolled!(block < Self::STRIDE => unsafe {
                 let zipped = MaybeUninit::new(blocks[block % 4]);
@@ -163,6 +154,15 @@ impl<C: Backend, T: Lane, Record> Patterns<C, T, Record> {
 }
 
 inlined! {
+    /// In each block, the lanes of the first two registers by turns, or of all four. That transposes a square.
+    pub(crate) fn zipped<C: Backend, T: Lane>(b: C, [w, x, y, z]: [C::Reg; 4], count: usize) -> [C::Reg; 4] {
+        if count == 2 {
+            return [b.zip_blocks::<T, false>(w, x), b.zip_blocks::<T, true>(w, x), y, z];
+        }
+        let (low, high) = ([b.zip_blocks::<T, false>(w, y), b.zip_blocks::<T, false>(x, z)], [b.zip_blocks::<T, true>(w, y), b.zip_blocks::<T, true>(x, z)]);
+        [b.zip_blocks::<T, false>(low[0], low[1]), b.zip_blocks::<T, true>(low[0], low[1]), b.zip_blocks::<T, false>(high[0], high[1]), b.zip_blocks::<T, true>(high[0], high[1])]
+    }
+
     /// The mask of the bytes that a pattern fills.
     pub(super) fn filled<C: Backend>(b: C, pattern: &[u8; 64]) -> C::Reg {
         b.lt::<i8>(b.splat(-1i8), b.constant(pattern))

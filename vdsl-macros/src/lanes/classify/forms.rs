@@ -88,7 +88,12 @@ impl Chooser<'_> {
             return Form::Repeated(line.clone(), divisor);
         }
         let Some(line) = classes.line(index).cloned() else { return Form::Each };
-        let stepped = if loads_lanes && line.casts.is_empty() { Form::Stepped(line.clone()) } else { Form::Each };
+        let stores_lanes = is_store && is_element && (access.own.is_some() || access.in_place.is_some());
+        let stepped = if (loads_lanes || stores_lanes) && line.casts.is_empty() {
+            Form::Stepped(line.clone())
+        } else {
+            Form::Each
+        };
         self.strided(access, index, &line).unwrap_or(stepped)
     }
 

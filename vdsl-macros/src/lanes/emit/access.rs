@@ -2,6 +2,7 @@
 
 use super::value::binary_names;
 use super::{Emitter, hidden, name, unsupported};
+use crate::lanes::ir::types::Ty;
 use crate::lanes::ir::*;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
@@ -114,7 +115,7 @@ impl Emitter<'_> {
             (self.source(address.source, false), self.extent(address.source), self.access_method("load", address, id));
         let extent = quote!(__vdsl::Type::<#extent>::NEW);
         let (gather, witness) = (self.access_method("gather", address, id).0, self.witness(self.p.ty(id)));
-        let lane_slice = if whole.is_some() { quote!(#witness.leaves(#slice)) } else { slice.clone() };
+        let lane_slice = self.lane_slice(address, self.p.ty(id));
         let mut loaded = match (self.reach(address, &lanes, false), self.part(address, &lanes)) {
             (Reach::One(index), _) => {
                 let element = self.one(address, &index, &lanes);
@@ -140,11 +141,7 @@ impl Emitter<'_> {
                 quote!(#records.#load(__step, #whole #offset, &*#part, #inner, &#snapshot, #lanes))
             }
             (Reach::Indices(indices), None) => {
-                let is_plain = self.p[id].args[0] == Program::LANES && !self.is_elemental() && whole.is_none();
-                match self.loaded_indices(address).filter(|_| is_plain) {
-                    Some((window, loaded)) => quote!(#window.gather_by(__step, #loaded, #slice, #extent)),
-                    None => quote!(#indices.#gather(__step, #whole #slice, #extent, #lanes)),
-                }
+                self.gather(id, address, quote!(#indices.#gather(__step, #whole #slice, #extent, #lanes)))
             }
             (Reach::Indices(indices), Some((part, inner))) => {
                 quote!(#indices.#gather(__step, #whole #slice, &*#part, #inner, #lanes))
@@ -156,22 +153,60 @@ impl Emitter<'_> {
             (Reach::Packed(position, lanes), _) => quote!(__step.expand(#lane_slice, #position, #lanes)),
         };
         if let Some(each) = address.each.map(name) {
-            let held = self.ty(self.p.ty(id));
-            loaded = quote!(if const { <#held as __vdsl::Lanes>::IS_LANE } { #witness.of_leaf::<__B, __N>(#loaded) } else {
-                __vdsl::Indices::new(#each, #lanes).gather_whole(__step, #witness, #slice, #extent, #lanes)
-            });
-        }
-        if let (&Address { index: Index::Each(index), part: None, .. }, None) = (address, &whole)
-            && self.p.follows_counter(index, 0)
-        {
-            let index = name(index);
-            loaded = quote!(match __step.load_consecutive(#slice, #index) {
-                ::core::option::Option::None => #loaded,
-                __found => __found,
-            });
+            let gathered =
+                quote!(__vdsl::Indices::new(#each, #lanes).gather_whole(__step, #witness, #slice, #extent, #lanes));
+            loaded = self.if_lane(self.p.ty(id), loaded, gathered);
         }
         let checked = self.or_stop(quote!(#variable), loaded);
         quote!(#checked let #variable: #ty = #variable;)
+    }
+
+    /// The slice of an address, where its elements turn out to be lanes.
+    fn lane_slice(&self, address: &Address, ty: Ty) -> TokenStream {
+        let (slice, witness) = (self.source(address.source, false), self.witness(ty));
+        if self.is_whole(ty) { quote!(#witness.leaves(#slice)) } else { slice }
+    }
+
+    /// A load that serves only lanes, and what serves a type that turns out to be something else.
+    fn if_lane(&self, ty: Ty, of_lanes: TokenStream, otherwise: TokenStream) -> TokenStream {
+        let (held, witness) = (self.ty(ty), self.witness(ty));
+        match self.is_whole(ty) {
+            true => {
+                quote!(if const { <#held as __vdsl::Lanes>::IS_LANE } { #witness.of_leaf::<__B, __N>(#of_lanes) } else { #otherwise })
+            }
+            false => of_lanes,
+        }
+    }
+
+    /// A load of whole elements at any indices, which takes the `general` way unless more is known of those.
+    fn gather(&self, id: Id, address: &Address, general: TokenStream) -> TokenStream {
+        let (ty, Index::Each(index)) = (self.p.ty(id), &address.index) else { return general };
+        let (slice, indices, extent) = (self.lane_slice(address, ty), name(*index), self.extent(address.source));
+        let (extent, has_every_lane) =
+            (quote!(__vdsl::Type::<#extent>::NEW), self.p[id].args[0] == Program::LANES && !self.is_elemental());
+        let loaded = if matches!(self.p[*index].op, Op::AsLane) { self.p[*index].args[0] } else { *index };
+        let attempt = if let Some(window) = self.loaded_from(loaded).filter(|_| has_every_lane) {
+            let (held, witness) = (self.ty(self.p.ty(loaded)), self.witness(self.p.ty(loaded)));
+            let by = |window| {
+                self.if_lane(ty, quote!(#window.gather_by(__step, #indices, #slice, #extent)), general.clone())
+            };
+            if loaded == *index {
+                return by(quote!(#window));
+            }
+            let direct = by(quote!(#window.leaves(#witness)));
+            return quote!(if const { <#held as __vdsl::Lanes>::IS_LANE } { #direct } else { #general });
+        } else if self.p.follows_counter(*index, 0) {
+            quote!(__step.load_consecutive(#slice, #indices))
+        } else if self.p.is_gradual(*index) {
+            quote!(__step.load_nearby(#slice, #indices, #extent))
+        } else {
+            return general;
+        };
+        let attempt = self.if_lane(ty, attempt, quote!(::core::option::Option::None));
+        quote!(match #attempt {
+            ::core::option::Option::None => #general,
+            __found => __found,
+        })
     }
 
     pub(super) fn extent(&self, source: Source) -> TokenStream {
@@ -185,12 +220,11 @@ impl Emitter<'_> {
         }
     }
 
-    /// The window that a gather's indices were loaded from as they are, and those indices.
-    fn loaded_indices(&self, address: &Address) -> Option<(Ident, Ident)> {
-        let Index::Each(indices) = address.index else { return None };
+    /// The window that a gather's indices were loaded from as they are.
+    fn loaded_from(&self, indices: Id) -> Option<Ident> {
         let Op::Load(source) = &self.p[indices].op else { return None };
         let Reach::Contiguous(window) = self.reach(source, &name(indices), false) else { return None };
-        (!self.usage.windows[window].is_in_place()).then(|| (hidden("window", window), name(indices)))
+        (!self.usage.windows[window].is_in_place()).then(|| hidden("window", window))
     }
 
     pub(super) fn bits(&self, address: &Address) -> TokenStream {
@@ -245,7 +279,7 @@ impl Emitter<'_> {
                 quote!(#indices.check_part(__step, #slice, &*#part, #inner, #lanes))
             }
             (Reach::Repeated(first, divisor), _) => quote!(__step.check_bits::<_, #divisor>(#slice, #first, #lanes)),
-            (Reach::Stepped(..), _) => unsupported(),
+            (Reach::Stepped(first, stride), _) => quote!(__step.check_stepped(#slice, #first, #stride, #lanes)),
             (Reach::Packed(position, lanes), _) => quote!(__step.check_room(#slice, #position, #lanes)),
         };
         self.or_stop(quote!(()), check)
@@ -344,8 +378,10 @@ impl Emitter<'_> {
             (self.access_method("store", address, id), self.access_method("scatter", address, id));
         match (self.reach(address, &lanes, true), self.part(address, &lanes)) {
             (Reach::Contiguous(window), _) => {
-                let window = hidden("window", window);
-                quote!(#window.#store(__step, #whole #value, #lanes);)
+                match (hidden("window", window), self.p.load_from(window).filter(|_| whole.is_some()).map(name)) {
+                    (window, Some(old)) => quote!(#window.update_whole(__step, #whole #value, #old, #lanes);),
+                    (window, None) => quote!(#window.#store(__step, #whole #value, #lanes);),
+                }
             }
             (Reach::Records(_, offset), None) => quote!(__records.#store(__step, #whole #offset, #value, #lanes);),
             (Reach::Records(_, offset), Some((part, inner))) => {
@@ -358,7 +394,15 @@ impl Emitter<'_> {
             (Reach::Indices(indices), Some((part, inner))) => {
                 quote!(#indices.update_part(#slice, &*#part, #inner, #value, #lanes, |_: #ty, new| new);)
             }
-            (Reach::One(_) | Reach::Repeated(..) | Reach::Stepped(..), _) => unsupported(),
+            (Reach::Stepped(first, stride), _) => match (address.each.map(name), self.witness(self.p.ty(id))) {
+                (Some(each), witness) => quote!(if const { <#ty as __vdsl::Lanes>::IS_LANE } {
+                    __step.store_stepped(#witness.leaves_mut(#slice), #first, #stride, #witness.leaf::<__B, __N>(#value), #lanes)
+                } else {
+                    __vdsl::Indices::new(#each, #lanes).scatter_whole(#witness, #slice, #value, #lanes)
+                };),
+                (None, _) => quote!(__step.store_stepped(#slice, #first, #stride, #value, #lanes);),
+            },
+            (Reach::One(_) | Reach::Repeated(..), _) => unsupported(),
             (Reach::Packed(position, _), _) => match (self.as_mask(active, id), whole) {
                 (mask, Some(whole)) => quote!(__step.compress_whole(#whole #value, #slice, #position, #mask);),
                 (mask, None) => quote!(#value.compress_at(#slice, #position, #mask);),

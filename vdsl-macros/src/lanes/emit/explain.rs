@@ -112,16 +112,18 @@ impl Emitter<'_> {
             Index::Packed(..) => return note(code, if is_store { "compress" } else { "expand" }, ""),
             Index::Stepped(..) => {
                 let advice = "put `lanes` on the loop whose index moves by one";
-                return note(code, "gather with a run-time stride, one lane at a time", advice);
+                return note(code, &format!("{verb} with a run-time stride, one lane at a time"), advice);
             }
             Index::Each(_) if is_part => return note(code, &format!("{verb}, one lane at a time"), ""),
             Index::Each(_) if is_store => return quote!(__explainer.scatter::<#value>(#at);),
-            Index::Each(index) if self.p.follows_counter(*index, 0) && !self.is_whole(ty) => {
-                return note(code, "contiguous load, except in the steps whose indices are not consecutive", "");
-            }
-            Index::Each(_) => {
+            Index::Each(index) => {
                 let extent = self.extent(address.source);
-                return quote!(__explainer.gather::<#value, #extent>(#at););
+                let how = match () {
+                    () if self.p.follows_counter(*index, 0) => quote!(consecutive),
+                    () if self.p.is_gradual(*index) => quote!(nearby),
+                    () => quote!(gather),
+                };
+                return quote!(__explainer.#how::<#value, #extent>(#at););
             }
             Index::Window(window, _) => self.p.windows[*window].stride,
             Index::Strided(_, stride, _) => *stride,

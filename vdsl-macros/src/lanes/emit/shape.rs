@@ -21,7 +21,7 @@ struct Tally {
     heavy: bool,
     loops: bool,
     diverges: bool,
-    shuffled: bool,
+    full_tail: bool,
     arithmetic: usize,
     lanewise: usize,
     extras: TokenStream,
@@ -54,7 +54,7 @@ impl Emitter<'_> {
             (tally.loops, quote!(LOOPS)),
             (tally.diverges, quote!(DIVERGES)),
             // Without an explicit length the tail has fewer lanes, which more distances leave room for.
-            (tally.shuffled || self.p.room().is_some(), quote!(SHUFFLED)),
+            (tally.full_tail || self.p.room().is_some(), quote!(FULL_TAIL)),
             (!self.p.records.is_empty(), quote!(PICKS)),
             (self.usage.is_search, quote!(SEARCHES)),
             (self.usage.has_edges, quote!(EDGES)),
@@ -132,10 +132,19 @@ impl Emitter<'_> {
             }
             _ => return,
         };
-        tally.shuffled |= match &address.index {
+        tally.full_tail |= match &address.index {
             Index::Window(window, _) => matches!(self.p.windows[*window].stride, Stride::Backwards),
             index => matches!(index, Index::Repeated(..) | Index::Stepped(..)),
         };
+        if let (&Index::Each(index), None, lanewise::LOAD) = (&address.index, &address.part, cost)
+            && !self.p.follows_counter(index, 0)
+            && self.p.is_gradual(index)
+        {
+            let (element, extent) = (self.lane_type(ty), self.extent(address.source));
+            let cost = if self.p.is_long(index) { lanewise::LONG_INDEX } else { 0 };
+            tally.full_tail = true;
+            return tally.extras.extend(quote!(.with_nearby::<#element, #extent>(#cost)));
+        }
         if let Index::Each(index) = address.index
             && self.p.is_long(index)
             && !(matches!(self.p[index].op, Op::Load(_))
@@ -156,7 +165,10 @@ impl Emitter<'_> {
                 tally.lanewise += cost + lanewise::MULTIPLIED_INDEX
             }
             (Index::Strided(_, Stride::Literal(5..), _), _) => tally.lanewise += cost.max(lanewise::OPERATION),
-            (Index::Stepped(..), _) => tally.lanewise += cost + lanewise::STEPPED_INDEX,
+            (Index::Stepped(..), _) => {
+                tally.lanewise += cost + lanewise::STEPPED_INDEX;
+                tally.extras.extend((cost == lanewise::STORE).then(|| quote!(.with_traits(__vdsl::traits::MARGINAL))));
+            }
             // A gather keeps up with the scalar form.
             (Index::Each(_), _) if cost == lanewise::STORE || address.part.is_some() => {
                 tally.lanewise += cost.max(lanewise::OPERATION)
@@ -174,8 +186,8 @@ impl Emitter<'_> {
                     Stride::Named(number) => hidden("S", number).into_token_stream(),
                 };
                 tally.extras.extend(self.is_whole(ty).then(|| {
-                    let held = self.ty(ty);
-                    quote!(.with_traits(if <#held as __vdsl::Lanes>::IS_LANE { 0 } else { __vdsl::traits::SHUFFLED }))
+                    let (held, is_store) = (self.ty(ty), cost == lanewise::STORE);
+                    quote!(.with_whole::<#held>(#is_store))
                 }));
                 let (element, ty) = (self.element_type(Owner::Slice(slice)), self.lane_type(ty));
                 tally.extras.extend(quote!(.with_stride::<#element, #ty>(#stride, #cost)));

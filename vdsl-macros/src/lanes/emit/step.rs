@@ -234,6 +234,7 @@ impl Emitter<'_> {
                     key if is_store => quote!(#area.store(#key);),
                     key => quote!(#area.load(#key);),
                 });
+                let offset = offset.map_or(quote!(None), |offset| quote!(Some(#offset)));
                 quote!(#area.touch(#first, #offset); #keyed)
             }
             Stmt::Room { slice, first, masks } => {

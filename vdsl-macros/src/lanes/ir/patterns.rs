@@ -49,7 +49,7 @@ impl Program {
     pub fn is_linear(&self, id: Id, depth: usize) -> bool {
         match self[id].op {
             _ if self.types.is_float(self.ty(id)) => false,
-            Op::Counter { .. } | Op::Ramp(_) | Op::Splat => true,
+            Op::Counter { .. } | Op::Ramp(_) | Op::OfStep("ramp") | Op::Splat => true,
             Op::Binary(Binary::Add | Binary::Sub | Binary::Mul) if depth > 0 => {
                 self[id].args.iter().all(|&arg| self.is_linear(arg, depth - 1))
             }
@@ -75,6 +75,29 @@ impl Program {
             (Op::Select, &[_, a, b]) => follows(a) || follows(b),
             _ => false,
         }
+    }
+
+    /// Whether an index is a line in the counter that is divided or rounded, and so may well grow by little from lane to lane.
+    pub fn is_gradual(&self, mut id: Id) -> bool {
+        let (mut is_scaled, is_shared) =
+            (false, |arg: Id| !self.varies(arg) || matches!(self[arg].op, Op::Splat | Op::Divisor));
+        for _ in 0..16 {
+            let Node { op, args, .. } = &self[id];
+            is_scaled |= self.types.is_float(self.ty(id)) || matches!(op, Op::Binary(Binary::Div | Binary::Shr));
+            match op {
+                Op::Counter { .. } | Op::Ramp(_) | Op::OfStep("ramp") => return is_scaled,
+                // These would scatter the indices, or turn them round.
+                Op::Binary(Binary::Or | Binary::Xor) => return false,
+                Op::Binary(Binary::Mul | Binary::Shl) if !is_scaled => return false,
+                Op::Binary(op) if op.fold() != Some(*op) && is_shared(args[0]) => return false,
+                Op::Binary(_) | Op::Cast | Op::CastThrough(_) => {}
+                Op::Method("clamp" | "floor" | "ceil" | "round" | "trunc" | "mul_add" | "saturating_sub") => {}
+                _ => return false,
+            }
+            let [own] = args.iter().filter(|&&arg| !is_shared(arg)).collect::<Vec<_>>()[..] else { return false };
+            id = *own;
+        }
+        false
     }
 
     /// The invariant that limits the lanes of every step, where a distance is known only at run time.

@@ -87,7 +87,7 @@ pub enum Stmt {
     Touch {
         slice: usize,
         first: Id,
-        offset: usize,
+        offset: Option<usize>,
         /// With whether the access is a store.
         key: Option<(Id, bool)>,
     },

@@ -99,6 +99,14 @@ impl Program {
         })
     }
 
+    /// The load from a window that every step makes, if there is one.
+    pub fn load_from(&self, window: usize) -> Option<Id> {
+        self.block.iter().find_map(|statement| match *statement {
+            Stmt::Let(id) if matches!(self[id].op, Op::Load(Address { index: Index::Window(own, _), .. }) if own == window) => Some(id),
+            _ => None,
+        })
+    }
+
     /// The slices that are written, and not only through one window.
     fn crowded_slices(&self) -> BTreeSet<usize> {
         let mut ways: BTreeSet<_> =

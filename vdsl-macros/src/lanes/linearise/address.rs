@@ -62,8 +62,9 @@ impl Lineariser<'_> {
         let index = self.index(access, source, position);
         self.p.slices[slice].table |=
             matches!((&index, access.purpose, source, &part), (Index::Each(_), Use::Load, Source::Slice(_), None));
-        let is_for_lanes = matches!(index, Index::Packed(..) | Index::Repeated(..) | Index::Stepped(..));
-        let each = (is_for_lanes && !written && !self.p.types.is_lane(ty)).then(|| self.p.vector(position));
+        let is_for_lanes =
+            matches!((&index, written), (Index::Packed(..) | Index::Repeated(..), false) | (Index::Stepped(..), _));
+        let each = (is_for_lanes && !self.p.types.is_lane(ty)).then(|| self.p.vector(position));
         Address { source, index, part, each, code: access.place.tokens.clone() }
     }
 

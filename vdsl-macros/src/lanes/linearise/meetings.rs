@@ -121,7 +121,7 @@ impl<'a> Lineariser<'a> {
                 let all = self.vector(index);
                 let [first, stride] = ["first_index", "first_stride"]
                     .map(|name| self.p.place(Op::OfStep(name), vec![all], Ty::USIZE, Rate::Uniform));
-                let line = self.p.place(Op::OfStep("line"), vec![first, stride], Ty::USIZE, Rate::Varying);
+                let line = self.p.place(Op::OfStep("ramp"), vec![first, stride], Ty::USIZE, Rate::Varying);
                 let (is_off, lanes) = (self.p.compare(Compare::Ne, all, line), self.reached[&id]);
                 let lanes = self.p.and(lanes, is_off);
                 self.hazard(Stmt::Leave { lanes, when: None });
@@ -187,6 +187,7 @@ impl<'a> Lineariser<'a> {
         let (slice, stride) = (self.p.slice_of(address), self.evaluate(&line.stride()));
         let width = line.stride().as_constant().filter(|&stride| stride > 0);
         let (first, offset) = (self.evaluate(line), width.map_or(0, |width| line.offset().rem_euclid(width) as usize));
+        let offset = (!matches!(address.index, Index::Stepped(..))).then_some(offset);
         let key = self.dependences.loads_steer.then(|| {
             let sum = access
                 .place

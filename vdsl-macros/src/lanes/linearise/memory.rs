@@ -172,6 +172,14 @@ impl Lineariser<'_> {
         (self.p.get(value), if always { Program::LANES } else { self.p.get(written) })
     }
 
+    fn indices_on(&mut self, line: &Polynomial) -> Id {
+        let (base, stride, zero) =
+            (self.evaluate(&line.base()), self.evaluate(&line.stride()), self.p.integer(0, Ty::USIZE));
+        let iteration = self.p.place(Op::Counter { wraps: false }, vec![zero], Ty::USIZE, Rate::Varying);
+        let moved = self.p.binary(Binary::Mul, stride, iteration);
+        self.p.binary(Binary::Add, base, moved)
+    }
+
     pub(super) fn commit_cells(&mut self) {
         // Of two stores to one element, the one whose index is ahead belongs to the earlier iteration.
         if self.dependences.orders_stores {
@@ -180,12 +188,14 @@ impl Lineariser<'_> {
         }
         for Cell { key: (_, line, _), value, written, target, always } in std::mem::take(&mut self.cells) {
             let Some(mut address) = target else { continue };
-            if matches!(address.index, Index::Each(_)) {
-                let (base, stride, zero) =
-                    (self.evaluate(&line.base()), self.evaluate(&line.stride()), self.p.integer(0, Ty::USIZE));
-                let iteration = self.p.place(Op::Counter { wraps: false }, vec![zero], Ty::USIZE, Rate::Varying);
-                let moved = self.p.binary(Binary::Mul, stride, iteration);
-                address.index = Index::Each(self.p.binary(Binary::Add, base, moved));
+            // The last store's own values exist only where that was reached.
+            match address.index {
+                Index::Each(_) => address.index = Index::Each(self.indices_on(&line)),
+                Index::Stepped(_, stride) => {
+                    address.index = Index::Stepped(self.evaluate(&line), stride);
+                    address.each = address.each.map(|_| self.indices_on(&line));
+                }
+                _ => {}
             }
             let (lanes, value) = (if always { Program::LANES } else { self.p.get(written) }, self.p.get(value));
             self.effects.push((Effect::Store(address, self.p.vector(value)), lanes));

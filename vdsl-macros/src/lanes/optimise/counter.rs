@@ -22,6 +22,13 @@ impl Idioms<'_> {
         Some(self.p.place(Op::Ramp(stride as i32), vec![first], ty, Rate::Varying))
     }
 
+    /// A product that is on a line takes an addition in each step.
+    pub(super) fn multiplied_counter(&mut self, id: Id) -> Option<Id> {
+        let line = self.line(id)?;
+        let args = vec![self.first_lane(id, &line), self.first_lane(id, &line.stride())];
+        Some(self.p.place(Op::OfStep("ramp"), args, self.p.ty(id), Rate::Varying))
+    }
+
     /// A comparison of the iteration number with a uniform value, as in `i > 0` or `i + 1 < n`, without the wide lanes.
     pub(super) fn compared_counter(&mut self, op: Compare, a: Id, b: Id) -> Option<Id> {
         let swapped = self.p.varies(b);

@@ -66,6 +66,7 @@ impl Idioms<'_> {
                 let bit = self.extracted_bit(a, b).map(|bit| self.p.place(Op::FromMask, vec![bit], ty, Rate::Varying));
                 bit.or_else(|| self.masked(id))
             }
+            (Op::Binary(Binary::Mul), _) => self.multiplied_counter(id),
             (Op::Binary(Binary::Rem), _) => self.masked(id),
             (Op::Compare(op), &[a, b]) => {
                 let (a, b) = (self.unsplat(a), self.unsplat(b));
