@@ -27,6 +27,47 @@ twins! {
         }
     }
 
+    fn scaled_rows(xs: &[i32], rows: &mut [i32], columns: &mut [[i32; 300]; FRAMES]) {
+        for (i, &x) in lanes(xs.iter().enumerate()) {
+            for t in 0..FRAMES {
+                rows[i * FRAMES + t] = x * t as i32;
+                columns[t][i] += x;
+            }
+        }
+    }
+
+    fn repeated(xs: &[i32], width: usize, out: &mut [i32]) -> usize {
+        let mut k = 0;
+        for &x in lanes(xs) {
+            for c in 0..width {
+                out[k] = x + c as i32;
+                k += 1;
+            }
+        }
+        k
+    }
+
+    fn run_sums(counts: &[i32], xs: &[i32], sums: &mut [i32]) -> usize {
+        let mut k = 0;
+        for (&count, sum) in lanes(counts.iter().zip(sums)) {
+            for _ in 0..count {
+                k += 1;
+                *sum += xs[k];
+            }
+        }
+        k
+    }
+
+    fn spread(xs: &[i32], stride: usize, is_even: bool, out: &mut [i32]) {
+        for (i, &x) in lanes(xs.iter().enumerate()) {
+            if is_even {
+                out[i * stride] = 100 / (x + 10);
+            } else if x > 0 {
+                out[i * stride] = x;
+            }
+        }
+    }
+
     fn powers(xs: &[i32], width: usize, degree: usize, out: &mut [i32]) {
         for (i, &x) in lanes(xs.iter().enumerate()) {
             let mut power = 1;
@@ -34,6 +75,19 @@ twins! {
                 out[i * width + c] = power;
                 power = power * x + power / 7;
             }
+        }
+    }
+}
+
+#[test]
+fn named_bounds_and_counters_serve_inner_loops() {
+    for n in lengths() {
+        let xs = ints(n, 1);
+        same!(k => after((vec![0; FRAMES * n], [[1; 300]; FRAMES]), |(rows, columns)| k::scaled_rows(&xs, rows, columns)));
+        for width in [0, 3, 5] {
+            same!(k => after(vec![0; 4 * n], |out| k::repeated(&xs, width, out)));
+            same!(k => after(vec![0; n], |sums| k::run_sums(&xs, &ints(width * n, 2), sums)));
+            same!(k => after(vec![0; 4 * n], |out| k::spread(&xs, width, n % 2 == 0, out)));
         }
     }
 }

@@ -39,6 +39,26 @@ twins! {
         n
     }
 
+    fn unique(xs: &mut [i32], mut n: usize) -> usize {
+        for i in lanes(1..xs.len()) {
+            if xs[i] != xs[n - 1] {
+                xs[n] = xs[i];
+                n += 1;
+            }
+        }
+        n
+    }
+
+    fn runs(xs: &[f32], last: &mut f32, ended: &mut Vec<f32>) {
+        for &x in lanes(xs) {
+            if x == *last {
+                continue;
+            }
+            ended.push(*last);
+            *last = x;
+        }
+    }
+
     fn escaped(text: &[u8], out: &mut [u8]) -> usize {
         let mut n = 0;
         for &c in lanes(text) {
@@ -84,6 +104,17 @@ fn each_spelling_of_a_cursor_writes_what_the_plain_loop_does() {
         same!(k => after(xs.clone(), |xs| k::deduplicated(xs)));
         let values = data(n, 3, |bits| bits as u32);
         same!(k => after((Vec::new(), vec![0; n]), |(bytes, back)| k::round_trip(&values, bytes, back)));
+    }
+}
+
+#[test]
+fn a_value_that_is_kept_where_it_differs_is_no_recurrence() {
+    for n in lengths() {
+        for first in [0, 1, 5] {
+            same!(k => after(data(n, 1, |bits| bits as i32 & 1), |xs| k::unique(xs, first)));
+        }
+        let xs = data(n, 2, |bits| [0.0, 0.0, -0.0, 1.0, 1.0, 1.0, f32::NAN][bits as usize % 7]);
+        same!(k => after((1.0, Vec::new()), |(last, ended)| k::runs(&xs, last, ended)));
     }
 }
 

@@ -36,6 +36,11 @@ twins! {
         lanes(xs).filter(|&&x| x > 0).enumerate().min_by_key(|(_, x)| **x)
     }
 
+    fn nearest_label(xs: &[i32], labels: &[u8]) -> Option<(i32, u8)> {
+        let (distance, label) = lanes(xs).map(|x| (x - 7).abs()).zip(labels).min_by_key(|&(distance, _)| distance)?;
+        Some((distance, *label))
+    }
+
     fn clear_first(xs: &mut [i32]) {
         if let Some(x) = lanes(xs.iter_mut().rev()).skip_while(|x| **x < 90).find(|x| **x < -90) {
             *x = 0;
@@ -90,6 +95,7 @@ fn sums_and_searches() {
         same!(k => k::searches(&xs, 50));
         same!(k => crate::support::filled(n, |out| (out.copy_from_slice(&xs), k::clear_first(out)).1));
         same!(k => k::least_kept(&xs));
+        same!(k => k::nearest_label(&ints(n, 1), &bytes(n)));
         same!(k => k::references(&xs));
         same!(k => k::folds(&floats(n, 3), 2.0));
     }

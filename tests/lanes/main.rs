@@ -13,6 +13,7 @@ mod everyday;
 mod exits;
 mod memory;
 mod narrowing;
+mod nearby;
 mod outer;
 mod runs;
 mod wholes;

@@ -79,8 +79,9 @@ layouts! {
     padded_in_long_words: #[repr(C)] Longs { a: bool = truth, b: i64 = long } { c: f32 = float, d: i16 = short }
     padded_and_wide: #[repr(align(32))] Aligned { a: [f32; 3] = several(float) } { b: u8 = byte, c: f32 = float }
     mixed: Mixed { a: f32 = float, b: u8 = byte } { c: i16 = short, d: bool = truth }
-    one_word_after_a_chunk: Five { a: [f32; 3] = several(float) } { b: [f32; 2] = several(float) }
+    chunks_that_share_three_words: Five { a: [f32; 3] = several(float) } { b: [f32; 2] = several(float) }
     overlapping_chunks: Seven { a: [f32; 4] = several(float) } { b: [f32; 3] = several(float) }
+    wide_in_long_words: Nine { a: [i64; 6] = several(long) } { b: [i64; 3] = several(long) }
     odd_bytes: Bytes { a: [u8; 4] = several(byte) } { b: [u8; 3] = several(byte) }
     packed: #[repr(C, packed)] Packed { a: u8 = byte } { b: f32 = float }
 }

@@ -10,6 +10,7 @@ impl Generator {
         choose! { self;
             4 => self.earlier_value(ty),
             1 => self.earlier_whole(ty),
+            1 => self.changes(ty),
             4 => self.scan(),
             1 => self.records(),
             2 => self.induction(ty),
@@ -48,6 +49,24 @@ impl Generator {
         let older = self.outer(ty);
         statements.insert(0, format!("{older} = {last};"));
         self.read_among(statements, &older, ty)
+    }
+
+    /// A value that is kept only where it differs from the last, in a variable or behind a cursor.
+    fn changes(&mut self, ty: Type) -> String {
+        let (name, value, effect) = (self.name("e"), self.expr(ty, 1), self.chance(50));
+        let effect = if effect { self.observe(&name, ty) } else { String::new() };
+        if self.chance(50) {
+            let (cursor, out) = (self.outer_from(USIZE, "1usize".into()), self.slice("&mut ", ty.0, "n"));
+            return format!(
+                "let {name} = {value}; if {name} != {out}[{cursor} - 1] {{ {out}[{cursor}] = {name}; {cursor} += 1; {effect} }}"
+            );
+        }
+        let last = self.outer(ty);
+        let test = choose! { self;
+            1 => format!("if {name} != {last} {{ {effect} {last} = {name}; }}"),
+            1 => format!("if {last} == {name} {{ {effect} }} else {{ {last} = {name}; }}"),
+        };
+        format!("let {name} = {value}; {}", self.read_among(vec![test], &last, ty))
     }
 
     fn earlier_whole(&mut self, ty: Type) -> String {
@@ -105,6 +124,17 @@ impl Generator {
             let ty = self.integer_type();
             let (step, phase) = (self.uniform(ty), self.outer(ty));
             return self.read_among(vec![format!("{phase} = {phase}.wrapping_add({step});")], &phase, ty);
+        }
+        if self.chance(25) {
+            let (j, name, source) =
+                (self.outer_from(USIZE, "1usize".into()), self.name("v"), self.slice("&", element.0, "5 * n"));
+            let (start, end) = (
+                self.operand(element, 1),
+                if self.chance(50) { "n % 6".into() } else { format!("{} % 5", self.expr(U8, 1)) },
+            );
+            self.bind(&name, element, false);
+            let inner = format!("for _ in 0..{end} {{ {name} = {source}[{j}]; {j} += 1; }}");
+            return format!("let mut {name} = {start}; {inner} {}", self.observe(&name, element));
         }
         let (ty, step) = (Type(self.pick(&["usize", "usize", "i32", "u8"])), self.random.usize(1..6));
         let (start, sign) = if self.chance(30) { (format!("({step} * (n + 2))"), '-') } else { ("1usize".into(), '+') };

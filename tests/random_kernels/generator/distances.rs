@@ -44,22 +44,28 @@ impl Generator {
         self.read_among(stores, &load, ty)
     }
 
-    /// An inner loop with run-time bounds, which stores to its lane's own row or column unless the width is too small.
+    /// An inner loop that stores to its lane's own row or column unless the width is too small.
     pub fn column(&mut self, ty: Type) -> String {
         let (i, trip, carried) = (self.scope.index.clone().unwrap(), self.name("t"), self.name("v"));
         let (start, width) = (self.expr(ty, 1), self.pick(&["(n + 1)", "(n + 1)", "(n % 40)"]));
-        let rows = format!("(0..6).map(|_| inputs.vec::<{ty}>(n + 1)).collect::<Vec<_>>()");
-        let columns = format!("(0..=n).map(|_| inputs.vec::<{ty}>(6)).collect::<Vec<_>>()");
+        let rows = format!("(0..10).map(|_| inputs.vec::<{ty}>(n + 1)).collect::<Vec<_>>()");
+        let columns = format!("(0..=n).map(|_| inputs.vec::<{ty}>(10)).collect::<Vec<_>>()");
         let place = choose! { self;
-            3 => format!("{}[@ * {width} + {i}]", self.slice("&mut ", ty.0, "6 * (n + 1)")),
-            1 => format!("{}[2 * (@ * {width} + {i}) + 1]", self.slice("&mut ", ty.0, "12 * (n + 1)")),
-            2 => format!("{}[{i} * (n % 8) + @]", self.slice("&mut ", ty.0, "8 * (n + 1)")),
+            3 => format!("{}[@ * {width} + {i}]", self.slice("&mut ", ty.0, "10 * (n + 1)")),
+            1 => format!("{}[2 * (@ * {width} + {i}) + 1]", self.slice("&mut ", ty.0, "20 * (n + 1)")),
+            2 => format!("{}[{i} * (n % 8) + @]", self.slice("&mut ", ty.0, "10 * (n + 1)")),
             2 => format!("{}[@][{i}]", self.parameter("rows", "&mut ", format!("[Vec<{ty}>]"), rows)),
             1 if !self.is_method && !self.is_template => format!("{}[{i}][@]", self.parameter("rows", "&mut ", format!("[Vec<{ty}>]"), columns)),
         };
         let at = |trip: &str| place.replace('@', trip);
-        let (own, end) =
-            (at(&trip), if self.chance(30) { format!("({} % 6) as usize", self.expr(U8, 1)) } else { "n % 7".into() });
+        let (own, end) = (
+            at(&trip),
+            if self.chance(30) {
+                format!("({} % 6) as usize", self.expr(U8, 1))
+            } else {
+                self.pick(&["n % 7", "n % 7", "CHANNELS", "3 * CHANNELS + 1"]).into()
+            },
+        );
         let (keeps, next) = (self.condition(), self.expr(ty, 1));
         let body = choose! { self;
             2 => format!("{own} = {carried}; {carried} = {next};"),

@@ -110,4 +110,20 @@ mod marked_impl_of_an_unmarked_trait {
     }
 }
 
+#[vkernel(elemental)]
+#[derive(Clone, Copy, PartialEq)]
+struct Level(f32);
+
+#[vkernel]
+fn changes_of_a_struct(levels: &[Level], mut last: Level) -> usize {
+    let mut changes = 0;
+    for &level in lanes(levels) {
+        if level != last {
+            last = level;
+            changes += 1;
+        }
+    }
+    changes
+}
+
 fn main() {}

@@ -3,9 +3,11 @@
 use super::chains;
 use super::declared::Declared;
 use super::emit::{self, Emitter, FieldCheck, ScalarForm, hidden, with_place};
-use super::header::{Header, done, source};
+use super::header::{Header, Iterators, done, source};
 use super::ir::Program;
+use super::ir::flow::Proof;
 use super::ir::tree::{Kind, Tree};
+use super::normalise::UnseenCount;
 use super::resolve;
 use crate::context::Context;
 use crate::syntax::lanes_call;
@@ -32,45 +34,35 @@ pub fn expand(
         let mut header = Header::new(declared.clone(), &items, takes_by_value);
         let (iterators, _) = header.hoist(&call.args[0])?;
         let tree = resolve::lane_loop(&header.declared, node, syn::parse2(iterators.whole.clone())?)?;
-        Ok((super::compile(cx, &tree)?, tree, header, iterators))
+        Ok((super::compile(cx, &tree, UnseenCount::Short)?, tree, header, iterators))
     };
     let (program, tree, header, iterators) =
         compiled(false).or_else(|refusal| compiled(true).map_err(|_| offering_serial(refusal, &node.body)))?;
 
-    let mut parts = Parts { cx, program: &program, emitter: Emitter::new(&program), detached, picks: pick.is_some() };
-    let (steps, scalar_loop) =
-        (parts.steps(call.func.span())?, parts.scalar_loop(node, &tree, &header, &iterators.rest));
-    let Parts { emitter, .. } = parts;
-    let (invariants, open) = (
-        emitter.invariants(),
-        emitter.for_each_total(&|total, place| quote!(__vdsl::Total::open(&mut #total, #place))),
-    );
-    let (count, from, pace) = (program.count.map(emit::name), hidden("from", 0), hidden("pace", 0));
-    let reserve = reserve.map(|reserve| {
-        let name = chains::count();
-        quote!(if #from == 0 { let #name = #count; #reserve })
-    });
-    // An assignment runs its right side first, and rustc infers its left side's types first.
-    let (share, done, unit) = (hidden("share", 0), done(), hidden("unit", 0));
-    let mut code = quote! {
-        #invariants #reserve #open
-        let (mut #share, mut #unit) = (__vdsl::ScalarShare::All, ());
-        let #done: ::core::primitive::usize;
-        *{ #scalar_loop &mut #unit } = { #done = #steps; };
+    let written = Written {
+        cx,
+        node,
+        span: call.func.span(),
+        tree: &tree,
+        header: &header,
+        iterators: &iterators,
+        reserve,
+        pick,
+        detached,
     };
-    if let Some(pick) = pick {
-        let (items, all, wholes, sources) =
-            (chains::items(), &iterators.all, &header.wholes, header.wholes.iter().map(source));
-        code.extend(quote!(#(let #sources = #wholes;)* let mut #items = #all; #pick));
-    }
-    if program.speculates {
-        let resume = resume();
-        code = quote!(let mut #pace = __vdsl::Pace::new(); #resume: loop { #code break #resume; });
-    }
-    let (witnesses, proofs, totals, fields) =
-        (emitter.witnesses(), emitter.proofs(), emitter.totals(), place_checks(emitter.field_checks()));
+    let mut forms = |program, is_unused| {
+        Parts { written: &written, program, emitter: Emitter::new(program), is_unused }.both_forms(place_checks)
+    };
+    let rolled = with_long_loops(cx, &tree, &program);
+    let code = match &rolled {
+        Some((is_short, rolled)) => {
+            let (short, long) = (forms(&program, Some(quote!(!#is_short)))?, forms(rolled, Some(is_short.clone()))?);
+            quote!(if const { #is_short } { #short } else { #long })
+        }
+        None => forms(&program, None)?,
+    };
     let checks = &header.checks;
-    code = quote!({ #checks #items #fields #witnesses #proofs #totals let mut #from = 0usize; #code });
+    let mut code = quote!({ #checks #items #code });
     // A `match` keeps alive the temporaries that a slice may borrow from, as `for` does.
     for (name, value) in header.temporaries.iter().rev() {
         code = quote!(match (#value,) { (mut #name,) => #code });
@@ -85,6 +77,19 @@ pub fn expand(
     let attributes = node.attrs.iter().map(|attribute| syn::Attribute { style: AttrStyle::Outer, ..attribute.clone() });
     let (imports, allowed) = (emit::imports(&private), super::allowed_in_copies(&node.body));
     Ok(quote!({ #imports #is_lanes #(let #token = #own_token;)* #(#attributes)* #allowed let () = #code; }))
+}
+
+/// Where inner loops are unrolled up to a constant that the macro cannot see: the condition that they are short enough for
+/// that, and the program for when they are not. It must ask no more of the types, since rustc checks both.
+fn with_long_loops(cx: &Context, tree: &Tree, unrolled: &Program) -> Option<(TokenStream, Program)> {
+    let are_short = unrolled
+        .proofs
+        .iter()
+        .filter_map(|proof| if let Proof::Unrolled(holds, _) = proof { Some(holds) } else { None });
+    let are_short = Some(are_short.collect::<Vec<_>>()).filter(|all| !all.is_empty())?;
+    let rolled = super::compile(cx, tree, UnseenCount::Long).ok()?;
+    let asks_more = rolled.proofs.iter().any(|proof| matches!(proof, Proof::Integer(_, "reordered", _)));
+    (!asks_more).then(|| (quote!((true #(&& #are_short)*)), rolled))
 }
 
 /// Adds a way out to a refusal that lies in a conditional block of the user's.
@@ -128,40 +133,95 @@ fn resume() -> Lifetime {
     Lifetime::new("'__resume", Span::mixed_site())
 }
 
-struct Parts<'a> {
+/// What all programs of a loop share.
+struct Written<'a> {
     cx: &'a Context,
+    node: &'a ExprForLoop,
+    /// Of `lanes`.
+    span: Span,
+    tree: &'a Tree,
+    header: &'a Header<'a>,
+    iterators: &'a Iterators,
+    /// A chain's code for before the loop, and that which takes items from the iterator again after it.
+    reserve: Option<TokenStream>,
+    pick: Option<TokenStream>,
+    detached: bool,
+}
+
+struct Parts<'a> {
+    written: &'a Written<'a>,
     program: &'a Program,
     emitter: Emitter<'a>,
-    detached: bool,
-    /// Whether items are taken from the iterator again after the loop.
-    picks: bool,
+    /// The constant condition under which another program runs instead.
+    is_unused: Option<TokenStream>,
 }
 
 impl Parts<'_> {
     fn on_target(&self, code: TokenStream) -> TokenStream {
-        if self.detached { self.cx.dispatch(quote!(), quote!(), code) } else { code }
+        if self.written.detached { self.written.cx.dispatch(quote!(), quote!(), code) } else { code }
+    }
+
+    fn both_forms(mut self, place_checks: &mut dyn FnMut(Vec<FieldCheck>) -> TokenStream) -> Result<TokenStream> {
+        let (steps, scalar_loop) = (self.steps()?, self.scalar_loop());
+        let Parts { written: Written { header, iterators, reserve, pick, .. }, program, emitter, is_unused } = self;
+        let (invariants, open) = (
+            emitter.invariants(),
+            emitter.for_each_total(&|total, place| quote!(__vdsl::Total::open(&mut #total, #place))),
+        );
+        let (count, from, pace) = (program.count.map(emit::name), hidden("from", 0), hidden("pace", 0));
+        let reserve = reserve.as_ref().map(|reserve| {
+            let name = chains::count();
+            quote!(if #from == 0 { let #name = #count; #reserve })
+        });
+        // An assignment runs its right side first, and rustc infers its left side's types first.
+        let (share, done, unit) = (hidden("share", 0), done(), hidden("unit", 0));
+        let mut code = quote! {
+            #invariants #reserve #open
+            let (mut #share, mut #unit) = (__vdsl::ScalarShare::All, ());
+            let #done: ::core::primitive::usize;
+            *{ #scalar_loop &mut #unit } = { #done = #steps; };
+        };
+        if let Some(pick) = pick {
+            let (items, all, wholes, sources) =
+                (chains::items(), &iterators.all, &header.wholes, header.wholes.iter().map(source));
+            code.extend(quote!(#(let #sources = #wholes;)* let mut #items = #all; #pick));
+        }
+        if program.speculates {
+            let resume = resume();
+            code = quote!(let mut #pace = __vdsl::Pace::new(); #resume: loop { #code break #resume; });
+        }
+        let (witnesses, proofs, totals, fields) = (
+            emitter.witnesses(),
+            emitter.proofs(is_unused.as_ref()),
+            emitter.totals(),
+            place_checks(emitter.field_checks()),
+        );
+        Ok(quote!(#fields #witnesses #proofs #totals let mut #from = 0usize; #code))
     }
 
     /// Runs the vector form from the iteration `from`, and gives how many are `done`.
-    fn steps(&mut self, span: Span) -> Result<TokenStream> {
+    fn steps(&mut self) -> Result<TokenStream> {
+        let Written { cx, span, .. } = *self.written;
         let (token, done, from, share, variable) =
-            (self.cx.token(), done(), hidden("from", 0), hidden("share", 0), hidden("form", 0));
+            (cx.token(), done(), hidden("from", 0), hidden("share", 0), hidden("form", 0));
         // rustc is about to reject the scalar form, and the vector form would only repeat that.
         if self.program.types.conflict {
             return Ok(quote!(#from));
         }
-        let (hint, count) = (
-            self.cx.options.lanes.as_ref().map_or(Ok(0), |hint| hint.base10_parse())?,
-            self.program.count.map(emit::name),
-        );
+        let (hint, count) =
+            (cx.options.lanes.as_ref().map_or(Ok(0), |hint| hint.base10_parse())?, self.program.count.map(emit::name));
         let (is_ready, results, form) =
-            (self.emitter.is_ready(), self.emitter.results(), self.emitter.vector_form(hint, self.cx.options.explain));
+            (self.emitter.is_ready(), self.emitter.results(), self.emitter.vector_form(hint, cx.options.explain));
+        let run = self
+            .is_unused
+            .as_ref()
+            .map_or(quote!(__vdsl::run), |is_unused| quote!((const { __vdsl::run_unless(#is_unused) })));
         let (run, write_back) =
-            (self.on_target(quote!(__vdsl::run(#token, #variable, #from, #count))), self.emitter.write_back(&done));
+            (self.on_target(quote!(#run(#token, #variable, #from, #count))), self.emitter.write_back(&done));
         let room =
             self.program.room().map_or(quote!(::core::primitive::usize::MAX), |id| emit::name(id).into_token_stream());
         let pace = self.program.speculates.then(|| hidden("pace", 0)).into_iter();
-        let (is_scalar, report) = match self.cx.options.explain {
+        let (is_scalar, report) = match cx.options.explain {
             true => (quote!(false), report(span, &token, &variable, self.program.speculates)),
             false => (quote!(#token.is_scalar()), quote!()),
         };
@@ -180,8 +240,9 @@ impl Parts<'_> {
     }
 
     /// Runs the iterations that are not `done`, and gives the reductions' variables their values.
-    fn scalar_loop(&self, node: &ExprForLoop, tree: &Tree, header: &Header, rest: &TokenStream) -> TokenStream {
-        let (p, token, done, resume) = (self.program, self.cx.token(), done(), resume());
+    fn scalar_loop(&self) -> TokenStream {
+        let Written { cx, node, tree, header, iterators: Iterators { rest, .. }, ref pick, .. } = *self.written;
+        let (p, token, done, resume) = (self.program, cx.token(), done(), resume());
         let [from, share, started, next, iteration, pace] =
             ["from", "share", "started", "next", "iteration", "pace"].map(|stem| hidden(stem, 0));
         let flush = self.emitter.for_each_total(&|total, place| {
@@ -218,7 +279,7 @@ impl Parts<'_> {
             quote!(let #address = #value;)
         });
         // A loop that resumes goes over its sequences more than once.
-        let sources = header.wholes.iter().map(|whole| match (source(whole), p.speculates || self.picks) {
+        let sources = header.wholes.iter().map(|whole| match (source(whole), p.speculates || pick.is_some()) {
             (source, false) => quote!(let #source = #whole;),
             (source, true) => quote_spanned!(whole.span()=> let #source = __vdsl::chains::again(&mut #whole);),
         });

@@ -30,14 +30,15 @@ pub use finder::lower;
 use crate::context::Context;
 use ir::Program;
 use ir::tree::Tree;
+use normalise::UnseenCount;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{Block, Item, Result, Stmt};
 
 /// The passes between `resolve`, which makes the tree, and `emit`.
-fn compile(cx: &Context, tree: &Tree) -> Result<Program> {
+fn compile(cx: &Context, tree: &Tree, unseen: UnseenCount) -> Result<Program> {
     let mut flow = flatten::flatten(tree)?;
-    normalise::normalise(&mut flow);
+    normalise::normalise(&mut flow, unseen);
     let classes = classify::classify(&flow);
     let classes = simplify::simplify(&mut flow, classes);
     let dependences = depend::depend(&flow, &classes)?;

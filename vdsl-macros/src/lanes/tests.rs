@@ -8,6 +8,7 @@ use super::emit::{Emitter, ScalarForm};
 use super::ir::dependences::Dependences;
 use super::ir::print;
 use super::ir::tree::Tree;
+use super::normalise::UnseenCount::Short;
 use super::{classify, compile, depend, flatten, linearise, normalise, resolve, schedule, simplify};
 use crate::context::Context;
 use crate::syntax::{lanes_call, quoted};
@@ -30,7 +31,7 @@ fn output(function: &ItemFn, pass: &str) -> Result<String> {
     let (cx, tree) = (Context::new(Default::default(), &TokenStream::new()), resolved(function)?);
     let normalised = || {
         let mut flow = flatten::flatten(&tree)?;
-        normalise::normalise(&mut flow);
+        normalise::normalise(&mut flow, Short);
         let classes = classify::classify(&flow);
         let classes =
             if matches!(pass, "normalise" | "classify") { classes } else { simplify::simplify(&mut flow, classes) };
@@ -55,9 +56,9 @@ fn output(function: &ItemFn, pass: &str) -> Result<String> {
             }
             print::program(&program)
         }
-        "optimise" => print::program(&compile(&cx, &tree)?),
-        "emit scalar" => code(ScalarForm::of(&tree, &compile(&cx, &tree)?, true, TokenStream::new())),
-        "emit vector" => code(Emitter::new(&compile(&cx, &tree)?).vector_form(0, false)),
+        "optimise" => print::program(&compile(&cx, &tree, Short)?),
+        "emit scalar" => code(ScalarForm::of(&tree, &compile(&cx, &tree, Short)?, true, TokenStream::new())),
+        "emit vector" => code(Emitter::new(&compile(&cx, &tree, Short)?).vector_form(0, false)),
         _ => panic!("there is no pass `{pass}`"),
     })
 }

@@ -234,6 +234,11 @@ pub fn run<const TARGETS: u8, L: Body>(token: Token<TARGETS>, body: L, done: usi
     )
 }
 
+/// `run`, or for a form that is never reached, a function that costs nothing to build.
+pub const fn run_unless<const TARGETS: u8, L: Body>(is_unused: bool) -> fn(Token<TARGETS>, L, usize, usize) -> usize {
+    if is_unused { |_, _, done, _| done } else { run }
+}
+
 #[inline(always)]
 fn no_steps<const TARGETS: u8, L>(_: Token<TARGETS>, unrun: Loop<L>) -> usize {
     unrun.done

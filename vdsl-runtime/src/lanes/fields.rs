@@ -223,6 +223,18 @@ impl Ordinal for char {}
 pub fn is_ordinal<T: Ordinal>(_: Type<T>) {}
 
 #[diagnostic::on_unimplemented(
+    message = "only a number or a `char` can be compared with the last one that differed, and not `{Self}`",
+    label = "equal values of this type might not be the same",
+    note = "keep the value in every iteration, and compare it with the one before"
+)]
+pub trait Repeatable {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Ordinal> Repeatable for T {}
+
+pub fn is_repeatable<T: Repeatable>(_: Type<T>) {}
+
+#[diagnostic::on_unimplemented(
     message = "the length of `{Self}` could differ from lane to lane",
     label = "what is indexed here, measured or looped over must be the same in all lanes, or an array",
     note = "keep the lengths of rows in a slice of their own, and write the type of rows that are stored to, as in `let rows: &mut [Vec<f32>] = ..`; for a struct, use its fields or a marked method"

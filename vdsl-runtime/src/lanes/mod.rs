@@ -100,9 +100,9 @@ pub use call::{Builtin, Elemental, Lazy, Pass, Unavailable, call, if_named, pass
 pub use compare::{Compares, Order, has_tag};
 pub use contiguous::{Anchor, Contiguous, reach};
 pub use copied::{Small, Unheld};
-pub use driver::{Body, Pace, ScalarShare, run};
+pub use driver::{Body, Pace, ScalarShare, run, run_unless};
 pub use explain::Explainer;
-pub use fields::{array_length, at_most, is_operand, is_ordinal};
+pub use fields::{array_length, at_most, is_operand, is_ordinal, is_repeatable};
 pub use indexed::Indices;
 pub use latest::Latest;
 pub use marked::{Converted, Flat, applied, load_converted, store_converted};

@@ -185,12 +185,13 @@ impl Chain {
         let (position, at, picked, all) =
             (self.name(span), self.variable(span, first), self.variable(span, none.clone()), super::items());
         items.number(&position);
-        let counted = &items.counted;
-        let counts = Vec::from_iter(counted.iter().map(|_| self.variable(span, quote!(0usize))));
-        let (pattern, item) = (some(&items.pattern), some(&quote!({ #(let #counted = #counts;)* #origin })));
+        let (kept, values) = (&items.kept, items.kept.iter().map(|kept| some(kept)));
+        let holders = Vec::from_iter(kept.iter().map(|_| self.variable(span, none.clone())));
+        let (pattern, item) =
+            (some(&items.pattern), some(&quote!({ #(let #kept = __vdsl::present(#holders);)* #origin })));
         end.attributes = quote!(#[__vdsl_pick(#picked = __vdsl::chains::picked(&mut #all, #at);)]);
         end.value = quote!(if let #pattern = #picked { #item } else { #none });
-        quote!(#at = #position; #(#counts = #counted;)*)
+        quote!(#at = #position; #(#holders = #values;)*)
     }
 
     /// The first of the least items, or the last of the greatest.
@@ -281,7 +282,7 @@ impl Chain {
                 quote!(match #x { #success(#a) => { #push_a } #outcome => { #unit #failure = #failed; break #label; } })
             }
             // Lanes cannot keep references, so they keep positions.
-            _ if items.borrows == Some(true) && items.origin.is_some() && items.counted.is_empty() => {
+            _ if items.borrows == Some(true) && items.origin.is_some() && items.kept.is_empty() => {
                 items.number(&a);
                 let (all, pattern, origin, picked) =
                     (super::items(), &items.pattern, &items.origin, self.variable(span, quote!(__vdsl::Vec::new())));

@@ -27,9 +27,9 @@ pub struct Pipeline {
     steps: Vec<Step>,
     /// The variable that holds the item after the steps.
     pub item: Ident,
-    /// The item in terms of the pattern and of the `counted` positions, unless a closure computes it.
+    /// The item in terms of the pattern and of the `kept` variables, unless a closure computes all of it.
     pub origin: Option<TokenStream>,
-    pub counted: Vec<Ident>,
+    pub kept: Vec<Ident>,
     /// Whether each iteration, until one leaves the loop, has one item.
     pub is_dense: bool,
     /// How many items each iteration has, if that is evident and no step leaves the loop.
@@ -140,15 +140,14 @@ impl Pipeline {
     /// Makes `name` the item, which a step computes.
     fn computed(&mut self, name: Ident, is_compound: bool) {
         (self.item, self.origin, self.is_compound) = (name, None, is_compound);
+        self.kept.clear();
     }
 
     /// Makes `name` the item, which is a pair of variables with these origins.
     fn pair(&mut self, name: Ident, [a, b]: [Ident; 2], origins: [Option<TokenStream>; 2]) {
         self.run(quote!(let #name = (#a, #b);));
-        self.computed(name, true);
-        if let [Some(a), Some(b)] = origins {
-            self.origin = Some(quote!((#a, #b)));
-        }
+        (self.item, self.is_compound) = (name, true);
+        self.origin = if let [Some(a), Some(b)] = origins { Some(quote!((#a, #b))) } else { None };
     }
 }
 
@@ -203,7 +202,7 @@ impl Chain {
             steps: Vec::new(),
             item,
             origin,
-            counted: Vec::new(),
+            kept: Vec::new(),
             is_dense: true,
             exactly: Some(1),
             is_compound: false,
@@ -246,7 +245,7 @@ impl Chain {
             ("zip", Some(other)) => self.zip(items, other)?,
             ("enumerate", _) => {
                 let position = self.position(items, span);
-                items.counted.extend((!items.is_dense).then(|| position.clone()));
+                items.kept.extend((!items.is_dense).then(|| position.clone()));
                 let origins = [Some(quote!(#position)), items.origin.take()];
                 items.pair(y, [position, x], origins);
             }
@@ -333,7 +332,15 @@ impl Chain {
     fn zip(&mut self, items: &mut Pipeline, written: &Expr) -> Result<()> {
         let (mut other, span) = (self.pipeline(written)?, quiet(written.span()));
         let (pair, parts) = (self.name(span), [items.item.clone(), other.item.clone()]);
-        let origins = [&mut *items, &mut other].map(|side| side.origin.take());
+        let mut origins = [&mut *items, &mut other].map(|side| side.origin.take());
+        // Lanes cannot keep a reference, so they keep the value beside it apart.
+        for (k, borrows) in [other.borrows, items.borrows].into_iter().enumerate() {
+            if origins[k].is_none() && origins[1 - k].is_some() && borrows == Some(true) {
+                origins[k] = Some(parts[k].to_token_stream());
+                items.kept.push(parts[k].clone());
+            }
+        }
+        items.kept.append(&mut other.kept);
         if items.is_dense && other.is_dense {
             let (first, second, source) = (&items.pattern, &other.pattern, &other.source);
             items.pattern = quote!((#first, #second));

@@ -69,7 +69,7 @@ impl Rules<'_> {
                     let key = classes.key(place, place.path.len());
                     written.iter().any(|written| written.may_overlap(&key))
                 }
-                Op::Counter { .. } | Op::Argument(_) | Op::Invoke(_) | Op::Best(_) | Op::ToMask => true,
+                Op::Counter { .. } | Op::Argument(_) | Op::Invoke(_) | Op::Best(_) | Op::ToMask | Op::Previous => true,
                 _ => is_whole(id) || flow.args(id).iter().any(|&arg| is_whole(arg)),
             };
             let causes = flow.uses(id).into_iter().map(Fact::Value).chain(varies.then_some(Fact::Always));

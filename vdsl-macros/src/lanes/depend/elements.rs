@@ -8,7 +8,7 @@ use crate::lanes::ir::linear::Polynomial;
 use crate::lanes::ir::place::indices;
 use crate::lanes::ir::{Binary, Fold, Id, Op, Values};
 use crate::syntax::{quoted, refuse};
-use quote::{quote, quote_spanned};
+use quote::quote;
 use std::collections::BTreeSet;
 use syn::Result;
 
@@ -229,11 +229,9 @@ fn offsets_fit<'a>(accesses: impl Iterator<Item = &'a Access>) -> Vec<Proof> {
             OwnStride::Named(stride) => quote!(#offset < ::core::primitive::i128::abs(#stride)),
             OwnStride::Chunk | OwnStride::Column => continue,
         };
-        // As the macro's own code, the casts are not linted.
-        let span = proc_macro2::Span::mixed_site().located_at(access.place.span());
         let message =
             "another iteration writes this element: the offsets into a written slice must be below its stride";
-        proofs.push(Proof::Code(quote_spanned!(span=> const { ::core::assert!(#(#absent_if ||)* #fits, #message) };)));
+        proofs.push(Proof::Constant(quote!(#(#absent_if ||)* #fits), message.into(), access.place.span()));
     }
     proofs
 }

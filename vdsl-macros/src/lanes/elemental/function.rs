@@ -11,6 +11,7 @@ use crate::lanes::emit::{Emitter, FieldCheck, ScalarForm, hidden, imports, never
 use crate::lanes::ir::Program;
 use crate::lanes::ir::place::{mutability, referent, seems_users};
 use crate::lanes::ir::tree::{Head, Passing, Tree};
+use crate::lanes::normalise::UnseenCount;
 use crate::lanes::{compile, resolve, take_items};
 use crate::syntax::{primitive_name, refuse};
 use proc_macro2::{Delimiter, Group, Literal, Spacing, Span, TokenStream, TokenTree};
@@ -233,7 +234,7 @@ impl Versions<'_> {
                 group.iter().for_each(|&k| parameters[k].passing = passing);
             }
         }
-        compile(self.cx, self.tree)
+        compile(self.cx, self.tree, UnseenCount::Short)
     }
 
     /// The code that picks among the versions whose choices before `bit` are those of `version`. The `first` is made.
@@ -261,7 +262,7 @@ impl Versions<'_> {
     fn form(&self, program: &Program, checks: bool) -> TokenStream {
         let mut emitter = if checks { Emitter::new(program) } else { Emitter::new(program).without_checks() };
         let fields = emitter.field_checks().into_iter().map(|FieldCheck { owner, probe, .. }| quote!(#owner #probe;));
-        let (fields, witnesses, proofs) = (never_run(fields.collect()), emitter.witnesses(), emitter.proofs());
+        let (fields, witnesses, proofs) = (never_run(fields.collect()), emitter.witnesses(), emitter.proofs(None));
         let (invariants, is_ready, output) =
             (emitter.invariants(), emitter.is_ready(), crate::kernel::closure_output(&self.function.sig));
         let form = if program.types.conflict {

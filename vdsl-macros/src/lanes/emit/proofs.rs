@@ -2,6 +2,7 @@
 
 use super::Emitter;
 use super::place::{may_be_lazy, type_of, unindexed};
+use crate::lanes::costs::UNSEEN_UNROLLED;
 use crate::lanes::ir::flow::Proof;
 use crate::lanes::ir::place::{Place, Projection, RootKind, member_name};
 use proc_macro2::{Ident, Span, TokenStream};
@@ -46,11 +47,23 @@ fn alias(field: &str) -> Option<&'static str> {
 }
 
 impl Emitter<'_> {
-    pub fn proofs(&self) -> TokenStream {
+    /// The conditions on constants need not hold if `is_unused` does.
+    pub fn proofs(&self, is_unused: Option<&TokenStream>) -> TokenStream {
         let (mut code, mut dead) = (TokenStream::new(), TokenStream::new());
+        let assertion = |holds: &TokenStream, message: &str, span: Span| {
+            // As the macro's own code, the casts are not linted.
+            let (span, is_unused) = (Span::mixed_site().located_at(span), is_unused.iter());
+            quote_spanned!(span=> const { ::core::assert!(#(#is_unused ||)* #holds, #message) };)
+        };
         for proof in &self.p.proofs {
             match proof {
                 Proof::Code(statement) => code.extend(statement.clone()),
+                Proof::Constant(holds, message, span) => code.extend(assertion(holds, message, *span)),
+                Proof::Unrolled(holds, span) => {
+                    let message =
+                        format!("this inner loop has to be unrolled, which it can be at most {UNSEEN_UNROLLED} times");
+                    code.extend(assertion(holds, &message, *span))
+                }
                 Proof::Field(_) => {}
                 Proof::Shape(place, pattern) => {
                     let place = unindexed(place);

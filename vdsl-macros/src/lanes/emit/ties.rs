@@ -132,10 +132,11 @@ impl Emitter<'_> {
             }
         }
         for proof in &self.p.proofs {
-            if let &Proof::Ordinal(ty, span) = proof
+            if let &Proof::Ordinal(ty, check, span) = proof
                 && self.has_way(ty)
             {
-                let check = checked(quote!(__vdsl::is_ordinal), self.bare(ty), span);
+                let check = quote::format_ident!("{check}");
+                let check = checked(quote!(__vdsl::#check), self.bare(ty), span);
                 code.extend(quote!(#check;));
             }
         }

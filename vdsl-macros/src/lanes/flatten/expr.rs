@@ -199,7 +199,7 @@ impl Flattener<'_> {
     fn ordinal(&mut self, site: Site) -> Result<Id> {
         let operand = self.scalar(site)?;
         if !self.is_lane(operand) {
-            self.flow.proofs.push(Proof::Ordinal(self.flow.ty(operand), self.tree.start(site)));
+            self.flow.proofs.push(Proof::Ordinal(self.flow.ty(operand), "is_ordinal", self.tree.start(site)));
         }
         Ok(self.as_lane(operand))
     }

@@ -30,7 +30,7 @@ impl Flattener<'_> {
         }
         // `cmp::min` is not the method of that name that a type may have.
         if let Some((syn::Type::Infer(_), _)) = method.owner {
-            self.flow.proofs.push(Proof::Ordinal(self.flow.ty(operands[0]), method.name.span()));
+            self.flow.proofs.push(Proof::Ordinal(self.flow.ty(operands[0]), "is_ordinal", method.name.span()));
         }
         self.method_on(method, &operands, site)
     }

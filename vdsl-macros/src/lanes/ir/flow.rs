@@ -224,14 +224,18 @@ impl Call {
 pub enum Proof {
     /// A statement.
     Code(TokenStream),
+    /// A constant condition, and the error if it fails.
+    Constant(TokenStream, String, Span),
+    /// As `Constant`: an inner loop that stores has no more trips than it has copies.
+    Unrolled(TokenStream, Span),
     /// No `Deref` of the user's leads to the field that the place ends in, and it is no union's.
     Field(Place),
     /// The place matches this pattern, so it has as many parts as its written type.
     Shape(Place, TokenStream),
     /// The array has at most this many elements.
     Short(Ty, usize, Span),
-    /// The type is a number or a `char`.
-    Ordinal(Ty, Span),
+    /// The type is a number or a `char`, with the runtime's function that says why.
+    Ordinal(Ty, &'static str, Span),
     /// The type is an integer, with the runtime's function that says why.
     Integer(Ty, &'static str, Span),
 }
@@ -467,6 +471,19 @@ impl Flow {
         }
     }
 
+    /// Builds the body again. `each` gets each statement, inner ones first, and adds to the list what replaces it.
+    pub fn rebuild(&mut self, each: &mut dyn FnMut(&mut Flow, Stmt, &mut Vec<Stmt>)) {
+        fn list(flow: &mut Flow, statements: &mut Vec<Stmt>, each: &mut dyn FnMut(&mut Flow, Stmt, &mut Vec<Stmt>)) {
+            for mut statement in std::mem::take(statements) {
+                statement.bodies().into_iter().for_each(|body| list(flow, body, each));
+                each(flow, statement, statements);
+            }
+        }
+        let mut body = std::mem::take(&mut self.body);
+        list(self, &mut body, each);
+        self.body = body;
+    }
+
     /// Whether a jump goes from inside the statements to a label outside them.
     pub fn jumps_out(&self, statements: &[Stmt]) -> bool {
         self.jumps_past(statements, Label(usize::MAX))
@@ -543,7 +560,7 @@ impl Stmt {
     }
 
     /// Whether no path goes on after these statements.
-    fn never_finish(statements: &[Stmt]) -> bool {
+    pub fn never_finish(statements: &[Stmt]) -> bool {
         statements.iter().any(|statement| match statement {
             Stmt::Exit { .. } | Stmt::Jump(_) => true,
             Stmt::If(_, then, otherwise) => Stmt::never_finish(then) && Stmt::never_finish(otherwise),

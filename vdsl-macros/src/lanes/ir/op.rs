@@ -163,6 +163,10 @@ pub enum Op {
     /// Pushes its argument.
     Push(Place),
     Invoke(Box<Call>),
+    /// What a carried variable, whose place has no indices, holds when the step starts.
+    BeforeStep(Place),
+    /// Its first argument in the step's latest iteration to get here before this one, or else its second, which is uniform.
+    Previous,
     /// The number of the trip of a counted loop.
     Position,
     /// The sum of its arguments: the start of the iteration's own chunk and an index into it. The third is its length.

@@ -44,6 +44,12 @@ impl Lineariser<'_> {
         self.p.place(Op::Mix(how), args, self.p.ty(values), Rate::Varying)
     }
 
+    /// See [`Op::Previous`].
+    pub(super) fn previous(&mut self, value: Id, first: Id) -> Id {
+        let latest = if self.lanes == Program::LANES { value } else { self.mix(Mix::Filled, self.lanes, value, first) };
+        self.mix(Mix::Delayed(1), Program::LANES, latest, first)
+    }
+
     pub(super) fn fold(&mut self, fold: Fold, variable: Id, term: Id) -> Id {
         if fold.swapped { self.p.binary(fold.op, term, variable) } else { self.p.binary(fold.op, variable, term) }
     }

@@ -58,6 +58,8 @@ impl Lineariser<'_> {
             },
             Op::Length(place) => self.length(id, &place),
             Op::Best(_) => self.best(id),
+            Op::BeforeStep(place) => self.carried[&classes.key(&place, place.path.len())].before,
+            Op::Previous => self.previous(args[0], args[1]),
             Op::Invoke(call) => self.call(id, &call),
             Op::Get(variable) => self.read_variable(variable),
             Op::Argument(_) | Op::Returned(_) => self.received(op, args, ty),

@@ -3,6 +3,7 @@
 //! Lanes go through a loop together, so a store whose element changes from trip to trip would be reordered. In an
 //! unrolled loop each copy has an element of its own.
 
+use super::UnseenCount;
 use super::motion::{Motion, Motions};
 use crate::lanes::costs::{MAX_UNROLLED, MAX_UNROLLED_STATEMENTS, UNSEEN_UNROLLED};
 use crate::lanes::ir::flow::{Counted, Flow, Proof, Stmt, Store};
@@ -11,7 +12,7 @@ use crate::lanes::ir::place::{Place, Projection, referent};
 use crate::lanes::ir::types::Ty;
 use crate::lanes::ir::{Binary, Compare, Id, Label, Op, Values};
 use proc_macro2::{Span, TokenStream};
-use quote::{quote, quote_spanned};
+use quote::quote;
 use std::collections::{HashMap, HashSet};
 use syn::spanned::Spanned;
 
@@ -44,9 +45,10 @@ struct Unroller<'a> {
     motions: Motions,
     polynomials: Polynomials,
     arrays: Arrays,
+    unseen: UnseenCount,
 }
 
-pub fn unroll(flow: &mut Flow) -> Arrays {
+pub fn unroll(flow: &mut Flow, unseen: UnseenCount) -> Arrays {
     let (mut motions, mut arrays) = (Motions::default(), HashSet::new());
     for node in &flow.nodes {
         if let Op::Length(place) = &node.op
@@ -56,7 +58,7 @@ pub fn unroll(flow: &mut Flow) -> Arrays {
         }
     }
     let body = std::mem::take(&mut flow.body);
-    let mut unroller = Unroller { flow, motions, polynomials: Polynomials::default(), arrays: Arrays(arrays) };
+    let mut unroller = Unroller { flow, motions, polynomials: Polynomials::default(), arrays: Arrays(arrays), unseen };
     unroller.flow.body = unroller.block(body);
     unroller.arrays
 }
@@ -80,7 +82,8 @@ impl Unroller<'_> {
         self.flow.walk(&counted.body, &mut |_| size += 1);
         let fits = copies <= MAX_UNROLLED / counted.copies && copies * size <= MAX_UNROLLED_STATEMENTS;
         let need = if fits && (literal.is_some() || limit.is_some()) { self.need(&counted) } else { Need::None };
-        if need == Need::None {
+        let is_long = self.unseen == UnseenCount::Long && literal.is_none() && matches!(limit, Some(Limit::Code(_)));
+        if need == Need::None || need == Need::Order && is_long {
             return self.roll(counted.end, counted, 0, block);
         }
         let (end, mut body) = (counted.end, Vec::new());
@@ -220,12 +223,8 @@ impl Unroller<'_> {
 }
 
 fn at_most(limit: Limit, copies: usize, span: Span) -> Proof {
-    let bound = match limit {
-        Limit::Array(ty) => return Proof::Short(ty, copies, span),
-        Limit::Code(bound) => bound,
-    };
-    let message = format!("an inner loop that stores is unrolled, which it can be at most {copies} times");
-    // As the macro's own code, the casts are not linted.
-    let (fits, span) = (quote!(#bound <= #copies as ::core::primitive::i128), Span::mixed_site().located_at(span));
-    Proof::Code(quote_spanned!(span=> const { ::core::assert!(#fits, #message) };))
+    match limit {
+        Limit::Array(ty) => Proof::Short(ty, copies, span),
+        Limit::Code(bound) => Proof::Unrolled(quote!(#bound <= #copies as ::core::primitive::i128), span),
+    }
 }

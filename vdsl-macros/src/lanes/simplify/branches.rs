@@ -39,7 +39,7 @@ pub fn rewrite(flow: &mut Flow, classes: &Classes) -> bool {
             }
         }
     }
-    super::rebuild(flow, &mut |flow, mut statement, block| {
+    flow.rebuild(&mut |flow, mut statement, block| {
         if let Stmt::If(condition, ..) = &mut statement
             && masked.contains(condition)
         {

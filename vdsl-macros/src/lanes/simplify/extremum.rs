@@ -11,7 +11,7 @@ pub fn rewrite(flow: &mut Flow, classes: &Classes) -> bool {
     if !classes.roles.values().any(|&role| role == Role::Best) {
         return false;
     }
-    super::rebuild(flow, &mut |flow, mut statement, block| {
+    flow.rebuild(&mut |flow, mut statement, block| {
         if let Stmt::If(condition, then, _) = &mut statement
             && let Some(&Stmt::Let(improve)) = then.first()
             && let (&Op::Improve { fold, last, in_loop: false }, &[candidate, best]) =

@@ -29,7 +29,7 @@ pub fn rewrite(flow: &mut Flow, classes: &Classes) -> bool {
         lines.extend(at_reads.into_iter().map(|(read, so_far)| (read, (first, growth, so_far))));
         stores.extend(&variable.stores);
     }
-    super::rebuild(flow, &mut |flow, statement, block| {
+    flow.rebuild(&mut |flow, statement, block| {
         let Stmt::Let(id) = statement else { return block.push(statement) };
         if let (Some((first, growth, so_far)), Op::Read(place)) = (lines.get(&id), flow.op(id).clone()) {
             let (ty, zero) = (flow.ty(id), flow.integer(0, Ty::USIZE));
@@ -64,7 +64,7 @@ fn growths(flow: &Flow, classes: &Classes, variable: &Variable) -> Option<(Polyn
 }
 
 /// A polynomial of invariant values, which need no statements.
-fn evaluate(flow: &mut Flow, polynomial: &Polynomial, ty: Ty) -> Id {
+pub(super) fn evaluate(flow: &mut Flow, polynomial: &Polynomial, ty: Ty) -> Id {
     let offset = flow.integer(polynomial.offset() as i128, ty);
     polynomial.products().fold(offset, |sum, (factors, coefficient)| {
         let coefficient = flow.integer(coefficient as i128, ty);

@@ -39,7 +39,7 @@ pub fn rewrite(flow: &mut Flow, classes: &Classes) -> bool {
             .filter(|(id, _)| reads.contains(id))
             .for_each(|(_, node)| node.op = Op::Get(local));
     }
-    super::rebuild(flow, &mut |flow, statement, block| {
+    flow.rebuild(&mut |flow, statement, block| {
         if let Stmt::Let(id) = statement {
             block.extend(locals.get(&id).map(|&local| Stmt::Assign(local, flow.args(id)[0], false)));
         }

@@ -35,7 +35,7 @@ pub fn rewrite(flow: &mut Flow, classes: &Classes) -> bool {
         }
     }
     let has_changed = !replaced.is_empty();
-    super::rebuild(flow, &mut |flow, statement, block| match statement {
+    flow.rebuild(&mut |flow, statement, block| match statement {
         Stmt::Let(id) => block.extend(replaced.remove(&id).unwrap_or(vec![statement])),
         Stmt::If(condition, then, otherwise)
             if opened.contains(&condition) && is_harmless(flow, &then) && is_harmless(flow, &otherwise) =>

@@ -83,7 +83,7 @@ impl<'a> Printer<'a> {
 
     pub fn proof(&self, proof: &Proof) -> String {
         let claim = match proof {
-            Proof::Code(code) => quoted(code),
+            Proof::Code(code) | Proof::Constant(code, ..) | Proof::Unrolled(code, _) => quoted(code),
             Proof::Field(place) => format!("{} is a plain field", self.place(place)),
             Proof::Shape(place, pattern) => format!("{} matches {}", self.place(place), quoted(pattern)),
             Proof::Short(_, most, _) => format!("an array has at most {most} elements"),
@@ -118,6 +118,7 @@ impl<'a> Printer<'a> {
             Op::Read(place) => return format!("read {}", self.place(place)),
             Op::Check(place) => return format!("check {}", self.place(place)),
             Op::Best(place) => return format!("best {}", self.place(place)),
+            Op::BeforeStep(place) => return format!("{} before the step", self.place(place)),
             Op::Store(store) => return format!("store {} = {}", self.place(&store.place), arg(0)),
             Op::Push(vec) => return format!("push {}, {}", self.place(vec), arg(0)),
             Op::Invoke(call) => {
@@ -190,6 +191,7 @@ impl<'a> Printer<'a> {
             Op::Any => "any".into(),
             Op::Pin => "pin".into(),
             Op::RowLength => "row_length".into(),
+            Op::Previous => "previous".into(),
             Op::Resumed => "resumed".into(),
             Op::LastLane => "last_lane".into(),
             Op::CountLanes => "count_lanes".into(),
