@@ -73,7 +73,37 @@ fn several<T, const N: usize>(make: fn(u64) -> T) -> impl Fn(u64) -> [T; N] {
     move |bits| std::array::from_fn(|k| make(bits.rotate_left(5 * k as u32)))
 }
 
+/// Its variants lie over each other, and its tag may be in a field.
+#[vkernel(elemental)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Token {
+    End,
+    Flag(bool),
+    Number { value: f32, unit: Option<char> },
+    Span(i64, Only),
+}
+
+#[vkernel(elemental)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Only {
+    Pair(u8, i16),
+}
+
+fn token(bits: u64) -> Token {
+    match bits >> 62 {
+        0 => Token::End,
+        1 => Token::Flag(truth(bits)),
+        2 => Token::Number { value: float(bits), unit: truth(bits).then_some(byte(bits) as char) },
+        _ => Token::Span(long(bits), Only::Pair(byte(bits), short(bits))),
+    }
+}
+
 layouts! {
+    two_shorts: Stereo { a: i16 = short } { b: i16 = short }
+    two_floats: Point { a: f32 = float } { b: f32 = float }
+    four_bytes: Pixel { a: [u8; 2] = several(byte) } { b: bool = truth, c: u8 = byte }
+    four_longs: Limbs { a: i64 = long } { b: [i64; 3] = several(long) }
+    enums: Tokens { a: Token = token } { b: Token = token }
     padded_in_one_word: Tiny { a: u8 = byte } { b: i16 = short }
     padded_in_short_words: #[repr(C)] Shorts { a: u8 = byte, b: i16 = short } { c: bool = truth }
     padded_in_long_words: #[repr(C)] Longs { a: bool = truth, b: i64 = long } { c: f32 = float, d: i16 = short }

@@ -127,13 +127,52 @@ fn relaxed_lane_loops_fuse_where_the_target_can() {
         sum
     }
     on_each_target(|target| {
-        // Each of the 32 partial sums gets one of the first and then one of the second.
-        let (xs, ys) = ([[-ROUNDED_SQUARE; 32], [X; 32]], [[1.0; 32], [X; 32]]);
-        assert_eq!(dot(xs.as_flattened(), ys.as_flattened()), 32.0 * what_fusing_keeps(target), "on {target}");
+        // The two terms share a lane, however many there are.
+        let (mut xs, mut ys) = ([0.0; 512], [0.0; 512]);
+        (xs[0], ys[0], xs[256], ys[256]) = (-ROUNDED_SQUARE, 1.0, X, X);
+        assert_eq!(dot(&xs, &ys), what_fusing_keeps(target), "on {target}");
         let (mut out, mut sums, mut ints) = ([[1.0; 4]; 256], [1.0; 256], [3u8; 99]);
         relaxed(&[X; 256], ROUNDED_SQUARE, &mut out, &mut sums);
         assert_eq!((out[128], sums[128]), ([what_fusing_keeps(target); 4], what_fusing_keeps(target)), "on {target}");
         generic(&mut ints, 10);
         assert_eq!(ints, [31; 99], "on {target}");
+    });
+}
+
+#[test]
+fn relaxed_reductions_take_every_term_once() {
+    #[vkernel(relaxed)]
+    fn totals(xs: &[f32], bytes: &[u8], end: f32) -> (f32, f64, f32, u32, f32) {
+        let (mut sum, mut less, mut product, mut count, mut widened) = (5.0, 1.0, 3.0, 0, 0.0);
+        for i in lanes(0..xs.len()) {
+            if xs[i] == end {
+                break;
+            }
+            sum = xs[i].mul_add(2.0, sum);
+            less -= xs[i] as f64;
+            product *= if xs[i] < 99.0 { -1.0 } else { 1.0 };
+            count += bytes[i] as u32;
+            widened += bytes[i] as f32;
+        }
+        (sum, less, product, count, widened)
+    }
+    #[vkernel(relaxed)]
+    fn sum(xs: &[f32]) -> f32 {
+        lanes(xs).sum()
+    }
+    // Small integers add up exactly, in any order.
+    let bytes = data(3000, 1, |bits| bits as u8);
+    let xs: Vec<f32> = bytes.iter().map(|&byte| byte as f32).collect();
+    let fractions: Vec<f32> = xs.iter().map(|x| x / 7.0).collect();
+    on_each_target(|target| {
+        for (n, end) in lengths().chain([3000]).flat_map(|n| [(n, -1.0), (n, xs[150])]) {
+            let taken: Vec<f32> = xs[..n].iter().copied().take_while(|&x| x != end).collect();
+            let (total, odd) = (taken.iter().sum::<f32>(), taken.iter().filter(|&&x| x < 99.0).count() % 2 == 1);
+            let expected = (5.0 + 2.0 * total, 1.0 - total as f64, if odd { -3.0 } else { 3.0 }, total as u32, total);
+            assert_eq!(totals(&xs[..n], &bytes, end), expected, "{n} on {target}");
+            assert_eq!(sum(&xs[..n]), xs[..n].iter().sum::<f32>(), "{n} on {target}");
+        }
+        let shifted = [&[0.0], &fractions[..]].concat();
+        assert_eq!(sum(&shifted[1..]), sum(&fractions), "the address changes nothing on {target}");
     });
 }

@@ -22,18 +22,20 @@ plain_and_looped! {
     }
 }
 
-/// 32 values take `width` words. Each half of them is a byte shuffle of 16 words, and a shift.
+/// 32 values take `width` words. Each half of them is a byte shuffle of 16 words, and a shift. Up to 16 bits, the halves
+/// share those words.
 #[vkernel]
 fn tuned(packed: &Packed, out: &mut [u32]) {
-    let (words, width) = (packed.words, packed.width);
+    let (words, width) = (packed.words, packed.width % 32);
+    let skipped = if width <= 16 { 0 } else { width / 2 };
     let first = u32x16::iota() * width as u32;
-    let second = first + 16 * (width as u32 % 2);
+    let second = first + (16 * width - 32 * skipped) as u32;
     let first_bytes: u8x64 = ((first >> 3) * 0x0101_0101 + 0x0302_0100).to_le_bytes();
     let second_bytes: u8x64 = ((second >> 3) * 0x0101_0101 + 0x0302_0100).to_le_bytes();
     let mask = (1u32 << width) - 1;
-    for (k, out) in out.chunks_exact_mut(32).enumerate() {
-        let low: u8x64 = u32x16::from_slice(&words[k * width..]).to_le_bytes();
-        let high: u8x64 = u32x16::from_slice(&words[k * width + width / 2..]).to_le_bytes();
+    for (out, window) in out.chunks_exact_mut(32).zip(words.windows(skipped + 16).step_by(width)) {
+        let low: u8x64 = u32x16::from_slice(window).to_le_bytes();
+        let high: u8x64 = if skipped == 0 { low } else { u32x16::from_slice(&window[skipped..]).to_le_bytes() };
         (u32x16::from_le_bytes(low.swizzle_dyn(first_bytes)) >> (first & 7) & mask).copy_to_slice(out);
         (u32x16::from_le_bytes(high.swizzle_dyn(second_bytes)) >> (second & 7) & mask).copy_to_slice(&mut out[16..]);
     }

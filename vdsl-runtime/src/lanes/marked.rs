@@ -5,6 +5,7 @@ use super::varying::Lanes;
 use super::way::At;
 use crate::backend::Backend;
 use core::mem::MaybeUninit;
+use core::ptr::from_ref;
 
 /// Makes a struct a lane value. Each row has a field's position, its name, the variant and the name by which
 /// `Numbers::field` knows it, and its type. `$Vectors` is the name for a struct that hides those types, which may be private.
@@ -187,6 +188,39 @@ pub type Flat<T> = <T as Converted>::Flat;
 #[inline(always)]
 pub fn applied<R>(variant: usize, function: impl FnOnce(usize) -> R) -> R {
     function(variant)
+}
+
+/// A field of the variant with that number, or any value if the enum has another. A branch would be mispredicted.
+#[inline(always)]
+pub fn field_or_sample<const VARIANT: usize, E: Numbers, T: Numbers>(value: &E, field: impl Fn(&E) -> Option<&T>) -> T {
+    assert!(!core::mem::needs_drop::<T>());
+    let offset_in = |whole: &E| Some(from_ref(field(whole)?).addr().wrapping_sub(from_ref(whole).addr()));
+    let (offset, sample) = (offset_in(&E::sample(VARIANT)), T::sample(0));
+    let Some(offset) = offset.filter(|offset| offset.saturating_add(size_of::<T>()) <= size_of::<E>()) else {
+        return sample;
+    };
+    // SAFETY: the place lies inside the value, and holds a `T` if `field` finds one there. That may be duplicated.
+    unsafe {
+        let (is_there, place) = (offset_in(value) == Some(offset), from_ref(value).byte_add(offset).cast::<T>());
+        // x86 chooses between floats by a branch.
+        match size_of::<T>() {
+            4 => chosen_as::<u32, T>(is_there, place, &sample),
+            8 => chosen_as::<u64, T>(is_there, place, &sample),
+            _ => chosen_as::<T, T>(is_there, place, &sample),
+        }
+    }
+}
+
+/// # Safety
+/// Both pointers must be valid for reads, the chosen one must be to a `T`, and a `W` must be as large.
+#[inline(always)]
+unsafe fn chosen_as<W, T>(condition: bool, then: *const T, otherwise: *const T) -> T {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let read = |source: *const T| source.cast::<MaybeUninit<W>>().read_unaligned();
+        let chosen = core::hint::select_unpredictable(condition, read(then), read(otherwise));
+        chosen.as_ptr().cast::<T>().read_unaligned()
+    }
 }
 
 inlined! {

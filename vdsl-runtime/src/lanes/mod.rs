@@ -105,13 +105,13 @@ pub use explain::Explainer;
 pub use fields::{array_length, at_most, is_operand, is_ordinal, is_repeatable};
 pub use indexed::Indices;
 pub use latest::Latest;
-pub use marked::{Converted, Flat, applied, load_converted, store_converted};
+pub use marked::{Converted, Flat, applied, field_or_sample, load_converted, store_converted};
 pub use mix::{Delayed, Filled, Mix, Packed};
 pub use narrow_sums::{ByteSum, Count, PairSum, byte_sum_size, pair_sum_size};
 pub use numbers::{Holds, Numbers, cast_mut, is_numbers, numbers, numbers_at, read};
 pub use operators::{Derived, Operator, Plain, default, operands, pair, receiver, standard as traits_of_std};
 pub use records::{Records, Stride};
-pub use reduce::{Accumulator, Swapped, Total, Unused};
+pub use reduce::{Accumulator, Relaxed, Swapped, Total, Unused};
 #[cfg(feature = "std")]
 pub use report::Report;
 pub use sequence::*;

@@ -9,11 +9,11 @@ use super::step::{RunKind, Step};
 use crate::backend::Backend;
 use crate::lane::{Lane, kind};
 use crate::vector::Vector;
-use crate::vector::fold::Sum;
+use crate::vector::fold::{Fold, Sum};
 use core::marker::PhantomData;
 
 #[inline(always)]
-fn add_raw<S: Lane>(total: &mut Total<Sum, S>, raw: u64) {
+fn add_raw<S: Lane>(total: &mut Total<impl Fold, S>, raw: u64) {
     total.whole = total.whole.lane_add(S::from_raw(raw));
 }
 
@@ -40,7 +40,7 @@ impl<B: Backend, M: Lane, const N: usize> Count<B, M, N> {
         }
 
         /// It reads registers whole. Were they widened by halves, LLVM would carry the halves round the loop.
-        pub fn finish<S: Lane>(self, total: &mut Total<Sum, S>) {
+        pub fn finish<S: Lane>(self, total: &mut Total<impl Fold, S>) {
             let count = if const { M::BYTES == 1 && N >= 8 } {
                 self.0.sad_lanes(Vector::zero(self.0.backend())).sum_as::<u64>()
             } else if const { M::BYTES == 1 } {
@@ -73,7 +73,7 @@ impl<B: Backend, T: Lane, const N: usize> ByteSum<B, T, N> {
 
         pub fn add<U: Lane>(
             self,
-            wide: &mut Accumulator<B, Sum, U, impl Terms<U>, N>,
+            wide: &mut Accumulator<B, impl Fold, U, impl Terms<U>, N>,
             x: Vector<B, T, N>,
             active: impl Active<B, N>,
         ) -> Self {
@@ -93,7 +93,7 @@ impl<B: Backend, T: Lane, const N: usize> ByteSum<B, T, N> {
 
         pub fn add_abs_diff<U: Lane, A: Active<B, N>>(
             self,
-            wide: &mut Accumulator<B, Sum, U, impl Terms<U>, N>,
+            wide: &mut Accumulator<B, impl Fold, U, impl Terms<U>, N>,
             a: Vector<B, T, N>,
             b: Vector<B, T, N>,
             active: A,
@@ -107,7 +107,7 @@ impl<B: Backend, T: Lane, const N: usize> ByteSum<B, T, N> {
             Self(self.0.add_as::<u64>(a.sad_lanes(b)))
         }
 
-        pub fn finish<S: Lane>(self, total: &mut Total<Sum, S>) {
+        pub fn finish<S: Lane>(self, total: &mut Total<impl Fold, S>) {
             if const { Self::SUITS && !S::FLOAT } {
                 add_raw(total, self.0.sum_as::<u64>());
             }
@@ -140,7 +140,7 @@ impl<B: Backend, X: Lane, Y: Lane, const N: usize> PairSum<B, X, Y, N> {
 
         pub fn add<U: Lane>(
             self,
-            wide: &mut Accumulator<B, Sum, U, impl Terms<U>, N>,
+            wide: &mut Accumulator<B, impl Fold, U, impl Terms<U>, N>,
             x: Vector<B, X, N>,
             y: Vector<B, Y, N>,
             active: impl Active<B, N>,
@@ -157,7 +157,7 @@ impl<B: Backend, X: Lane, Y: Lane, const N: usize> PairSum<B, X, Y, N> {
             }
         }
 
-        pub fn finish<S: Lane>(self, total: &mut Total<Sum, S>) {
+        pub fn finish<S: Lane>(self, total: &mut Total<impl Fold, S>) {
             if const { pairs_suit::<X, Y, S>() } {
                 add_raw(total, self.0.sum_as::<u32>() as u64);
             }

@@ -36,6 +36,10 @@ pub(super) const LONG_AND_FLOAT: usize = 12;
 /// What it takes to make up for copying a struct in each lane, and the size from which nothing does.
 pub(super) const COPY: usize = 4;
 pub(super) const MAX_COPIED_BYTES: usize = 256;
+/// From so many numbers on, a record fills the registers, and LLVM vectorises the scalar form along it. To make up for
+/// storing one takes this much arithmetic on each number.
+pub(super) const LONG_RECORD: usize = 32;
+pub(super) const LONG_RECORD_LEAF: usize = 20;
 /// The most numbers that a tuple or an array in lanes has.
 pub(super) const MAX_LEAVES: usize = 256;
 /// From this many iterations on, a load's distance from a store limits no step.
@@ -91,7 +95,7 @@ impl Shape {
     /// Whether so much of the body goes one lane at a time that the scalar form is faster.
     pub(super) const fn is_serial(self) -> bool {
         let loses = match (self.has(LOOPS), self.carried) {
-            (false, _) => self.arithmetic <= self.lanewise && !self.has(DIVERGES),
+            (false, _) => self.arithmetic <= self.lanewise && (!self.has(DIVERGES) || self.leaves >= LONG_RECORD),
             // The scalar form waits for each trip's result.
             (true, 0) => self.arithmetic + WAITING < self.lanewise + WAITING * self.gathers,
             // Every lane takes as many trips as the slowest.
@@ -190,7 +194,7 @@ impl Shape {
             repeats,
             tail_steps: if fixed { Some(steps) } else { None },
             // Every unaligned access of 64 bytes lies across two cache lines, which a light body has to wait for.
-            aligns: brief && B::BYTES == 64 && self.partials == 0 && !self.has(PICKS),
+            aligns: brief && B::BYTES == 64 && self.partials == 0 && !self.has(PICKS | REORDERS),
             careful_from: match (reaches_back && cheap, needs_care) {
                 (true, false) => None,
                 (true, true) => Some(partial_lanes),

@@ -2,7 +2,8 @@
 //!
 //! Floats keep 128 bytes of partial results, and iteration `k` goes to partial `k mod 32` (`k mod 16` for `f64`).
 //! They are folded low half with high half, and the result is applied to the variable. That order depends on no lane
-//! count, and has enough independent chains to hide the latency of an addition.
+//! count, and has enough independent chains to hide the latency of an addition. A relaxed kernel's floats are reduced as
+//! integers are, in the order of the lanes at hand.
 
 use super::active::Active;
 use super::step::{RunKind, Step};
@@ -16,6 +17,36 @@ use core::mem::MaybeUninit;
 
 pub(super) const fn partials<T: Lane>() -> usize {
     128 / T::BYTES
+}
+
+const fn has_partials<F: Fold, T: Lane>() -> bool {
+    T::FLOAT && !F::IS_RELAXED
+}
+
+/// A sum or product in any order.
+#[derive(Clone, Copy, Default)]
+pub struct Relaxed<F>(pub F);
+
+impl<F: Fold> Fold for Relaxed<F> {
+    const IS_RELAXED: bool = true;
+
+    inlined! {
+        fn identity<T: Lane>() -> T {
+            F::identity()
+        }
+
+        fn scalars<T: Lane>(a: T, b: T) -> T {
+            F::scalars(a, b)
+        }
+
+        fn registers<C: Backend, T: Lane>(backend: C, a: C::Reg, b: C::Reg) -> C::Reg {
+            F::registers::<C, T>(backend, a, b)
+        }
+
+        fn vectors<B: Backend, T: Lane, const N: usize>(a: Vector<B, T, N>, b: Vector<B, T, N>) -> Vector<B, T, N> {
+            F::vectors(a, b)
+        }
+    }
 }
 
 /// A fold whose variable is its right operand, which decides the ties of `min` and `max`.
@@ -64,7 +95,7 @@ impl<F: Fold, T: Lane> Total<F, T> {
     /// variable then takes each term as well, so that a panic leaves it with those of the iterations before.
     #[inline(always)]
     pub fn open(&mut self, variable: T) {
-        if T::FLOAT && !self.is_open {
+        if has_partials::<F, T>() && !self.is_open {
             (self.whole, self.is_open) = (variable, true);
         }
     }
@@ -72,7 +103,7 @@ impl<F: Fold, T: Lane> Total<F, T> {
     /// One update in the scalar form. Like the methods below, it gives the variable's new value.
     #[inline(always)]
     pub fn apply(&mut self, variable: T, iteration: usize, operand: T) -> T {
-        if T::FLOAT {
+        if has_partials::<F, T>() {
             let partial = &mut self.partials[iteration % partials::<T>()];
             *partial = F::scalars(*partial, operand);
         }
@@ -92,15 +123,17 @@ impl<F: Fold, T: Lane> Total<F, T> {
     where
         T: crate::Float,
     {
-        let partial = &mut self.partials[iteration % partials::<T>()];
-        *partial = a.mul_add(b, *partial);
+        if has_partials::<F, T>() {
+            let partial = &mut self.partials[iteration % partials::<T>()];
+            *partial = a.mul_add(b, *partial);
+        }
         a.mul_add(b, variable)
     }
 
     /// Applies what the vector form has reduced, before the scalar form goes on with any iterations that it has `left`.
     #[inline(always)]
     pub fn hand_over(&mut self, variable: T, left: bool) -> T {
-        if !T::FLOAT {
+        if !has_partials::<F, T>() {
             return F::scalars(variable, core::mem::replace(&mut self.whole, F::identity()));
         }
         let mut total = variable;
@@ -116,7 +149,7 @@ impl<F: Fold, T: Lane> Total<F, T> {
     /// Gives a float variable its value by the documented order, and starts again.
     #[inline(always)]
     pub fn flush<const TARGETS: u8>(&mut self, token: Token<TARGETS>, variable: T) -> T {
-        if !T::FLOAT || !core::mem::take(&mut self.is_open) {
+        if !has_partials::<F, T>() || !core::mem::take(&mut self.is_open) {
             return variable;
         }
         let total = F::scalars(self.whole, token.on_backend(&*self));
@@ -175,7 +208,7 @@ pub struct Accumulator<B, F, T: Lane, U, const N: usize>(MaybeUninit<Vector<B, T
 
 impl<B: Backend, F: Fold, T: Lane, U: Terms<T>, const N: usize> Accumulator<B, F, T, U, N> {
     /// Whether each step has its own share of the partial results, which then stay in memory.
-    const ROTATES: bool = T::FLOAT && N != partials::<T>();
+    const ROTATES: bool = has_partials::<F, T>() && N != partials::<T>();
     const EMPTY: Self = Self(MaybeUninit::uninit(), 0, PhantomData);
 
     inlined! {
@@ -192,7 +225,7 @@ impl<B: Backend, F: Fold, T: Lane, U: Terms<T>, const N: usize> Accumulator<B, F
         pub fn new<S: Lane>(b: B, total: &mut Total<F, S>) -> Self {
             if const { !U::ACCUMULATE } {
                 Self::EMPTY
-            } else if const { T::FLOAT && !Self::ROTATES } {
+            } else if const { has_partials::<F, T>() && !Self::ROTATES } {
                 Self::of(Vector::load(b, total.partials_at(0)).retype())
             } else {
                 Self::of(Vector::splat(b, F::identity()))
@@ -243,7 +276,7 @@ impl<B: Backend, F: Fold, T: Lane, U: Terms<T>, const N: usize> Accumulator<B, F
             if const { F::TAKES_BITS } {
                 total.whole = F::scalars(total.whole, S::from_raw(self.1));
             }
-            if const { U::ACCUMULATE && !T::FLOAT } {
+            if const { U::ACCUMULATE && !has_partials::<F, T>() } {
                 total.whole = F::scalars(total.whole, S::from_raw(self.lanes().fold::<F>().to_raw()));
             } else if const { U::ACCUMULATE && !Self::ROTATES } {
                 self.lanes().retype().store(total.partials_at(0));

@@ -71,6 +71,8 @@ pub mod traits {
     pub const SEARCHES: u16 = 4096;
     /// It stores whole records of more numbers than a stride that is shuffled.
     pub const WIDE_RECORDS: u16 = 8192;
+    /// Its result depends on the lanes that iterations fall in, which a slice's address must not decide.
+    pub const REORDERS: u16 = 16384;
     /// It copies values that are too large to hold one of for each lane, or may have too few lanes to gain.
     pub const UNWIELDY: u16 = 1024;
 }
@@ -213,9 +215,14 @@ impl Shape {
 
     /// Adds an access to a whole value, which may turn out to be a lane.
     pub const fn with_whole<T: Lanes>(self, is_store: bool) -> Shape {
-        self.with_traits(
-            if T::IS_LANE { 0 } else { FULL_TAIL } | if is_store && T::LEAVES > MAX_STRIDE { WIDE_RECORDS } else { 0 },
-        )
+        let stored = if is_store { T::LEAVES } else { 0 };
+        self.with_traits(if T::IS_LANE { 0 } else { FULL_TAIL } | if stored > MAX_STRIDE { WIDE_RECORDS } else { 0 })
+            .with_work(0, if stored >= LONG_RECORD { LONG_RECORD_LEAF * stored } else { 0 })
+    }
+
+    /// Adds a load of a whole value at any index. LLVM keeps more than 32 of them in memory.
+    pub const fn with_whole_gather<T: Lanes>(self) -> Shape {
+        if T::IS_LANE { self } else { self.and(Shape { most_lanes: 32, ..Shape::EMPTY }) }
     }
 
     /// The body turns masks into 64 bits.
@@ -230,6 +237,10 @@ impl Shape {
         } else {
             self
         }
+    }
+
+    pub const fn with_relaxed_reduction<T: Lane>(self) -> Shape {
+        self.with_traits(if T::FLOAT { REORDERS } else { 0 })
     }
 
     pub const fn with_divergent_loop(self, carried: usize, live: usize) -> Shape {

@@ -1,4 +1,4 @@
-//! Moves whole records that are wide, padded, or of mixed lanes.
+//! Moves whole records that are wide, padded or of mixed lanes, or whose fields are stored together.
 //!
 //! A record is read as *words*, which shuffles turn into *columns*: one vector for each word of the record. A leaf is
 //! then a part of one column. Padding passes through the back end's opaque moves, and is written as zeros.
@@ -32,8 +32,13 @@ const fn is_padded<R: Numbers>() -> bool {
     R::LEAF_BYTES != size_of::<R>()
 }
 
+/// Whether it is a few lanes of one size, which are shuffled as they are.
+const fn is_even<R: Numbers>() -> bool {
+    !is_padded::<R>() && R::COUNT <= MAX_STRIDE && R::COUNT.saturating_mul(R::WORD) == size_of::<R>()
+}
+
 const fn word_bytes<R: Numbers>() -> usize {
-    if R::WORD > 4 { R::WORD } else { 1 << (size_of::<R>() | 4).trailing_zeros() }
+    if R::WORD > 4 || is_even::<R>() { R::WORD } else { 1 << (size_of::<R>() | 4).trailing_zeros() }
 }
 
 /// Whether these records go through columns.
@@ -44,8 +49,7 @@ pub(super) const fn is_transposed<B: Backend, R: Numbers, const N: usize>() -> b
     }
     match is_padded::<R>() {
         true => B::OPAQUE_MOVES && (word >= 4 || size <= MAX_STRIDE * word),
-        // A few lanes of one size are shuffled as they are.
-        false => R::COUNT > MAX_STRIDE || R::COUNT * R::WORD != size,
+        false => !is_even::<R>() || R::COUNT > 1 && Vector::<B, R::First, N>::zips::<R>(),
     }
 }
 
@@ -97,7 +101,7 @@ inlined! {
     pub(super) fn update<B: Backend, R: Numbers, const N: usize>(b: B, values: R::Vectors<B, N>, old: R::Vectors<B, N>, records: &mut [R; N]) {
         // SAFETY: the records are borrowed, and both copies have columns.
         unsafe {
-            if const { !is_transposed::<B, R, N>() || is_padded::<R>() } {
+            if const { !is_transposed::<B, R, N>() || is_padded::<R>() || is_even::<R>() } {
                 return store::<B, R, N>(b, values, records);
             }
             let (mut after, mut before) = (Columns::<R, N>(MaybeUninit::uninit()), Columns::<R, N>(MaybeUninit::uninit()));
@@ -197,6 +201,11 @@ inlined! {
         let columns = columns.cast::<[W; N]>();
         // SAFETY: each chunk lies inside its record.
         unsafe {
+            if const { is_even::<R>() } {
+                let mut fields = [Vector::<B, W, N>::zero(b); MAX_STRIDE];
+                unrolled!(word < size_of::<R>() / W::BYTES => fields[word % MAX_STRIDE] = Vector::load(b, &*columns.add(word)));
+                return Vector::store_fields(&fields, records);
+            }
             if const { size_of::<R>() <= MAX_STRIDE * W::BYTES } {
                 let mut copy = Columns::<R, N>(MaybeUninit::uninit());
                 interleave(b, columns, copy.0.as_mut_ptr());

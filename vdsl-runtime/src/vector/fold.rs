@@ -8,6 +8,8 @@ use crate::lane::Lane;
 pub trait Fold: Copy + Default {
     /// Whether it works bit by bit, and zeros change nothing.
     const TAKES_BITS: bool = false;
+    /// Whether a lane loop may take floats in any order.
+    const IS_RELAXED: bool = false;
 
     /// The value that leaves the other operand as it is.
     fn identity<T: Lane>() -> T;

@@ -85,7 +85,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             records: *const [Record; N],
             field: usize,
         ) -> Self {
-            if const { C::MAY_BE_ICL && C::BYTES > 16 && T::BYTES == 1 && size_of::<Record>() > 1 }
+            if const { C::MAY_BE_ICL && C::BYTES > 16 && T::BYTES == 1 && matches!(size_of::<Record>(), 2 | 3) }
                 && let Some(icl) = b.icl()
             {
                 let span = C::BYTES * size_of::<Record>();
@@ -171,23 +171,28 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         /// Whether `store_fields` works for these records.
         pub(crate) const fn zips<Record>() -> bool {
             let is_zipped = matches!(Patterns::<B, T, Record>::STRIDE, 2 | 4) && !B::PORTABLE && (B::BYTES < 64 || T::BYTES < 4);
-            B::INTERLEAVES || is_zipped && (N * T::BYTES).is_multiple_of(B::BYTES)
+            B::INTERLEAVES || is_zipped
         }
 
         /// Makes whole records of their fields.
         ///
         /// # Safety
         /// `shuffles` and `zips` must hold, and the records be writable.
-        pub(crate) unsafe fn store_fields<Record>([w, x, y, z]: &[Self; MAX_STRIDE], records: *mut [Record; N]) {
-            let (b, stride, first) = (w.backend, Patterns::<B, T, Record>::STRIDE, records.cast::<u8>());
-            unrolled_long!(r < N * T::BYTES / B::BYTES => {
-                let fields = [w.register::<B>(r), x.register::<B>(r), y.register::<B>(r), z.register::<B>(r)];
+        pub(crate) unsafe fn store_fields<Record>(fields: &[Self; MAX_STRIDE], records: *mut [Record; N]) {
+            // SAFETY: the caller's promise.
+            unsafe { fitted!(fields[0].backend, N * T::BYTES, |b| Self::store_fields_on(b, fields, records)) }
+        }
+
+        unsafe fn store_fields_on<C: Backend, Record>(b: C, [w, x, y, z]: &[Self; MAX_STRIDE], records: *mut [Record; N]) {
+            let (stride, first) = (Patterns::<C, T, Record>::STRIDE, records.cast::<u8>());
+            unrolled_long!(r < N * T::BYTES / C::BYTES => {
+                let fields = [w.register::<C>(r), x.register::<C>(r), y.register::<C>(r), z.register::<C>(r)];
                 // SAFETY: register `r`'s records are `stride` registers long, and inside the array.
                 unsafe {
-                    if const { B::INTERLEAVES } {
-                        b.store_fields::<T>(first.add(r * stride * B::BYTES), stride, fields)
+                    if const { C::INTERLEAVES } {
+                        b.store_fields::<T>(first.add(r * stride * C::BYTES), stride, fields)
                     } else {
-                        Patterns::<B, T, Record>::store_zipped(b, fields, first, r)
+                        Patterns::<C, T, Record>::store_zipped(b, fields, first, r)
                     }
                 }
             });

@@ -187,13 +187,16 @@ pub fn mark_enum(cx: &Context, definition: &ItemEnum) -> Result<TokenStream> {
     let number = quote!(::core::primitive::#number);
     let mut rows =
         vec![Row { member: quote!(0), variant: None, name: 1 << 62, ty: number.clone(), is_primitive: true }];
-    let (mut flats, mut values) = (Vec::new(), Vec::new());
+    let (mut tags, mut flats, mut values, field) = (Vec::new(), Vec::new(), Vec::new(), hidden("field", 0));
     for (k, variant) in definition.variants.iter().enumerate() {
         let (name, members, at) = (&variant.ident, variant.fields.members().collect::<Vec<_>>(), rows.len());
         let positions: Vec<_> = (at..at + members.len()).map(syn::Index::from).collect();
-        let (fields, k) =
-            ((0..members.len()).map(|k| hidden("field", k)).collect::<Vec<_>>(), Literal::usize_unsuffixed(k));
-        flats.push(quote!(Self::#name { #(#members: #fields),* } => { #flat.0 = #k; #(#flat.#positions = #fields;)* }));
+        let k = Literal::usize_unsuffixed(k);
+        tags.push(quote!(Self::#name { .. } => #k));
+        flats.push(quote!(#(#private::field_or_sample::<#k, _, _>(&self, |#flat| match #flat {
+            Self::#name { #members: #field, .. } => ::core::option::Option::Some(#field),
+            _ => ::core::option::Option::None,
+        }),)*));
         values.push(quote!(#k => Self::#name { #(#members: #flat.#positions),* },));
         rows.extend(header.rows(&variant.fields, Some(values.len() as u64 - 1)));
     }
@@ -211,7 +214,7 @@ pub fn mark_enum(cx: &Context, definition: &ItemEnum) -> Result<TokenStream> {
         let (record, members) = (header.record(own.clone(), &rows), definition.variants[0].fields.members());
         let (definitions, positions) =
             (quote!(pub struct __Flat<#parameters>(#(#types),*) where #clause; #record), (1..).map(syn::Index::from));
-        let to_flat = quote!(let mut #flat = #blank; match self { #(#flats)* } #flat);
+        let to_flat = quote!(__Flat(match self { #(#tags),* }, #(#flats)*));
         let (values, members) =
             (&values[1..], members.zip(positions).map(|(member, position)| quote!(#member: #flat.#position)));
         let sample = quote!(|#tag| { let mut #flat = #blank; #flat.0 = #tag as #number; #flat });

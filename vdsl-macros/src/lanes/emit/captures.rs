@@ -2,7 +2,7 @@
 
 use super::place::{items, of_sequence, unindexed, with_place};
 use super::witnesses::Level;
-use super::{Captures, Emitter, fold_type, hidden, name};
+use super::{Captures, Emitter, hidden, name, reduction_type};
 use crate::lanes::ir::place::{Place, Root, RootKind};
 use crate::lanes::ir::types::{Anchor, Key};
 use crate::lanes::ir::*;
@@ -147,8 +147,7 @@ impl Emitter<'_> {
 
     fn capture_results(&self, captures: &mut Captures) {
         for (k, reduction) in self.p.reductions.iter().enumerate() {
-            let (total, fold, parameter) =
-                (hidden("total", k), fold_type(reduction.fold, reduction.swapped), hidden("R", k));
+            let (total, fold, parameter) = (hidden("total", k), reduction_type(reduction), hidden("R", k));
             captures.generics.push(quote!(#parameter: __vdsl::Lane));
             captures.add(total.clone(), quote!(&mut #total), quote!(&mut __vdsl::Total<#fold, #parameter>));
         }

@@ -53,6 +53,11 @@ fn unsupported() -> TokenStream {
     quote!(::core::compile_error!("bug in vdsl: an operation in this lane loop has no vector form");)
 }
 
+fn reduction_type(reduction: &super::ir::Reduction) -> TokenStream {
+    let fold = fold_type(reduction.fold, reduction.swapped);
+    if reduction.is_relaxed { quote!(__vdsl::Relaxed<#fold>) } else { fold }
+}
+
 fn fold_type(op: Binary, swapped: bool) -> TokenStream {
     let name = match op {
         Binary::Mul => format_ident!("Product"),

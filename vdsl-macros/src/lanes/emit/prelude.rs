@@ -4,7 +4,7 @@
 use super::place::{Otherwise, borrowed, items, may_be_lazy, of_sequence, walk_place, with_place};
 use super::ties::checked;
 use super::witnesses::Level;
-use super::{Emitter, fold_type, hidden, name, never_run};
+use super::{Emitter, hidden, name, never_run, reduction_type};
 use crate::lanes::ir::place::{Place, Projection};
 use crate::lanes::ir::types::{Anchor, Ty};
 use crate::lanes::ir::*;
@@ -201,7 +201,7 @@ impl Emitter<'_> {
 
     pub fn totals(&self) -> TokenStream {
         let totals = self.p.reductions.iter().enumerate().map(|(k, reduction)| {
-            let (total, fold) = (hidden("total", k), fold_type(reduction.fold, reduction.swapped));
+            let (total, fold) = (hidden("total", k), reduction_type(reduction));
             quote!(let mut #total = __vdsl::Total::<#fold, _>::new();)
         });
         totals.collect()

@@ -46,7 +46,12 @@ impl Emitter<'_> {
                     quote!(.with(#count, ::core::mem::size_of::<#name>()))
                 }
             });
-        let (reduced, extras) = (self.p.reductions.iter().map(|reduction| self.ty(reduction.ty)), tally.extras);
+        let reductions =
+            self.p.reductions.iter().map(|reduction| match (self.ty(reduction.ty), reduction.is_relaxed) {
+                (ty, true) => quote!(.with_relaxed_reduction::<#ty>()),
+                (ty, false) => quote!(.with_reduction::<#ty>()),
+            });
+        let extras = tally.extras;
         let bitmasks = tally.bitmasks.then(|| quote!(.with_bitmasks()));
         let (arithmetic, serial) = (tally.arithmetic, tally.lanewise);
         let traits = [
@@ -66,7 +71,7 @@ impl Emitter<'_> {
         let traits = traits.into_iter().filter_map(|(holds, name)| holds.then_some(name));
         let gaps = self.p.distances.iter().map(gap_and_stride).map(|(gap, stride)| quote!(.with_gap(#gap, #stride)));
         quote! {
-            __vdsl::Shape::EMPTY #(#gaps)* #(#operations)* #(.with_reduction::<#reduced>())* #extras #bitmasks .with_hint(#hint)
+            __vdsl::Shape::EMPTY #(#gaps)* #(#operations)* #(#reductions)* #extras #bitmasks .with_hint(#hint)
                 .with_work(#arithmetic, #serial).with_traits(0 #(| __vdsl::traits::#traits)*)
         }
     }
@@ -175,7 +180,8 @@ impl Emitter<'_> {
             }
             (Index::Each(index), source) if !self.p.follows_counter(*index, 0) => {
                 let (element, extent) = (self.lane_type(ty), self.extent(source));
-                tally.extras.extend(quote!(.with_gather::<#element, #extent>()));
+                let held = self.is_whole(ty).then(|| self.ty(ty)).into_iter();
+                tally.extras.extend(quote!(.with_gather::<#element, #extent>() #(.with_whole_gather::<#held>())*));
             }
             (Index::Window(window, _), Source::Slice(slice))
                 if !self.usage.windows[*window].contiguous || self.is_whole(ty) =>

@@ -1,6 +1,6 @@
 //! The function of the vector form: what a run sets up, its steps, and what it leaves behind.
 
-use super::{Emitter, fold_type, hidden, name};
+use super::{Emitter, hidden, name, reduction_type};
 use crate::lanes::ir::*;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
@@ -199,7 +199,7 @@ impl Emitter<'_> {
         }
         for (k, (reduction, users)) in self.p.reductions.iter().zip(users).enumerate() {
             let (kept, now, total) = (hidden("lanes", k), hidden("lanes_now", k), hidden("total", k));
-            let (fold, ty) = (fold_type(reduction.fold, reduction.swapped), self.ty(reduction.ty));
+            let (fold, ty) = (reduction_type(reduction), self.ty(reduction.ty));
             code.before
                 .extend(quote!(let mut #kept = __vdsl::Accumulator::<__B, #fold, #ty, #users, __N>::new(__b, #total);));
             code.begin.extend(quote!(let mut #now = #kept.begin(__step, #total);));

@@ -208,6 +208,8 @@ pub struct Reduction {
     pub fold: Binary,
     /// Whether the variable is the fold's right operand.
     pub swapped: bool,
+    /// Whether floats may be taken in any order.
+    pub is_relaxed: bool,
     pub ty: Ty,
 }
 

@@ -47,7 +47,7 @@ impl Lineariser<'_> {
                 let reduction = *self.outer.reductions.entry(access.key.clone()).or_insert(count);
                 if reduction == count {
                     let swapped = store.terms()[0].swapped && matches!(fold, Binary::Min | Binary::Max);
-                    self.p.reductions.push(Reduction { place, fold, swapped, ty: self.flow.ty(id) });
+                    self.p.reductions.push(Reduction { place, fold, swapped, is_relaxed: false, ty: self.flow.ty(id) });
                 }
                 push_new(self.p.reduced_at.entry(store.site).or_default(), reduction);
                 for (operand, factor) in operands {

@@ -1,8 +1,11 @@
-//! In a relaxed kernel, lets a sum with a product for a term be one operation.
+//! In a relaxed kernel, lets a sum with a product for a term be one operation, and frees the order of reductions.
 
 use crate::lanes::ir::*;
 
 pub fn fuse(p: &mut Program) {
+    for reduction in &mut p.reductions {
+        reduction.is_relaxed = matches!(reduction.fold, Binary::Add | Binary::Mul);
+    }
     super::rebuild(p, &mut |p, mut statement, _| {
         if let Stmt::Reduce { reduction, term, .. } = &mut statement
             && let (&mut Term::Lanes(product), Binary::Add) = (&mut *term, p.reductions[*reduction].fold)
