@@ -40,8 +40,6 @@ plain_and_looped! {
         [v[0] * scale, v[1] * scale, v[2] * scale]
     }
 
-    // `dot` is written out here, because an elemental function's loop over a slice could not call another when this
-    // was written.
     fn nearest(spheres: &[Sphere], from: [f32; 3], way: [f32; 3]) -> (f32, u32) {
         let (mut best, mut which) = (FAR, 0);
         for k in 0..spheres.len() {

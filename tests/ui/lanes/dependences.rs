@@ -74,7 +74,7 @@ fn through_two_slices(a: &mut [i32], b: &mut [i32]) {
 #[vkernel]
 fn behind_a_cursor(a: &mut [i32], mut n: usize) {
     for i in lanes(1..a.len()) {
-        if a[i] != a[n - 1] {
+        if a[i] != a[n - 2] {
             a[n] = a[i];
             n += 1;
         }

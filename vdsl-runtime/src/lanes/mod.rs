@@ -62,6 +62,7 @@ mod numbers;
 mod operators;
 mod outline;
 mod parts;
+mod passed;
 pub mod plain;
 mod plan;
 pub mod pointers;
@@ -110,6 +111,7 @@ pub use mix::{Delayed, Filled, Mix, Packed};
 pub use narrow_sums::{ByteSum, Count, PairSum, byte_sum_size, pair_sum_size};
 pub use numbers::{Holds, Numbers, cast_mut, is_numbers, numbers, numbers_at, read};
 pub use operators::{Derived, Operator, Plain, default, operands, pair, receiver, standard as traits_of_std};
+pub use passed::*;
 pub use records::{Records, Stride};
 pub use reduce::{Accumulator, Relaxed, Swapped, Total, Unused};
 #[cfg(feature = "std")]

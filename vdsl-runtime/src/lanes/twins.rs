@@ -1,10 +1,10 @@
 //! How a call finds a marked method's vector form: through hidden *twins* of the method, which rustc looks up on a value
 //! of the receiver's type. None of this does anything when it runs.
 
-use super::arguments::{Passed, in_lanes};
 use super::call::Builtin;
 use super::copied::Unheld;
 use super::operators::Pair;
+use super::passed::{Passed, in_lanes};
 use super::proofs::Probed;
 use super::varying::Lanes;
 use super::witness::Type;

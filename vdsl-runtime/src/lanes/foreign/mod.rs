@@ -122,10 +122,10 @@ macro_rules! twins {
 /// What the macros above name.
 mod names {
     pub use crate::backend::Backend;
-    pub use crate::lanes::arguments::{Kind, Passed, given};
     pub use crate::lanes::call::Elemental;
     pub use crate::lanes::compare::{Compares, Order};
     pub use crate::lanes::operators::{Derived, Operator, standard};
+    pub use crate::lanes::passed::{Kind, Passed, given};
     pub use crate::lanes::step::{RunKind, Step};
     pub use crate::lanes::twins::Route;
     pub use crate::lanes::varying::Vectors;
