@@ -5,6 +5,7 @@ use crate::{after, ints};
 use vdsl::prelude::*;
 
 const FRAMES: usize = 12;
+const PAIR: usize = 2;
 
 twins! {
     fn smoothed(audio: &mut [i32], channels: usize, width: usize, frames: usize) {
@@ -24,6 +25,21 @@ twins! {
                     rows[y][x] += rows[y - 1][x];
                 }
             }
+        }
+    }
+
+    fn overlapping_rows(xs: &[i32], width: usize, copies: bool, out: &mut [i32]) {
+        for i in lanes(0..xs.len()) {
+            for t in 1..PAIR + 1 {
+                out[i * width + t] = if copies { out[i * width + t - 1] + 1 } else { xs[i] };
+            }
+        }
+    }
+
+    fn before_the_record(n: usize, xs: &mut [i32]) {
+        for i in lanes(1..n) {
+            xs[i * PAIR - 1] += 5;
+            xs[i * PAIR + 1] *= 3;
         }
     }
 
@@ -89,6 +105,16 @@ fn named_bounds_and_counters_serve_inner_loops() {
             same!(k => after(vec![0; n], |sums| k::run_sums(&xs, &ints(width * n, 2), sums)));
             same!(k => after(vec![0; 4 * n], |out| k::spread(&xs, width, n % 2 == 0, out)));
         }
+    }
+}
+
+#[test]
+fn no_named_constant_keeps_records_of_another_stride_apart() {
+    for n in lengths() {
+        for (width, copies) in (0..4).flat_map(|width| [(width, false), (width, true)]) {
+            same!(k => after(ints(3 * n + 3, 2), |out| k::overlapping_rows(&ints(n, 1), width, copies, out)));
+        }
+        same!(k => after(ints(PAIR * n, 1), |xs| k::before_the_record(n, xs)));
     }
 }
 

@@ -49,6 +49,31 @@ twins! {
         n
     }
 
+    fn unique_from_nothing(xs: &[i32], out: &mut [i32]) -> usize {
+        let mut n = 0;
+        for &x in lanes(xs) {
+            if x < 0 {
+                continue;
+            }
+            if n == 0 || x != out[n - 1] {
+                out[n] = x;
+                n += 1;
+            }
+        }
+        n
+    }
+
+    fn unique_by_skipping(xs: &mut [i32], mut n: usize) -> usize {
+        for i in lanes(0..xs.len()) {
+            if n > 0 && xs[i] == xs[n - 1] {
+                continue;
+            }
+            xs[n] = xs[i];
+            n += 1;
+        }
+        n
+    }
+
     fn runs(xs: &[f32], last: &mut f32, ended: &mut Vec<f32>) {
         for &x in lanes(xs) {
             if x == *last {
@@ -112,6 +137,9 @@ fn a_value_that_is_kept_where_it_differs_is_no_recurrence() {
     for n in lengths() {
         for first in [0, 1, 5] {
             same!(k => after(data(n, 1, |bits| bits as i32 & 1), |xs| k::unique(xs, first)));
+            same!(k => after(data(n, 1, |bits| bits as i32 & 1), |xs| k::unique_by_skipping(xs, first)));
+            let xs = data(n, first as u64, |bits| (bits % 3) as i32 - first as i32 % 3);
+            same!(k => after(vec![0; n / (1 + first)], |out| k::unique_from_nothing(&xs, out)));
         }
         let xs = data(n, 2, |bits| [0.0, 0.0, -0.0, 1.0, 1.0, 1.0, f32::NAN][bits as usize % 7]);
         same!(k => after((1.0, Vec::new()), |(last, ended)| k::runs(&xs, last, ended)));

@@ -56,9 +56,11 @@ impl Generator {
         let (name, value, effect) = (self.name("e"), self.expr(ty, 1), self.chance(50));
         let effect = if effect { self.observe(&name, ty) } else { String::new() };
         if self.chance(50) {
-            let (cursor, out) = (self.outer_from(USIZE, "1usize".into()), self.slice("&mut ", ty.0, "n"));
+            let (start, is_guarded) = if self.chance(50) { ("0usize", true) } else { ("1usize", false) };
+            let (cursor, out) = (self.outer_from(USIZE, start.into()), self.slice("&mut ", ty.0, "n"));
+            let guard = if is_guarded { format!("{cursor} == 0 || ") } else { String::new() };
             return format!(
-                "let {name} = {value}; if {name} != {out}[{cursor} - 1] {{ {out}[{cursor}] = {name}; {cursor} += 1; {effect} }}"
+                "let {name} = {value}; if {guard}{name} != {out}[{cursor} - 1] {{ {out}[{cursor}] = {name}; {cursor} += 1; {effect} }}"
             );
         }
         let last = self.outer(ty);

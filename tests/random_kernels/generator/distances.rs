@@ -8,6 +8,9 @@ const FURTHEST: i32 = 70;
 
 impl Generator {
     pub fn distance(&mut self, ty: Type) -> String {
+        if self.chance(15) {
+            return self.neighbouring_records(ty);
+        }
         let (i, stride) = (self.scope.index.clone().unwrap(), self.pick(&[1, 1, 1, 1, -1, 2, 3]));
         let (element, field) = if self.chance(15) { self.record(ty) } else { (ty.to_string(), String::new()) };
         let reach = self.pick(&[1, 2, 4, 17, FURTHEST]) * i32::abs(stride);
@@ -40,6 +43,17 @@ impl Generator {
             },
             3 => {},
         }
+        let stores = stores.into_iter().map(|store| self.sometimes(store)).collect();
+        self.read_among(stores, &load, ty)
+    }
+
+    /// Accesses on both sides of a record's start, at a stride that the macro cannot see.
+    fn neighbouring_records(&mut self, ty: Type) -> String {
+        let (i, stride) = (self.scope.index.clone().unwrap(), self.pick(&["CHANNELS", "(n % 3 + 2)"]));
+        let slice = self.slice("&mut ", ty.0, "4 * (n + 2)");
+        let mut at = || format!("{slice}[({i} + 1) * {stride} {}]", self.pick(&["- 2", "- 1", "+ 0", "+ 1", "+ 2"]));
+        let (stored, load) = ([at(), at()], at());
+        let stores = stored.map(|place| format!("{place} = {};", self.operand(ty, 1)));
         let stores = stores.into_iter().map(|store| self.sometimes(store)).collect();
         self.read_among(stores, &load, ty)
     }

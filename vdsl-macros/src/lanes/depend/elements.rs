@@ -112,11 +112,6 @@ impl Checker<'_> {
     fn parallel(&mut self, (store, write): At, (id, other): At, gap: Polynomial, order: Order) -> Result<()> {
         let (stride, is_same_part) =
             (write.line.as_ref().map(Polynomial::stride).unwrap_or_default(), write.part == other.part);
-        // `offsets_fit` keeps these inside one record.
-        let is_in_record = |access: &Access| {
-            !access.absent_if.is_empty()
-                || matches!(access.own, Some(Own { stride: OwnStride::Named(_) | OwnStride::Chunk, .. }))
-        };
         match (gap.as_constant(), other.iterations_after(write)) {
             // A load takes what was stored from the cell of the same part.
             (Some(0), _) if is_same_part || order == Order::Load => Ok(()),
@@ -127,7 +122,7 @@ impl Checker<'_> {
                     quoted(&write.place.tokens)
                 ),
             ),
-            (Some(_), _) if other.own.is_some() && (is_in_record(write) || is_in_record(other)) => Ok(()),
+            (Some(_), _) if share_a_record(write, other) => Ok(()),
             (Some(_), None) if stride.as_constant().is_some() => Ok(()),
             (_, Some(_)) if order == Order::Store => {
                 self.found.orders_stores = true;
@@ -206,6 +201,19 @@ fn anywhere<T>(write: &Access, other: &Access) -> Result<T> {
         "any iteration might write this element, as `{written}`, and iterations run at once; {advice}read from a copy of the slice"
     );
     refuse(&other.place.tokens, message)
+}
+
+/// Whether two accesses with one stride and a constant gap are in one chunk, or `offsets_fit` keeps them in one record.
+fn share_a_record(a: &Access, b: &Access) -> bool {
+    match [a, b].map(|access| access.own.as_ref().map(|own| &own.stride)) {
+        [Some(OwnStride::Literal(_)), Some(OwnStride::Literal(_))] => {
+            !(a.absent_if.is_empty() && b.absent_if.is_empty())
+        }
+        [Some(OwnStride::Named(_)), Some(OwnStride::Named(_))] | [Some(OwnStride::Chunk), Some(OwnStride::Chunk)] => {
+            true
+        }
+        _ => false,
+    }
 }
 
 /// Where a stride or the existence of an access depends on named constants, assertions that the offsets fit in one stride.

@@ -344,6 +344,7 @@ impl Op {
             | Op::Length(place)
             | Op::Check(place)
             | Op::Best(place)
+            | Op::BeforeStep(place)
             | Op::Push(place) => place.visit(visit),
             Op::Store(store) => store.visit(visit),
             Op::Invoke(call) => call.visit(visit),

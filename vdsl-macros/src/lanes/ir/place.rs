@@ -79,6 +79,11 @@ impl Place {
         indices(&self.path)
     }
 
+    /// Its indices, if all are literals. It is then one place throughout the loop.
+    pub fn literal_indices(&self, values: &dyn super::Values) -> Option<Vec<i128>> {
+        self.indices().into_iter().map(|index| values.as_integer(index)).collect()
+    }
+
     pub fn visit(&mut self, visit: Visit) {
         for step in &mut self.path {
             if let Projection::Index(index) = step {

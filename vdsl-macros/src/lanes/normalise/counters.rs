@@ -64,7 +64,8 @@ fn trips(flow: &Flow, before: &[Stmt], body: &[Stmt]) -> Option<Trips> {
 /// For a statement that moves such a variable, which the body also reads.
 fn counter(flow: &Flow, body: &[Stmt], statement: &Stmt) -> Option<Counter> {
     let &Stmt::Let(first) = statement else { return None };
-    let place = &flow.as_store(first).filter(|store| store.place.indices().is_empty())?.place;
+    let place = &flow.as_store(first)?.place;
+    let indices = place.literal_indices(flow)?;
     let (mut stores, mut reads, mut is_plain) = (Vec::new(), Vec::new(), flow.types.is_lane(flow.ty(first)));
     flow.walk(body, &mut |statement| {
         let &Stmt::Let(id) = statement else { return };
@@ -74,7 +75,8 @@ fn counter(flow: &Flow, body: &[Stmt], statement: &Stmt) -> Option<Counter> {
             Op::Best(own) => return is_plain &= !own.may_meet(place),
             _ => return,
         };
-        is_plain &= !own.may_meet(place) || own.origin() == place.origin();
+        is_plain &= !own.may_meet(place)
+            || own.origin() == place.origin() && own.literal_indices(flow).as_ref() == Some(&indices);
         list.extend(own.may_meet(place).then_some(id));
     });
     let is_always = |id: Id| body.iter().any(|statement| matches!(statement, Stmt::Let(own) if *own == id));

@@ -3,6 +3,7 @@
 
 mod branches;
 mod extremum;
+mod first_kept;
 mod induction;
 mod repeats;
 mod scratch;
@@ -14,9 +15,15 @@ use super::ir::flow::Flow;
 use super::normalise::forward;
 
 pub fn simplify(flow: &mut Flow, mut classes: Classes) -> Classes {
-    for rewrite in
-        [extremum::rewrite, repeats::rewrite, scratch::rewrite, induction::rewrite, updates::rewrite, branches::rewrite]
-    {
+    for rewrite in [
+        extremum::rewrite,
+        first_kept::rewrite,
+        repeats::rewrite,
+        scratch::rewrite,
+        induction::rewrite,
+        updates::rewrite,
+        branches::rewrite,
+    ] {
         if rewrite(flow, &classes) {
             forward(flow);
             classes = classify(flow);

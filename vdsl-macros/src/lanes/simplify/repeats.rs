@@ -146,7 +146,7 @@ fn take_previous(flow: &mut Flow, classes: &Classes, repeat: Repeat) -> Option<(
         Polynomials::default().of(flow, load.index()?).without_one(&|factor| !classes.is_invariant(factor))?;
     let is_behind = classes.role(variable) == Some(Role::Carried)
         && classes.access(variable)?.key == cursor.variable
-        && classes.access(variable)?.place.indices().is_empty()
+        && classes.access(variable)?.place.literal_indices(flow).is_some()
         && variable < classes.carried[&cursor.variable].stores[0]
         && rest.with_offset(rest.offset().wrapping_add(cursor.direction)) == cursor.start;
     let stores = classes.accesses.values().filter(|access| access.is_store() && access.key.may_overlap(&write.key));
