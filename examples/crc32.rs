@@ -44,15 +44,12 @@ const fn keys<const N: usize>() -> Simd<u64, N> {
 fn crc32(bytes: &[u8]) -> u32 {
     // Four registers hide the latency of the products.
     const N: usize = 4 * native_lanes!(u64);
-    let (rows, rest) = bytes.as_chunks::<{ 8 * N }>();
-    if rows.is_empty() {
-        return !bytewise(!0, bytes);
-    }
+    let ([first, rows @ ..], rest) = bytes.as_chunks::<{ 8 * N }>() else { return !bytewise(!0, bytes) };
+    let words = |row: &[u8; 8 * N]| std::array::from_fn(|k| u64::from_le_bytes(row.as_chunks().0[k]));
     let far: Simd<u64, N> = const { keys::<N>() };
-    let (mut carried, mut state) = (Simd::<u64, N>::load_or_default(&[u32::MAX as u64]), Simd::<u64, N>::splat(0));
+    let mut state = Simd::<u64, N>::from_array(words(first)) ^ Simd::<u64, N>::load_or_default(&[u32::MAX as u64]);
     for row in rows {
-        state = carried ^ Simd::<u64, N>::from_array(std::array::from_fn(|k| u64::from_le_bytes(row.as_chunks().0[k])));
-        carried = state.clmul_even(far) ^ state.clmul_odd(far);
+        state = state.clmul_even(far) ^ state.clmul_odd(far) ^ Simd::<u64, N>::from_array(words(row));
     }
 
     let (mut pair, near) = (u64x2::splat(0), const { keys::<2>() });

@@ -36,6 +36,9 @@ pub const EXPECTED: &[(&str, [&str; 4])] = &[
     ("inlined_callee", [
         "mulps, !call|jmp 5sse42", "vmulps ymm, !call|jmp 4avx2", "vmulps ymm, !call|jmp 6avx512", "fmul .4s",
     ]),
+    ("callee_gives_vectors", [
+        "mulps, !call|jmp 5sse42", "vmulps ymm, !call|jmp 4avx2", "vmulps ymm, !call|jmp 6avx512", "fmul .4s",
+    ]),
     ("unseen_fields", [
         "sqrtps, psadbw", "vsqrtps ymm, vpsadbw ymm, !call", "vsqrtps ymm, vpsadbw ymm, !call", "fsqrt .4s",
     ]),

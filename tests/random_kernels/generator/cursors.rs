@@ -58,7 +58,8 @@ impl Generator {
             2 => format!("{bits} |= ({condition} as {word}) << {position};"),
             1 => format!("{bits} ^= ({} as {word}) << {position};", self.expr(U8, 0)),
             2 => format!("if {condition} {{ {bits} |= 1 << {position}; }}"),
-            1 => format!("if {condition} {{ {bits} |= 1 << {position}; }} else {{ {bits} &= !(1 << {position}); }}"),
+            // A chain may run backwards, where two updates to one word are refused.
+            1 if !self.has_chains => format!("if {condition} {{ {bits} |= 1 << {position}; }} else {{ {bits} &= !(1 << {position}); }}"),
         }
     }
 }

@@ -37,8 +37,10 @@ impl Pass<'_> {
             let (before, departures, known) = (self.tally, self.departures(), self.variables.mark());
             ty = self.statement(&mut statement);
             // In a loop, only vectors make the store worth more than it could cost the code around it.
-            let announced =
-                self.tally.vector_calls > before.vector_calls || self.tally.calls > before.calls && !self.in_loop();
+            let has_vectors = self.tally.cost > before.cost
+                || self.variables.since(known).iter().any(|variable| variable.ty.holds_lanes());
+            let announced = self.tally.vector_calls > before.vector_calls
+                || self.tally.calls > before.calls && (has_vectors || !self.in_loop());
             if announced && !self.in_closure {
                 let token = self.cx.token();
                 lowered.push(parse_quote!(#token.before_call();));

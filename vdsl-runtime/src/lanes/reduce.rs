@@ -23,52 +23,32 @@ const fn has_partials<F: Fold, T: Lane>() -> bool {
     T::FLOAT && !F::IS_RELAXED
 }
 
-/// A sum or product in any order.
-#[derive(Clone, Copy, Default)]
-pub struct Relaxed<F>(pub F);
-
-impl<F: Fold> Fold for Relaxed<F> {
-    const IS_RELAXED: bool = true;
-
-    inlined! {
-        fn identity<T: Lane>() -> T {
-            F::identity()
-        }
-
-        fn scalars<T: Lane>(a: T, b: T) -> T {
-            F::scalars(a, b)
-        }
-
-        fn registers<C: Backend, T: Lane>(backend: C, a: C::Reg, b: C::Reg) -> C::Reg {
-            F::registers::<C, T>(backend, a, b)
-        }
-
-        fn vectors<B: Backend, T: Lane, const N: usize>(a: Vector<B, T, N>, b: Vector<B, T, N>) -> Vector<B, T, N> {
-            F::vectors(a, b)
-        }
-    }
-}
-
 /// A fold whose variable is its right operand, which decides the ties of `min` and `max`.
-#[derive(Clone, Copy, Default)]
-pub struct Swapped<F>(pub F);
+pub type Swapped<F> = Adapted<F, true, false>;
+/// A sum or product in any order.
+pub type Relaxed<F> = Adapted<F, false, true>;
 
-impl<F: Fold> Fold for Swapped<F> {
+#[derive(Clone, Copy, Default)]
+pub struct Adapted<F, const SWAPS: bool, const IS_RELAXED: bool>(F);
+
+impl<F: Fold, const SWAPS: bool, const IS_RELAXED: bool> Fold for Adapted<F, SWAPS, IS_RELAXED> {
+    const IS_RELAXED: bool = IS_RELAXED;
+
     inlined! {
         fn identity<T: Lane>() -> T {
             F::identity()
         }
 
         fn scalars<T: Lane>(a: T, b: T) -> T {
-            F::scalars(b, a)
+            if SWAPS { F::scalars(b, a) } else { F::scalars(a, b) }
         }
 
         fn registers<C: Backend, T: Lane>(backend: C, a: C::Reg, b: C::Reg) -> C::Reg {
-            F::registers::<C, T>(backend, b, a)
+            if SWAPS { F::registers::<C, T>(backend, b, a) } else { F::registers::<C, T>(backend, a, b) }
         }
 
         fn vectors<B: Backend, T: Lane, const N: usize>(a: Vector<B, T, N>, b: Vector<B, T, N>) -> Vector<B, T, N> {
-            F::vectors(b, a)
+            if SWAPS { F::vectors(b, a) } else { F::vectors(a, b) }
         }
     }
 }

@@ -52,7 +52,7 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
                 return each_lane!(k => {
                     // SAFETY: all the indices are in bounds.
                     unsafe { place.write(lanes[k]) };
-                    place = place.wrapping_offset(stride as isize);
+                    place = place.wrapping_add(stride);
                 });
             }
             let mut copy = [E::default(); N];

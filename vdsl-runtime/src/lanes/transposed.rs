@@ -188,7 +188,7 @@ inlined! {
                 let chunks = chunks.as_mut_ptr();
                 each_lane_of!([W; N], W, |k| copy_frozen::<B, R, Chunk>(b, (&raw const records[k]).cast::<W>().add(first).cast(), chunks.cast::<Chunk>().add(place::<B, W, N>(k))));
                 if const { W::BYTES >= 4 } {
-                    fitted!(b, N * W::BYTES, |b| transpose_blocks::<_, W, N, true>(b, chunks.cast(), columns.add(first)));
+                    fitted!(b, N * W::BYTES, |fit| transpose_blocks::<_, W, N, true>(fit, chunks.cast(), columns.add(first)));
                 } else {
                     unrolled_long!(word < size_of::<Chunk>() / W::BYTES => Vector::<B, W, N>::load_field(b, chunks, word).store(&mut *columns.add(first + word)));
                 }
@@ -224,7 +224,7 @@ inlined! {
                     }
                 }
                 if const { W::BYTES >= 4 } {
-                    fitted!(b, N * W::BYTES, |b| transpose_blocks::<_, W, N, false>(b, columns.add(first), chunks.as_mut_ptr().cast()));
+                    fitted!(b, N * W::BYTES, |fit| transpose_blocks::<_, W, N, false>(fit, columns.add(first), chunks.as_mut_ptr().cast()));
                 } else {
                     interleave(b, columns.add(first), chunks.as_mut_ptr());
                 }

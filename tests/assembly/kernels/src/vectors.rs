@@ -101,6 +101,22 @@ pub fn inlined_callee(vs: &[f32x8], out: &mut [f32]) {
     }
 }
 
+#[vkernel]
+#[inline]
+fn squares(row: &[f32; 8]) -> f32x8 {
+    f32x8::from_array(*row) * f32x8::from_array(*row)
+}
+
+#[vkernel]
+#[unsafe(no_mangle)]
+pub fn callee_gives_vectors(rows: &[[f32; 8]]) -> f32 {
+    let mut sums = f32x8::splat(0.0);
+    for row in rows {
+        sums += squares(row);
+    }
+    sums.reduce_sum()
+}
+
 /// It has no row: a closure that lost the features would leave its intrinsics as calls.
 #[vkernel]
 #[unsafe(no_mangle)]
