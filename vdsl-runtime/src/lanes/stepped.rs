@@ -46,7 +46,8 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
 
         /// Stores in lane order, after `check_stepped`.
         pub fn store_stepped<E: Lane, T: Lane, A: Active<B, N>>(&self, target: &mut [E], first: usize, stride: usize, lanes: Vector<B, T, N>, active: A) {
-            let lanes = lanes.retype::<E>();
+            // LLVM would keep a pointer for each lane, in memory, and move them all in every step.
+            let (lanes, first) = (lanes.retype::<E>(), crate::hidden(first as u64) as usize);
             if const { !Kind::CAREFUL } && active.is_all() && are_inside::<N>(target.len(), first, stride) {
                 let (lanes, mut place) = (lanes.to_array(), target.as_mut_ptr().wrapping_add(first));
                 return each_lane!(k => {
