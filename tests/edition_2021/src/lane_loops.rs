@@ -58,3 +58,24 @@ pub fn halvings(xs: &[f32], totals: &mut [u32]) -> Result<f32, f32> {
     }
     Ok(sum)
 }
+
+#[vkernel(elemental, crate = simd)]
+fn digit(byte: u8) -> Result<u8, u8> {
+    if byte.is_ascii_digit() {
+        Ok(byte - b'0')
+    } else {
+        Err(byte)
+    }
+}
+
+/// A call whose result must be used.
+///
+/// # Errors
+/// With the first byte that is no digit.
+#[vkernel(crate = simd, targets(avx2, neon))]
+pub fn digits(text: &mut [u8]) -> Result<(), u8> {
+    for byte in lanes(text.iter_mut()) {
+        *byte = digit(*byte)?;
+    }
+    Ok(())
+}

@@ -21,7 +21,7 @@ pub fn kind(argument: &Prepared) -> TokenStream {
 fn output(function: &TokenStream, callee: &Callee) -> TokenStream {
     let (witness, arguments) = (hidden("output", 0), callee.arguments.iter().map(|_| quote!(__vdsl::proofs::any())));
     let call = super::scalar::as_returning(quote!(#function.any()(#(#arguments),*)));
-    let tie = never_run(quote!(#witness.is(#call);));
+    let tie = never_run(quote!(let _ = #witness.is(#call);));
     quote!({ let #witness = __vdsl::Type::NEW; #tie #witness })
 }
 

@@ -69,7 +69,7 @@ impl Emitter<'_> {
             code.extend(quote!(#witness.is_like(#target);));
             if let Owner::Slice(slice) = part.owner {
                 let slice = hidden("slice", slice);
-                code.extend(super::never_run(quote!(#witness.is(__vdsl::Items(&*#slice).__vdsl_part());)));
+                code.extend(super::never_run(quote!(let _ = #witness.is(__vdsl::Items(&*#slice).__vdsl_part());)));
             }
         }
         if part.written && matches!(part.holds, Holds::Row(_)) {
