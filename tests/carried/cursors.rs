@@ -63,6 +63,20 @@ twins! {
         n
     }
 
+    fn unique_and_leading(xs: &[i32], out: &mut [i32], leading: &mut [i32]) {
+        let mut n = 0;
+        for i in lanes(0..xs.len()) {
+            let (x, is_first) = (xs[i], n == 0);
+            if x >= 0 {
+                if is_first || x != out[n - 1] {
+                    out[n] = x;
+                    n += 1;
+                }
+            }
+            leading[i] = if is_first { 7 } else { 3 };
+        }
+    }
+
     fn unique_by_skipping(xs: &mut [i32], mut n: usize) -> usize {
         for i in lanes(0..xs.len()) {
             if n > 0 && xs[i] == xs[n - 1] {
@@ -141,6 +155,8 @@ fn a_value_that_is_kept_where_it_differs_is_no_recurrence() {
             let xs = data(n, first as u64, |bits| (bits % 3) as i32 - first as i32 % 3);
             same!(k => after(vec![0; n / (1 + first)], |out| k::unique_from_nothing(&xs, out)));
         }
+        let late: Vec<i32> = (0..n as i32).map(|k| k / 3 - n as i32 / 4).collect();
+        same!(k => after((vec![0; n], vec![0; n]), |(out, leading)| k::unique_and_leading(&late, out, leading)));
         let xs = data(n, 2, |bits| [0.0, 0.0, -0.0, 1.0, 1.0, 1.0, f32::NAN][bits as usize % 7]);
         same!(k => after((1.0, Vec::new()), |(last, ended)| k::runs(&xs, last, ended)));
     }

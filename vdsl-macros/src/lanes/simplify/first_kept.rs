@@ -9,8 +9,8 @@ use crate::lanes::ir::{Compare, Id, Op, Values};
 use std::collections::BTreeMap;
 
 pub fn rewrite(flow: &mut Flow, classes: &Classes) -> bool {
-    // For each test that is gone, its value in the steps.
-    let mut known: BTreeMap<Id, bool> = BTreeMap::new();
+    // For each test that is gone, the condition of its exit, and its value in the lanes that have passed that.
+    let mut known: BTreeMap<Id, (Id, bool)> = BTreeMap::new();
     flow.rebuild(&mut |flow, statement, block| match statement {
         Stmt::If(test, then, otherwise) => {
             let guard = zero_test(flow, test).and_then(|(read, if_zero)| {
@@ -22,11 +22,14 @@ pub fn rewrite(flow: &mut Flow, classes: &Classes) -> bool {
             let is_zero = flow.add(block, Op::Compare(Compare::Eq), &[before, zero], Ty::BOOL);
             block.push(Stmt::If(is_zero, vec![Stmt::Exit { resumes: true }], Vec::new()));
             block.extend(then.into_iter().chain(otherwise));
-            known.insert(test, !if_zero);
+            known.insert(test, (is_zero, !if_zero));
         }
         Stmt::Let(id) if matches!(flow.op(id), Op::Select) && known.contains_key(&flow.args(id)[0]) => {
-            let chosen = flow.args(id)[if known[&flow.args(id)[0]] { 1 } else { 2 }];
-            (flow.nodes[id.0].op, flow.nodes[id.0].args) = (Op::Same, vec![chosen]);
+            let (exit, holds) = known[&flow.args(id)[0]];
+            if block.iter().any(|earlier| matches!(earlier, Stmt::If(own, ..) if *own == exit)) {
+                let chosen = flow.args(id)[if holds { 1 } else { 2 }];
+                (flow.nodes[id.0].op, flow.nodes[id.0].args) = (Op::Same, vec![chosen]);
+            }
             block.push(Stmt::Let(id));
         }
         other => block.push(other),
