@@ -29,7 +29,7 @@ use proc_macro::TokenStream;
 /// | `targets(avx2, neon)` | Build only these and scalar, and run the best of them that is not above the current target. |
 /// | `lanes = 32` | A hint for the lanes in each step of a lane loop. It changes speed, never a result. |
 /// | `elemental` | Lane loops can use the function, type, `impl`, trait or module. |
-/// | `relaxed` | `a * b + c` is fused where the target has the instruction, so the last bits may differ between targets. |
+/// | `relaxed` | `a * b + c` is fused where the target has the instruction, and float sums take any order, so the last bits may differ between targets. |
 /// | `explain` | Each lane loop prints how it runs on each target, the first time that it does. |
 /// | `crate = path` | Where `vdsl` is, when it is renamed or re-exported. |
 #[proc_macro_attribute]

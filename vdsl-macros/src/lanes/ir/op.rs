@@ -163,7 +163,7 @@ pub enum Op {
     /// Pushes its argument.
     Push(Place),
     Invoke(Box<Call>),
-    /// What a carried variable, whose place has no indices, holds when the step starts.
+    /// What a carried variable, whose indices are all literals, holds when the step starts.
     BeforeStep(Place),
     /// Its first argument in the step's latest iteration to get here before this one, or else its second, which is uniform.
     Previous,
