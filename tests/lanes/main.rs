@@ -16,6 +16,7 @@ mod narrowing;
 mod nearby;
 mod outer;
 mod runs;
+mod short;
 mod wholes;
 
 use support::data;

@@ -28,6 +28,10 @@ impl Context {
         self.build.host
     }
 
+    pub fn is_inline(&self) -> bool {
+        self.is_inline
+    }
+
     /// The path of `vdsl::__private`, such that an error or a panic in a call through it points at `span`.
     pub fn private(&self, span: Span) -> TokenStream {
         match &self.options.crate_path {

@@ -51,8 +51,9 @@ impl Generator {
         } else {
             self.for_loop()
         };
-        if self.chance(8) {
-            lane_loop = format!("for _ in 0..2 {{\n{lane_loop}\n}}");
+        // A loop in another has runs of its own for when it is short.
+        if self.chance(40) {
+            lane_loop = format!("for _ in 0..{} {{\n{lane_loop}\n}}", self.pick(&[1, 1, 1, 2]));
         }
         let options = if self.chance(15) { format!("(lanes = {})", self.pick(&[1, 4, 16, 64])) } else { String::new() };
         let results: String = self.results.iter().map(|result| format!(", &{result}")).collect();

@@ -3,7 +3,7 @@
 use super::chains::is_chain_method;
 use super::declared::Declared;
 use super::emit::{FieldCheck, hidden, imports, never_run};
-use super::lane_loop;
+use super::lane_loop::{self, Setting};
 use crate::context::{Context, Host};
 use crate::syntax::{is_capitalised, lanes_call};
 use crate::tokens::is_punct;
@@ -16,7 +16,8 @@ use syn::{Error, Expr, ExprMacro, Item, ItemFn, ItemMacro, Result, parse_quote};
 /// Replaces each lane loop in a kernel's body.
 pub fn lower(cx: &Context, function: &mut ItemFn) -> Result<()> {
     let (declared, is_unsafe) = (Declared::of(&function.sig), matches!(function.sig.safety, syn::Safety::Unsafe(_)));
-    let mut finder = Finder { cx, declared, is_unsafe, boundaries: Vec::new(), owners: 0, loops: 0, outcome: Ok(()) };
+    let mut finder =
+        Finder { cx, declared, is_unsafe, boundaries: Vec::new(), owners: 0, loops: 0, depth: 0, outcome: Ok(()) };
     Walk(&mut |node| finder.find(node)).visit_block_mut(&mut function.block);
     if cx.options.explain && cx.host() == Host::Compiler && finder.outcome.is_ok() {
         announce(&function.sig.ident, finder.loops);
@@ -54,6 +55,8 @@ struct Finder<'a> {
     boundaries: Vec<Boundary>,
     owners: usize,
     loops: usize,
+    /// How many other loops are around the current node.
+    depth: usize,
     outcome: Result<()>,
 }
 
@@ -114,7 +117,8 @@ impl Finder<'_> {
                 self.loops += 1;
                 let (declared, detached) =
                     (self.declared.clone(), self.boundaries.iter().any(|boundary| boundary.is_closure));
-                match lane_loop::expand(self.cx, declared, node, detached, &mut |checks| self.place_checks(checks)) {
+                let setting = Setting { detached, is_nested: detached || self.depth != 0 || self.cx.is_inline() };
+                match lane_loop::expand(self.cx, declared, node, setting, &mut |checks| self.place_checks(checks)) {
                     Ok(tokens) => *expr = self.unparsed(tokens),
                     Err(error) => self.fail(error),
                 }
@@ -137,7 +141,12 @@ impl Finder<'_> {
                     *expr = self.unparsed(quote!({ #witnesses #before #value }));
                 }
             }
-            _ => visit_mut::visit_expr_mut(&mut Walk(&mut |node| self.find(node)), expr),
+            _ => {
+                let repeats = matches!(expr, Expr::ForLoop(_) | Expr::While(_) | Expr::Loop(_)) as usize;
+                self.depth += repeats;
+                visit_mut::visit_expr_mut(&mut Walk(&mut |node| self.find(node)), expr);
+                self.depth -= repeats;
+            }
         }
         self.declared.truncate(outside);
     }

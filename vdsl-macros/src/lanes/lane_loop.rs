@@ -18,13 +18,21 @@ use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
 use syn::{AttrStyle, Block, Error, Expr, ExprForLoop, ExprIf, Lifetime, Result};
 
-/// A closure may run on another thread, or not be inlined, so a loop in one (`detached`) dispatches for itself.
+/// Where in its kernel a loop stands.
+#[derive(Clone, Copy)]
+pub struct Setting {
+    /// A closure may run on another thread, or not be inlined, so a loop in one dispatches for itself.
+    pub detached: bool,
+    /// Whether it is in another loop, or is likely to be after inlining.
+    pub is_nested: bool,
+}
+
 /// `place_checks` gives those of the checks that have to stand here.
 pub fn expand(
     cx: &Context,
     declared: Declared,
     node: &mut ExprForLoop,
-    detached: bool,
+    Setting { detached, is_nested }: Setting,
     place_checks: &mut dyn FnMut(Vec<FieldCheck>) -> TokenStream,
 ) -> Result<TokenStream> {
     let Some(call) = lanes_call(&node.expr).cloned() else { return Ok(quote!(#node)) };
@@ -49,6 +57,7 @@ pub fn expand(
         reserve,
         pick,
         detached,
+        is_nested,
     };
     let mut forms = |program, is_unused| {
         Parts { written: &written, program, emitter: Emitter::new(program), is_unused }.both_forms(place_checks)
@@ -146,6 +155,7 @@ struct Written<'a> {
     reserve: Option<TokenStream>,
     pick: Option<TokenStream>,
     detached: bool,
+    is_nested: bool,
 }
 
 struct Parts<'a> {
@@ -201,7 +211,7 @@ impl Parts<'_> {
 
     /// Runs the vector form from the iteration `from`, and gives how many are `done`.
     fn steps(&mut self) -> Result<TokenStream> {
-        let Written { cx, span, .. } = *self.written;
+        let Written { cx, span, is_nested, .. } = *self.written;
         let (token, done, from, share, variable) =
             (cx.token(), done(), hidden("from", 0), hidden("share", 0), hidden("form", 0));
         // rustc is about to reject the scalar form, and the vector form would only repeat that.
@@ -210,8 +220,11 @@ impl Parts<'_> {
         }
         let (hint, count) =
             (cx.options.lanes.as_ref().map_or(Ok(0), |hint| hint.base10_parse())?, self.program.count.map(emit::name));
-        let (is_ready, results, form) =
-            (self.emitter.is_ready(), self.emitter.results(), self.emitter.vector_form(hint, cx.options.explain));
+        let (is_ready, results, form) = (
+            self.emitter.is_ready(),
+            self.emitter.results(),
+            self.emitter.vector_form(hint, is_nested, cx.options.explain),
+        );
         let run = self
             .is_unused
             .as_ref()
@@ -284,6 +297,7 @@ impl Parts<'_> {
             (source, true) => quote_spanned!(whole.span()=> let #source = __vdsl::chains::again(&mut #whole);),
         });
         let (ExprForLoop { label, for_token, pat, .. }, count) = (node, p.count.map(emit::name));
+        let totals = (0..p.reductions.len()).map(|k| hidden("total", k));
         let set_pace = p.speculates.then(|| quote!(#pace.gave_up(#from, #done, #count);));
         quote! {
             #(#addresses)*
@@ -293,6 +307,7 @@ impl Parts<'_> {
                 #(#sources)*
                 #start_counter
                 #set_pace
+                #(__vdsl::Total::expect_terms(&mut #totals);)*
                 #share.align_next_loop();
                 #label #for_token #pat in #rest {
                     #advance_counter

@@ -58,7 +58,7 @@ fn output(function: &ItemFn, pass: &str) -> Result<String> {
         }
         "optimise" => print::program(&compile(&cx, &tree, Short)?),
         "emit scalar" => code(ScalarForm::of(&tree, &compile(&cx, &tree, Short)?, true, TokenStream::new())),
-        "emit vector" => code(Emitter::new(&compile(&cx, &tree, Short)?).vector_form(0, false)),
+        "emit vector" => code(Emitter::new(&compile(&cx, &tree, Short)?).vector_form(0, false, false)),
         _ => panic!("there is no pass `{pass}`"),
     })
 }

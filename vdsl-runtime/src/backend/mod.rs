@@ -160,6 +160,12 @@ pub(crate) unsafe fn checked_cut<From: Copy, To: Copy>(value: From) -> To {
     unsafe { Either { from: value }.to }
 }
 
+/// The lowest `count` bits, or all.
+#[inline(always)]
+pub(crate) fn first_bits(count: usize) -> u64 {
+    if count < 64 { (1 << count) - 1 } else { u64::MAX }
+}
+
 pub(crate) fn unreached<F>(_: F) {
     unreachable!()
 }
@@ -217,6 +223,8 @@ pub trait Backend: sealed::Sealed + Copy + 'static {
     const REGISTERS: usize = 16;
     /// Whether the CPU has mask registers, which make `to_bits`, `from_bits` and masked memory access cheap.
     const MASK_REGISTERS: bool = false;
+    /// The size of the smallest lanes for which `load_first` is one instruction.
+    const MASKED_LOADS_FROM: usize = usize::MAX;
     /// Whether `mul_add` is one instruction.
     const FUSES: bool = false;
     /// Whether `mul_add_byte_pairs` is one instruction.
@@ -430,9 +438,10 @@ pub trait Backend: sealed::Sealed + Copy + 'static {
 
         /// The mask of the first `count` bytes, or of all when there are fewer.
         fn first_bytes(self, count: usize) -> Self::Reg {
-            const RAMP: &[[u8; 64]; 2] = &[[0xFF; 64], [0; 64]];
-            // SAFETY: the read starts in the first 65 of 128 bytes, and no register is larger than 64.
-            unsafe { RAMP.as_ptr().cast::<u8>().add(64 - count.min(64)).cast::<Self::Reg>().read_unaligned() }
+            // It is long enough that a short loop's count needs no clamping.
+            const RAMP: &[[u8; 64]; 3] = &[[0xFF; 64], [0xFF; 64], [0; 64]];
+            // SAFETY: the read starts in the first 129 of 192 bytes, and no register is larger than 64.
+            unsafe { RAMP.as_ptr().cast::<u8>().add(128 - count.min(128)).cast::<Self::Reg>().read_unaligned() }
         }
 
         /// The low and the high half of a register that is larger than a block.
@@ -492,7 +501,7 @@ pub trait Backend: sealed::Sealed + Copy + 'static {
             derived::permute_by_table::<Self, T, false>(self, a, bits)
         }
 
-        /// Loads `count` lanes, at most a register's, and zeroes the rest.
+        /// Loads `count` lanes, or a register's if that is fewer, and zeroes the rest.
         ///
         /// # Safety
         /// `count` lanes must be readable at `source`.
@@ -501,7 +510,7 @@ pub trait Backend: sealed::Sealed + Copy + 'static {
             unsafe { partial::load_first(self, source, count) }
         }
 
-        /// Stores the first `count` lanes, at most a register's.
+        /// Stores the first `count` lanes, or all.
         ///
         /// # Safety
         /// `count` lanes must be writable at `target`, and those of `a` must be valid values of `T`.

@@ -6,6 +6,7 @@ use crate::lane::Lane;
 inlined! {
     /// See [`Backend::load_first`].
     pub unsafe fn load_first<B: Backend, T: Lane>(b: B, source: *const T, count: usize) -> B::Reg {
+        let count = count.min(B::BYTES / T::BYTES);
         // SAFETY: every read ends at or before lane `count`, and registers are plain bytes.
         unsafe {
             if const { B::BYTES > 16 } {
@@ -52,6 +53,7 @@ inlined! {
 
     /// See [`Backend::store_first`].
     pub unsafe fn store_first<B: Backend, T: Lane>(b: B, a: B::Reg, target: *mut T, count: usize) {
+        let count = count.min(B::BYTES / T::BYTES);
         // SAFETY: every write ends at or before lane `count`, and registers are plain bytes.
         unsafe {
             if const { B::BYTES > 16 } {

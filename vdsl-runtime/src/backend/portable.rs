@@ -242,7 +242,7 @@ impl Backend for Portable {
         }
 
         unsafe fn store_first<T: Lane>(self, a: Reg, target: *mut T, count: usize) {
-            for k in 0..count {
+            for k in 0..count.min(Self::BYTES / T::BYTES) {
                 // SAFETY: the caller vouches for `count` lanes.
                 unsafe { *target.add(k) = lane(&a, k) };
             }

@@ -25,6 +25,11 @@ pub trait Active<B: Backend, const N: usize>: Copy {
     }
 
     inlined! {
+        /// For leading lanes: their `count`, or any greater number if they are all.
+        fn bound(self) -> usize {
+            self.count()
+        }
+
         /// The number of the first of them, of which there must be one.
         fn first(self) -> usize {
             self.bits().trailing_zeros() as usize
@@ -58,8 +63,11 @@ pub trait Active<B: Backend, const N: usize>: Copy {
 #[derive(Clone, Copy)]
 pub struct Leading<B, const N: usize, Kind> {
     pub(super) backend: B,
-    /// The first lanes are inactive in an overlapping run, and the last in a careful one.
+    /// The first lanes are inactive in an overlapping run.
     pub(super) skipped: usize,
+    /// Two terms whose sum is `skipped`, or is negative if that is 0.
+    pub(super) edge: [usize; 2],
+    /// The lanes from this one on are inactive in a careful run. It may be beyond the last.
     pub(super) len: usize,
     pub(super) kind: PhantomData<Kind>,
 }
@@ -76,13 +84,14 @@ impl<B: Backend, const N: usize, Kind: RunKind> Active<B, N> for Leading<B, N, K
                 Mask::first(self.backend, self.len)
             } else {
                 let lanes = Vector::<B, T::Signed, N>::iota(self.backend);
-                lanes.like_raw((self.skipped as u64).wrapping_sub(1)).simd_lt(lanes).resize()
+                let (first, second) = (lanes.like_raw(self.edge[0] as isize as u64), lanes.like_raw((self.edge[1] as u64).wrapping_sub(1)));
+                second.simd_lt(lanes - first).resize()
             }
         }
 
         fn bits(self) -> u64 {
             if Kind::CAREFUL {
-                u64::MAX >> (64usize.wrapping_sub(self.len) % 64)
+                crate::backend::first_bits(self.len) & Mask::<B, u8, N>::ALL_BITS
             } else {
                 Mask::<B, u8, N>::ALL_BITS & u64::MAX << (self.skipped % 64)
             }
@@ -93,7 +102,11 @@ impl<B: Backend, const N: usize, Kind: RunKind> Active<B, N> for Leading<B, N, K
         }
 
         fn count(self) -> usize {
-            self.len.saturating_sub(self.skipped)
+            self.len.min(N).saturating_sub(self.skipped)
+        }
+
+        fn bound(self) -> usize {
+            self.len
         }
     }
 }

@@ -21,6 +21,9 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
         pub fn check_room<E>(&mut self, slice: &[E], cursor: usize, lanes: impl Active<B, N>) -> Option<()> {
             if is_far_from_end::<B, E, N>(slice, cursor) {
                 return Some(());
+            } else if Kind::WHOLE {
+                // The tail takes the rest, which leaves whole steps with one path and few values.
+                return self.stop_at(0);
             }
             cold();
             let room = slice.len().saturating_sub(cursor);
@@ -158,9 +161,14 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             } {
                 // SAFETY: the exclusive slice has that room from the cursor on.
                 unsafe { lanes.compress_exactly_to(mask, target.as_mut_ptr().add(cursor), count) }
-            } else if let Some(target) = target.get_mut(cursor..) {
-                cold();
-                store_each(target, &lanes.to_array(), mask.to_bits());
+            } else if const { Vector::<B, E, N>::SPARED != 0 } {
+                // The last few elements before the slice's end. Around a call, LLVM would keep the loop's values in memory.
+                let (lanes, mut bits, mut cursor) = (lanes.to_array(), mask.pinned().to_bits(), cursor);
+                while bits != 0 && cursor < target.len() {
+                    crate::keep_loop_as_written();
+                    target[cursor] = lanes[bits.trailing_zeros() as usize % N];
+                    (bits, cursor) = (bits & (bits - 1), cursor + 1);
+                }
             }
         }
 
@@ -186,12 +194,6 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
 #[inline(never)]
 fn first_without_room(bits: &[u64], room: usize) -> Option<usize> {
     (0..64).find(|lane| bits.iter().map(|bits| (bits << (63 - lane)).count_ones() as usize).sum::<usize>() > room)
-}
-
-/// For the last few elements before the end of a slice.
-#[inline(never)]
-fn store_each<T: Lane, const N: usize>(target: &mut [T], lanes: &[T; N], bits: u64) {
-    target.iter_mut().zip(chosen_lanes::<N>(bits)).for_each(|(element, k)| *element = lanes[k]);
 }
 
 /// For the last few elements before the end of a `Vec`'s capacity.

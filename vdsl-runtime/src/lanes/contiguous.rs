@@ -3,41 +3,61 @@
 
 use super::active::Active;
 use super::indexed::Indices;
-use super::step::{MAX_FIXED_STEPS, RunKind, Step};
+use super::step::{MAX_UNROLLED_STEPS, RunKind, Step};
 use super::witness::Type;
 use crate::backend::Backend;
 use crate::cold;
 use crate::lane::Lane;
+use crate::vector::indexed::{Spare, Stored};
 use crate::vector::{Extent, Vector};
 
 mod sealed {
     /// A shared or exclusive slice, whose length stays what it was.
     pub trait Slice: core::ops::Deref<Target = [Self::Item]> + Sized {
         type Item;
+        /// At least the `len` elements from `start` on.
         fn part(self, start: usize, len: usize) -> Option<Self>;
     }
 }
 pub(super) use sealed::Slice;
 
-macro_rules! slices {
-    ($($get:ident: $S:ty),*) => {$(
-        impl<E> Slice for $S {
-            type Item = E;
-            #[inline(always)]
-            fn part(self, start: usize, len: usize) -> Option<Self> {
-                // SAFETY: the test is `get`'s, in the form that LLVM knows from `reach`.
-                if start <= self.len() && len <= self.len() - start { Some(unsafe { self.$get(start..start + len) }) } else { None }
-            }
-        }
-    )*};
+#[inline(always)]
+fn has_part<E>(slice: &[E], start: usize, len: usize) -> bool {
+    start.checked_add(len).is_some_and(|end| end <= slice.len())
 }
-slices!(get_unchecked: &[E], get_unchecked_mut: &mut [E]);
+
+impl<E> Slice for &[E] {
+    type Item = E;
+
+    /// It keeps the elements after them, so that a step with few lanes can mostly load all.
+    #[inline(always)]
+    fn part(self, start: usize, len: usize) -> Option<Self> {
+        if !has_part(self, start, len) {
+            return None;
+        }
+        // SAFETY: `start + len` is at most the length.
+        unsafe {
+            core::hint::assert_unchecked(len <= self.len() - start);
+            Some(self.get_unchecked(start..))
+        }
+    }
+}
+
+impl<E> Slice for &mut [E] {
+    type Item = E;
+
+    #[inline(always)]
+    fn part(self, start: usize, len: usize) -> Option<Self> {
+        // SAFETY: `start + len` is at most the length.
+        if has_part(self, start, len) { Some(unsafe { self.get_unchecked_mut(start..start + len) }) } else { None }
+    }
+}
 
 /// `count`, or the number of elements from `start` on if that is less.
 #[inline(always)]
 pub fn reach<E>(slice: &[E], start: usize, count: usize) -> usize {
     // A branch, so that a run's exit, which is often mispredicted, need not wait for the slices' lengths.
-    if start > slice.len() || count > slice.len() - start {
+    if !has_part(slice, start, count) {
         cold();
         return slice.len().saturating_sub(start);
     }
@@ -105,7 +125,11 @@ impl<R: Slice<Item = E>, E: Lane> Contiguous<R> {
             &self,
             step: &Step<B, N, Kind>,
         ) -> Vector<B, T, N> {
-            if Kind::CAREFUL {
+            if const { Kind::CAREFUL && E::BYTES >= B::MASKED_LOADS_FROM } {
+                // This shares the step's own mask.
+                let end = step.end().min(self.0.len());
+                Vector::load_masked(step.backend, &self.0[step.iteration().min(end)..end]).retype()
+            } else if Kind::CAREFUL {
                 Vector::load_first(step.backend, &self.0[step.iteration().min(self.0.len())..]).retype()
             } else {
                 Vector::load(step.backend, self.whole(step)).retype()
@@ -120,12 +144,12 @@ impl<R: Slice<Item = E>, E: Lane> Contiguous<R> {
         ) -> Option<Preloaded<B, E, N>> {
             let mut loaded = Preloaded(None);
             if Kind::REPEATS {
-                if step.iteration() < step.reached() || step.steps_left().is_none() {
+                if step.iteration() < step.reached() || step.unrolled().is_none() {
                     return None;
                 }
-                let (mut step, steps) = (*step, loaded.0.insert([Vector::zero(step.backend); MAX_FIXED_STEPS]));
+                let (mut step, steps) = (*step, loaded.0.insert([Vector::zero(step.backend); MAX_UNROLLED_STEPS]));
                 while step.is_due() {
-                    steps[step.steps_left().unwrap_or(0) % MAX_FIXED_STEPS] = self.load(&step);
+                    steps[step.unrolled().unwrap_or(0) % MAX_UNROLLED_STEPS] = self.load(&step);
                     step.advance();
                 }
             }
@@ -141,7 +165,7 @@ impl<R: Slice<Item = E>, E: Lane> Contiguous<R> {
             if Kind::REPEATS
                 && let Some(steps) = &preloaded.0
             {
-                return steps[step.steps_left().unwrap_or(0) % MAX_FIXED_STEPS].retype();
+                return steps[step.unrolled().unwrap_or(0) % MAX_UNROLLED_STEPS].retype();
             }
             self.load(step)
         }
@@ -154,21 +178,28 @@ impl<R: Slice<Item = E>, E: Lane> Contiguous<R> {
             table: &[V],
             extent: Type<X>,
         ) -> Option<Vector<B, T, N>> {
-            if const { Kind::ALL_LANES && !E::FLOAT && !E::BOOL && E::BYTES > 1 }
-                && const { !matches!(X::LEN, Some(..=256)) }
-            {
-                return match Vector::gather_by(step.backend, self.whole(step), table) {
-                    Some(lanes) => Some(lanes.retype()),
-                    None => step.stop_at(0),
-                };
+            let (b, mut spare) = (step.backend, Spare::new());
+            if const { E::FLOAT || E::BOOL || E::BYTES == 1 || matches!(X::LEN, Some(..=256)) || !Kind::ALL_LANES && !Kind::CAREFUL } {
+                return Indices::new(loaded, step.lanes()).gather(step, table, extent, step.lanes());
             }
-            Indices::new(loaded, step.lanes()).gather(step, table, extent, step.lanes())
+            let whole = if Kind::CAREFUL { self.0[step.iteration().min(self.0.len())..].first_chunk() } else { Some(self.whole(step)) };
+            let in_place = if let Some(whole) = whole { Stored::new(b, whole, table.len()) } else { None };
+            let indices = match in_place {
+                Some(indices) => indices,
+                None if Kind::CAREFUL => {
+                    let active = step.lanes().keep(self.load::<B, E, N, Kind>(step));
+                    let Some(active) = active.within(table.len()) else { return step.stop(step.lanes().and(active.out_of_bounds(table.len()))) };
+                    active.stored(&mut spare)
+                }
+                None => return step.stop_at(0),
+            };
+            Some(indices.gather(b, table).retype())
         }
     }
 }
 
-/// The lanes for each step of a run, by how many steps are left.
-pub struct Preloaded<B, E: Lane, const N: usize>(Option<[Vector<B, E, N>; MAX_FIXED_STEPS]>);
+/// The lanes for each step of an unrolled run.
+pub struct Preloaded<B, E: Lane, const N: usize>(Option<[Vector<B, E, N>; MAX_UNROLLED_STEPS]>);
 
 impl<E> Contiguous<&mut [E]> {
     inlined! {
@@ -205,7 +236,7 @@ inlined! {
         active: A,
     ) {
         if A::LEADING {
-            let count = active.count().min(target.len());
+            let count = active.bound().min(target.len());
             lanes.store_first(&mut target[..count]);
         } else {
             lanes.store_first_where(target, active.mask::<E>());

@@ -61,6 +61,7 @@ mod nearby;
 mod numbers;
 mod operators;
 mod outline;
+mod pace;
 mod parts;
 mod passed;
 pub mod plain;
@@ -72,6 +73,7 @@ mod reduce;
 mod repeated;
 #[cfg(feature = "std")]
 mod report;
+mod runs;
 mod sequence;
 mod shape;
 mod standard;
@@ -101,7 +103,7 @@ pub use call::{Builtin, Elemental, Lazy, Pass, Unavailable, call, if_named, pass
 pub use compare::{Compares, Order, has_tag};
 pub use contiguous::{Anchor, Contiguous, reach};
 pub use copied::{Small, Unheld};
-pub use driver::{Body, Pace, ScalarShare, run, run_unless};
+pub use driver::{Body, run, run_unless};
 pub use explain::Explainer;
 pub use fields::{array_length, at_most, is_operand, is_ordinal, is_repeatable};
 pub use indexed::Indices;
@@ -111,9 +113,10 @@ pub use mix::{Delayed, Filled, Mix, Packed};
 pub use narrow_sums::{ByteSum, Count, PairSum, byte_sum_size, pair_sum_size};
 pub use numbers::{Holds, Numbers, cast_mut, is_numbers, numbers, numbers_at, read};
 pub use operators::{Derived, Operator, Plain, default, operands, pair, receiver, standard as traits_of_std};
+pub use pace::{Pace, ScalarShare};
 pub use passed::*;
 pub use records::{Records, Stride};
-pub use reduce::{Accumulator, Relaxed, Swapped, Total, Unused};
+pub use reduce::{Accumulator, Partials, Relaxed, Swapped, Total, Unused};
 #[cfg(feature = "std")]
 pub use report::Report;
 pub use sequence::*;

@@ -25,7 +25,7 @@ impl<B: Backend, M: Lane, const N: usize> Count<B, M, N> {
     inlined! {
         /// Ends the run before a lane, or a sum in `finish`, can overflow.
         pub fn new<Kind: RunKind>(step: &mut Step<B, N, Kind>) -> Self {
-            if const { M::BYTES < 8 } && step.steps_left().is_none() {
+            if const { M::BYTES < 8 } && step.unrolled().is_none() {
                 step.limit(match M::BYTES {
                     1 => u8::MAX as usize,
                     2 => i16::MAX as usize,

@@ -1,7 +1,7 @@
 //! The cost model: the lanes and runs that suit a body on each target, and the thresholds that decide them.
 
 use super::shape::{Shape, traits::*};
-use super::step::MAX_FIXED_STEPS;
+use super::step::{MAX_UNROLLED_STEPS, Unrolled};
 use crate::backend::Backend;
 
 /// A body of at most this many operations is *light*: loads and stores bound it. With those that 64-bit integers take
@@ -48,6 +48,8 @@ pub(super) const FAR_GAP: usize = 256;
 pub(super) const STEPS_TO_SETTLE: usize = 2;
 /// The scalar form is faster than steps that wait for each other and have fewer lanes.
 pub(super) const FEWEST_LANES: usize = 4;
+/// Steps that give up have come at least this close to the iteration at fault.
+pub(super) const NEAR: usize = 16;
 /// More than any run that aligns a slice takes, together with the least tail.
 pub(super) const LONGEST_HEAD: usize = 128;
 /// The bytes of a slice from which aligning it pays. Tests align whatever they can.
@@ -75,19 +77,40 @@ pub(super) struct Plan {
     /// Whether the tail reaches back, and then whether it repeats iterations.
     pub reaches_back: bool,
     pub repeats: bool,
-    /// The steps of such a tail, if taking too many costs less than mispredicting their end.
-    pub tail_steps: Option<usize>,
+    /// The steps of such a tail, if it is unrolled.
+    pub tail_steps: Option<Unrolled>,
     /// Whether a long loop starts with a short run, after which a slice is aligned for the whole steps.
     pub aligns: bool,
+    /// The runs that take all of a very short loop, and of a short one. They reach back if the tail does.
+    pub short_runs: [Option<ShortRun>; 2],
     /// The fewest iterations that get a careful run. The scalar form takes the rest.
     pub careful_from: Option<usize>,
+}
+
+/// An unrolled run from the first iteration, which has none of the other runs' set-up.
+#[derive(Clone, Copy)]
+pub(super) struct ShortRun {
+    pub lanes: usize,
+    pub steps: Unrolled,
+}
+
+impl ShortRun {
+    const fn up_to(iterations: usize, lanes: usize) -> Option<Self> {
+        Some(Self { lanes, steps: Unrolled { most: min(iterations / lanes, MAX_UNROLLED_STEPS), exits: u8::MAX } })
+    }
+
+    /// Whole steps are quicker for a loop that would fill several.
+    pub(super) const fn longest(self) -> usize {
+        if self.steps.most == 1 { self.lanes } else { self.lanes * self.steps.most - 1 }
+    }
 }
 
 impl Plan {
     /// The length of the shortest loop that takes a step.
     #[cfg(feature = "std")]
     pub(super) fn fewest_iterations(self) -> usize {
-        self.shortest.max(self.careful_from.unwrap_or(self.partial_lanes))
+        let lanes = self.short_runs[0].map_or(self.partial_lanes, |run| run.lanes);
+        self.shortest.max(self.careful_from.unwrap_or(lanes))
     }
 }
 
@@ -172,13 +195,15 @@ impl Shape {
         let cheap = self.is_cheap();
         let needs_care = !cheap || self.has(EDGES);
         // The lanes of a float reduction have their own partial results, and cannot move. A third copy of the body is
-        // not worth building for a large one, or for SSE4.2, which is rarely the best target.
-        let worth_a_copy = !needs_care || self.operations <= LARGE && (B::BYTES > 16 || B::REGISTERS >= 32);
+        // not worth building for a large one.
+        let worth_a_copy = !needs_care || self.operations <= LARGE && is_often_best::<B>();
         let reaches_back = !self.masks_tail::<B>() && self.partials == 0 && worth_a_copy;
         let brief = cheap && self.is_light();
         let repeats = reaches_back && !self.has(ACCUMULATES) && (brief || !self.has(IN_PLACE));
-        let fixed = brief && (repeats || reaches_back && !self.has(EFFECTS));
-        let steps = min(LIGHT_TAIL / partial_lanes, MAX_FIXED_STEPS);
+        let is_unrolled = brief && (repeats || reaches_back && !self.has(EFFECTS));
+        // A loop that is started from another mostly has the same length each time, and so can afford one more exit.
+        let exits = if self.has(NESTED) { 0b1_0111 } else { 0b111 };
+        let steps = Unrolled { most: min(LIGHT_TAIL / partial_lanes, MAX_UNROLLED_STEPS), exits };
         Plan {
             is_serial: self.with_work(0, if B::BYTES == 16 { self.without_windows } else { 0 }).is_serial(),
             shortest: if self.earns_back_a_tail() { 0 } else { SHORTEST_MARGINAL },
@@ -187,19 +212,42 @@ impl Shape {
             partial_lanes,
             // In a short loop, one mispredicted exit instead of two is worth more than wide steps.
             longest_tail: match reaches_back && self.is_light() {
-                true => max(whole_lanes - 1, if fixed { steps * partial_lanes } else { LIGHT_TAIL }),
+                true if is_unrolled => steps.most * partial_lanes - 1,
+                true => max(whole_lanes, LIGHT_TAIL) - 1,
                 false => whole_lanes - 1,
             },
             reaches_back,
             repeats,
-            tail_steps: if fixed { Some(steps) } else { None },
+            tail_steps: if is_unrolled { Some(steps) } else { None },
             // Every unaligned access of 64 bytes lies across two cache lines, which a light body has to wait for.
             aligns: brief && B::BYTES == 64 && self.partials == 0 && !self.has(PICKS | REORDERS),
+            short_runs: match reaches_back && !is_unrolled {
+                true => [None; 2],
+                false => self.short_runs::<B>(if is_unrolled { Some(steps) } else { None }),
+            },
             careful_from: match (reaches_back && cheap, needs_care) {
                 (true, false) => None,
                 (true, true) => Some(partial_lanes),
                 (false, _) => Some(1),
             },
+        }
+    }
+
+    /// The short runs of a loop whose tail has this many unrolled steps, or is careful.
+    const fn short_runs<B: Backend>(self, tail_steps: Option<Unrolled>) -> [Option<ShortRun>; 2] {
+        let lanes = self.partial_lanes::<B>();
+        if !(self.has(NESTED) && self.is_cheap() && self.earns_back_a_tail() && is_often_best::<B>()) {
+            return [None; 2];
+        }
+        if let Some(steps) = tail_steps {
+            // LLVM's own vectors start at eight narrow lanes.
+            return [if lanes > 8 { ShortRun::up_to(16, 8) } else { None }, Some(ShortRun { lanes, steps })];
+        }
+        let lanes = min(max(32 / self.widest, 8), lanes);
+        match self.partials {
+            0 => [None, ShortRun::up_to(max(self.whole_lanes::<B>(), 32), lanes)],
+            // One step has few partial results to fold.
+            partials => [ShortRun::up_to(lanes, lanes), ShortRun::up_to(partials, lanes)],
         }
     }
 
@@ -221,12 +269,12 @@ impl Shape {
         }
     }
 
-    /// Whether steps with an explicit length make the best tail. A cheap body does better to reach back, with no exit
-    /// to mispredict, unless one such step takes 64 iterations.
+    /// Whether steps with an explicit length make the best tail. A load waits for a masked store to its
+    /// cache line, so a cheap body that works in place does better to reach back, unless one step takes 64 iterations.
     const fn masks_tail<B: Backend>(self) -> bool {
         B::MASK_REGISTERS
             && !self.has(FULL_TAIL)
-            && (!self.is_cheap() || self.partials != 0 || self.widest == 1 && !self.has(EDGES))
+            && (!self.is_cheap() || self.partials != 0 || !self.has(EDGES) && (self.widest == 1 || !self.has(IN_PLACE)))
     }
 
     const fn is_huge(self) -> bool {
@@ -241,6 +289,11 @@ impl Shape {
     const fn is_light(self) -> bool {
         self.operations <= LIGHT && self.operations + self.emulated <= LIGHT_EMULATED && self.carried == 0
     }
+}
+
+/// SSE4.2 is rarely the best target that a CPU has, and so gets fewer copies of a body.
+const fn is_often_best<B: Backend>() -> bool {
+    B::BYTES > 16 || B::REGISTERS >= 32
 }
 
 pub(super) const fn min(a: usize, b: usize) -> usize {
@@ -273,7 +326,7 @@ huge: careful 4 | careful 8 | careful 16";
         if plan.is_serial {
             return "scalar".into();
         }
-        let steps = plan.tail_steps.map_or(String::new(), |steps| format!("{steps}x"));
+        let steps = plan.tail_steps.map_or(String::new(), |steps| format!("{}x", steps.most));
         let (lanes, kind) = (plan.partial_lanes, if plan.repeats { "repeating" } else { "overlapping" });
         let parts = [
             plan.has_whole_steps.then(|| format!("{}", plan.whole_lanes)),

@@ -53,22 +53,30 @@ impl<F: Fold, const SWAPS: bool, const IS_RELAXED: bool> Fold for Adapted<F, SWA
     }
 }
 
+/// Room for the partial results of a float reduction. It is aligned so that a load gets what was just stored without a
+/// stall, and apart from its `Total` so that LLVM keeps the rest of that in registers.
+#[repr(align(64))]
+pub struct Partials<T>(MaybeUninit<[T; 32]>);
+
+impl<T> Partials<T> {
+    pub const NEW: Self = Self(MaybeUninit::uninit());
+}
+
 /// What a loop has reduced, and not yet applied to its variable. Both forms of the loop add to it.
-#[repr(C, align(64))]
-pub struct Total<F, T> {
-    /// For floats. They are aligned so that a load gets what was just stored without a stall.
-    partials: [T; 32],
+pub struct Total<'a, F, T> {
+    /// Initialised if `has_terms`.
+    partials: &'a mut MaybeUninit<[T; 32]>,
+    has_terms: bool,
     /// For integers, whose order does not matter. For floats, the variable's value before the partial results.
     pub(super) whole: T,
     is_open: bool,
     fold: PhantomData<F>,
 }
 
-impl<F: Fold, T: Lane> Total<F, T> {
-    #[allow(clippy::new_without_default, reason = "only the macro makes one")]
+impl<'a, F: Fold, T: Lane> Total<'a, F, T> {
     #[inline(always)]
-    pub fn new() -> Self {
-        Self { whole: F::identity(), partials: [F::identity(); 32], is_open: false, fold: PhantomData }
+    pub fn new(partials: &'a mut Partials<T>) -> Self {
+        Self { partials: &mut partials.0, has_terms: false, whole: F::identity(), is_open: false, fold: PhantomData }
     }
 
     /// Notes the value that a float variable has before any terms, unless there are some already. Until `flush`, the
@@ -80,11 +88,40 @@ impl<F: Fold, T: Lane> Total<F, T> {
         }
     }
 
+    /// Makes room for terms, so that a loop which follows need not.
+    #[inline(always)]
+    pub fn expect_terms(&mut self) {
+        if has_partials::<F, T>() {
+            self.partials();
+        }
+    }
+
+    #[inline(always)]
+    fn partials(&mut self) -> &mut [T] {
+        let first = self.partials.as_mut_ptr().cast::<T>();
+        // SAFETY: a float has at most 32 partial results, which are initialised here unless they are already.
+        unsafe {
+            if !core::mem::replace(&mut self.has_terms, true) {
+                if T::BYTES == 8 {
+                    first.cast::<[T; 16]>().write([F::identity(); 16])
+                } else {
+                    _ = self.partials.write([F::identity(); 32])
+                }
+            }
+            core::slice::from_raw_parts_mut(self.partials.as_mut_ptr().cast(), partials::<T>().min(32))
+        }
+    }
+
+    #[inline(always)]
+    fn partials_at<const N: usize>(&mut self, iteration: usize) -> &mut [T; N] {
+        &mut self.partials().as_chunks_mut().0[iteration % partials::<T>() / N]
+    }
+
     /// One update in the scalar form. Like the methods below, it gives the variable's new value.
     #[inline(always)]
     pub fn apply(&mut self, variable: T, iteration: usize, operand: T) -> T {
         if has_partials::<F, T>() {
-            let partial = &mut self.partials[iteration % partials::<T>()];
+            let [partial] = self.partials_at(iteration);
             *partial = F::scalars(*partial, operand);
         }
         F::scalars(variable, operand)
@@ -104,7 +141,7 @@ impl<F: Fold, T: Lane> Total<F, T> {
         T: crate::Float,
     {
         if has_partials::<F, T>() {
-            let partial = &mut self.partials[iteration % partials::<T>()];
+            let [partial] = self.partials_at(iteration);
             *partial = a.mul_add(b, *partial);
         }
         a.mul_add(b, variable)
@@ -118,9 +155,10 @@ impl<F: Fold, T: Lane> Total<F, T> {
         }
         let mut total = variable;
         if left {
+            crate::cold();
             // Only a panic shows this value, so any order will do.
             let mut quarter = [F::identity(); 4];
-            looped!(k < partials::<T>() => quarter[k % 4] = F::scalars(quarter[k % 4], self.partials[k]));
+            looped!(k < partials::<T>() => quarter[k % 4] = F::scalars(quarter[k % 4], self.partials()[k]));
             total = quarter.into_iter().fold(self.whole, F::scalars);
         }
         total
@@ -129,22 +167,22 @@ impl<F: Fold, T: Lane> Total<F, T> {
     /// Gives a float variable its value by the documented order, and starts again.
     #[inline(always)]
     pub fn flush<const TARGETS: u8>(&mut self, token: Token<TARGETS>, variable: T) -> T {
-        if !has_partials::<F, T>() || !core::mem::take(&mut self.is_open) {
+        if !has_partials::<F, T>() {
             return variable;
         }
-        let total = F::scalars(self.whole, token.on_backend(&*self));
-        self.partials = [F::identity(); 32];
-        total
-    }
-
-    #[inline(always)]
-    fn partials_at<const N: usize>(&mut self, iteration: usize) -> &mut [T; N] {
-        let (chunks, _) = self.partials.as_chunks_mut();
-        &mut chunks[iteration % partials::<T>() / N]
+        let mut total = self.whole;
+        if self.has_terms {
+            total = F::scalars(total, token.on_backend(Folded::<F, T>(self.partials(), PhantomData)));
+        }
+        self.has_terms = false;
+        if core::mem::take(&mut self.is_open) { total } else { variable }
     }
 }
 
-impl<F: Fold, T: Lane> OnBackend for &Total<F, T> {
+/// The fold of all partial results.
+struct Folded<'a, F, T>(&'a [T], PhantomData<F>);
+
+impl<F: Fold, T: Lane> OnBackend for Folded<'_, F, T> {
     type Output = T;
 
     #[cfg_attr(not(unoptimized_tests), inline(always))]
@@ -153,9 +191,9 @@ impl<F: Fold, T: Lane> OnBackend for &Total<F, T> {
             // A load that is wider than the last store would wait for it.
             self.run(b.half())
         } else if T::BYTES == 4 {
-            Vector::load(b, &self.partials).fold::<F>()
+            Vector::<B, T, 32>::load(b, &self.0.as_chunks().0[0]).fold::<F>()
         } else {
-            Vector::<B, T, 16>::load(b, &self.partials.as_chunks().0[0]).fold::<F>()
+            Vector::<B, T, 16>::load(b, &self.0.as_chunks().0[0]).fold::<F>()
         }
     }
 }
@@ -202,21 +240,27 @@ impl<B: Backend, F: Fold, T: Lane, U: Terms<T>, const N: usize> Accumulator<B, F
             unsafe { self.0.assume_init() }
         }
 
-        pub fn new<S: Lane>(b: B, total: &mut Total<F, S>) -> Self {
+        /// `own` is for the partial results of a short run, which LLVM then keeps in registers.
+        pub fn new<S: Lane, Kind: RunKind>(step: &Step<B, N, Kind>, total: &mut Total<F, S>, own: &mut Total<F, S>) -> Self {
             if const { !U::ACCUMULATE } {
-                Self::EMPTY
-            } else if const { has_partials::<F, T>() && !Self::ROTATES } {
-                Self::of(Vector::load(b, total.partials_at(0)).retype())
-            } else {
-                Self::of(Vector::splat(b, F::identity()))
+                return Self::EMPTY;
+            } else if const { has_partials::<F, T>() && Kind::SHORT } {
+                own.expect_terms();
+            } else if const { Self::ROTATES } {
+                total.expect_terms();
+            } else if const { has_partials::<F, T>() } {
+                return Self::of(Vector::load(step.backend, total.partials_at(0)).retype());
             }
+            Self::of(Vector::splat(step.backend, F::identity()))
         }
 
         /// The lanes that this step adds to.
-        pub fn begin<S: Lane, Kind: RunKind>(&self, step: &Step<B, N, Kind>, total: &mut Total<F, S>) -> Self {
+        pub fn begin<S: Lane, Kind: RunKind>(&self, step: &Step<B, N, Kind>, total: &mut Total<F, S>, own: &mut Total<F, S>) -> Self {
             if const { !U::ACCUMULATE } {
                 Self::EMPTY
-            } else if Self::ROTATES {
+            } else if const { has_partials::<F, T>() && Kind::SHORT } && step.iteration() >= partials::<T>() {
+                Self::of(Vector::load(step.backend, own.partials_at(step.iteration())).retype())
+            } else if const { Self::ROTATES && !Kind::SHORT } {
                 Self::of(Vector::load(step.backend, total.partials_at(step.iteration())).retype())
             } else {
                 Self::of(self.lanes())
@@ -243,21 +287,29 @@ impl<B: Backend, F: Fold, T: Lane, U: Terms<T>, const N: usize> Accumulator<B, F
         }
 
         /// Keeps what a finished step made of `begin`'s lanes.
-        pub fn commit<S: Lane, Kind: RunKind>(&mut self, step: &Step<B, N, Kind>, total: &mut Total<F, S>, now: &Self) {
+        pub fn commit<S: Lane, Kind: RunKind>(&mut self, step: &Step<B, N, Kind>, total: &mut Total<F, S>, own: &mut Total<F, S>, now: &Self) {
             self.1 = if const { F::TAKES_BITS } { F::scalars(self.1, now.1) } else { 0 };
-            if const { U::ACCUMULATE && Self::ROTATES } {
+            if const { U::ACCUMULATE && has_partials::<F, T>() && Kind::SHORT } {
+                now.lanes().retype().store(own.partials_at(step.iteration()));
+            } else if const { U::ACCUMULATE && Self::ROTATES } {
                 now.lanes().retype().store(total.partials_at(step.iteration()));
             } else if U::ACCUMULATE {
                 self.0 = MaybeUninit::new(now.lanes());
             }
         }
 
-        pub fn finish<S: Lane>(&self, total: &mut Total<F, S>) {
+        pub fn finish<S: Lane, Kind: RunKind>(&self, step: &Step<B, N, Kind>, total: &mut Total<F, S>, own: &mut Total<F, S>) {
             if const { F::TAKES_BITS } {
                 total.whole = F::scalars(total.whole, S::from_raw(self.1));
             }
             if const { U::ACCUMULATE && !has_partials::<F, T>() } {
                 total.whole = F::scalars(total.whole, S::from_raw(self.lanes().fold::<F>().to_raw()));
+            } else if const { U::ACCUMULATE && Kind::SHORT } {
+                if step.reached() >= step.end() {
+                    total.whole = F::scalars(total.whole, Folded::<F, S>(own.partials(), PhantomData).run(step.backend));
+                } else {
+                    total.partials().copy_from_slice(own.partials());
+                }
             } else if const { U::ACCUMULATE && !Self::ROTATES } {
                 self.lanes().retype().store(total.partials_at(0));
             }

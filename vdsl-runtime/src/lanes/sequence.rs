@@ -305,6 +305,8 @@ pub fn slice_of<I: SliceIterator>(iterator: I) -> I::Slice {
 pub fn advanced<I: IntoIterator>(items: I, done: usize) -> I::IntoIter {
     let mut iterator = items.into_iter();
     if done != 0 {
+        // This keeps it a branch, which a loop that is too short for any step jumps past.
+        crate::cold();
         iterator.nth(done - 1);
     }
     iterator

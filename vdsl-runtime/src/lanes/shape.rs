@@ -75,6 +75,8 @@ pub mod traits {
     pub const REORDERS: u16 = 16384;
     /// It copies values that are too large to hold one of for each lane, or may have too few lanes to gain.
     pub const UNWIELDY: u16 = 1024;
+    /// It stands in another loop, or may be inlined into one, so it may well be short and often started.
+    pub const NESTED: u16 = 32768;
 }
 
 impl Shape {

@@ -18,19 +18,20 @@ pub trait RunKind: sealed::Sealed + Copy {
     const WHOLE: bool = false;
     const REPEATS: bool = false;
     const CAREFUL: bool = false;
+    const SHORT: bool = false;
     const ALL_LANES: bool = Self::WHOLE || Self::REPEATS;
     const REACHES_BACK: bool = !Self::WHOLE && !Self::CAREFUL;
 }
 
 macro_rules! run_kinds {
-    ($($(#[$doc:meta])* $Kind:ident $($flag:ident)?;)*) => {$(
+    ($($(#[$doc:meta])* $Kind:ident $($flag:ident)*;)*) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy)]
         pub struct $Kind;
 
         impl sealed::Sealed for $Kind {}
         impl RunKind for $Kind {
-            $(const $flag: bool = true;)?
+            $(const $flag: bool = true;)*
         }
     )*};
 }
@@ -46,14 +47,25 @@ run_kinds! {
     /// Steps have an explicit length, and check bounds lane by lane. One that would leave the loop or panic is retried
     /// with only the lanes before that one.
     Careful CAREFUL;
+    /// As `Careful`, for all of a loop that takes only a few steps. It is unrolled, and retries no step.
+    Short CAREFUL SHORT;
 }
 
 /// The result of an elemental call, or else the lane at which it gave up the step. In a `Result` the two would share
 /// their bytes, and LLVM would keep the vector in pieces.
 pub type Called<R> = (Option<R>, usize);
 
-/// The most steps that a run with a constant number of them takes.
-pub(super) const MAX_FIXED_STEPS: usize = 8;
+/// The most steps that an unrolled run takes.
+pub(super) const MAX_UNROLLED_STEPS: usize = 8;
+
+/// The steps of a run that LLVM is meant to unroll.
+#[derive(Clone, Copy)]
+pub(super) struct Unrolled {
+    pub most: usize,
+    /// Bit `k` says that the run tests for its end after `k` steps. One that reaches back may take spare steps, which cost
+    /// less than an exit that is mispredicted.
+    pub exits: u8,
+}
 
 /// The progress of a run, `N` iterations at a time.
 #[derive(Clone, Copy)]
@@ -63,8 +75,8 @@ pub struct Step<B, const N: usize, Kind> {
     next: usize,
     /// A multiple of `N` from `next` in a whole run, and at least `N` in one that reaches back.
     end: usize,
-    /// For a run that takes a constant number of steps however few it needs, how many are left.
-    steps_left: Option<usize>,
+    unrolled: Option<Unrolled>,
+    taken: usize,
     /// The first lane that cannot go on.
     stopped_lane: usize,
     undoing: bool,
@@ -76,12 +88,12 @@ pub struct Step<B, const N: usize, Kind> {
 impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
     inlined! {
         /// A run over iterations `from..to`, or over those of them that fill whole steps.
-        pub(super) fn new(backend: B, from: usize, to: usize, steps_left: Option<usize>) -> Option<Self> {
+        pub(super) fn new(backend: B, from: usize, to: usize, unrolled: Option<Unrolled>) -> Option<Self> {
             if Kind::REACHES_BACK && to < N {
                 return None;
             }
             let end = if Kind::WHOLE { from + to.saturating_sub(from) / N * N } else { to };
-            Some(Self { backend, next: from, end, steps_left, stopped_lane: 0, undoing: false, runs_ahead: false, kind: PhantomData })
+            Some(Self { backend, next: from, end, unrolled, taken: 0, stopped_lane: 0, undoing: false, runs_ahead: false, kind: PhantomData })
         }
 
         /// Ends the run after at most this many more steps, and at least one.
@@ -93,14 +105,14 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
             self.end
         }
 
-        /// The number of the first iteration that is not done.
+        /// The number of the first iteration that is not done. That of an unrolled run may be beyond its end.
         pub(super) fn reached(&self) -> usize {
-            if Kind::REACHES_BACK { self.next.min(self.end) } else { self.next }
+            if Kind::WHOLE || self.unrolled.is_some() { self.next } else { self.next.min(self.end) }
         }
 
-        /// For a run with a constant number of steps, how many are left.
-        pub(super) fn steps_left(&self) -> Option<usize> {
-            if Kind::REACHES_BACK { self.steps_left } else { None }
+        /// For an unrolled run, how many steps it has taken.
+        pub(super) fn unrolled(&self) -> Option<usize> {
+            if self.unrolled.is_some() { Some(self.taken) } else { None }
         }
 
         /// The iteration number of the first lane.
@@ -114,16 +126,19 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
         }
 
         pub fn is_due(&self) -> bool {
-            match self.steps_left() {
-                Some(steps) => steps != 0,
+            match self.unrolled {
+                Some(Unrolled { most, exits }) => self.taken < most && (self.next < self.end || !Kind::CAREFUL && exits >> (self.taken % 8) & 1 == 0),
                 None => self.next < self.end,
             }
         }
 
         pub fn lanes(&self) -> Leading<B, N, Kind> {
-            let len = if Kind::CAREFUL { N.min(self.end.wrapping_sub(self.next)) } else { N };
+            let len = if Kind::CAREFUL { self.end.wrapping_sub(self.next) } else { N };
             let skipped = if const { Kind::REACHES_BACK && !Kind::REPEATS } { self.next - self.iteration() } else { 0 };
-            Leading { backend: self.backend, skipped, len, kind: PhantomData }
+            // The first term is the same in all steps of an unrolled run, and the second is a constant in each.
+            let passed = self.unrolled().map(|taken| taken.wrapping_mul(N));
+            let edge = passed.map_or([skipped, 0], |passed| [self.next.wrapping_sub(passed).wrapping_sub(self.end - N), passed]);
+            Leading { backend: self.backend, skipped, edge, len, kind: PhantomData }
         }
 
         pub fn advance(&mut self) {
@@ -131,12 +146,7 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
             if Kind::WHOLE && self.next >= self.end {
                 return;
             }
-            self.next = self.next.wrapping_add(self.lanes().len);
-            if Kind::REACHES_BACK
-                && let Some(steps) = &mut self.steps_left
-            {
-                *steps = steps.wrapping_sub(1);
-            }
+            (self.next, self.taken) = (self.next.wrapping_add(N), self.taken.wrapping_add(1));
         }
 
         /// Gives up the step. The `None` is for the caller to pass on.
@@ -162,11 +172,11 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
 
         /// As `leave`, for a body that does nothing else, so that the iterations before those lanes are done.
         pub fn end_search(&mut self, lanes: impl Active<B, N>) -> Option<()> {
-            if !Kind::CAREFUL && lanes.any() {
-                self.next = self.iteration().wrapping_add(lanes.first());
+            if lanes.any() {
+                (self.next, self.stopped_lane) = (self.iteration().wrapping_add(lanes.first()), 0);
                 return None;
             }
-            self.leave(lanes)
+            Some(())
         }
 
         /// For a body that runs an inner loop before a test that comes first in the text.
@@ -196,10 +206,11 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
 
         /// After a step was given up: whether the run goes on.
         pub fn retry(&mut self) -> bool {
-            if Kind::CAREFUL {
-                self.end = self.next + self.stopped_lane.min(self.lanes().len.saturating_sub(1));
+            let retries = Kind::CAREFUL && !Kind::SHORT;
+            if retries {
+                self.end = self.next + self.stopped_lane.min(self.lanes().count().saturating_sub(1));
             }
-            Kind::CAREFUL
+            retries
         }
 
         /// As `retry`, for a step that has already made updates. It is first run again, to the same point, with

@@ -3,6 +3,7 @@
 use super::{Mask, Room, Vector, assemble, chosen_lanes};
 use crate::backend::{Backend, derived::bytes};
 use crate::lane::Lane;
+use core::mem::MaybeUninit;
 
 /// The length of a table, where its type has one.
 pub trait Extent {
@@ -70,13 +71,6 @@ impl<B: Backend, I: Lane, const N: usize> Vector<B, I, N> {
             self.cast::<usize>().simd_lt(Vector::splat(self.backend, bound)).resize()
         }
 
-        /// Gathers from `table` by indices that are in memory, unless one is out of bounds.
-        pub fn gather_by<X: Lane>(backend: B, indices: &[X; N], table: &[I]) -> Option<Self> {
-            Vector::load(backend, indices).within(table.len())?;
-            // SAFETY: each index is below the length.
-            Some(unsafe { load_each(backend, table, indices) })
-        }
-
         /// Checks all lanes against `len`. Not a `Result` with the failing lanes: LLVM would cut both into pieces.
         pub fn within(self, len: usize) -> Option<InBounds<B, I, N>> {
             assert!(const { !I::FLOAT && !I::BOOL });
@@ -108,8 +102,24 @@ impl<B: Backend, I: Lane, const N: usize> InBounds<B, I, N> {
                 });
                 return Vector::from_array(backend, lanes);
             }
-            // SAFETY: each index is below the length.
-            unsafe { load_each(backend, table, in_memory(self.indices, &mut Aligned([I::default(); N]))) }
+            self.stored(&mut Spare::new()).gather(backend, table)
+        }
+
+        /// Hides the lanes from LLVM, which would take them out of their registers one by one. Loads are cheaper.
+        pub(crate) fn stored(self, spare: &mut Spare<I, N>) -> Stored<'_, I, N> {
+            let place = spare.0.as_mut_ptr();
+            // SAFETY: the stores fill the spare room with valid lanes.
+            unsafe {
+                if const { B::BYTES == 64 && (N * I::BYTES).is_multiple_of(64) } {
+                    // A narrow load waits for a 64-byte store to reach the cache. Being volatile, halves are not joined again.
+                    let halves = place.cast::<<B::Half as Backend>::Reg>();
+                    looped!(r < N * I::BYTES / 32 => halves.add(r).write_volatile(self.indices.register::<B::Half>(r)));
+                } else {
+                    self.indices.store(spare.0.write([I::default(); N]));
+                }
+                core::hint::black_box(&mut spare.0);
+                Stored { indices: spare.0.assume_init_ref(), len: self.len }
+            }
         }
 
         /// As `gather`, by shuffles from a table of at most 64 bytes.
@@ -153,8 +163,8 @@ impl<B: Backend, I: Lane, const N: usize> InBounds<B, I, N> {
 
         /// Calls `visit` with the element and the number of each lane that `bits` chooses, lowest first.
         pub fn for_each<E>(self, target: &mut [E], bits: u64, mut visit: impl FnMut(&mut E, usize)) {
-            let (target, mut indices) = (&mut target[..self.len], Aligned([I::default(); N]));
-            let indices = in_memory(self.indices, &mut indices);
+            let (target, mut spare) = (&mut target[..self.len], Spare::new());
+            let indices = self.stored(&mut spare).indices;
             // SAFETY: each index is below the length.
             let mut visit_lane = |k: usize| unsafe { visit(target.get_unchecked_mut(indices[k].to_raw() as usize), k) };
             if bits == Mask::<B, I, N>::ALL_BITS {
@@ -168,54 +178,56 @@ impl<B: Backend, I: Lane, const N: usize> InBounds<B, I, N> {
     }
 }
 
+/// Room for indices in memory.
 #[repr(C, align(32))]
-struct Aligned<T>(T);
+pub(crate) struct Spare<I, const N: usize>(MaybeUninit<[I; N]>);
+
+impl<I, const N: usize> Spare<I, N> {
+    #[inline(always)]
+    pub(crate) fn new() -> Self {
+        Self(MaybeUninit::uninit())
+    }
+}
+
+/// As `InBounds`, for indices that are in memory.
+pub(crate) struct Stored<'a, I, const N: usize> {
+    indices: &'a [I; N],
+    len: usize,
+}
+
+impl<'a, I: Lane, const N: usize> Stored<'a, I, N> {
+    inlined! {
+        pub(crate) fn new<B: Backend>(backend: B, indices: &'a [I; N], len: usize) -> Option<Self> {
+            if Vector::load(backend, indices).within(len).is_some() { Some(Self { indices, len }) } else { None }
+        }
+
+        pub(crate) fn gather<B: Backend, T: Lane>(self, backend: B, table: &[T]) -> Vector<B, T, N> {
+            let (indices, table, mut lanes) = (self.indices, &table[..self.len], [T::default(); N]);
+            // SAFETY: each index is below the length. The volatile reads are of the array, and keep LLVM from using its registers.
+            unsafe {
+                if const { I::BYTES <= 4 && N.is_multiple_of(2) && cfg!(target_endian = "little") } {
+                    // A gather is bound by its loads, so these indices are read two at a time.
+                    looped!(k < N / 2 => {
+                        let pair = match I::BYTES {
+                            1 => indices.as_ptr().cast::<super::Unaligned<u16>>().add(k).read_volatile().0 as u64,
+                            2 => indices.as_ptr().cast::<super::Unaligned<u32>>().add(k).read_volatile().0 as u64,
+                            _ => indices.as_ptr().cast::<super::Unaligned<u64>>().add(k).read_volatile().0,
+                        };
+                        lanes[2 * k] = *table.get_unchecked((pair & I::Unsigned::RAW_MAX) as usize);
+                        lanes[2 * k + 1] = *table.get_unchecked(pair.wrapping_shr(8 * I::BYTES as u32) as usize)
+                    });
+                } else {
+                    looped!(k < N => {
+                        lanes[k] = *table.get_unchecked((&raw const indices[k]).read_volatile().to_raw() as usize)
+                    });
+                }
+            }
+            Vector::load(backend, &lanes)
+        }
+    }
+}
 
 inlined! {
-    /// Hides lanes from LLVM, which would take them out of their registers one by one. Loads are cheaper.
-    fn in_memory<B: Backend, T: Lane, const N: usize>(lanes: Vector<B, T, N>, buffer: &mut Aligned<[T; N]>) -> &[T; N] {
-        if const { B::BYTES == 64 && (N * T::BYTES).is_multiple_of(64) } {
-            // A narrow load waits for a 64-byte store to reach the cache.
-            let halves = buffer.0.as_mut_ptr().cast::<<B::Half as Backend>::Reg>();
-            // SAFETY: the halves are the buffer's own bytes, and aligned. Being volatile, they are not joined again.
-            looped!(r < N * T::BYTES / 32 => unsafe { halves.add(r).write_volatile(lanes.register::<B::Half>(r)) });
-        } else {
-            lanes.store(&mut buffer.0);
-        }
-        core::hint::black_box(&mut *buffer);
-        &buffer.0
-    }
-
-    /// # Safety
-    /// Every index must be below the table's length.
-    unsafe fn load_each<B: Backend, I: Lane, T: Lane, const N: usize>(
-        backend: B,
-        table: &[T],
-        indices: &[I; N],
-    ) -> Vector<B, T, N> {
-        let mut lanes = [T::default(); N];
-        // SAFETY: the caller's promise. The volatile reads are of the array, and keep LLVM from using its registers.
-        unsafe {
-            if const { I::BYTES <= 4 && N.is_multiple_of(2) && cfg!(target_endian = "little") } {
-                // A gather is bound by its loads, so these indices are read two at a time.
-                looped!(k < N / 2 => {
-                    let pair = match I::BYTES {
-                        1 => indices.as_ptr().cast::<super::Unaligned<u16>>().add(k).read_volatile().0 as u64,
-                        2 => indices.as_ptr().cast::<super::Unaligned<u32>>().add(k).read_volatile().0 as u64,
-                        _ => indices.as_ptr().cast::<super::Unaligned<u64>>().add(k).read_volatile().0,
-                    };
-                    lanes[2 * k] = *table.get_unchecked((pair & I::Unsigned::RAW_MAX) as usize);
-                    lanes[2 * k + 1] = *table.get_unchecked(pair.wrapping_shr(8 * I::BYTES as u32) as usize)
-                });
-            } else {
-                looped!(k < N => {
-                    lanes[k] = *table.get_unchecked((&raw const indices[k]).read_volatile().to_raw() as usize)
-                });
-            }
-        }
-        Vector::load(backend, &lanes)
-    }
-
     unsafe fn scatter_on<C: Backend, B: Backend, T: Lane, const N: usize>(
         b: C,
         values: Vector<B, T, N>,

@@ -75,12 +75,13 @@ impl<B: Backend, T: Lane, const N: usize> Mask<B, T, N> {
 
         /// The first `count` lanes, or all if there are fewer. `N` is at most 127.
         pub fn first(backend: B, count: usize) -> Self {
-            let count = count.min(N);
             if const { B::MASK_REGISTERS && N <= 64 } {
-                Self::from_bits(backend, ((1u128 << count) - 1) as u64)
+                Self::from_bits(backend, crate::backend::first_bits(count))
+            } else if const { N * T::BYTES == B::BYTES && !B::PORTABLE } {
+                Mask(assemble!(backend, B, T, |_r| backend.first_bytes(count.min(128 / T::BYTES) * T::BYTES)))
             } else {
                 let lanes = Vector::<B, T::Signed, N>::iota(backend);
-                lanes.simd_lt(lanes.like_raw(count as u64)).resize()
+                lanes.simd_lt(lanes.like_raw(count.min(N) as u64)).resize()
             }
         }
 

@@ -97,8 +97,13 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         pub fn load_first(backend: B, source: &[T]) -> Self {
             match source.first_chunk() {
                 Some(whole) if const { !B::MASK_REGISTERS } => Self::load(backend, whole),
-                _ => fitted!(backend, N * T::BYTES, |b| inlined_if_optimized!(Self::load_first_on, backend, b, source)),
+                _ => Self::load_masked(backend, source),
             }
+        }
+
+        /// As `load_first`, with no test for a slice that is long enough.
+        pub(crate) fn load_masked(backend: B, source: &[T]) -> Self {
+            fitted!(backend, N * T::BYTES, |b| inlined_if_optimized!(Self::load_first_on, backend, b, source))
         }
 
         fn load_first_on<C: Backend>(backend: B, b: C, source: &[T]) -> Self {
@@ -116,11 +121,12 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
         }
 
         fn store_first_on<C: Backend, S: Room<T>>(self, b: C, target: &mut [S]) {
-            let (lanes, count) = (const { C::BYTES / T::BYTES }, target.len().min(N));
+            let lanes = const { C::BYTES / T::BYTES };
+            let count = if N.is_multiple_of(lanes) { target.len() } else { target.len().min(N) };
             unrolled!(r < (N * T::BYTES).div_ceil(C::BYTES) => {
                 let rest = &mut target[count.min(r * lanes)..count];
-                // SAFETY: the count is at most the slice's length and a register's lanes, which the caller made valid.
-                unsafe { b.store_first(self.register::<C>(r), rest.as_mut_ptr().cast::<T>(), rest.len().min(lanes)) }
+                // SAFETY: the count is the slice's length, and the caller made the lanes valid.
+                unsafe { b.store_first(self.register::<C>(r), rest.as_mut_ptr().cast::<T>(), rest.len()) }
             });
         }
 
@@ -152,7 +158,7 @@ inlined! {
     fn load_register<C: Backend, T: Lane>(b: C, source: &[T], r: usize) -> C::Reg {
         let lanes = const { C::BYTES / T::BYTES };
         let rest = &source[source.len().min(r * lanes)..];
-        // SAFETY: the count is at most the slice's length and a register's lanes.
-        unsafe { b.load_first(rest.as_ptr(), rest.len().min(lanes)) }
+        // SAFETY: the count is the slice's length.
+        unsafe { b.load_first(rest.as_ptr(), rest.len()) }
     }
 }

@@ -268,7 +268,7 @@ impl Versions<'_> {
         let form = if program.types.conflict {
             quote!(__vdsl::Builtin)
         } else {
-            emitter.vector_form(0, self.cx.options.explain)
+            emitter.vector_form(0, false, self.cx.options.explain)
         };
         let (parameters, body) = (
             self.inputs.iter().zip(&self.function.sig.inputs).map(|((pattern, _, name), input)| {

@@ -149,7 +149,7 @@ impl Emitter<'_> {
         for (k, reduction) in self.p.reductions.iter().enumerate() {
             let (total, fold, parameter) = (hidden("total", k), reduction_type(reduction), hidden("R", k));
             captures.generics.push(quote!(#parameter: __vdsl::Lane));
-            captures.add(total.clone(), quote!(&mut #total), quote!(&mut __vdsl::Total<#fold, #parameter>));
+            captures.add(total.clone(), quote!(&mut #total), quote!(&mut __vdsl::Total<'_, #fold, #parameter>));
         }
         for (k, (_, initial)) in self.p.states.iter().enumerate() {
             let (state, ty) = (hidden("state", k), self.type_of(self.p[*initial].repr));

@@ -147,10 +147,10 @@ impl<'a> Emitter<'a> {
 
     /// Defines the vector form, and evaluates to it. The prelude's values must be in scope, and the scalar form must
     /// come first in the text, so that rustc knows its types.
-    pub fn vector_form(&mut self, hint: usize, explains: bool) -> TokenStream {
+    pub fn vector_form(&mut self, hint: usize, is_nested: bool, explains: bool) -> TokenStream {
         let (borrows, Captures { names, values, types, generics }) = self.captures();
         self.inside = true;
-        let (shape, step) = (self.shape(hint), self.step_function(&names, &generics));
+        let (shape, step) = (self.shape(hint, is_nested), self.step_function(&names, &generics));
         let explanation = self.explanation(explains);
         self.inside = false;
         let implemented = if self.is_elemental() { quote!(Elemental) } else { quote!(Body) };

@@ -201,8 +201,8 @@ impl Emitter<'_> {
 
     pub fn totals(&self) -> TokenStream {
         let totals = self.p.reductions.iter().enumerate().map(|(k, reduction)| {
-            let (total, fold) = (hidden("total", k), reduction_type(reduction));
-            quote!(let mut #total = __vdsl::Total::<#fold, _>::new();)
+            let (total, partials, fold) = (hidden("total", k), hidden("partials", k), reduction_type(reduction));
+            quote!(let mut #partials = __vdsl::Partials::NEW; let mut #total = __vdsl::Total::<#fold, _>::new(&mut #partials);)
         });
         totals.collect()
     }

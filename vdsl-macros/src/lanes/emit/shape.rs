@@ -29,7 +29,7 @@ struct Tally {
 }
 
 impl Emitter<'_> {
-    pub(super) fn shape(&self, hint: usize) -> TokenStream {
+    pub(super) fn shape(&self, hint: usize, is_nested: bool) -> TokenStream {
         let mut tally =
             Tally { operations: vec![0; self.p.types.count()], choices: self.p.choices(), ..Tally::default() };
         self.tally_likely(&self.p.block, &mut tally);
@@ -55,6 +55,7 @@ impl Emitter<'_> {
         let bitmasks = tally.bitmasks.then(|| quote!(.with_bitmasks()));
         let (arithmetic, serial) = (tally.arithmetic, tally.lanewise);
         let traits = [
+            (is_nested, quote!(NESTED)),
             (tally.heavy, quote!(HEAVY)),
             (tally.loops, quote!(LOOPS)),
             (tally.diverges, quote!(DIVERGES)),

@@ -200,11 +200,15 @@ impl Emitter<'_> {
         for (k, (reduction, users)) in self.p.reductions.iter().zip(users).enumerate() {
             let (kept, now, total) = (hidden("lanes", k), hidden("lanes_now", k), hidden("total", k));
             let (fold, ty) = (reduction_type(reduction), self.ty(reduction.ty));
-            code.before
-                .extend(quote!(let mut #kept = __vdsl::Accumulator::<__B, #fold, #ty, #users, __N>::new(__b, #total);));
-            code.begin.extend(quote!(let mut #now = #kept.begin(__step, #total);));
-            code.commit.extend(quote!(#kept.commit(__step, #total, &#now);));
-            code.after.extend(quote!(#kept.finish(#total);));
+            let (partials, own) = (hidden("own_partials", k), hidden("own_total", k));
+            code.before.extend(quote! {
+                let mut #partials = __vdsl::Partials::NEW;
+                let #own = &mut __vdsl::Total::new(&mut #partials);
+                let mut #kept = __vdsl::Accumulator::<__B, #fold, #ty, #users, __N>::new(__step, #total, #own);
+            });
+            code.begin.extend(quote!(let mut #now = #kept.begin(__step, #total, #own);));
+            code.commit.extend(quote!(#kept.commit(__step, #total, #own, &#now);));
+            code.after.extend(quote!(#kept.finish(__step, #total, #own);));
         }
         code
     }

@@ -29,7 +29,7 @@ macro_rules! primitives {
     () => {
         inlined! {
             unsafe fn load_first<T: Lane>(self, source: *const T, count: usize) -> R {
-                let bits = ((1u128 << count) - 1) as u64;
+                let bits = crate::backend::first_bits(count);
                 match T::BYTES {
                     1 if Self::V4 => {
                         sized!([_mm_maskz_loadu_epi8, _mm256_maskz_loadu_epi8, _mm512_maskz_loadu_epi8](bits, source))
@@ -56,7 +56,7 @@ macro_rules! primitives {
                 // SAFETY: the caller's promise.
                 unsafe {
                     if Self::V4 {
-                        self.store_bits(a, target, ((1u128 << count) - 1) as u64);
+                        self.store_bits(a, target, crate::backend::first_bits(count));
                     } else {
                         // `vpmaskmov` stores are microcoded on Zen 1 to 3, and lose to a few plain ones.
                         partial::store_first(self, a, target, count);

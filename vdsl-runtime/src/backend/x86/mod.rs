@@ -101,6 +101,13 @@ impl<R: Register, const LEVEL: u8> Backend for X86<R, LEVEL> {
 
     const REGISTERS: usize = if Self::V4 { 32 } else { 16 };
     const MASK_REGISTERS: bool = Self::V4;
+    const MASKED_LOADS_FROM: usize = if Self::V4 {
+        1
+    } else if Self::V3 {
+        4
+    } else {
+        usize::MAX
+    };
     const FUSES: bool = Self::V3;
     const CONVERTS_F16: bool = Self::V3;
     const BYTE_PAIRS: bool = true;
