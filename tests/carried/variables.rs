@@ -16,6 +16,17 @@ twins! {
         }
     }
 
+    @elemental fn doubled(x: i32) -> i32 {
+        2 * x
+    }
+
+    fn passes_on_what_it_set(last: &mut i32, level: i32, out: &mut [i32]) {
+        for i in lanes(0..out.len()) {
+            *last = level;
+            out[i] = doubled(*last);
+        }
+    }
+
     fn inductions(out: &mut [u32], phase: &mut u32, step: u32, n: usize) -> usize {
         let mut j = out.len();
         for _ in lanes(0..n) {
@@ -78,6 +89,7 @@ fn earlier_values_reach_later_lanes() {
     for n in lengths() {
         same!(k => after((ints(n, 1), (1, 2), None), |(xs, state, last)| k::history(xs, state, last)));
         same!(k => after((vec![0; 2 * n], 5), |(out, phase)| k::inductions(out, phase, 0x9E37_79B9, n)));
+        same!(k => after((1, vec![0; n]), |(last, out)| k::passes_on_what_it_set(last, 4, out)));
         same!(k => after(vec![[0; 4]; n], |out| k::scans(&ints(n, 2), out)));
     }
 }

@@ -98,6 +98,7 @@ impl Generator {
             1 => (format!("let mut {name} = Field {{ it: {start} }};"), format!("{name}.it")),
             1 => (format!("let mut {name} = [{start}; 2];"), format!("{name}[1]")),
             1 => (format!("let {name}: &mut {ty} = &mut {{ {start} }};"), format!("(*{name})")),
+            1 if !ty.is_generic() => (format!("let {name} = &mut ({start},).0;"), format!("(*{name})")),
         };
         self.declarations.push(declaration);
         self.results.push(place.clone());
@@ -142,7 +143,7 @@ impl Generator {
             9 if !method => format!("{place} {kind}= {term};"),
             2 if !method => format!("{place} = {place} {kind} {term};"),
             2 if kind == "+" => format!("{place} -= {term};"),
-            2 if kind == "+" && ty.is_integer() => format!("{place} = {place}.wrapping_add({term});"),
+            2 if kind == "+" && ty.is_integer() => format!("{place} = {}.wrapping_add({term});", place.replace("(*", "(")),
             3 if kind == "+" && ty.is_float() => {
                 format!("{place} = {term}.mul_add({}, {place});", convert("2u8", U8, ty))
             },

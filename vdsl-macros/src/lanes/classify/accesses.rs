@@ -87,8 +87,9 @@ impl<'a> Finder<'a, '_> {
                     let is_shared = |given: &&Given| given.indices().iter().all(|&index| !self.classes.varies(index));
                     let stays =
                         argument.lanes.iter().flat_map(|(_, leaves)| leaves).all(|&leaf| !self.classes.varies(leaf));
-                    if let Some(place) =
-                        argument.given.as_ref().filter(is_shared).and_then(Given::place).filter(|_| stays)
+                    if let Some(place) = argument.given.as_ref().filter(is_shared).and_then(Given::place)
+                        && stays
+                        && !(argument.lanes.is_some() && self.classes.is_written(place))
                     {
                         let access = self.access(place, Use::Whole, None);
                         self.classes.accesses.insert((id, k), access);

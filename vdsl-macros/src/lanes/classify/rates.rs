@@ -28,6 +28,12 @@ struct Rules<'a> {
 }
 
 pub fn find(flow: &Flow, is_pure: &[bool], classes: &mut Classes) {
+    let written = flow.nodes.iter().filter_map(|node| match &node.op {
+        Op::Store(store) => Some(&store.place),
+        Op::Best(place) | Op::Push(place) => Some(place),
+        _ => None,
+    });
+    classes.written = written.map(|place| classes.key(place, place.path.len())).collect();
     let mut rules =
         Rules { flow, implied: HashMap::new(), frames: Vec::new(), homes: vec![Vec::new(); flow.variables.len()] };
     rules.values(classes);
@@ -51,24 +57,14 @@ impl Rules<'_> {
     }
 
     fn values(&mut self, classes: &Classes) {
-        let (flow, mut written) = (self.flow, Vec::new());
-        for node in &flow.nodes {
-            match &node.op {
-                Op::Store(store) => written.push(classes.key(&store.place, store.place.path.len())),
-                Op::Best(place) | Op::Push(place) => written.push(classes.key(place, place.path.len())),
-                _ => {}
-            }
-        }
+        let flow = self.flow;
         for id in (0..flow.nodes.len()).map(Id) {
             // Values that may not be numbers are vectors, once they have come from outside.
             let is_whole = |id: Id| !flow.types.is_lane(flow.ty(id));
             let varies = match flow.op(id) {
                 Op::Length(_) | Op::Input(_) | Op::IsBuiltin => continue,
                 Op::AsLane => false,
-                Op::Read(place) => {
-                    let key = classes.key(place, place.path.len());
-                    written.iter().any(|written| written.may_overlap(&key))
-                }
+                Op::Read(place) => classes.is_written(place),
                 Op::Counter { .. } | Op::Argument(_) | Op::Invoke(_) | Op::Best(_) | Op::ToMask | Op::Previous => true,
                 _ => is_whole(id) || flow.args(id).iter().any(|&arg| is_whole(arg)),
             };

@@ -13,6 +13,7 @@ pub struct Classes {
     pub rates: Vec<Rate>,
     pub polynomials: Vec<Polynomial>,
     pub needed: Vec<bool>,
+    pub written: Vec<PlaceKey>,
     /// The variables that differ between lanes: where they are declared, or inside the loop with this label.
     pub varying: HashSet<(Slot, Option<Label>)>,
     /// The loops that lanes can end at different times.
@@ -202,6 +203,12 @@ impl Classes {
             !variable.stores.is_empty()
         });
         variables
+    }
+
+    /// Whether the loop may change anything in a place.
+    pub fn is_written(&self, place: &Place) -> bool {
+        let key = self.key(place, place.path.len());
+        self.written.iter().any(|written| written.may_overlap(&key))
     }
 
     pub fn is_cursor(&self, variable: &PlaceKey) -> bool {

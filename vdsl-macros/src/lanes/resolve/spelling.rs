@@ -50,7 +50,11 @@ impl Resolver<'_> {
             _ => return None,
         };
         let site = Some(tree::unwrapped(&self.nodes, value));
-        let (mut terms, term) = match (self.split(target, left), &right[..]) {
+        // In `*a = a.wrapping_add(x)`, the call goes through the reference.
+        let is_receiver = matches!((self.kind_at(target), self.kind_at(value)), (&Kind::Deref(reference), Kind::Method(method))
+            if method.operands[0] == left && self.same(reference, left) && self.is_outer_variable(left));
+        let earlier = if is_receiver { Some(Vec::new()) } else { self.split(target, left) };
+        let (mut terms, term) = match (earlier, &right[..]) {
             (Some(terms), _) => (terms, Term { op, operands: right, swapped: false, site }),
             (None, &[right]) if op.fold() == Some(op) => {
                 (self.split(target, right)?, Term { op, operands: vec![left], swapped: true, site })
