@@ -50,6 +50,12 @@ const EXPECTED: &[(&str, [&str; 4])] = &[
     ("dot_i8", ["pmaddwd", "vpmaddwd ymm", "vpdpbusd zmm, vpmaddwd zmm", "sdot"]),
     ("population", ["psadbw", "vpsadbw ymm", "vpopcntq zmm", "cnt"]),
     ("fold_crc", ["pclmulqdq", "vpclmulqdq ymm", "vpclmulqdq zmm", "pmull, pmull2"]),
+    ("adler", ["psadbw, pmaddubsw", "vpsadbw ymm, vpmaddubsw ymm", "vpsadbw zmm", "uaddlp|udot|uadalp"]),
+    (
+        "row_products",
+        ["unpcklps|punpckldq", "vunpcklps|vpunpckldq ymm", "vunpcklps|vpunpckldq|vperm zmm", "zip1|trn1|ld4"],
+    ),
+    ("unpack", ["movq|movsd", "vpermd|vpermps ymm, vpsrlvd ymm", "vperm zmm, vpsrlvd zmm", "ushl .4s"]),
     ("histogram", ["!movdq", "!vmov", "!vmov", "!ldp q"]),
 ];
 

@@ -7,6 +7,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod checksums;
 mod columns;
 mod cursors;
 mod distances;

@@ -17,6 +17,7 @@ mod nearby;
 mod outer;
 mod runs;
 mod short;
+mod tiles;
 mod wholes;
 
 use support::data;

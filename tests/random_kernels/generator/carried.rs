@@ -12,6 +12,7 @@ impl Generator {
             1 => self.earlier_whole(ty),
             1 => self.changes(ty),
             4 => self.scan(),
+            2 => self.running_sum(),
             1 => self.records(),
             2 => self.induction(ty),
             5 => self.at_cursor(ty),
@@ -110,6 +111,15 @@ impl Generator {
             statements.insert(self.random.usize(0..=statements.len()), reset);
         }
         self.read_among(statements, &sum, ty)
+    }
+
+    /// A prefix sum that is only added up, as in a checksum.
+    fn running_sum(&mut self) -> String {
+        let (ty, narrow) = (self.integer_type(), if self.chance(50) { U8 } else { self.integer_type() });
+        let (sum, total, term) = (self.outer(ty), self.outer(ty), convert(&self.expr(narrow, 1), narrow, ty));
+        let (update, taken) =
+            (self.sometimes(format!("{sum} = {sum} + {term};")), format!("{total} = {total} + {sum};"));
+        if self.chance(70) { update + &taken } else { taken + &update }
     }
 
     /// An arg-min whose every improvement shows.

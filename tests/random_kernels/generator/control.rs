@@ -27,6 +27,7 @@ impl Generator {
             8 if assignable => self.assignment(),
             8 if self.in_kernel() => self.effect(),
             40 if self.in_kernel() && self.favours_carried && !self.in_inner_loop() => self.carried(),
+            30 if self.in_kernel() && self.favours_adjacent => self.adjacent(),
             2 if self.in_kernel() => self.whole_statement(),
             25 if self.in_kernel() && self.favours_wholes => self.whole_statement(),
             6 if nests => self.branch(depth - 1),

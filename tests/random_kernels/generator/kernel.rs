@@ -13,6 +13,7 @@ pub fn module(seed: u64) -> String {
     (generator.is_method, generator.is_template) = (generator.chance(25), generator.chance(25));
     (generator.has_attributes, generator.favours_wholes) = (generator.chance(25), generator.chance(30));
     (generator.has_chains, generator.favours_carried) = (generator.chance(40), seed.is_multiple_of(3));
+    generator.favours_adjacent = seed % 3 == 1;
     let instance = generator.palette[0];
     let generic = if instance.is_float() { GENERIC_FLOAT } else { GENERIC_INTEGER };
     generator.generic = generator.chance(20).then_some(generic);

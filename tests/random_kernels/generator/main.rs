@@ -4,6 +4,7 @@
 //! variable, adds the parameter or the declaration. Every expression has a type that rustc knows at once, so that any
 //! method can be called on it.
 
+mod adjacent;
 mod attributes;
 mod calls;
 mod carried;
@@ -123,6 +124,7 @@ struct Generator {
     favours_wholes: bool,
     has_chains: bool,
     favours_carried: bool,
+    favours_adjacent: bool,
     has_variants: bool,
     /// The items outside any template, which cannot use the kernel's type parameter.
     has_items: bool,

@@ -24,6 +24,13 @@ pub const MAX_PERIOD: i128 = 64;
 /// The largest stride that has a window of records.
 pub const MAX_WINDOW_STRIDE: i64 = 65536;
 
+/// The most bits of fraction in an index that is a line in the counter, for its lanes to be worked out in 32 bits.
+pub const MAX_SCALE: i128 = 24;
+/// The most elements in a tile of adjacent loads, the widest gap between those, and the most tiles in an inner loop.
+pub const MAX_TILE_SPAN: i64 = 16;
+pub const MAX_TILE_GAP: i64 = 4;
+pub const MAX_ROW_TILES: usize = 8;
+
 /// Up to this many iterations on, a load takes what a store left from its lanes. Further on, the distance limits the lanes.
 pub const MAX_FORWARDED: i64 = 16;
 /// The most stores at a cursor that one iteration makes, and that its text has, for them to be a compress.
@@ -49,6 +56,12 @@ pub mod lanewise {
     pub const STEPPED_INDEX: usize = 2;
     /// Added where indices are worked out and checked in 64-bit lanes, and where a scatter is rehearsed too.
     pub const LONG_INDEX: usize = 14;
+    /// Added for a tile in a loop that may well end at once.
+    pub const SEARCHED_ROW: usize = 14;
+    /// Added for an inner loop that the scalar form runs in vectors, along each row.
+    pub const MAPPED_ROW: usize = 24;
+    /// What the scalar form loses where it walks from node to node: it waits for each, and mispredicts the end.
+    pub const CHASING: usize = 64;
     pub const REHEARSED: usize = 8;
     pub const LONG_SCAN: usize = 4;
 }

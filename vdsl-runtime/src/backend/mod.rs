@@ -563,6 +563,14 @@ pub trait Backend: sealed::Sealed + Copy + 'static {
         unreachable!("plain Rust cannot read padding, so a back end without opaque moves goes field by field")
     }
 
+    /// As `load_opaque`, for an integer of four or eight bytes.
+    ///
+    /// # Safety
+    /// It must be readable at `source`.
+    unsafe fn load_opaque_word<W: Lane>(self, _source: *const u8) -> W {
+        unreachable!("as for `load_opaque`")
+    }
+
     /// The bytes as the machine sees them, with no instruction. Padding gets some value, and pointers are exposed.
     fn freeze(self, _bytes: MaybeUninit<Self::Reg>) -> Self::Reg {
         unreachable!("as for `load_opaque`")

@@ -590,6 +590,18 @@ impl Backend for Neon {
             block
         }
 
+        unsafe fn load_opaque_word<W: Lane>(self, source: *const u8) -> W {
+            let word: u64;
+            // SAFETY: the caller vouches for the word.
+            unsafe {
+                match W::BYTES {
+                    4 => asm!("ldr {:w}, [{}]", lateout(reg) word, in(reg) source, options(pure, readonly, nostack, preserves_flags)),
+                    _ => asm!("ldr {}, [{}]", lateout(reg) word, in(reg) source, options(pure, readonly, nostack, preserves_flags)),
+                }
+            }
+            W::from_raw(word)
+        }
+
         fn freeze(self, bytes: MaybeUninit<Reg>) -> Reg {
             let frozen;
             // SAFETY: there is no instruction.

@@ -5,6 +5,7 @@ use super::nearby::has_windows;
 use super::numbers::Numbers;
 use super::transposed::is_transposed;
 use super::varying::Lanes;
+use super::whole_gather::is_gathered_wide;
 use crate::backend::Backend;
 use crate::vector::indexed::{Fetch, scatters};
 use crate::vector::{Extent, is_shuffled};
@@ -28,6 +29,7 @@ pub struct Explainer<'a, B> {
     pub(super) backend: PhantomData<B>,
 }
 
+const WIDE: &str = "one wide load in each lane for adjacent numbers, and shuffles";
 const USE_COLUMNS: &str = "keep the field in a slice of its own";
 const USE_SMALL_TABLE: &str = "a table that is an array of up to 64 bytes stays in registers";
 
@@ -70,6 +72,9 @@ impl<B: Backend> Explainer<'_, B> {
     /// A load of whole elements, at any indices, from a table whose length is `X`.
     pub fn gather<T: Lanes, X: Extent>(&mut self, source: Source) {
         match Fetch::of::<B, T::Leaf, X>(self.lanes) {
+            _ if !T::IS_LANE && !T::IS_SERIAL && is_gathered_wide::<B, T::Numbers>(self.lanes) => {
+                self.note(source, WIDE, "")
+            }
             _ if !T::IS_LANE => self.one_by_one(source, false, "load only the fields that the loop needs"),
             Fetch::Lookup | Fetch::LargeLookup => self.note(source, "lookup in registers", ""),
             Fetch::OneByOne => self.one_by_one(source, false, USE_SMALL_TABLE),
@@ -82,6 +87,15 @@ impl<B: Backend> Explainer<'_, B> {
             true => self.note(source, "whole loads and shuffles, except in the steps whose indices are far apart", ""),
             false => self.gather::<T, X>(source),
         }
+    }
+
+    /// Notes a load that a tile serves. Returns whether there is one.
+    pub fn tiled(&mut self, source: Source, is_tiled: impl Fn(usize) -> bool) -> bool {
+        let is_tiled = is_tiled(self.lanes);
+        if is_tiled {
+            self.note(source, WIDE, "");
+        }
+        is_tiled
     }
 
     /// As `gather`, for indices that mostly follow each other.

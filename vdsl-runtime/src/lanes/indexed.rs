@@ -7,6 +7,7 @@ use super::way::Way;
 use super::witness::Type;
 use crate::backend::Backend;
 use crate::lane::Lane;
+use crate::vector::indexed::Spare;
 use crate::vector::{Extent, Mask, Vector, chosen_lanes};
 
 /// An index for each lane, in the narrow type that it had before `as usize`.
@@ -58,8 +59,13 @@ impl<B: Backend, I: Lane, const N: usize> Indices<B, I, N> {
             inner: [[usize; N]; K],
             active: impl Active<B, N>,
         ) -> Option<Vector<B, T, N>> {
-            let (indices, mut lanes, mut missing) = (self.0.to_array(), [P::default(); N], 0u64);
-            each_lane!(k => match part.of(table, indices[k].lane_cast(), &of_lane(&inner, k)) {
+            let Some(indices) = self.0.within(table.len()) else {
+                let Some(()) = self.check(step, table.len(), active) else { return None };
+                return Some(Vector::zero(step.backend));
+            };
+            let (mut spare, mut lanes, mut missing) = (Spare::new(), [P::default(); N], 0u64);
+            let indices = indices.stored(&mut spare);
+            each_lane!(k => match part.get(indices.element(table, k), &of_lane(&inner, k)) {
                 Some(lane) => lanes[k] = lane.read(),
                 None => missing |= 1 << (k % 64),
             });

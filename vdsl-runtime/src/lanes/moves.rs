@@ -136,14 +136,12 @@ impl<B: Backend, I: Lane, const N: usize> Indices<B, I, N> {
             if const { T::IS_LANE } {
                 return ty.of_leaf(self.gather(step, ty.leaves(table), extent, active));
             }
-            if table.is_empty() || self.0.out_of_bounds(table.len()).any() {
+            let Some(indices) = self.0.within(table.len()) else {
                 // Only an empty table fails in lanes that are not active.
                 let Some(()) = self.check(step, table.len(), active) else { return None };
                 return Some(T::zero(step.backend));
-            }
-            let indices = self.0.to_array();
-            // SAFETY: no index is out of bounds.
-            Some(T::gather(step.backend, active, #[inline(always)] |k| T::read(At::of(unsafe { table.get_unchecked(indices[k].lane_cast::<usize>()) }))))
+            };
+            Some(T::gather_from(step.backend, table, indices, active))
         }
 
         pub fn gather_whole_part<T: Lanes, E, const K: usize, Kind: RunKind>(self, step: &mut Step<B, N, Kind>, ty: Type<T>, table: &[E], part: &impl Way<E, Target = T::Scalar>, inner: [[usize; N]; K], active: impl Active<B, N>) -> Option<T::Varying<B, N>> {

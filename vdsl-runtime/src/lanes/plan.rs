@@ -122,7 +122,7 @@ impl Shape {
             // The scalar form waits for each trip's result.
             (true, 0) => self.arithmetic + WAITING < self.lanewise + WAITING * self.gathers,
             // Every lane takes as many trips as the slowest.
-            (true, _) => self.arithmetic <= 2 * self.lanewise,
+            (true, _) => self.arithmetic <= 2 * self.lanewise + 2 * WORK_PER_GATHER * self.gathers,
         };
         self.has(UNWIELDY) || self.lanewise != 0 && loses && !self.has(HEAVY)
     }
@@ -166,6 +166,9 @@ impl Shape {
         if light {
             lanes = max(lanes, self.partials);
         }
+        if self.operations <= LARGE && B::BYTES > 16 {
+            lanes = max(lanes, self.period);
+        }
         // Wide records move one by one, so more of them gain nothing on a little arithmetic.
         if self.has(WIDE_RECORDS) && self.operations <= 2 * LARGE {
             lanes = min(lanes, max(8, 16 / self.narrowest));
@@ -197,7 +200,7 @@ impl Shape {
         // The lanes of a float reduction have their own partial results, and cannot move. A third copy of the body is
         // not worth building for a large one.
         let worth_a_copy = !needs_care || self.operations <= LARGE && is_often_best::<B>();
-        let reaches_back = !self.masks_tail::<B>() && self.partials == 0 && worth_a_copy;
+        let reaches_back = !self.masks_tail::<B>() && self.partials == 0 && !self.has(POSITIONAL) && worth_a_copy;
         let brief = cheap && self.is_light();
         let repeats = reaches_back && !self.has(ACCUMULATES) && (brief || !self.has(IN_PLACE));
         let is_unrolled = brief && (repeats || reaches_back && !self.has(EFFECTS));
@@ -316,7 +319,7 @@ bytes: 64, repeating 4x16 | 128, repeating 4x16 | 128, aligned, careful 64
 dot: 32, careful 8 | 32, careful 8 | 32, careful 16
 sine: 8, careful 4 | 16, careful 8 | 32, careful 16
 mandelbrot: 12, careful 8 | 24, repeating 16, careful 16 | 48, careful 16
-arg-min: 16, overlapping 8x4, from 72 | 32, overlapping 8x8, from 72 | 64, overlapping 8x8, from 72
+arg-min: 16, overlapping 8x4, from 72 | 32, overlapping 8x8, from 72 | 64, careful 16, from 72
 histogram: scalar | scalar | scalar
 huge: careful 4 | careful 8 | careful 16";
 

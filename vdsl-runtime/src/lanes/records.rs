@@ -54,6 +54,11 @@ impl<R: Slice, const N: usize, const S: usize, const BACK: bool> Records<R, N, S
             if Kind::CAREFUL || self.whole { Some(()) } else { step.stop_at(0) }
         }
 
+        /// The index of an element of the first lane's record.
+        pub fn index_of(&self, offset: usize) -> usize {
+            self.start.wrapping_add(offset)
+        }
+
         /// As `new`, given the index in iteration 0.
         pub fn at<B: Backend, Kind: RunKind>(
             step: &Step<B, N, Kind>,

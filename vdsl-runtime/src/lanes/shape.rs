@@ -38,45 +38,49 @@ pub struct Shape {
     /// The further instructions that operations on 64-bit integers take, where the target has none of its own for them.
     pub(super) emulated: usize,
     pub(super) gathers: usize,
+    /// With a multiple of so many lanes, every whole step has the same shuffles.
+    pub(super) period: usize,
     pub(super) hint: usize,
-    pub(super) traits: u16,
+    pub(super) traits: u32,
 }
 
 /// What a body does, as far as that limits the kinds of run that suit it.
 pub mod traits {
     /// It has an operation that takes many instructions.
-    pub const HEAVY: u16 = 1;
+    pub const HEAVY: u32 = 1;
     /// It has an inner loop.
-    pub const LOOPS: u16 = 2048;
-    pub const COSTLY: u16 = HEAVY | LOOPS;
+    pub const LOOPS: u32 = 2048;
+    pub const COSTLY: u32 = HEAVY | LOOPS;
     /// A step that is not careful may stop at the edge of a slice, though no lane leaves the loop.
-    pub const EDGES: u16 = 2;
+    pub const EDGES: u32 = 2;
     /// A whole run may end early, to empty a narrow counter.
-    pub const PAUSES: u16 = 4;
+    pub const PAUSES: u32 = 4;
     /// It has an effect other than a reduction.
-    pub const EFFECTS: u16 = 8;
+    pub const EFFECTS: u32 = 8;
     /// Running an iteration twice would change a result.
-    pub const ACCUMULATES: u16 = 16;
+    pub const ACCUMULATES: u32 = 16;
     /// It loads what it stores, so a repeating run has to load first, and start at an iteration that is not done.
-    pub const IN_PLACE: u16 = 32;
+    pub const IN_PLACE: u32 = 32;
     /// It has a condition that differs between lanes, which the scalar form may mispredict.
-    pub const DIVERGES: u16 = 64;
+    pub const DIVERGES: u32 = 64;
     /// It keeps the latest or the best value, which takes a step many instructions to find.
-    pub const PICKS: u16 = 128;
+    pub const PICKS: u32 = 128;
     /// Its tail gains nothing from an explicit length, as with an access to a part of each record.
-    pub const FULL_TAIL: u16 = 256;
+    pub const FULL_TAIL: u32 = 256;
     /// It has an operation that gains little in vectors.
-    pub const MARGINAL: u16 = 512;
+    pub const MARGINAL: u32 = 512;
     /// It is one test that leaves the loop, and nothing else.
-    pub const SEARCHES: u16 = 4096;
+    pub const SEARCHES: u32 = 4096;
     /// It stores whole records of more numbers than a stride that is shuffled.
-    pub const WIDE_RECORDS: u16 = 8192;
+    pub const WIDE_RECORDS: u32 = 8192;
     /// Its result depends on the lanes that iterations fall in, which a slice's address must not decide.
-    pub const REORDERS: u16 = 16384;
+    pub const REORDERS: u32 = 16384;
     /// It copies values that are too large to hold one of for each lane, or may have too few lanes to gain.
-    pub const UNWIELDY: u16 = 1024;
+    pub const UNWIELDY: u32 = 1024;
     /// It stands in another loop, or may be inlined into one, so it may well be short and often started.
-    pub const NESTED: u16 = 32768;
+    pub const NESTED: u32 = 1 << 15;
+    /// It weighs each lane by its place in the run, so no step may reach back.
+    pub const POSITIONAL: u32 = 1 << 16;
 }
 
 impl Shape {
@@ -97,6 +101,7 @@ impl Shape {
         without_windows: 0,
         emulated: 0,
         gathers: 0,
+        period: 1,
         hint: 0,
         traits: 0,
     };
@@ -146,6 +151,7 @@ impl Shape {
             without_windows: self.without_windows + other.without_windows,
             emulated: self.emulated + other.emulated,
             gathers: self.gathers + other.gathers,
+            period: max(self.period, other.period),
             hint: self.hint,
             traits: self.traits | other.traits,
         }
@@ -200,6 +206,16 @@ impl Shape {
             ..=4 => self.and(Shape { without_windows: lanewise, ..Shape::EMPTY }),
             _ => self.with_gather::<E, X>().with_work(0, lanewise),
         }
+    }
+
+    /// As `with_nearby`, for a line with so many bits of fraction.
+    pub const fn with_scaled(self, shift: u32, lanewise: usize) -> Shape {
+        self.and(Shape { without_windows: lanewise, period: if shift <= 5 { 1 << shift } else { 1 }, ..Shape::EMPTY })
+    }
+
+    /// Adds one of two shapes.
+    pub const fn with_either(self, condition: bool, then: Shape, otherwise: Shape) -> Shape {
+        self.and(if condition { then } else { otherwise })
     }
 
     /// Adds an access to one `T` in each `stride` of `E`s, which costs `lanewise` if they are too far apart to shuffle.
@@ -264,12 +280,12 @@ impl Shape {
         Shape { hint, ..self }
     }
 
-    pub const fn with_traits(self, traits: u16) -> Shape {
+    pub const fn with_traits(self, traits: u32) -> Shape {
         Shape { traits: self.traits | traits, ..self }
     }
 
     /// Whether it has any of these traits.
-    pub(super) const fn has(self, traits: u16) -> bool {
+    pub(super) const fn has(self, traits: u32) -> bool {
         self.traits & traits != 0
     }
 }

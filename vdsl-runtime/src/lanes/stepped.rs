@@ -11,14 +11,14 @@ use crate::vector::{Vector, chosen_lanes};
 
 /// Whether the first and the last of `N` indices are below `len`, with the rest between them.
 #[inline(always)]
-fn are_inside<const N: usize>(len: usize, first: usize, stride: usize) -> bool {
+pub(super) fn are_inside<const N: usize>(len: usize, first: usize, stride: usize) -> bool {
     // All but the last comparison is the same in every step.
     let span = (stride as isize).unsigned_abs().saturating_mul(N - 1);
     first.wrapping_sub(if (stride as isize) < 0 { span } else { 0 }) < len.saturating_sub(span)
 }
 
 #[inline(always)]
-fn index(first: usize, stride: usize, lane: usize) -> usize {
+pub(super) fn index(first: usize, stride: usize, lane: usize) -> usize {
     first.wrapping_add(lane.wrapping_mul(stride))
 }
 

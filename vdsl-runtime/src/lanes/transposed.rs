@@ -237,7 +237,7 @@ inlined! {
     }
 
     /// Where record `k` has its chunk. Those that are blocks lie so that no shuffle has to cross a block.
-    fn place<B: Backend, W: Lane, const N: usize>(k: usize) -> usize {
+    pub(super) fn place<B: Backend, W: Lane, const N: usize>(k: usize) -> usize {
         if const { W::BYTES < 4 } {
             return k;
         }
@@ -249,7 +249,7 @@ inlined! {
     ///
     /// # Safety
     /// Both must have room for `N` blocks, and the source be initialised. `N` words must fill registers of `C`.
-    unsafe fn transpose_blocks<C: Backend, W: Lane, const N: usize, const TO_COLUMNS: bool>(b: C, source: *const [W; N], target: *mut [W; N]) {
+    pub(super) unsafe fn transpose_blocks<C: Backend, W: Lane, const N: usize, const TO_COLUMNS: bool>(b: C, source: *const [W; N], target: *mut [W; N]) {
         let (source, target) = (source.cast::<Unaligned<C::Reg>>(), target.cast::<Unaligned<C::Reg>>());
         let (registers, words) = const { (N * W::BYTES / C::BYTES, 16 / W::BYTES) };
         unrolled_long!(r < N * W::BYTES / C::BYTES => {

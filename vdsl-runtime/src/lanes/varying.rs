@@ -4,10 +4,11 @@ use super::active::Active;
 use super::mix::Chosen;
 use super::numbers::{Numbers, cast};
 use super::way::At;
+use super::whole_gather::{self, is_gathered_wide};
 use super::witness::Type;
 use crate::backend::Backend;
-use crate::lane::AnyLane;
-use crate::vector::{Vector, chosen_lanes};
+use crate::lane::{AnyLane, Lane};
+use crate::vector::{InBounds, Vector, chosen_lanes};
 use core::mem::MaybeUninit;
 
 pub(super) mod sealed {
@@ -67,6 +68,11 @@ pub trait Lanes: sealed::Sealed + Sized {
             }
         }
 
+        /// The elements at these indices, in the active lanes. `N` is at most 64.
+        fn gather_from<B: Backend, I: Lane, const N: usize>(b: B, table: &[Self::Scalar], indices: InBounds<B, I, N>, lanes: impl Active<B, N>) -> Self::Varying<B, N> {
+            gather_each::<Self, B, I, N>(b, table, indices, lanes)
+        }
+
         fn load<B: Backend, const N: usize>(b: B, _source: &[Self::Scalar; N]) -> Self::Varying<B, N> {
             Self::zero(b)
         }
@@ -92,6 +98,12 @@ pub trait Lanes: sealed::Sealed + Sized {
         fn as_numbers(_value: &Self::Scalar) -> Option<&Self::Numbers> {
             None
         }
+    }
+}
+
+inlined! {
+    fn gather_each<T: Lanes, B: Backend, I: Lane, const N: usize>(b: B, table: &[T::Scalar], indices: InBounds<B, I, N>, lanes: impl Active<B, N>) -> T::Varying<B, N> {
+        T::gather(b, lanes, #[inline(always)] |k| T::read(At::of(indices.element(table, k))))
     }
 }
 
@@ -151,6 +163,14 @@ impl<T: Numbers> Lanes for T {
             for k in chosen_lanes::<N>(lanes.bits()) {
                 visit(k, super::numbers::read(At::of(&all[k])));
             }
+        }
+
+        fn gather_from<B: Backend, I: Lane, const N: usize>(b: B, table: &[T], indices: InBounds<B, I, N>, lanes: impl Active<B, N>) -> T::Vectors<B, N> {
+            first_that_suits!(
+                (b, table, indices, lanes),
+                if is_gathered_wide::<B, T>(N) => whole_gather::gather,
+                else gather_each::<T, B, I, N>
+            )
         }
 
         fn load<B: Backend, const N: usize>(b: B, source: &[T; N]) -> T::Vectors<B, N> {

@@ -6,6 +6,20 @@ use crate::lane::Lane;
 
 impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
     inlined! {
+        /// `((self as W | (high as W) << 32) >> counts) as u32`, for a 64-bit integer `W` and counts below 32.
+        pub fn funnel_as<W: Lane, H: Lane>(self, high: Vector<B, H, N>, counts: Vector<B, u32, N>) -> Vector<B, u32, N> {
+            let mut high = high.cast_through::<W, u32>();
+            if const { T::SIGNED || T::FLOAT || T::BYTES > 4 } {
+                high = high | self.cast::<W>().shr_by(32).cast();
+            }
+            self.cast_through::<W, u32>().funnel(high, counts)
+        }
+
+        /// The low half of `high` and `self` side by side, shifted right by each lane's count, which is below their width.
+        pub(crate) fn funnel(self, high: Self, counts: Self) -> Self {
+            self.shr_each(counts) | high.shl_by(1).shl_each(counts ^ counts.like_raw(T::WIDTH as u64 - 1))
+        }
+
         pub fn shl_by(self, count: u32) -> Self {
             let count = count & (T::WIDTH - 1);
             registerwise!(T, (b, x = self; count: u32) => b.shl::<T>(x, count))

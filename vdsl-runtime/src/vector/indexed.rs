@@ -105,6 +105,15 @@ impl<B: Backend, I: Lane, const N: usize> InBounds<B, I, N> {
             self.stored(&mut Spare::new()).gather(backend, table)
         }
 
+        pub(crate) fn are_below(self, len: usize) -> bool {
+            self.len <= len || self.indices.within(len).is_some()
+        }
+
+        pub(crate) fn element<E>(self, table: &[E], lane: usize) -> &E {
+            // SAFETY: each index is below the length.
+            unsafe { table[..self.len].get_unchecked(self.indices.lanes[lane].to_raw() as usize) }
+        }
+
         /// Hides the lanes from LLVM, which would take them out of their registers one by one. Loads are cheaper.
         pub(crate) fn stored(self, spare: &mut Spare<I, N>) -> Stored<'_, I, N> {
             let place = spare.0.as_mut_ptr();
@@ -164,7 +173,7 @@ impl<B: Backend, I: Lane, const N: usize> InBounds<B, I, N> {
         /// Calls `visit` with the element and the number of each lane that `bits` chooses, lowest first.
         pub fn for_each<E>(self, target: &mut [E], bits: u64, mut visit: impl FnMut(&mut E, usize)) {
             let (target, mut spare) = (&mut target[..self.len], Spare::new());
-            let indices = self.stored(&mut spare).indices;
+            let indices = self.stored(&mut spare).indices();
             // SAFETY: each index is below the length.
             let mut visit_lane = |k: usize| unsafe { visit(target.get_unchecked_mut(indices[k].to_raw() as usize), k) };
             if bits == Mask::<B, I, N>::ALL_BITS {
@@ -199,6 +208,15 @@ impl<'a, I: Lane, const N: usize> Stored<'a, I, N> {
     inlined! {
         pub(crate) fn new<B: Backend>(backend: B, indices: &'a [I; N], len: usize) -> Option<Self> {
             if Vector::load(backend, indices).within(len).is_some() { Some(Self { indices, len }) } else { None }
+        }
+
+        pub(crate) fn indices(self) -> &'a [I; N] {
+            self.indices
+        }
+
+        pub(crate) fn element<'t, E>(&self, table: &'t [E], lane: usize) -> &'t E {
+            // SAFETY: as in `gather`.
+            unsafe { table[..self.len].get_unchecked((&raw const self.indices[lane]).read_volatile().to_raw() as usize) }
         }
 
         pub(crate) fn gather<B: Backend, T: Lane>(self, backend: B, table: &[T]) -> Vector<B, T, N> {

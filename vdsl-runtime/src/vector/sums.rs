@@ -46,6 +46,11 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             registerwise!(T, (b, x = self, y = other) => b.mul_add_pairs(x, y))
         }
 
+        /// Lanes of bytes whose sum, read as `u32`s, is that of the products of `self` and `weights`, which are below 64.
+        pub(crate) fn small_dots(self, weights: Self) -> Self {
+            registerwise!(T, (b, x = self, y = weights) => b.mul_add_pairs(b.mul_add_byte_pairs(x, y), b.splat(1i16)))
+        }
+
         /// Adds the bytes of two vectors as lanes of the wider type `W`.
         pub(crate) fn add_as<W: Lane>(self, other: Self) -> Self {
             match W::BYTES {

@@ -187,3 +187,36 @@ pub fn offsets(lengths: &[u64], out: &mut [u64]) {
         out[i] = end;
     }
 }
+
+#[vkernel]
+#[unsafe(no_mangle)]
+pub fn adler(bytes: &[u8]) -> (u32, u32) {
+    let (mut a, mut b) = (1, 0);
+    for &x in lanes(bytes) {
+        a += x as u32;
+        b += a;
+    }
+    (a, b)
+}
+
+#[vkernel]
+#[unsafe(no_mangle)]
+pub fn row_products(matrix: &[f32], x: &[f32], out: &mut [f32]) {
+    for i in lanes(0..out.len()) {
+        let mut sum = 0.0;
+        for j in 0..x.len() {
+            sum += matrix[i * x.len() + j] * x[j];
+        }
+        out[i] = sum;
+    }
+}
+
+#[vkernel]
+#[unsafe(no_mangle)]
+pub fn unpack(words: &[u32], width: usize, out: &mut [u32]) {
+    for i in lanes(0..out.len()) {
+        let bit = i * width;
+        let pair = words[bit / 32] as u64 | (words[bit / 32 + 1] as u64) << 32;
+        out[i] = (pair >> (bit % 32)) as u32;
+    }
+}

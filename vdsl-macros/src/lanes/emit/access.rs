@@ -157,12 +157,12 @@ impl Emitter<'_> {
                 quote!(__vdsl::Indices::new(#each, #lanes).gather_whole(__step, #witness, #slice, #extent, #lanes));
             loaded = self.if_lane(self.p.ty(id), loaded, gathered);
         }
-        let checked = self.or_stop(quote!(#variable), loaded);
+        let checked = self.or_stop(quote!(#variable), self.tiled_load(id, address, loaded));
         quote!(#checked let #variable: #ty = #variable;)
     }
 
     /// The slice of an address, where its elements turn out to be lanes.
-    fn lane_slice(&self, address: &Address, ty: Ty) -> TokenStream {
+    pub(super) fn lane_slice(&self, address: &Address, ty: Ty) -> TokenStream {
         let (slice, witness) = (self.source(address.source, false), self.witness(ty));
         if self.is_whole(ty) { quote!(#witness.leaves(#slice)) } else { slice }
     }
@@ -195,10 +195,10 @@ impl Emitter<'_> {
             }
             let direct = by(quote!(#window.leaves(#witness)));
             return quote!(if const { <#held as __vdsl::Lanes>::IS_LANE } { #direct } else { #general });
-        } else if self.p.follows_counter(*index, 0) {
+        } else if let Some(Spread::Consecutive) = self.p.spread_of(address) {
             quote!(__step.load_consecutive(#slice, #indices))
-        } else if self.p.is_gradual(*index) {
-            quote!(__step.load_nearby(#slice, #indices, #extent))
+        } else if let Some(nearby) = self.nearby(address) {
+            quote!(__step.load_nearby(#slice, #nearby, #extent))
         } else {
             return general;
         };
@@ -248,7 +248,8 @@ impl Emitter<'_> {
 
     /// The value of `id`, which a weighted sum of fields, or an integer made of them, may take from the records instead.
     pub(super) fn weighted(&self, id: Id, value: TokenStream) -> TokenStream {
-        if let Some((address, is_swapped)) = self.p.operands(id, Binary::Or).and_then(|_| self.p.joined_bytes(id))
+        if let Some((address, is_swapped)) =
+            self.p.operands(id, Binary::Or).and_then(|_| self.p.joined_bytes(id, false))
             && let Reach::Records(records, offset) = self.reach(address, &name(id), false)
         {
             return match self.part(address, &name(id)) {

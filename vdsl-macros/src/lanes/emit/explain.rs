@@ -62,7 +62,7 @@ impl Emitter<'_> {
     fn explained(&self, statements: &[Stmt]) -> TokenStream {
         let each = statements.iter().map(|statement| match statement {
             Stmt::Let(id) => match &self.p[*id].op {
-                Op::Load(address) => self.explained_access(address, self.p.ty(*id), false),
+                Op::Load(address) => self.explained_load(address, self.p.ty(*id)),
                 Op::Bits(address) => note(&address.code, "bitmap, loaded as a mask", ""),
                 Op::Call(callee, nests) => self.explained_call(*id, *callee, nests),
                 _ => quote!(),
@@ -103,6 +103,17 @@ impl Emitter<'_> {
         quote!(__explainer.call::<#form>(#source, #is_repeated, [#(#strides),*]);)
     }
 
+    fn explained_load(&self, address: &Address, ty: Ty) -> TokenStream {
+        let general = self.explained_access(address, ty, false);
+        let is_tiled = match address.route {
+            Route::Tile { tile, .. } => self.is_tiled(tile, address, Some(quote!(__lanes))),
+            Route::Fields(_) => self.may_tile_fields(address, ty),
+            _ => return general,
+        };
+        let at = source(&address.code);
+        quote!(if !__explainer.tiled(#at, |__lanes| #is_tiled) { #general })
+    }
+
     fn explained_access(&self, address: &Address, ty: Ty, is_store: bool) -> TokenStream {
         let (code, value, is_part) = (&address.code, self.ty(ty), address.part.is_some());
         let (at, verb) = (source(code), if is_store { "scatter" } else { "gather" });
@@ -116,12 +127,12 @@ impl Emitter<'_> {
             }
             Index::Each(_) if is_part => return note(code, &format!("{verb}, one lane at a time"), ""),
             Index::Each(_) if is_store => return quote!(__explainer.scatter::<#value>(#at);),
-            Index::Each(index) => {
+            Index::Each(_) => {
                 let extent = self.extent(address.source);
-                let how = match () {
-                    () if self.p.follows_counter(*index, 0) => quote!(consecutive),
-                    () if self.p.is_gradual(*index) => quote!(nearby),
-                    () => quote!(gather),
+                let how = match self.p.spread_of(address) {
+                    Some(Spread::Consecutive) => quote!(consecutive),
+                    Some(Spread::Scaled(_) | Spread::Gradual) => quote!(nearby),
+                    _ => quote!(gather),
                 };
                 return quote!(__explainer.#how::<#value, #extent>(#at););
             }

@@ -18,6 +18,7 @@ mod scalar;
 mod shape;
 mod step;
 mod ties;
+mod tile;
 mod value;
 mod whole;
 mod witnesses;

@@ -10,7 +10,7 @@ use crate::lanes::ir::usage::WindowUsage;
 use crate::lanes::ir::*;
 use crate::lanes::operations::is_math;
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::quote;
 use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Default)]
@@ -22,16 +22,22 @@ struct Tally {
     loops: bool,
     diverges: bool,
     full_tail: bool,
+    has_rare_longs: bool,
     arithmetic: usize,
     lanewise: usize,
     extras: TokenStream,
     choices: BTreeSet<Id>,
+    usual: BTreeSet<Id>,
 }
 
 impl Emitter<'_> {
     pub(super) fn shape(&self, hint: usize, is_nested: bool) -> TokenStream {
-        let mut tally =
-            Tally { operations: vec![0; self.p.types.count()], choices: self.p.choices(), ..Tally::default() };
+        let mut tally = Tally {
+            operations: vec![0; self.p.types.count()],
+            choices: self.p.choices(),
+            usual: self.p.usual_values(),
+            ..Tally::default()
+        };
         self.tally_likely(&self.p.block, &mut tally);
         let operations = tally
             .operations
@@ -53,6 +59,7 @@ impl Emitter<'_> {
             });
         let extras = tally.extras;
         let bitmasks = tally.bitmasks.then(|| quote!(.with_bitmasks()));
+        let longs = tally.has_rare_longs.then(|| quote!(.with(0, ::core::mem::size_of::<usize>())));
         let (arithmetic, serial) = (tally.arithmetic, tally.lanewise);
         let traits = [
             (is_nested, quote!(NESTED)),
@@ -72,7 +79,7 @@ impl Emitter<'_> {
         let traits = traits.into_iter().filter_map(|(holds, name)| holds.then_some(name));
         let gaps = self.p.distances.iter().map(gap_and_stride).map(|(gap, stride)| quote!(.with_gap(#gap, #stride)));
         quote! {
-            __vdsl::Shape::EMPTY #(#gaps)* #(#operations)* #(#reductions)* #extras #bitmasks .with_hint(#hint)
+            __vdsl::Shape::EMPTY #(#gaps)* #(#operations)* #(#reductions)* #extras #bitmasks #longs .with_hint(#hint)
                 .with_work(#arithmetic, #serial).with_traits(0 #(| __vdsl::traits::#traits)*)
         }
     }
@@ -82,6 +89,11 @@ impl Emitter<'_> {
         for statement in statements {
             match statement {
                 Stmt::Let(id) if self.p.followed.contains(id) => continue,
+                // It still limits the lanes.
+                Stmt::Let(id) if self.p.varies(*id) && !tally.usual.contains(id) => {
+                    tally.has_rare_longs |= self.p.is_long(*id);
+                    continue;
+                }
                 Stmt::If(condition, then, otherwise) => {
                     let is_guess = matches!(self.p[*condition].op, Op::HasStride(..) | Op::StaysExact(_));
                     tally.bitmasks |= is_guess;
@@ -109,6 +121,7 @@ impl Emitter<'_> {
     /// About how many operations an access takes.
     fn weight(&self, address: &Address, is_load: bool) -> usize {
         match address.index {
+            _ if matches!(address.route, Route::Tile { .. } | Route::Fields(_)) => weight::SHUFFLED,
             Index::Each(_) | Index::Stepped(..) if is_load => weight::GATHER,
             Index::Window(window, _) if !matches!(self.p.windows[window].stride, Stride::Literal(1)) => {
                 weight::SHUFFLED
@@ -136,25 +149,67 @@ impl Emitter<'_> {
             Stmt::Effect(Effect::Store(address, value) | Effect::Update { address, operand: value, .. }, _) => {
                 (address, self.p.ty(*value), lanewise::STORE)
             }
+            Stmt::Fill(fill) => return self.weigh_fill(fill, tally),
             _ => return,
         };
+        let may_tile = match address.route {
+            Route::Tile { tile, .. } => self.is_tiled(tile, address, None),
+            Route::Fields(_) => self.may_tile_fields(address, ty),
+            _ => return self.weigh_access(address, ty, cost, tally),
+        };
+        let mut alone = Tally::default();
+        self.weigh_access(address, ty, cost, &mut alone);
+        let Tally { extras, lanewise, .. } = alone;
+        // Targets with registers of one block gain little on fields, or cannot read them so.
+        let tiled = matches!(address.route, Route::Fields(_)).then(|| quote!(.with_scaled(0, #lanewise)));
+        tally.extras.extend(quote!(.with_either(#may_tile, __vdsl::Shape::EMPTY #tiled, __vdsl::Shape::EMPTY #extras .with_work(0, #lanewise))));
+    }
+
+    fn weigh_fill(&self, Fill { tile, address, .. }: &Fill, tally: &mut Tally) {
+        tally.full_tail = true;
+        let Op::Tile(Tiling { element, span, .. }) = self.p[*tile].op else {
+            return tally.lanewise += lanewise::OPERATION;
+        };
+        let cost = match address.index {
+            Index::Each(index) if span.is_some() && self.p.is_long(index) => lanewise::LONG_INDEX,
+            _ => lanewise::LOAD,
+        };
+        let (may_tile, element) = (self.is_tiled(*tile, address, None), self.lane_type(element));
+        let work = match self.nearby(address).filter(|_| span.is_some()) {
+            Some(_) => self.nearby_shape(address, element, cost),
+            None if span.is_some() => quote!(.with_work(0, #cost)),
+            // The longer the elements, the fewer trips a tile lasts for.
+            None => quote!(.with_work(0, ::core::mem::size_of::<#element>())),
+        };
+        tally.extras.extend(quote!(.with_either(#may_tile, __vdsl::Shape::EMPTY #work, __vdsl::Shape::EMPTY)));
+    }
+
+    fn nearby_shape(&self, address: &Address, element: TokenStream, cost: usize) -> TokenStream {
+        let extent = self.extent(address.source);
+        match address.route {
+            Route::Scaled(Scaled { shift, .. }) => quote!(.with_scaled(#shift, #cost)),
+            _ => quote!(.with_nearby::<#element, #extent>(#cost)),
+        }
+    }
+
+    /// `cost` is that of doing it one lane at a time.
+    fn weigh_access(&self, address: &Address, ty: Ty, cost: usize, tally: &mut Tally) {
+        let spread = self.p.spread_of(address);
         tally.full_tail |= match &address.index {
             Index::Window(window, _) => matches!(self.p.windows[*window].stride, Stride::Backwards),
             index => matches!(index, Index::Repeated(..) | Index::Stepped(..)),
         };
         if let (&Index::Each(index), None, lanewise::LOAD) = (&address.index, &address.part, cost)
-            && !self.p.follows_counter(index, 0)
-            && self.p.is_gradual(index)
+            && self.nearby(address).is_some()
         {
-            let (element, extent) = (self.lane_type(ty), self.extent(address.source));
             let cost = if self.p.is_long(index) { lanewise::LONG_INDEX } else { 0 };
             tally.full_tail = true;
-            return tally.extras.extend(quote!(.with_nearby::<#element, #extent>(#cost)));
+            return tally.extras.extend(self.nearby_shape(address, self.lane_type(ty), cost));
         }
         if let Index::Each(index) = address.index
             && self.p.is_long(index)
             && !(matches!(self.p[index].op, Op::Load(_))
-                || self.p.follows_counter(index, 0)
+                || matches!(spread, Some(Spread::Consecutive))
                 || self.p.is_linear(index, 4))
         {
             tally.lanewise += lanewise::LONG_INDEX;
@@ -179,7 +234,7 @@ impl Emitter<'_> {
             (Index::Each(_), _) if cost == lanewise::STORE || address.part.is_some() => {
                 tally.lanewise += cost.max(lanewise::OPERATION)
             }
-            (Index::Each(index), source) if !self.p.follows_counter(*index, 0) => {
+            (Index::Each(_), source) if !matches!(spread, Some(Spread::Consecutive)) => {
                 let (element, extent) = (self.lane_type(ty), self.extent(source));
                 let held = self.is_whole(ty).then(|| self.ty(ty)).into_iter();
                 tally.extras.extend(quote!(.with_gather::<#element, #extent>() #(.with_whole_gather::<#held>())*));
@@ -187,11 +242,7 @@ impl Emitter<'_> {
             (Index::Window(window, _), Source::Slice(slice))
                 if !self.usage.windows[*window].contiguous || self.is_whole(ty) =>
             {
-                let stride = match self.p.windows[*window].stride {
-                    Stride::Literal(stride) => quote!(#stride),
-                    Stride::Backwards => quote!(1),
-                    Stride::Named(number) => hidden("S", number).into_token_stream(),
-                };
+                let stride = self.constant_stride(address);
                 tally.extras.extend(self.is_whole(ty).then(|| {
                     let (held, is_store) = (self.ty(ty), cost == lanewise::STORE);
                     quote!(.with_whole::<#held>(#is_store))
@@ -265,8 +316,15 @@ impl Emitter<'_> {
             }
             Stmt::Loop(body) => {
                 tally.loops = true;
+                tally.arithmetic += if self.p.chases(body) { lanewise::CHASING } else { 0 };
+                tally.lanewise += if self.p.searches_rows(body) { lanewise::SEARCHED_ROW } else { 0 };
+                tally.lanewise += if self.p.maps_rows(body) { lanewise::MAPPED_ROW } else { 0 };
                 let pressure = self.pressure(body);
                 tally.extras.extend(pressure.map(|(carried, live)| quote!(.with_divergent_loop(#carried, #live))));
+            }
+            Stmt::Fill(Fill { tile, .. }) => {
+                count(if let Op::Tile(tiling) = self.p[*tile].op { tiling.element } else { Ty::U32 }, weight::GATHER);
+                tally.bitmasks = true;
             }
             Stmt::Check(address, _) => tally.bitmasks |= self.uses_bitmasks(address),
             Stmt::Effect(Effect::Store(address, value), _) => {
@@ -297,6 +355,11 @@ impl Emitter<'_> {
                     (Term::Widened(_, a) | Term::AbsDiff(_, a, _), total) => {
                         let a = name(a);
                         quote!(__vdsl::byte_sum_size::<#a, #total>())
+                    }
+                    (Term::Running(_, a), total) => {
+                        let a = name(a);
+                        tally.extras.extend(quote!(.with_bitmasks().with_traits(__vdsl::traits::POSITIONAL)));
+                        quote!(__vdsl::running_sum_size::<#a, #total>())
                     }
                     (Term::Product(_, a, b), total) => {
                         let (a, b) = (name(a), name(b));

@@ -162,7 +162,7 @@ impl Emitter<'_> {
         if self.p.is_literal(id) { self.uniform(id) } else { quote!(*#reference) }
     }
 
-    fn narrow_type(&self, sum: &NarrowSum) -> TokenStream {
+    fn narrow_type(&self, reduction: usize, sum: &NarrowSum) -> TokenStream {
         match *sum {
             NarrowSum::Count(width) => {
                 let width = self.lane_type(width);
@@ -171,6 +171,10 @@ impl Emitter<'_> {
             NarrowSum::Bytes(ty) => {
                 let ty = self.ty(ty);
                 quote!(__vdsl::ByteSum<__B, #ty, __N>)
+            }
+            NarrowSum::Running { term, .. } => {
+                let (term, total) = (self.ty(term), self.ty(self.p.reductions[reduction].ty));
+                quote!(__vdsl::RunningSum<__B, #term, #total, __N>)
             }
             NarrowSum::Pairs(x, y) => {
                 let (x, y) = (self.ty(x), self.ty(y));
@@ -188,12 +192,22 @@ impl Emitter<'_> {
             }
         });
         for (k, (reduction, sum)) in self.p.narrow_sums.iter().enumerate() {
-            let (kept, now, total, ty) =
-                (hidden("narrow", k), hidden("narrow_now", k), hidden("total", *reduction), self.narrow_type(sum));
+            let (kept, now, total, ty) = (
+                hidden("narrow", k),
+                hidden("narrow_now", k),
+                hidden("total", *reduction),
+                self.narrow_type(*reduction, sum),
+            );
             code.before.extend(quote!(let mut #kept = <#ty>::new(__step);));
             code.begin.extend(quote!(let mut #now = #kept;));
             code.commit.extend(quote!(#kept = #now;));
-            code.after.extend(quote!(#kept.finish(#total);));
+            code.after.extend(match *sum {
+                NarrowSum::Running { state, is_after, .. } => {
+                    let state = hidden("state", state);
+                    quote!(#kept.finish(&mut **#state, #total, #is_after);)
+                }
+                _ => quote!(#kept.finish(#total);),
+            });
             let others = &users[*reduction];
             users[*reduction] = quote!((#ty, #others));
         }
@@ -238,7 +252,10 @@ impl Emitter<'_> {
                     key if is_store => quote!(#area.store(#key);),
                     key => quote!(#area.load(#key);),
                 });
-                let offset = offset.map_or(quote!(None), |offset| quote!(Some(#offset)));
+                let offset = offset.map_or(
+                    quote!(::core::option::Option::None),
+                    |offset| quote!(::core::option::Option::Some(#offset)),
+                );
                 quote!(#area.touch(#first, #offset); #keyed)
             }
             Stmt::Room { slice, first, masks } => {
@@ -268,6 +285,7 @@ impl Emitter<'_> {
                 let leave = self.or_stop(quote!(()), quote!(__step.#leave(#lanes)));
                 if when.is_some() { quote!(if #when { #leave }) } else { leave }
             }
+            Stmt::Fill(fill) => self.fill(fill),
             Stmt::Check(address, lanes) => self.check(address, *lanes),
             Stmt::Exact { ty, first, stride, lanes } => {
                 let (ty, first, stride, lanes) = (self.ty(*ty), name(*first), *stride as u64, name(*lanes));
@@ -301,14 +319,16 @@ fn reduce(wide: Ident, term: &Term, lanes: Ident) -> TokenStream {
         Term::Lanes(a) | Term::Bits(a) => (None, quote!(add), vec![a]),
         Term::Fused(a, b, is_relaxed) => (None, quote!(mul_add::<#is_relaxed>), vec![a, b]),
         Term::Count(sum) => (Some(sum), quote!(count), vec![]),
-        Term::Widened(sum, a) => (Some(sum), quote!(add), vec![a]),
+        Term::Widened(sum, a) | Term::Running(sum, a) => (Some(sum), quote!(add), vec![a]),
         Term::AbsDiff(sum, a, b) => (Some(sum), quote!(add_abs_diff), vec![a, b]),
         Term::Product(sum, a, b) => (Some(sum), quote!(add), vec![a, b]),
     };
     let operands = operands.into_iter().map(name).collect::<Vec<_>>();
     match narrow.map(|sum| hidden("narrow_now", sum)) {
         None => quote!(#wide.#method(#(#operands,)* #lanes);),
-        Some(narrow) if operands.is_empty() => quote!(#narrow = #narrow.#method(#lanes);),
+        Some(narrow) if matches!(term, Term::Count(_) | Term::Running(..)) => {
+            quote!(#narrow = #narrow.#method(#(#operands,)* #lanes);)
+        }
         Some(narrow) => quote!(#narrow = #narrow.#method(&mut #wide, #(#operands,)* #lanes);),
     }
 }

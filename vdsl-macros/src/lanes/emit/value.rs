@@ -87,6 +87,8 @@ impl Emitter<'_> {
             Op::Lanes => quote!(let #variable = __step.lanes();),
             Op::Load(address) => self.load(id, address),
             Op::Row(address) => self.row(id, address),
+            Op::FieldTile => quote!(let mut #variable = __vdsl::FieldTile::NEW;),
+            Op::Tile(tiling) => self.tile(id, *tiling),
             Op::Divisor => {
                 let divisor = name(node.args[0]);
                 quote!(let #variable = __vdsl::uniform::divisor(#divisor);)
@@ -251,13 +253,21 @@ impl Emitter<'_> {
             Op::Select if self.p.varies(node.args[0]) => quote!(#first.select(#second, #third)),
             Op::Select => quote!(if #first { #second } else { #third }),
             Op::Increment => quote!(#first.increment(#second)),
-            Op::Cast => match &self.p[node.args[0]].op {
-                Op::Load(address) => self.cast_of_load(node.args[0], address),
-                _ => quote!(#first.cast()),
-            },
+            Op::Cast => self.tiled_cast(
+                node.args[0],
+                match &self.p[node.args[0]].op {
+                    Op::Load(address) => self.cast_of_load(node.args[0], address),
+                    _ => quote!(#first.cast()),
+                },
+            ),
             Op::CastThrough(ty) => {
                 let ty = self.ty(*ty);
                 quote!(#first.cast_through::<#ty, _>())
+            }
+            Op::Joined => quote!(#first.joined(#second)),
+            Op::Funnel(pair) => {
+                let pair = self.ty(*pair);
+                quote!(#first.funnel_as::<#pair, _>(#second, #third))
             }
             Op::SaturatingCast => quote!(#first.saturating_cast()),
             Op::Retype => quote!(#first.retype()),

@@ -242,15 +242,21 @@ impl Flattener<'_> {
         {
             end = self.binary(Binary::Add, start, more);
         }
-        let too_long = self.compare(if bounds.inclusive { Compare::Le } else { Compare::Lt }, len, end);
-        self.leave_if(too_long);
-        if bounds.inclusive {
-            end = self.binary(Binary::Add, end, one);
-        }
-        let backwards = self.compare(Compare::Lt, end, start);
-        self.leave_if(backwards);
-        let count = self.binary(Binary::Sub, end, start);
+        let after = if bounds.inclusive { self.binary(Binary::Add, end, one) } else { end };
+        let count = self.binary(Binary::Sub, after, start);
         let count = self.cancelled(count);
+        if let (Some(count @ 1..), None) = (self.constant(count), self.constant(start)) {
+            // One test of the start, which is often in narrower lanes than the end.
+            let rest = self.size(count - 1);
+            let most = self.binary(Binary::Max, len, rest);
+            let starts = self.binary(Binary::Sub, most, rest);
+            self.check_below(start, starts);
+        } else {
+            let too_long = self.compare(if bounds.inclusive { Compare::Le } else { Compare::Lt }, len, end);
+            self.leave_if(too_long);
+            let backwards = self.compare(Compare::Lt, after, start);
+            self.leave_if(backwards);
+        }
         self.view(base, start, count, false, at)
     }
 

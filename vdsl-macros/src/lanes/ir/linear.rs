@@ -172,12 +172,17 @@ impl Polynomials {
     fn expand(&self, values: &dyn Values, id: Id) -> Option<Polynomial> {
         let args = values.args(id);
         let arg = |k: usize| self.known.get(args[k].0).cloned();
+        // A pass may have made a value the sum of later ones.
+        let term = |k: usize| match values.op(args[k]) {
+            Op::Splat => arg(k).unwrap_or_else(|| self.exact(values, values.args(args[k])[0])),
+            _ => arg(k).unwrap_or_else(|| self.exact(values, args[k])),
+        };
         Some(match values.op(id) {
             Op::Counter { .. } => Polynomial::term(vec![ITERATION], 1).plus(&self.exact(values, args[0]), 1),
             Op::Iteration => Polynomial::term(vec![ITERATION], 1),
             Op::Splat | Op::Same => arg(0)?,
             Op::Neg => Polynomial::default().plus(&arg(0)?, -1),
-            Op::Binary(Binary::Add) | Op::InChunk => arg(0)?.plus(&arg(1)?, 1),
+            Op::Binary(Binary::Add) | Op::InChunk => term(0).plus(&term(1), 1),
             Op::Binary(Binary::Sub) => arg(0)?.plus(&arg(1)?, -1),
             Op::Binary(Binary::Mul) => arg(0)?.times(&arg(1)?),
             Op::Binary(Binary::Shl) => match values.op(args[1]) {

@@ -7,6 +7,7 @@ pub mod dependences;
 pub mod flow;
 pub mod library;
 pub mod linear;
+mod needs;
 pub mod op;
 pub mod paths;
 mod patterns;

@@ -223,6 +223,14 @@ pub enum Op {
     Load(Address),
     /// For a repeated address, bit `(first + k) % divisor` of lane `k`'s element.
     Bits(Address),
+    /// A tile that is not yet filled. See the runtime's `Tile`.
+    Tile(Tiling),
+    /// The same for the fields of elements. See the runtime's `FieldTile`.
+    FieldTile,
+    /// Of a tile of bytes and a key: the little-endian integer that starts there.
+    Joined,
+    /// Of a low word, a high word and a count: the pair as this type, shifted right and cut to a `u32`.
+    Funnel(Ty),
     /// As `Load`, for a slice inside a slice.
     Row(Address),
     RowLength,
@@ -264,6 +272,15 @@ pub enum Op {
     /// Calls an elemental function, by number, under the lanes that are its first argument. The leaves of its arguments
     /// follow, and then its callee's indices if it is prepared late.
     Call(usize, Vec<Option<Nest>>),
+}
+
+#[derive(Clone, Copy)]
+pub struct Tiling {
+    pub element: Ty,
+    /// How many elements it has for each lane. For a row in an inner loop, that depends on their size.
+    pub span: Option<usize>,
+    /// Whether an integer is taken from its bytes, so that it has to be filled whatever the types.
+    pub is_joined: bool,
 }
 
 /// What a value grows by from lane to lane: `own`, plus a multiple of what each argument of this elemental function does.

@@ -2,7 +2,6 @@
 
 use super::types::Ty;
 use super::*;
-use std::collections::BTreeSet;
 
 impl Program {
     pub fn is_literal(&self, id: Id) -> bool {
@@ -15,24 +14,6 @@ impl Program {
     /// Whether the code shows a value to be a `usize` or a 64-bit integer.
     pub fn is_long(&self, id: Id) -> bool {
         matches!(self.types.primitive(self.ty(id)), Some("usize" | "isize" | "u64" | "i64"))
-    }
-
-    /// The values that do more than decide whether the step is given up.
-    pub fn choices(&self) -> BTreeSet<Id> {
-        let (mut pending, mut found) =
-            (Vec::from_iter(self.result.iter().flat_map(|(_, leaves)| leaves.clone())), BTreeSet::new());
-        walk(&self.block, &mut |statement| match statement {
-            Stmt::Let(id) if matches!(self[*id].op, Op::Load(_) | Op::Call(..)) => pending.push(*id),
-            Stmt::If(condition, ..) => pending.push(*condition),
-            Stmt::Leave { .. } | Stmt::Loop(_) => {}
-            other => other.clone().visit(&mut |id| pending.push(*id)),
-        });
-        while let Some(id) = pending.pop() {
-            if found.insert(id) {
-                self[id].clone().visit(&mut |used| pending.push(*used));
-            }
-        }
-        found
     }
 
     /// The invariant start of a counter.
@@ -57,6 +38,17 @@ impl Program {
         }
     }
 
+    /// How the indices of an address lie, if it has one for each lane.
+    pub fn spread_of(&self, address: &Address) -> Option<Spread> {
+        let Index::Each(index) = address.index else { return None };
+        Some(match address.route {
+            Route::Scaled(scaled) => Spread::Scaled(scaled),
+            _ if self.follows_counter(index, 0) => Spread::Consecutive,
+            _ if self.is_gradual(index) => Spread::Gradual,
+            _ => Spread::Anywhere,
+        })
+    }
+
     /// Whether an index mostly grows by one from lane to lane: it is the counter, moved, clamped or wrapped round.
     pub fn follows_counter(&self, id: Id, depth: usize) -> bool {
         let follows = |arg: Id| depth < 8 && self.follows_counter(arg, depth + 1);
@@ -78,7 +70,7 @@ impl Program {
     }
 
     /// Whether an index is a line in the counter that is divided or rounded, and so may well grow by little from lane to lane.
-    pub fn is_gradual(&self, mut id: Id) -> bool {
+    fn is_gradual(&self, mut id: Id) -> bool {
         let (mut is_scaled, is_shared) =
             (false, |arg: Id| !self.varies(arg) || matches!(self[arg].op, Op::Splat | Op::Divisor));
         for _ in 0..16 {
@@ -107,6 +99,38 @@ impl Program {
                 Some(self[id].args[0]).filter(|room| self.captured.contains(room))
             }
             _ => None,
+        })
+    }
+
+    /// Whether lanes may leave an inner loop after it has loaded from a row of theirs, and so because of what they found.
+    pub fn searches_rows(&self, body: &[Stmt]) -> bool {
+        let fills = body.iter().skip_while(
+            |statement| !matches!(statement, Stmt::Fill(Fill { key, .. }) if self.as_integer(*key).is_none()),
+        );
+        let is_later = |lanes: Id| fills.clone().any(|statement| matches!(*statement, Stmt::Let(id) if id == lanes));
+        fills.clone().any(|statement| matches!(*statement, Stmt::Let(id) if matches!(self[id].op, Op::Pin) && is_later(self[id].args[0])))
+    }
+
+    /// Whether an inner loop stores to each lane's row, and no trip waits for another. LLVM vectorises such a loop.
+    pub fn maps_rows(&self, body: &[Stmt]) -> bool {
+        let (mut stores, mut carries) = (false, false);
+        walk(body, &mut |statement| match statement {
+            Stmt::Effect(Effect::Store(address, _), _) => {
+                stores |= matches!(address.index, Index::Stepped(..) | Index::Strided(..))
+            }
+            Stmt::Set(slot, _) => carries |= self.slots[slot.0].rate == Rate::Varying,
+            _ => {}
+        });
+        stores && !carries
+    }
+
+    /// Whether an inner loop takes the fields of an element whose index it carries round.
+    pub fn chases(&self, body: &[Stmt]) -> bool {
+        body.iter().any(|statement| match statement {
+            Stmt::Fill(Fill { tile, address: Address { index: Index::Each(index), .. }, .. }) => {
+                matches!((&self[*tile].op, &self[*index].op), (Op::FieldTile, Op::Get(_)))
+            }
+            _ => false,
         })
     }
 
@@ -169,8 +193,8 @@ impl Program {
     }
 
     /// The address of the first byte and whether that is the highest, if this integer is put together from adjacent
-    /// bytes of a window's records.
-    pub fn joined_bytes(&self, id: Id) -> Option<(&Address, bool)> {
+    /// bytes of a window's records, or else of a tile.
+    pub fn joined_bytes(&self, id: Id, in_tile: bool) -> Option<(&Address, bool)> {
         let (len, mut terms, mut bytes) = (self.types.bytes(self.ty(id))?, vec![id], Vec::new());
         while terms.len() + bytes.len() <= len
             && let Some(term) = terms.pop()
@@ -181,14 +205,15 @@ impl Program {
             }
             let (cast, shift) = self.with_literal(term, Binary::Shl).unwrap_or((term, 0));
             let (Op::Cast, &[load]) = (&self[cast].op, &self[cast].args[..]) else { return None };
-            let Op::Load(address @ Address { index: Index::Window(window, offset), part, .. }) = &self[load].op else {
-                return None;
-            };
-            let position = match part.as_ref().map(|(_, inner)| &inner[..]) {
-                None => (false, *offset as i128),
-                Some(&[index]) if *offset == 0 => (true, self.as_integer(index)?),
-                _ => return None,
-            };
+            let Op::Load(address) = &self[load].op else { return None };
+            let (window, position) =
+                match (address.route, &address.index, address.part.as_ref().map(|(_, inner)| &inner[..])) {
+                    (Route::Tile { tile, key }, ..) if in_tile => (tile.0, (false, self.as_integer(key)?)),
+                    _ if in_tile => return None,
+                    (_, &Index::Window(window, offset), None) => (window, (false, offset as i128)),
+                    (_, &Index::Window(window, 0), Some(&[index])) => (window, (true, self.as_integer(index)?)),
+                    _ => return None,
+                };
             bytes.push((self.types.same(self.ty(load), Ty::U8).then_some((window, position))?, shift, address));
         }
         bytes.sort_by_key(|&(place, ..)| place);

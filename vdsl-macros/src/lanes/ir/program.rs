@@ -33,6 +33,51 @@ pub struct Address {
     pub each: Option<Id>,
     /// The access as it is written.
     pub code: TokenStream,
+    pub route: Route,
+}
+
+/// A quicker way to the elements of a load than its index alone shows.
+#[derive(Clone, Copy)]
+pub enum Route {
+    Own,
+    Scaled(Scaled),
+    /// They have this key in a tile.
+    Tile {
+        tile: Id,
+        key: Id,
+    },
+    /// They are parts of the elements in this tile, unless that turns out not to have them.
+    Fields(Id),
+}
+
+/// The indices `((first + k * stride) >> shift) + plus`.
+#[derive(Clone, Copy)]
+pub struct Scaled {
+    pub first: Id,
+    pub stride: Id,
+    pub shift: u32,
+    pub plus: Id,
+}
+
+/// How the indices of a gather mostly lie.
+#[derive(Clone, Copy)]
+pub enum Spread {
+    Consecutive,
+    Scaled(Scaled),
+    /// Close together, though they are no line.
+    Gradual,
+    Anywhere,
+}
+
+/// Fills a tile from an address on, in these lanes, unless it holds the key already.
+#[derive(Clone)]
+pub struct Fill {
+    pub tile: Id,
+    pub key: Id,
+    pub address: Address,
+    /// Whether the later indices are worked out in the first's type, and not as `usize`s.
+    pub wraps: bool,
+    pub lanes: Id,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -77,6 +122,7 @@ pub enum Stmt {
     },
     /// Gives up the step if one of the lanes is out of bounds.
     Check(Address, Id),
+    Fill(Fill),
     /// Gives up the step unless a slice has an element from `first` on for each lane of each mask.
     Room {
         slice: usize,
@@ -125,6 +171,8 @@ pub enum Term {
     Widened(usize, Id),
     AbsDiff(usize, Id, Id),
     Product(usize, Id, Id),
+    /// The running values of a variable that each iteration adds this to.
+    Running(usize, Id),
 }
 
 #[derive(Clone)]
@@ -218,6 +266,12 @@ pub enum NarrowSum {
     Count(Ty),
     Bytes(Ty),
     Pairs(Ty, Ty),
+    /// It also keeps a carried variable, whose values it takes after their terms or else before.
+    Running {
+        term: Ty,
+        state: usize,
+        is_after: bool,
+    },
 }
 
 /// A value that constructors make of lanes: `tokens` name lane `k` as [`super::leaf_name`]`(k)`.
@@ -429,6 +483,14 @@ impl Address {
             Index::Uniform(id) | Index::Strided(id, ..) | Index::Each(id) | Index::Repeated(id, _) => visit(id),
             Index::Packed(a, b) | Index::Stepped(a, b) => [a, b].into_iter().for_each(&mut *visit),
         }
+        match &mut self.route {
+            Route::Own => {}
+            Route::Fields(tile) => visit(tile),
+            Route::Scaled(Scaled { first, stride, plus, .. }) => {
+                [first, stride, plus].into_iter().for_each(&mut *visit)
+            }
+            Route::Tile { tile, key } => [tile, key].into_iter().for_each(&mut *visit),
+        }
         self.part.iter_mut().flat_map(|(_, inner)| inner).chain(&mut self.each).for_each(visit);
     }
 }
@@ -450,9 +512,13 @@ impl Stmt {
                 address.visit(visit);
                 vec![lanes]
             }
+            Stmt::Fill(Fill { tile, key, address, lanes, .. }) => {
+                address.visit(visit);
+                vec![tile, key, lanes]
+            }
             Stmt::Reduce { term, lanes, .. } => match term {
                 Term::Count(_) => vec![lanes],
-                Term::Lanes(a) | Term::Bits(a) | Term::Widened(_, a) => vec![a, lanes],
+                Term::Lanes(a) | Term::Bits(a) | Term::Widened(_, a) | Term::Running(_, a) => vec![a, lanes],
                 Term::Fused(a, b, _) | Term::AbsDiff(_, a, b) | Term::Product(_, a, b) => vec![a, b, lanes],
             },
             Stmt::Effect(Effect::Store(address, value) | Effect::Update { address, operand: value, .. }, lanes) => {

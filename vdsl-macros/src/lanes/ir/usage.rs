@@ -163,7 +163,12 @@ impl Program {
             Stmt::Loop(_) => stops += 2,
             Stmt::Reduce { .. } => usage.accumulates = true,
             Stmt::Effect(effect, lanes) => usage.effect(effect, *lanes),
-            Stmt::Touch { .. } | Stmt::Wait(_) | Stmt::Set(..) | Stmt::If(..) | Stmt::BreakUnless(_) => {}
+            Stmt::Fill(_)
+            | Stmt::Touch { .. }
+            | Stmt::Wait(_)
+            | Stmt::Set(..)
+            | Stmt::If(..)
+            | Stmt::BreakUnless(_) => {}
         });
         for (window, used) in self.windows.iter().zip(&usage.windows) {
             usage.has_edges |= !(window.always && used.anchored) || matches!(window.stride, Stride::Named(_));

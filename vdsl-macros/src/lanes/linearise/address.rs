@@ -36,7 +36,14 @@ impl Lineariser<'_> {
             let part = add_part(self, owner, &place.path[position + 1..next], Holds::Row(None));
             owner = Owner::Part(part.0);
             let index = Index::Uniform(indices(&place.path[position..])[0]);
-            let row = Op::Row(Address { source, index, part: Some(part), each: None, code: quote::quote!() });
+            let row = Op::Row(Address {
+                source,
+                index,
+                part: Some(part),
+                each: None,
+                code: quote::quote!(),
+                route: Route::Own,
+            });
             source = Source::Row(self.p.place(row, vec![self.lanes], Ty::USIZE, Rate::Uniform));
         }
         let (position, rest) = (indices(&place.path[access.last..])[0], &place.path[access.last + 1..]);
@@ -65,7 +72,7 @@ impl Lineariser<'_> {
         let is_for_lanes =
             matches!((&index, written), (Index::Packed(..) | Index::Repeated(..), false) | (Index::Stepped(..), _));
         let each = (is_for_lanes && !self.p.types.is_lane(ty)).then(|| self.p.vector(position));
-        Address { source, index, part, each, code: access.place.tokens.clone() }
+        Address { source, index, part, each, code: access.place.tokens.clone(), route: Route::Own }
     }
 
     fn index(&mut self, access: &Access, source: Source, position: Id) -> Index {

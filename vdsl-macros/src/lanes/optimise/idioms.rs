@@ -19,8 +19,9 @@ pub fn rewrite(p: &mut Program) {
     super::rebuild(p, &mut |p, mut statement, _| {
         let rename = &mut |id: &mut Id| *id = replaced.get(id).copied().unwrap_or(*id);
         statement.visit(rename);
-        if let Stmt::Check(address, _) | Stmt::Effect(Effect::Store(address, _) | Effect::Update { address, .. }, _) =
-            &mut statement
+        if let Stmt::Check(address, _)
+        | Stmt::Fill(Fill { address, wraps: false, .. })
+        | Stmt::Effect(Effect::Store(address, _) | Effect::Update { address, .. }, _) = &mut statement
         {
             address.index = narrow_index(p, &address.index);
         }
@@ -60,12 +61,13 @@ impl Idioms<'_> {
         match (op, &args[..]) {
             (Op::Cast, &[a]) => match self.clamped_to(a, ty) {
                 Some(clamped) => Some(self.p.place(Op::SaturatingCast, vec![clamped], ty, Rate::Varying)),
-                None => self.cast_counter(a, ty),
+                None => self.cast_counter(a, ty).or_else(|| self.funnelled(a, ty)),
             },
             (Op::Binary(Binary::And), &[a, b]) => {
                 let bit = self.extracted_bit(a, b).map(|bit| self.p.place(Op::FromMask, vec![bit], ty, Rate::Varying));
                 bit.or_else(|| self.masked(id))
             }
+            (Op::Binary(Binary::Or), _) => self.joined(id),
             (Op::Binary(Binary::Mul), _) => self.multiplied_counter(id),
             (Op::Binary(Binary::Rem), _) => self.masked(id),
             (Op::Compare(op), &[a, b]) => {

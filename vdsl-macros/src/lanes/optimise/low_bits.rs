@@ -17,7 +17,7 @@ impl Idioms<'_> {
             .filter(|&(_, period)| name.starts_with('u') && period.count_ones() == 1);
         let (a, mask) = self.p.with_literal(id, Binary::And).or(remainder.map(|(a, period)| (a, period - 1)))?;
         (self.p.is_long(id) && (0..=i32::MAX as i128).contains(&mask) && self.widens(a, DEEPEST)).then(|| {
-            let (low, mask) = (self.low_word(a), self.p.integer(mask, Ty::U32));
+            let (low, mask) = (self.low_word(a, mask), self.p.integer(mask, Ty::U32));
             let kept = self.p.and(low, mask);
             self.p.cast(kept, ty)
         })
@@ -26,7 +26,7 @@ impl Idioms<'_> {
     /// Whether a value's low bits come from those of casts, and of values that all lanes share.
     fn widens(&self, id: Id, depth: usize) -> bool {
         match (&self.p[id].op, &self.p[id].args[..]) {
-            (Op::Cast | Op::Splat, _) => true,
+            (Op::Cast | Op::Splat | Op::OfStep("ramp"), _) => true,
             (Op::Binary(Binary::Add | Binary::Sub | Binary::Mul | Binary::And | Binary::Or | Binary::Xor), &[a, b]) => {
                 depth > 0 && self.widens(a, depth - 1) && self.widens(b, depth - 1)
             }
@@ -34,11 +34,21 @@ impl Idioms<'_> {
         }
     }
 
-    fn low_word(&mut self, id: Id) -> Id {
+    /// It is right in the bits of `mask`, and in all below them.
+    fn low_word(&mut self, id: Id, mask: i128) -> Id {
         match (self.p[id].op.clone(), &self.p[id].args.clone()[..]) {
             (Op::Binary(op), &[a, b]) => {
-                let (a, b) = (self.low_word(a), self.low_word(b));
+                let (a, b) = (self.low_word(a, mask), self.low_word(b, mask));
                 self.p.binary(op, a, b)
+            }
+            // Often all whole steps start with the same low bits, and LLVM then moves the ramp out of the loop.
+            (op @ Op::OfStep(_), &[first, stride]) => {
+                let (first, bits) = (
+                    self.p.cast(first, Ty::U32),
+                    self.p.integer((mask as u32 + 1).next_power_of_two() as i128 - 1, Ty::U32),
+                );
+                let args = vec![self.p.and(first, bits), self.p.cast(stride, Ty::U32)];
+                self.p.place(op, args, Ty::U32, Rate::Varying)
             }
             (Op::Splat, &[shared]) => self.p.cast(shared, Ty::U32),
             (_, args) => self.p.place(Op::CastThrough(self.p.ty(id)), args.to_vec(), Ty::U32, Rate::Varying),

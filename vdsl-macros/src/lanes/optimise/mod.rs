@@ -4,12 +4,18 @@ mod counter;
 mod export;
 mod fuse;
 mod idioms;
+mod inner_loop;
 mod liveness;
 mod low_bits;
 mod numbering;
 mod patience;
+mod running;
+mod scaled;
 mod sums;
+mod tiles;
+mod trips;
 mod widths;
+mod words;
 
 pub use liveness::drop_unused;
 
@@ -17,7 +23,10 @@ use super::ir::{Program, Stmt};
 
 pub fn optimise(p: &mut Program, relaxed: bool) {
     numbering::share(p);
+    trips::share(p);
+    tiles::place(p);
     idioms::rewrite(p);
+    running::sum_without_scans(p);
     sums::narrow(p);
     if relaxed {
         fuse::fuse(p);

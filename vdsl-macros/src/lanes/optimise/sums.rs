@@ -18,6 +18,7 @@ pub fn narrow(p: &mut Program) {
             let how = match term {
                 Term::Bits(_) => "reduction, from the bits of a mask",
                 Term::Count(_) => "reduction, counted in narrow lanes",
+                Term::Running(..) => "reduction of a prefix sum, which takes no scan",
                 Term::AbsDiff(..) => "reduction, by the SAD instruction for bytes",
                 _ => "reduction",
             };

@@ -92,6 +92,18 @@ macro_rules! primitives {
                 }
             }
 
+            unsafe fn load_opaque_word<W: Lane>(self, source: *const u8) -> W {
+                let word: u64;
+                // SAFETY: the caller vouches for the word.
+                unsafe {
+                    match W::BYTES {
+                        4 => core::arch::asm!("mov {:e}, [{}]", lateout(reg) word, in(reg) source, options(pure, readonly, nostack, preserves_flags)),
+                        _ => core::arch::asm!("mov {}, [{}]", lateout(reg) word, in(reg) source, options(pure, readonly, nostack, preserves_flags)),
+                    }
+                }
+                W::from_raw(word)
+            }
+
             fn freeze(self, bytes: MaybeUninit<R>) -> R {
                 sized!([opaque::hide_xmm, opaque::hide_ymm, opaque::hide_zmm](bytes))
             }

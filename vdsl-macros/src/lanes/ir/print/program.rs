@@ -47,6 +47,9 @@ impl ProgramPrinter<'_> {
             Stmt::Exact { first, stride, lanes, .. } => (format!("exact from {} by {stride}", name(first)), lanes),
             Stmt::Room { first, masks, .. } => return format!("room from {} for {}", name(first), self.v.names(masks)),
             Stmt::Touch { first, .. } => return format!("touch {}", name(first)),
+            Stmt::Fill(Fill { tile, key, address, lanes, .. }) => {
+                (format!("fill {} at {} from {}", name(tile), name(key), self.v.address(address)), lanes)
+            }
             Stmt::Wait(lanes) => ("wait".into(), lanes),
             Stmt::Reduce { reduction, term, lanes, .. } => {
                 let Reduction { place, fold, .. } = &self.p.reductions[*reduction];
@@ -64,6 +67,7 @@ impl ProgramPrinter<'_> {
             Term::Bits(first) => format!("bits({})", self.v.name(first)),
             Term::Count(_) => "count".into(),
             Term::Widened(_, a) => format!("widened({})", self.v.name(a)),
+            Term::Running(_, a) => format!("running({})", self.v.name(a)),
             Term::AbsDiff(_, a, b) => format!("abs_diff({})", self.v.names(&[a, b])),
             Term::Product(_, a, b) => format!("product({})", self.v.names(&[a, b])),
         }

@@ -78,7 +78,18 @@ impl<'a> Printer<'a> {
             Index::Repeated(first, divisor) => format!("repeated {} / {divisor}", self.name(first)),
             Index::Stepped(first, stride) => format!("stepped {}", self.names(&[first, stride])),
         };
-        self.path(format!("{source}[{index}]"), address.part.as_ref().map_or(&[], |(part, _)| &p.parts[*part].path))
+        let route = match address.route {
+            Route::Own => String::new(),
+            Route::Scaled(Scaled { first, stride, shift, plus }) => {
+                format!(", scaled {} >> {shift} + {}", self.names(&[first, stride]), self.name(plus))
+            }
+            Route::Fields(tile) => format!(", tile {}", self.name(tile)),
+            Route::Tile { tile, key } => format!(", tile {} at {}", self.name(tile), self.name(key)),
+        };
+        self.path(
+            format!("{source}[{index}{route}]"),
+            address.part.as_ref().map_or(&[], |(part, _)| &p.parts[*part].path),
+        )
     }
 
     pub fn proof(&self, proof: &Proof) -> String {
@@ -157,6 +168,10 @@ impl<'a> Printer<'a> {
             Op::Extreme(fold) => format!("extreme_{}", word(fold)),
             Op::Winner { last } => format!("{}winner", when(*last, "last_")),
             Op::Call(k, _) => format!("call {}", self.program.map_or(word(k), |p| p.callees[*k].target.name())),
+            Op::Tile(Tiling { span, .. }) => span.map_or("row_tile".into(), |span| format!("tile<{span}>")),
+            Op::FieldTile => "field_tile".into(),
+            Op::Joined => "joined".into(),
+            Op::Funnel(_) => "funnel".into(),
             Op::Same => "same".into(),
             Op::Select => "select".into(),
             Op::Retype => "retype".into(),
