@@ -120,7 +120,7 @@ impl Shape {
         let loses = match (self.has(LOOPS), self.carried) {
             (false, _) => self.arithmetic <= self.lanewise && (!self.has(DIVERGES) || self.leaves >= LONG_RECORD),
             // The scalar form waits for each trip's result.
-            (true, 0) => self.arithmetic + WAITING < self.lanewise + WAITING * self.gathers,
+            (true, 0) => self.arithmetic + WAITING < self.lanewise + (WAITING + WORK_PER_GATHER) * self.gathers,
             // Every lane takes as many trips as the slowest.
             (true, _) => self.arithmetic <= 2 * self.lanewise + 2 * WORK_PER_GATHER * self.gathers,
         };
