@@ -19,23 +19,25 @@ plain_and_looped! {
     }
 }
 
-/// Widens the high half of each lane: the fields move into place, and a product mends the exponent.
+/// The high half of each lane, over 2^112: its fields move into place, and its exponent keeps its bias.
 #[vkernel]
 #[inline]
 fn widen_high(pairs: i32x32) -> f32x32 {
-    f32x32::from_bits((pairs >> 3).cast::<u32>() & 0x8fff_e000) * f32::from_bits((127 + 112) << 23)
+    f32x32::from_bits((pairs >> 3).cast::<u32>() & 0x8fff_e000)
 }
 
+/// With one factor times 2^127, every product is exact.
 #[vkernel]
 fn tuned(a: &[u16], b: &[u16]) -> f32 {
+    let power = |exponent: u32| f32::from_bits((127 + exponent) << 23);
     let (mut odd, mut even) = (f32x32::splat(0.0), f32x32::splat(0.0));
     for (a, b) in a.chunks_exact(64).zip(b.chunks_exact(64)) {
         let (a, b): (i32x32, i32x32) = (u16x64::from_slice(a).bitcast(), u16x64::from_slice(b).bitcast());
         let (a_odd, a_even): (f32x32, f32x32) = (widen_high(a), widen_high(a << 16));
-        odd = a_odd.mul_add(widen_high(b), odd);
-        even = a_even.mul_add(widen_high(b << 16), even);
+        odd = (a_odd * power(127)).mul_add(widen_high(b), odd);
+        even = (a_even * power(127)).mul_add(widen_high(b << 16), even);
     }
-    (odd + even).reduce_sum()
+    (odd + even).reduce_sum() * power(2 * 112 - 127)
 }
 
 #[target_feature(enable = "avx512f")]

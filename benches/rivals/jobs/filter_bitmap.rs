@@ -21,9 +21,8 @@ fn tuned(column: &[u32], bitmap: &[u64], out: &mut [u32]) -> Filled {
     let mut n = 0;
     for (rows, &word) in column.chunks_exact(64).zip(bitmap) {
         for k in 0..4 {
-            let bits = word >> (16 * k) & 0xffff;
-            u32x16::from_slice(&rows[16 * k..]).compress(mask32x16::from_bitmask(bits)).copy_to_slice(&mut out[n..]);
-            n += bits.count_ones() as usize;
+            let kept = mask32x16::from_bitmask(word >> (16 * k) & 0xffff);
+            n += u32x16::from_slice(&rows[16 * k..]).compress_overwrite(kept, &mut out[n..]);
         }
     }
     Filled(n)

@@ -361,6 +361,11 @@ pub trait Backend: sealed::Sealed + Copy + 'static {
             unreachable!("only AVX-512 permutes bytes")
         }
 
+        /// Byte `k` is byte `indices[k]` of `a` and then `b`, modulo their bytes.
+        fn permute_bytes_of_two(self, _: Icl, _a: Self::Reg, _b: Self::Reg, _indices: Self::Reg) -> Self::Reg {
+            unreachable!("only AVX-512 permutes bytes")
+        }
+
         /// `compress`, or else `expand`, for a whole register of 1- or 2-byte lanes.
         fn move_narrow<T: Lane, const COMPRESSES: bool>(self, _: Icl, _a: Self::Reg, _bits: u64) -> Self::Reg {
             unreachable!("only AVX-512 compresses narrow lanes")

@@ -167,9 +167,9 @@ impl<'a, B: Backend, E, T: Lane, const N: usize, const S: usize> Target<'a, B, E
             let (Some(chunks), Ok(records)) = (&self.chunks, self.records.all()) else { return false };
             each_lane_of!([E; S], T, |chunk| {
                 let (new, b) = (chunks[chunk], chunks[0].backend());
-                let mut lanes = load_chunk::<B, [E; S], T, N>(b, records, chunk);
-                looped!(position < MAX_STRIDE => if self.is_stored[position] {
-                    lanes = lanes_at::<B, [E; S], T, T, N>(b, chunk, position).select(new, lanes)
+                let mut lanes = new;
+                looped!(position < size_of::<[E; S]>() / T::BYTES => if !self.is_stored[position] {
+                    lanes = lanes_at::<B, [E; S], T, T, N>(b, chunk, position).select(load_chunk(b, records, chunk), lanes)
                 });
                 // SAFETY: the chunk is inside the records. Only exclusive numbers of `T`'s size change, and the other
                 // bytes go back as they came.

@@ -27,6 +27,12 @@ pub struct Edit<'a, B, T: Lane, E, const N: usize, const S: usize, const BACK: b
     pub(super) fields: Option<Fields<Vector<B, T::Unsigned, N>>>,
 }
 
+/// Whether to make whole records of their fields. Otherwise LLVM merges the stores, but it cannot see through the opaque
+/// moves of a struct.
+const fn keeps_fields<B: Backend, T: Lane, E, const N: usize, const S: usize>() -> bool {
+    Vector::<B, T, N>::zips::<[E; S]>() || B::OPAQUE_MOVES && size_of::<E>() > T::BYTES && T::BYTES >= 4
+}
+
 impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S, BACK> {
     inlined! {
         /// Makes several stores. Where each would rewrite the records, they go to a copy that LLVM keeps in registers,
@@ -50,9 +56,9 @@ impl<E, const N: usize, const S: usize, const BACK: bool> Records<&mut [E], N, S
                     let moved = MovedOut::<B, _> { home: records, copy: copy.as_mut_ptr(), backend: PhantomData };
                     let slice = core::slice::from_raw_parts_mut(moved.copy as *mut E, N * S);
                     let records = Records { slice, start: 0, whole: true };
-                    let mut edit = Edit { records, fields: Vector::<B, T, N>::zips::<[E; S]>().then_some([None; MAX_STRIDE]) };
+                    let mut edit = Edit { records, fields: keeps_fields::<B, T, E, N, S>().then_some([None; MAX_STRIDE]) };
                     stores(&mut edit);
-                    if const { !Vector::<B, T, N>::zips::<[E; S]>() } || !edit.store_fields(moved.home) {
+                    if const { !keeps_fields::<B, T, E, N, S>() } || !edit.store_fields(moved.home) {
                         // Drop glue might not be inlined.
                         copy_by_registers::<B, _>(moved.copy, moved.home);
                     }
@@ -95,7 +101,7 @@ impl<B: Backend, T: Lane, E, const N: usize, const S: usize, const BACK: bool> E
 
         /// Keeps lanes that were stored as `P`s.
         pub(super) fn note<P: Lane, U: Lane>(&mut self, stored: Stored, lanes: Vector<B, U, N>) {
-            if const { Vector::<B, T, N>::zips::<[E; S]>() && P::BYTES == T::BYTES }
+            if const { keeps_fields::<B, T, E, N, S>() && P::BYTES == T::BYTES }
                 && let (Some(fields), Stored::Field(field)) = (&mut self.fields, stored)
             {
                 fields[field] = Some(lanes.retype::<P>().valid().retype());
@@ -107,7 +113,7 @@ impl<B: Backend, T: Lane, E, const N: usize, const S: usize, const BACK: bool> E
         /// Stores the records from their fields, if all were replaced. LLVM then drops the work on the copy.
         ///
         /// # Safety
-        /// `home` must be writable, and `shuffles` and `zips` must hold for the records.
+        /// `home` must be writable, and `shuffles` must hold for the records.
         unsafe fn store_fields(&self, home: *mut [[E; S]; N]) -> bool {
             let Some(given @ [Some(first), ..]) = self.fields else { return false };
             let mut fields = [first; MAX_STRIDE];

@@ -40,15 +40,17 @@ pub fn prefetch<T>(elements: &[T], index: usize) {
 }
 
 inlined! {
-    /// Panics unless a slice of `len` elements has one for every active lane.
+    /// Panics unless a slice of `len` elements has one for every active lane. Returns `len` cut to `N`, from which LLVM
+    /// sees that a store of every lane needs no mask.
     #[track_caller]
-    fn require<B: Backend, T: Element, C: Covers<N>, const N: usize>(b: B, scope: C, len: usize) {
+    fn require<B: Backend, T: Element, C: Covers<N>, const N: usize>(b: B, scope: C, len: usize) -> usize {
         if len < N {
             let end = if C::MASKED { 64 - scope.active::<B, T>(b).to_bits().leading_zeros() as usize } else { N };
             if end > len {
                 slice_too_short(end, len);
             }
         }
+        len.min(N)
     }
 
     /// Stores the chosen lanes that `target` has room for.
@@ -171,8 +173,8 @@ operations! {
         /// If `target` is shorter. Under a mask, only the active lanes need elements.
         #[track_caller]
         fn copy_to_slice(v, target: &mut [T]) => {
-            require::<_, T, C, N>(b, scope, target.len());
-            store_active(scope, v, target)
+            let len = require::<_, T, C, N>(b, scope, target.len());
+            store_active(scope, v, &mut target[..len])
         };
         /// Stores as many lanes as `target` has room for.
         fn store_partial(v, target: &mut [T]) => store_active(scope, v, target);
@@ -192,8 +194,8 @@ operations! {
         /// ```
         #[track_caller]
         fn write_to_slice(v, target: &mut [MaybeUninit<T>]) => {
-            require::<_, T, C, N>(b, scope, target.len());
-            write_active(scope, v, target)
+            let len = require::<_, T, C, N>(b, scope, target.len());
+            write_active(scope, v, &mut target[..len])
         };
         /// As [`store_partial`](Self::store_partial), to elements that need not be initialised.
         fn write_partial(v, target: &mut [MaybeUninit<T>]) => write_active(scope, v, target);

@@ -7,8 +7,8 @@ use crate::target::extension::Icl;
 use core::mem::MaybeUninit;
 
 inlined! {
-    /// Byte `k` is the byte `offsets[k]` after `start` in `records` where `bits` chooses it, and else zero. The offsets
-    /// are below `span`, which is at most 256. With constant arguments, all masks and indices fold to constants.
+    /// Byte `k` is the byte `offsets[k]` after `start` in `records`. The offsets are below `span`, which is at most 256.
+    /// With constant arguments, all masks and indices fold to constants.
     ///
     /// # Safety
     /// The records must be initialised throughout and fill a register.
@@ -18,17 +18,20 @@ inlined! {
         records: *const Records,
         (start, span): (usize, usize),
         offsets: C::Reg,
-        bits: u64,
     ) -> C::Reg {
-        let mut picked = b.zero();
+        let (mut picked, mut places, register) = (b.zero(), b.zero(), b.splat(C::BYTES as u8));
         looped!(piece < 256 / C::BYTES => if piece * C::BYTES < span {
             // The last piece moves back to stay inside the records.
             let first = (start + piece * C::BYTES).min(size_of::<Records>().saturating_sub(C::BYTES));
             let indices = b.add::<u8>(offsets, b.splat(start.wrapping_sub(first) as u8));
-            let inside = b.to_mask_register::<u8>(b.lt::<u8>(indices, b.splat(C::BYTES as u8)));
+            let inside = b.lt::<u8>(indices, register);
             // SAFETY: the register is inside the records.
             let bytes = unsafe { (*(records.cast::<u8>().add(first) as *const Unaligned<C::Reg>)).0 };
-            picked = b.permute_bytes(icl, picked, inside & bits, bytes, indices)
+            match piece {
+                0 if span > C::BYTES => (picked, places) = (bytes, indices),
+                1 => picked = b.permute_bytes_of_two(icl, picked, bytes, b.select::<u8>(inside, b.or(indices, register), places)),
+                _ => picked = b.permute_bytes(icl, picked, b.to_mask_register::<u8>(inside), bytes, indices),
+            }
         });
         picked
     }

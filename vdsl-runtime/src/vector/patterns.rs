@@ -35,6 +35,9 @@ impl<C: Backend, T: Lane, Record> Patterns<C, T, Record> {
     /// Whether four blocks are transposed as words, which lets the fields share most of their shuffles.
     pub const TRANSPOSES: bool = Self::STRIDE == 4 && T::BYTES < 4 && !C::SHUFFLES_INTO && !C::PORTABLE;
 
+    /// Whether `store_zipped` is the quickest way to make records.
+    pub const ZIPS: bool = matches!(Self::STRIDE, 2 | 4) && !C::PORTABLE && (C::BYTES < 64 || T::BYTES < 4);
+
     const fn table(extract: bool) -> Table {
         let mut table = [[[0xFF; 64]; MAX_STRIDE + 1]; MAX_STRIDE];
         let mut field = 0;
@@ -105,6 +108,11 @@ impl<C: Backend, T: Lane, Record> Patterns<C, T, Record> {
         /// # Safety
         /// As for `store`.
         pub unsafe fn store_zipped(b: C, fields: [C::Reg; 4], records: *mut u8, r: usize) {
+            if const { Self::BLOCK > 16 } {
+                // LLVM would join the blocks into stores that lie across cache lines.
+                // SAFETY: the caller's promise.
+                return unsafe { Self::store_blended(b, fields, records, r) };
+            }
             let mut blocks = fields;
             looped!(k < 4 => blocks[k] = Self::reorder::<true>(b, fields[k]));
             let blocks = zipped::<C, T>(b, blocks, Self::STRIDE);
@@ -115,6 +123,23 @@ impl<C: Backend, T: Lane, Record> Patterns<C, T, Record> {
                     true => Self::store(zipped, records, r, block),
                     false => store_blocks::<C>(zipped, records.add(r * Self::STRIDE * C::BYTES + 16 * block), Self::STRIDE),
                 }
+            });
+        }
+
+        /// As `store_zipped`, for any number of fields.
+        ///
+        /// # Safety
+        /// As for `store`.
+        pub unsafe fn store_blended(b: C, fields: [C::Reg; 4], records: *mut u8, r: usize) {
+            looped!(block < Self::STRIDE => {
+                let mut mixed = b.zero();
+                looped!(field < Self::STRIDE => {
+                    let (patterns, lanes) = (&Self::INSERT[field], Self::reorder::<true>(b, fields[field]));
+                    let moved = Self::shuffle(b, lanes, &patterns[if Self::MERGES { ALL_BLOCKS } else { block }]);
+                    mixed = b.select::<T>(filled(b, &patterns[block]), moved, mixed)
+                });
+                // SAFETY: the caller's promise.
+                unsafe { Self::store(MaybeUninit::new(mixed), records, r, block) }
             });
         }
 

@@ -92,7 +92,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                 let offsets = b.add::<u8>(b.constant(bytes!(|k| k * size_of::<Record>())), b.splat(field as u8));
                 // SAFETY: the caller's promise; the lanes alone fill a register.
                 return assemble!(backend, C, T, long |r| unsafe {
-                    pick_bytes(b, icl, records, (r * span, span), offsets, u64::MAX)
+                    pick_bytes(b, icl, records, (r * span, span), offsets)
                 });
             }
             let patterns = &Patterns::<C, T, Record>::EXTRACT[field];
@@ -145,10 +145,10 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                 let span = C::BYTES / T::BYTES * S * E::BYTES;
                 let offsets = b.constant(bytes!(|k| k / T::BYTES * S * E::BYTES + k % T::BYTES));
                 let offsets = b.add::<u8>(offsets, b.splat((field * E::BYTES) as u8));
-                let low = b.to_mask_register::<u8>(b.constant(bytes!(|k| if k % T::BYTES < E::BYTES { 0xFF } else { 0 })));
+                let low = b.constant(bytes!(|k| if k % T::BYTES < E::BYTES { 0xFF } else { 0 }));
                 // SAFETY: the records are lanes throughout, and fill a register.
                 return assemble!(backend, C, T, long |r| unsafe {
-                    pick_bytes(b, icl, records, (r * span, span), offsets, low)
+                    b.and(pick_bytes(b, icl, records, (r * span, span), offsets), low)
                 });
             }
             assemble!(backend, C, T, long |r| {
@@ -168,16 +168,15 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             })
         }
 
-        /// Whether `store_fields` works for these records.
+        /// Whether `store_fields` has quicker shuffles for these records than `store_field` has.
         pub(crate) const fn zips<Record>() -> bool {
-            let is_zipped = matches!(Patterns::<B, T, Record>::STRIDE, 2 | 4) && !B::PORTABLE && (B::BYTES < 64 || T::BYTES < 4);
-            B::INTERLEAVES || is_zipped
+            B::INTERLEAVES || Patterns::<B, T, Record>::ZIPS
         }
 
         /// Makes whole records of their fields.
         ///
         /// # Safety
-        /// `shuffles` and `zips` must hold, and the records be writable.
+        /// `shuffles` must hold, and the records be writable.
         pub(crate) unsafe fn store_fields<Record>(fields: &[Self; MAX_STRIDE], records: *mut [Record; N]) {
             // SAFETY: the caller's promise.
             unsafe { fitted!(fields[0].backend, N * T::BYTES, |b| Self::store_fields_on(b, fields, records)) }
@@ -191,8 +190,10 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                 unsafe {
                     if const { C::INTERLEAVES } {
                         b.store_fields::<T>(first.add(r * stride * C::BYTES), stride, fields)
-                    } else {
+                    } else if const { Patterns::<C, T, Record>::ZIPS } {
                         Patterns::<C, T, Record>::store_zipped(b, fields, first, r)
+                    } else {
+                        Patterns::<C, T, Record>::store_blended(b, fields, first, r)
                     }
                 }
             });

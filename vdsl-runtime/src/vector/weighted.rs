@@ -6,6 +6,7 @@ use super::icl::pick_bytes;
 use super::{Unaligned, Vector, assemble};
 use crate::backend::{Backend, derived::bytes, reinterpret};
 use crate::lane::{Lane, kind};
+use crate::target::extension::Icl;
 
 /// The weight of each field, up to four.
 #[derive(Clone, Copy)]
@@ -100,17 +101,24 @@ inlined! {
     ) -> C::Reg {
         let places = b.constant(bytes!(|k| order::locate(ORDER, k).0 * S + W::TERMS[order::locate(ORDER, k).1].0 % S));
         let weights = b.constant(bytes!(|k| W::TERMS[order::locate(ORDER, k).1].1));
-        if const { C::MAY_BE_ICL && C::BYTES == 64 && size_of::<[[E; S]; N]>() >= 64 }
-            && let Some(icl) = b.icl()
-        {
-            let starts = b.mul::<u16>(b.constant(bytes!(|k| k / 16 * S)), b.splat(apart as u16));
-            let range = (first * S, (3 * apart + 4) * S);
-            // SAFETY: the records are lanes throughout, and fill a register.
-            let pairs = unsafe { pick_bytes(b, icl, records, range, b.add::<u8>(places, starts), u64::MAX) };
-            return b.mul_add_byte_pairs(pairs, weights);
-        }
         let (mixed, offsets) = blocks(b, records, first, apart);
         b.mul_add_byte_pairs(b.shuffle_blocks(mixed, b.add::<u8>(places, offsets)), weights)
+    }
+
+    /// The sums of `PAIRS` pairs, from pair `FIRST` on, of each record from `first` on, as `i16`s.
+    ///
+    /// # Safety
+    /// The records must fill a register.
+    unsafe fn picked_pair_sums<C: Backend, W: Paired, const FIRST: usize, const PAIRS: usize, E: Lane, const S: usize, const N: usize>(
+        b: C,
+        icl: Icl,
+        records: &[[E; S]; N],
+        first: usize,
+    ) -> C::Reg {
+        let places = b.constant(bytes!(|k| k / (2 * PAIRS) * S + W::TERMS[2 * FIRST + k % (2 * PAIRS)].0 % S));
+        let weights = b.constant(bytes!(|k| W::TERMS[2 * FIRST + k % (2 * PAIRS)].1));
+        // SAFETY: the caller's promise, and the records are lanes throughout.
+        b.mul_add_byte_pairs(unsafe { pick_bytes(b, icl, records, (first * S, C::BYTES / (2 * PAIRS) * S), places) }, weights)
     }
 }
 
@@ -131,6 +139,20 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             b: C,
             records: &[[E; S]; N],
         ) -> Self {
+            if const { C::MAY_BE_ICL && C::BYTES == 64 && size_of::<[[E; S]; N]>() >= 64 }
+                && let Some(icl) = b.icl()
+            {
+                // SAFETY: the records fill a register.
+                return assemble!(backend, C, T, long |r| unsafe {
+                    let first = r * C::BYTES / T::BYTES;
+                    if const { T::BYTES == 4 } {
+                        b.mul_add_pairs(picked_pair_sums::<C, W, 0, 2, E, S, N>(b, icl, records, first), b.splat(1i16))
+                    } else {
+                        let low = picked_pair_sums::<C, W, 0, 1, E, S, N>(b, icl, records, first);
+                        b.add::<u16>(low, picked_pair_sums::<C, W, 1, 1, E, S, N>(b, icl, records, first))
+                    }
+                });
+            }
             assemble!(backend, C, T, long |r| {
                 let first = r * C::BYTES / T::BYTES;
                 if const { T::BYTES == 4 } {

@@ -23,6 +23,7 @@ macro_rules! icl {
                 expand_8(; bits) "vpexpandb {0} {{{1}}}, {0}";
                 expand_16(; bits) "vpexpandw {0} {{{1}}}, {0}";
                 permute_bytes(a, indices; bits) "vpermb {0} {{{3}}}, {2}, {1}";
+                permute_bytes_of_two(b, indices) "vpermt2b {0}, {2}, {1}";
             );
         }
     )*};
@@ -122,6 +123,10 @@ macro_rules! primitives {
 
             fn permute_bytes(self, icl: Icl, rest: R, bits: u64, a: R, indices: R) -> R {
                 if Self::V4 { on_icl!(permute_bytes(icl, rest, a, indices, bits)) } else { unreachable!() }
+            }
+
+            fn permute_bytes_of_two(self, icl: Icl, a: R, b: R, indices: R) -> R {
+                if Self::V4 { on_icl!(permute_bytes_of_two(icl, a, b, indices)) } else { unreachable!() }
             }
 
             fn move_narrow<T: Lane, const COMPRESSES: bool>(self, icl: Icl, a: R, bits: u64) -> R {
