@@ -41,9 +41,21 @@ const fn block_shuffles(lane_bytes: usize, permutations: &[u64; 256]) -> [[u8; 1
     table
 }
 
-/// A register's bytes, from an expression in the byte's number.
+/// A register's bytes, from an expression in the byte's number. rustc works them out again for each set of generic arguments
+/// that they may depend on: none, with `<T>` the size of that lane, or with `<_>` all.
 macro_rules! bytes {
-    (|$k:ident| $byte:expr) => {
+    (|$k:ident| $byte:expr) => {{
+    const BYTES: &[u8; 64] = $crate::backend::derived::bytes!(<_> |$k| $byte);
+        BYTES
+    }};
+    (<$T:ident> |$k:ident| $byte:expr) => {{
+        struct Of<$T>($T);
+        impl<$T: $crate::lane::Lane> Of<$T> {
+            const BYTES: &[u8; 64] = $crate::backend::derived::bytes!(<_> |$k| $byte);
+        }
+        Of::<$T::Unsigned>::BYTES
+    }};
+    (<_> |$k:ident| $byte:expr) => {
         &const {
             let (mut bytes, mut $k) = ([0u8; 64], 0usize);
             while $k < 64 {
@@ -76,8 +88,8 @@ inlined! {
             b.shuffle_blocks(a, lanes)
         } else {
             let first_bytes = b.shl::<u16>(lanes, T::BYTES.ilog2());
-            let spread = b.shuffle_blocks(first_bytes, b.constant(bytes!(|k| k % 16 / T::BYTES)));
-            b.shuffle_blocks(a, b.or(spread, b.constant(bytes!(|k| k % T::BYTES))))
+            let spread = b.shuffle_blocks(first_bytes, b.constant(bytes!(<T> |k| k % 16 / T::BYTES)));
+            b.shuffle_blocks(a, b.or(spread, b.constant(bytes!(<T> |k| k % T::BYTES))))
         }
     }
 
@@ -107,7 +119,7 @@ inlined! {
     }
 
     pub fn from_bits<B: Backend, T: Lane>(b: B, bits: u64) -> B::Reg {
-        let own_bit = b.constant(bytes!(|k| (1u64 << (k / T::BYTES % T::WIDTH as usize)) >> (8 * (k % T::BYTES))));
+        let own_bit = b.constant(bytes!(<T> |k| (1u64 << (k / T::BYTES % T::WIDTH as usize)) >> (8 * (k % T::BYTES))));
         let spread = if const { T::BYTES == 1 } {
             b.shuffle_blocks(b.splat(bits), b.constant(bytes!(|k| k / 8)))
         } else {

@@ -424,7 +424,7 @@ impl Backend for Neon {
         }
 
         fn to_bits<T: Lane>(self, mask: Reg) -> u64 {
-            let own_bits = self.and(mask, self.constant(bytes!(|k| ((k % T::BYTES == 0) as u8) << (k / T::BYTES % 8))));
+            let own_bits = self.and(mask, self.constant(bytes!(<T> |k| ((k % T::BYTES == 0) as u8) << (k / T::BYTES % 8))));
             match T::BYTES {
                 // Interleaving the halves makes each pair of bytes one 16-bit weight.
                 1 => {

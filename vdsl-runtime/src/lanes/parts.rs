@@ -92,9 +92,10 @@ impl<'a, E, const N: usize, const S: usize, const BACK: bool> Records<&'a [E], N
                 if let Some(field) = field {
                     // SAFETY: the records are lanes throughout, or else the snapshot is taken. `field` is inside one.
                     let lanes = unsafe {
-                        match part.is_into_lanes() {
-                            true => Vector::<B, P, N>::load_field_in_memory(b, records, field),
-                            false => Vector::load_field(b, bytes.as_ptr(), field),
+                        if const { B::INTERLEAVES } && part.is_into_lanes() {
+                            Vector::<B, P, N>::load_field_in_memory(b, records, field)
+                        } else {
+                            Vector::load_field(b, if part.is_into_lanes() { core::ptr::from_ref(records).cast() } else { bytes.as_ptr() }, field)
                         }
                     };
                     return Some(lanes.retype());

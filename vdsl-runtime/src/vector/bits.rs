@@ -90,7 +90,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
             if const { B::PORTABLE } {
                 return lane_by_lane!(T, |x = self| T::from_raw(x.to_raw().swap_bytes() >> (64 - T::WIDTH)));
             }
-            registerwise!(T, (b, x = self) => b.shuffle_blocks(x, b.constant(bytes!(|k| (k % 16) ^ (T::BYTES - 1)))))
+            registerwise!(T, (b, x = self) => b.shuffle_blocks(x, b.constant(bytes!(<T> |k| (k % 16) ^ (T::BYTES - 1)))))
         }
 
         pub fn to_be(self) -> Self {

@@ -274,10 +274,10 @@ inlined! {
                 look_up_bytes(b, table, table_bytes, indices)
             } else {
                 let lowest = b.constant(bytes!(
-                    |k| k % 16 / T::BYTES * T::BYTES + if cfg!(target_endian = "big") { T::BYTES - 1 } else { 0 }
+                    <T> |k| k % 16 / T::BYTES * T::BYTES + if cfg!(target_endian = "big") { T::BYTES - 1 } else { 0 }
                 ));
                 let first_bytes = b.shuffle_blocks(b.shl::<T>(indices, T::BYTES.ilog2()), lowest);
-                look_up_bytes(b, table, table_bytes, b.or(first_bytes, b.constant(bytes!(|k| k % T::BYTES))))
+                look_up_bytes(b, table, table_bytes, b.or(first_bytes, b.constant(bytes!(<T> |k| k % T::BYTES))))
             }
         })
     }

@@ -18,6 +18,62 @@ type Table = [[[u8; 64]; MAX_STRIDE + 1]; MAX_STRIDE];
 /// Where a table has the patterns of all blocks laid over each other.
 pub(super) const ALL_BLOCKS: usize = MAX_STRIDE;
 
+struct Tables {
+    extract: Table,
+    insert: Table,
+}
+
+impl Tables {
+    /// Goes through constant generics, so that rustc works out the tables once for all the types that share them.
+    const fn of(block: usize, size: usize, stride: usize) -> &'static Self {
+        const fn by_size<const BLOCK: usize>(size: usize, stride: usize) -> &'static Tables {
+            match size {
+                1 => by_stride::<BLOCK, 1>(stride),
+                2 => by_stride::<BLOCK, 2>(stride),
+                4 => by_stride::<BLOCK, 4>(stride),
+                _ => by_stride::<BLOCK, 8>(stride),
+            }
+        }
+        const fn by_stride<const BLOCK: usize, const SIZE: usize>(stride: usize) -> &'static Tables {
+            match stride {
+                1 => once::<BLOCK, SIZE, 1>(),
+                2 => once::<BLOCK, SIZE, 2>(),
+                3 => once::<BLOCK, SIZE, 3>(),
+                4 => once::<BLOCK, SIZE, 4>(),
+                _ => once::<16, 1, 0>(),
+            }
+        }
+        const fn once<const BLOCK: usize, const SIZE: usize, const STRIDE: usize>() -> &'static Tables {
+            &const { Tables::new(BLOCK, SIZE, STRIDE) }
+        }
+        match block {
+            16 => by_size::<16>(size, stride),
+            32 => by_size::<32>(size, stride),
+            _ => by_size::<64>(size, stride),
+        }
+    }
+
+    const fn new(block_bytes: usize, size: usize, stride: usize) -> Self {
+        let (mut extract, mut field) = ([[[0xFF; 64]; MAX_STRIDE + 1]; MAX_STRIDE], 0);
+        let mut insert = extract;
+        while field < stride {
+            let mut k = 0;
+            while k < 64 {
+                let in_lanes = k % block_bytes;
+                let in_records = (in_lanes / size * stride + field) * size + k % size;
+                let (block, in_block) = (in_records / block_bytes, in_records % block_bytes);
+                extract[field][block][k] = in_block as u8;
+                extract[field][ALL_BLOCKS][k] = in_block as u8;
+                insert[field][block][k - in_lanes + in_block] = in_lanes as u8;
+                insert[field][ALL_BLOCKS][k - in_lanes + in_block] = in_lanes as u8;
+                k += 1;
+            }
+            field += 1;
+        }
+        Self { extract, insert }
+    }
+}
+
 impl<C: Backend, T: Lane, Record> Patterns<C, T, Record> {
     pub const STRIDE: usize = size_of::<Record>() / T::BYTES;
     /// The bytes of a block. AVX-512 moves wide lanes across a whole register as cheaply as within 16 bytes. On AVX2,
@@ -26,8 +82,9 @@ impl<C: Backend, T: Lane, Record> Patterns<C, T, Record> {
     /// Whether the records are loaded a register at a time, though that has several blocks. The lanes then come out
     /// in another order, and one permutation for each field costs less than moving four blocks one by one.
     const REORDERS: bool = C::BYTES == 64 && T::BYTES < 4 && !Self::MERGES;
-    pub const EXTRACT: &Table = &Self::table(true);
-    pub const INSERT: &Table = &Self::table(false);
+    const TABLES: &Tables = Tables::of(Self::BLOCK, T::BYTES, Self::STRIDE);
+    pub const EXTRACT: &Table = &Self::TABLES.extract;
+    pub const INSERT: &Table = &Self::TABLES.insert;
     /// With an odd stride, no two lanes of a field have the same place in their blocks. One shuffle then does for all
     /// blocks, beside a blend for each.
     pub const MERGES: bool = Self::STRIDE == 3;
@@ -37,25 +94,6 @@ impl<C: Backend, T: Lane, Record> Patterns<C, T, Record> {
 
     /// Whether `store_zipped` is the quickest way to make records.
     pub const ZIPS: bool = matches!(Self::STRIDE, 2 | 4) && !C::PORTABLE && (C::BYTES < 64 || T::BYTES < 4);
-
-    const fn table(extract: bool) -> Table {
-        let mut table = [[[0xFF; 64]; MAX_STRIDE + 1]; MAX_STRIDE];
-        let mut field = 0;
-        while field < Self::STRIDE && Self::STRIDE <= MAX_STRIDE {
-            let mut k = 0;
-            while k < 64 {
-                let in_lanes = k % Self::BLOCK;
-                let in_records = (in_lanes / T::BYTES * Self::STRIDE + field) * T::BYTES + k % T::BYTES;
-                let (block, in_block) = (in_records / Self::BLOCK, in_records % Self::BLOCK);
-                let (place, source) = if extract { (k, in_block) } else { (k - in_lanes + in_block, in_lanes) };
-                table[field][block][place] = source as u8;
-                table[field][ALL_BLOCKS][place] = source as u8;
-                k += 1;
-            }
-            field += 1;
-        }
-        table
-    }
 
     inlined! {
         /// The `block`th block of the records of each block of lanes in register `r`.
@@ -91,7 +129,7 @@ impl<C: Backend, T: Lane, Record> Patterns<C, T, Record> {
         /// # Safety
         /// As for `load`, and the records must be initialised.
         pub unsafe fn load_transposed(b: C, records: *const u8, r: usize, field: usize) -> C::Reg {
-            let by_field = b.constant(bytes!(|k| (k % 4 / T::BYTES * 4 + k % 16 / 4) * T::BYTES + k % T::BYTES));
+            let by_field = b.constant(bytes!(<T> |k| (k % 4 / T::BYTES * 4 + k % 16 / 4) * T::BYTES + k % T::BYTES));
             let mut words = [b.zero(); 4];
             // SAFETY: the caller's promise.
             looped!(block < 4 => words[block] = b.shuffle_blocks(unsafe { Self::load(records, r, block).assume_init() }, by_field));
@@ -163,17 +201,17 @@ impl<C: Backend, T: Lane, Record> Patterns<C, T, Record> {
 
         /// Puts lanes in the order of their records, or with `BACK`, in the order that the patterns have them in.
         pub fn reorder<const BACK: bool>(b: C, lanes: C::Reg) -> C::Reg {
-            if const { !Self::REORDERS } {
-                return lanes;
-            }
             // Each block of records gives a piece of the lanes, and the pieces are transposed.
-            b.permute_words(lanes, b.constant(bytes!(|k| {
-                // rustc may evaluate this for a stride of 0, though nothing then runs it.
-                let stride = if Self::STRIDE == 0 { 1 } else { Self::STRIDE };
-                let (words, rows) = (4usize.div_ceil(stride), if BACK { stride } else { 4 });
-                let (piece, word) = (k / 4 / words, k / 4 % words);
-                if k % 4 == 0 { (piece % rows * (4 * Self::STRIDE / rows) + piece / rows) * words + word } else { 0 }
-            })))
+            const fn order(k: usize, stride: usize, rows: usize) -> usize {
+                let (piece, word) = (k / (16 / stride), k / 4 % (4 / stride));
+                if k.is_multiple_of(4) { (piece % rows * (4 * stride / rows) + piece / rows) * (4 / stride) + word } else { 0 }
+            }
+            match Self::STRIDE {
+                2 if Self::REORDERS && BACK => b.permute_words(lanes, b.constant(bytes!(|k| order(k, 2, 2)))),
+                2 if Self::REORDERS => b.permute_words(lanes, b.constant(bytes!(|k| order(k, 2, 4)))),
+                4 if Self::REORDERS => b.permute_words(lanes, b.constant(bytes!(|k| order(k, 4, 4)))),
+                _ => lanes,
+            }
         }
     }
 }

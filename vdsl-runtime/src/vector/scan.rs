@@ -23,18 +23,18 @@ inlined! {
     /// the last lane of the one that far before it. The other lanes are zero.
     fn earlier<C: Backend, T: Lane, const D: usize>(b: C, register: C::Reg) -> C::Reg {
         if const { D < 16 } {
-            return b.shuffle_blocks(register, b.constant(bytes!(|k| if k % 16 >= D { k % 16 - D } else { 128 })));
+            return b.shuffle_blocks(register, b.constant(bytes!(<_> |k| if k % 16 >= D { k % 16 - D } else { 128 })));
         }
         let source = b.and(b.sub::<u32>(b.word_numbers(), b.splat(D as u32 / 4)), b.splat(C::BYTES as u32 / 4 - 1));
         b.and(b.permute_words(last_of_blocks::<C, T>(b, register), source), b.not(has_no_earlier::<C, D>(b)))
     }
 
     fn has_no_earlier<C: Backend, const D: usize>(b: C) -> C::Reg {
-        b.constant(bytes!(|k| if (if D < 16 { k % 16 } else { k }) < D { 0xFF } else { 0 }))
+        b.constant(bytes!(<_> |k| if (if D < 16 { k % 16 } else { k }) < D { 0xFF } else { 0 }))
     }
 
     fn last_of_blocks<C: Backend, T: Lane>(b: C, register: C::Reg) -> C::Reg {
-        b.shuffle_blocks(register, b.constant(bytes!(|k| 16 - T::BYTES + k % T::BYTES)))
+        b.shuffle_blocks(register, b.constant(bytes!(<T> |k| 16 - T::BYTES + k % T::BYTES)))
     }
 
     /// The last lane, in every lane.
@@ -109,8 +109,8 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
 
         fn delayed_on<C: Backend, const D: usize>(self, b: C, first: Self) -> Self {
             let (blocks, moved) = const { (D * T::BYTES / 16, D * T::BYTES) };
-            let own = b.constant(bytes!(|k| if k % 16 >= D * T::BYTES % 16 { k % 16 - D * T::BYTES % 16 } else { 128 }));
-            let rest = b.constant(bytes!(|k| if k % 16 < D * T::BYTES % 16 { k % 16 + 16 - D * T::BYTES % 16 } else { 128 }));
+            let own = b.constant(bytes!(<_> |k| if k % 16 >= D * T::BYTES % 16 { k % 16 - D * T::BYTES % 16 } else { 128 }));
+            let rest = b.constant(bytes!(<_> |k| if k % 16 < D * T::BYTES % 16 { k % 16 + 16 - D * T::BYTES % 16 } else { 128 }));
             assemble!(self.backend, C, T, long |r| {
                 let (high, low) = (self.blocks_before::<C>(b, r, blocks), self.blocks_before::<C>(b, r, blocks + 1));
                 let delayed = b.or(b.shuffle_blocks(high, own), b.shuffle_blocks(low, rest));

@@ -210,7 +210,7 @@ impl<B: Backend, const N: usize> Vector<B, u8, N> {
 /// The `LANES` of a [`Pattern`], from an expression in the lane's number.
 macro_rules! pattern {
     (|$k:ident| $lane:expr) => {
-        *$crate::backend::derived::bytes!(|$k| $lane)
+        *$crate::backend::derived::bytes!(<_> |$k| $lane)
     };
 }
 pub(crate) use pattern;

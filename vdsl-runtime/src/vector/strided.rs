@@ -27,7 +27,7 @@ inlined! {
         let first = block * const { 16 / T::BYTES * S * E::BYTES };
         // The last piece moves back to stay inside the records. Bytes that two pieces share are or-ed with themselves.
         let start = (first + 16 * piece).min(last);
-        let wanted = b.constant(bytes!(|k| {
+        let wanted = b.constant(bytes!(<_> |k| {
             if k % T::BYTES < E::BYTES { k % 16 / T::BYTES * S * E::BYTES + k % T::BYTES } else { 128 }
         }));
         let pattern = b.add::<u8>(wanted, b.splat((first + field * E::BYTES).wrapping_sub(start) as u8));
@@ -89,7 +89,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                 && let Some(icl) = b.icl()
             {
                 let span = C::BYTES * size_of::<Record>();
-                let offsets = b.add::<u8>(b.constant(bytes!(|k| k * size_of::<Record>())), b.splat(field as u8));
+                let offsets = b.add::<u8>(b.constant(bytes!(<_> |k| k * size_of::<Record>())), b.splat(field as u8));
                 // SAFETY: the caller's promise; the lanes alone fill a register.
                 return assemble!(backend, C, T, long |r| unsafe {
                     pick_bytes(b, icl, records, (r * span, span), offsets)
@@ -143,9 +143,9 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                 && let Some(icl) = b.icl()
             {
                 let span = C::BYTES / T::BYTES * S * E::BYTES;
-                let offsets = b.constant(bytes!(|k| k / T::BYTES * S * E::BYTES + k % T::BYTES));
+                let offsets = b.constant(bytes!(<_> |k| k / T::BYTES * S * E::BYTES + k % T::BYTES));
                 let offsets = b.add::<u8>(offsets, b.splat((field * E::BYTES) as u8));
-                let low = b.constant(bytes!(|k| if k % T::BYTES < E::BYTES { 0xFF } else { 0 }));
+                let low = b.constant(bytes!(<_> |k| if k % T::BYTES < E::BYTES { 0xFF } else { 0 }));
                 // SAFETY: the records are lanes throughout, and fill a register.
                 return assemble!(backend, C, T, long |r| unsafe {
                     b.and(pick_bytes(b, icl, records, (r * span, span), offsets), low)

@@ -99,8 +99,8 @@ inlined! {
         first: usize,
         apart: usize,
     ) -> C::Reg {
-        let places = b.constant(bytes!(|k| order::locate(ORDER, k).0 * S + W::TERMS[order::locate(ORDER, k).1].0 % S));
-        let weights = b.constant(bytes!(|k| W::TERMS[order::locate(ORDER, k).1].1));
+        let places = b.constant(bytes!(<_> |k| order::locate(ORDER, k).0 * S + W::TERMS[order::locate(ORDER, k).1].0 % S));
+        let weights = b.constant(bytes!(<_> |k| W::TERMS[order::locate(ORDER, k).1].1));
         let (mixed, offsets) = blocks(b, records, first, apart);
         b.mul_add_byte_pairs(b.shuffle_blocks(mixed, b.add::<u8>(places, offsets)), weights)
     }
@@ -115,8 +115,8 @@ inlined! {
         records: &[[E; S]; N],
         first: usize,
     ) -> C::Reg {
-        let places = b.constant(bytes!(|k| k / (2 * PAIRS) * S + W::TERMS[2 * FIRST + k % (2 * PAIRS)].0 % S));
-        let weights = b.constant(bytes!(|k| W::TERMS[2 * FIRST + k % (2 * PAIRS)].1));
+        let places = b.constant(bytes!(<_> |k| k / (2 * PAIRS) * S + W::TERMS[2 * FIRST + k % (2 * PAIRS)].0 % S));
+        let weights = b.constant(bytes!(<_> |k| W::TERMS[2 * FIRST + k % (2 * PAIRS)].1));
         // SAFETY: the caller's promise, and the records are lanes throughout.
         b.mul_add_byte_pairs(unsafe { pick_bytes(b, icl, records, (first * S, C::BYTES / (2 * PAIRS) * S), places) }, weights)
     }
@@ -160,7 +160,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                 } else {
                     let low = pair_sums::<C, W, { order::FIRST_PAIRS }, E, S, N>(b, records, first, 8);
                     let high = pair_sums::<C, W, { order::SECOND_PAIRS }, E, S, N>(b, records, first + 4, 8);
-                    let low_halves = b.constant(bytes!(|k| if k % 16 < 8 { 0xFF } else { 0 }));
+                    let low_halves = b.constant(bytes!(<_> |k| if k % 16 < 8 { 0xFF } else { 0 }));
                     let swapped = b.select::<u32>(low_halves, high, low);
                     let second_pairs = b.shuffle_blocks(swapped, b.constant(bytes!(|k| (k % 16) ^ 8)));
                     b.add::<u16>(b.select::<u32>(low_halves, low, high), second_pairs)

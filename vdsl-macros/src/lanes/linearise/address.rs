@@ -61,10 +61,13 @@ impl Lineariser<'_> {
                 self.p.types.offer(ty, Anchor::Part(rows));
                 None
             }
-            _ => {
-                self.p.types.offer(ty, Anchor::Part(self.p.parts.len()));
-                Some(add_part(self, owner, rest, Holds::Value(ty)))
-            }
+            _ => Some(self.known_field(owner, rest, written, ty).map_or_else(
+                || {
+                    self.p.types.offer(ty, Anchor::Part(self.p.parts.len()));
+                    add_part(self, owner, rest, Holds::Value(ty))
+                },
+                |part| (part, Vec::new()),
+            )),
         };
         let index = self.index(access, source, position);
         self.p.slices[slice].table |=
@@ -73,6 +76,20 @@ impl Lineariser<'_> {
             matches!((&index, written), (Index::Packed(..) | Index::Repeated(..), false) | (Index::Stepped(..), _));
         let each = (is_for_lanes && !self.p.types.is_lane(ty)).then(|| self.p.vector(position));
         Address { source, index, part, each, code: access.place.tokens.clone(), route: Route::Own }
+    }
+
+    /// The part of an earlier access to the same field, whose type is then `ty` too. Loads through one part can be shared.
+    fn known_field(&mut self, owner: Owner, path: &[Projection], written: bool, ty: Ty) -> Option<usize> {
+        let is_alike = |part: &Part| part.owner == owner && part.path == path && part.written == written;
+        let types = &mut self.p.types;
+        let (part, known) = self.p.parts.iter().enumerate().find_map(|(k, part)| match part.holds {
+            Holds::Value(known) if is_alike(part) && types.is_lane(known) == types.is_lane(ty) => Some((k, known)),
+            _ => None,
+        })?;
+        indices(path).is_empty().then(|| {
+            types.unify(known, ty);
+            part
+        })
     }
 
     fn index(&mut self, access: &Access, source: Source, position: Id) -> Index {

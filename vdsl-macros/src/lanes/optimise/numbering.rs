@@ -63,10 +63,11 @@ fn key(p: &Program, id: Id) -> Option<Key> {
     let name = match op {
         // A mask's width suits its use, so a comparison is not shared.
         _ if p.is_mask(id) || p.followed.contains(&id) => return None,
-        Op::Load(address @ Address { part: None, .. }) if !p.areas.contains_key(&p.slice_of(address)) => {
+        Op::Load(address) if !p.areas.contains_key(&p.slice_of(address)) => {
+            let part = address.part.as_ref().map(|(part, _)| part);
             match address.index {
-                Index::Window(window, offset) => format!("window {window} + {offset}"),
-                Index::Each(_) => format!("gather from {}", p.slice_of(address)),
+                Index::Window(window, offset) => format!("{part:?} of window {window} + {offset}"),
+                Index::Each(_) => format!("{part:?} of gather from {}", p.slice_of(address)),
                 _ => return None,
             }
         }
