@@ -77,8 +77,8 @@ impl Tables {
 impl<C: Backend, T: Lane, Record> Patterns<C, T, Record> {
     pub const STRIDE: usize = size_of::<Record>() / T::BYTES;
     /// The bytes of a block. AVX-512 moves wide lanes across a whole register as cheaply as within 16 bytes. On AVX2,
-    /// that is still cheaper than loading by halves if two registers hold the records.
-    const BLOCK: usize = if T::BYTES >= 4 && (C::BYTES == 64 || Self::STRIDE == 2) { C::BYTES } else { 16 };
+    /// that is still cheaper than moving halves if two or three registers hold the records.
+    const BLOCK: usize = if T::BYTES >= 4 && (C::BYTES == 64 || Self::STRIDE <= 3) { C::BYTES } else { 16 };
     /// Whether the records are loaded a register at a time, though that has several blocks. The lanes then come out
     /// in another order, and one permutation for each field costs less than moving four blocks one by one.
     const REORDERS: bool = C::BYTES == 64 && T::BYTES < 4 && !Self::MERGES;
