@@ -139,7 +139,7 @@ impl Shape {
             // More than 32 lanes would wait too long for their slowest.
             1..=3 if B::BYTES < 64 => 4,
             // Folds and packed bits need a power of two.
-            4 if self.live <= 5
+            4 if 3 * self.live <= B::REGISTERS
                 && self.widest >= 4
                 && self.hint == 0
                 && self.most_lanes == 128
