@@ -25,7 +25,10 @@ const EXPECTED: &[(&str, [&str; 4])] = &[
     ("dot_i16", ["pmaddwd", "vpmaddwd ymm", "vpmaddwd zmm", "smull|smlal"]),
     ("small_table", ["pshufb", "vpshufb ymm", "vpshufb zmm", "tbl"]),
     ("green", ["pshufb", "vpshufb ymm", "vpshufb zmm, vpermb zmm", "ld3"]),
-    ("gray", ["pmaddubsw, !pmullw", "vpmaddubsw ymm, !vpmullw", "vpmaddubsw zmm, vpermt2b zmm, !vpmullw", "ld3, umlal"]),
+    (
+        "gray",
+        ["pmaddubsw, !pmullw", "vpmaddubsw ymm, !vpmullw", "vpmaddubsw zmm, vpermt2b zmm, !vpmullw", "ld3, umlal"],
+    ),
     ("find", ["pcmpeqb, pmovmskb", "vpcmpeqb ymm, tzcnt", "vpcmpeqb zmm, kortest, !vpmovm2b", "cmeq .16b, umaxp"]),
     (
         "halvings",

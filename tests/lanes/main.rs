@@ -17,6 +17,7 @@ mod nearby;
 mod outer;
 mod runs;
 mod short;
+mod structs;
 mod tiles;
 mod wholes;
 

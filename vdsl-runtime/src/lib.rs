@@ -59,6 +59,15 @@ fn keep_loop_as_written() {
     };
 }
 
+/// LLVM's first pass over a kernel takes quadratic time in the length of a basic block. Called through
+/// `inlined_if_optimized!`, this is a branch that lasts until just after that pass.
+#[inline(always)]
+fn end_block(never: &mut bool) {
+    if *never {
+        keep_loop_as_written();
+    }
+}
+
 /// The same value, of which LLVM knows nothing.
 #[inline(always)]
 fn hidden(#[allow(unused_mut, reason = "only some builds hide it")] mut value: u64) -> u64 {

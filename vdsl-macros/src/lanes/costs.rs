@@ -19,6 +19,9 @@ pub const UNSEEN_UNROLLED: usize = 8;
 /// The most elements of an array that is held as a value for each. Longer ones are held as one value.
 pub const MAX_APART: usize = 32;
 
+/// The most statements in a row that become one basic block, in whose length LLVM takes quadratic time.
+pub const LONGEST_BLOCK: usize = 32;
+
 /// The largest `K` for which `x[i / K]` is loaded and repeated, and `i % K` comes from a table.
 pub const MAX_PERIOD: i128 = 64;
 /// The largest stride that has a window of records.

@@ -204,6 +204,11 @@ impl<B: Backend, const N: usize, Kind: RunKind> Step<B, N, Kind> {
             }
         }
 
+        /// See [`crate::end_block`].
+        pub fn end_block(&self) {
+            inlined_if_optimized!(crate::end_block, &mut false)
+        }
+
         /// After a step was given up: whether the run goes on.
         pub fn retry(&mut self) -> bool {
             let retries = Kind::CAREFUL && !Kind::SHORT;

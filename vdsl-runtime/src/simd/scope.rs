@@ -108,15 +108,6 @@ pub fn portable() -> Portable {
     Portable
 }
 
-/// LLVM's first pass over a kernel takes quadratic time in the length of a basic block. This branch lasts until just
-/// after that pass.
-#[inline(always)]
-pub(crate) fn end_block(never: &mut bool) {
-    if *never {
-        crate::keep_loop_as_written();
-    }
-}
-
 /// Evaluates `$body` with `$b` as the back end of `$token`, a `Token<TARGETS>`. This is `Token::on_backend` without a
 /// struct for each operation's arguments.
 macro_rules! each_backend {
@@ -138,7 +129,7 @@ macro_rules! on_backend {
         if const { $crate::target::Token::<TARGETS>::UNOPTIMIZED } {
             $crate::simd::scope::apart(|| on_backend!(tracked $token, |$b| $body))
         } else {
-            inlined_if_optimized!($crate::simd::scope::end_block, &mut false);
+            inlined_if_optimized!($crate::end_block, &mut false);
             on_backend!(tracked $token, |$b| $body)
         }
     };

@@ -1,6 +1,7 @@
 //! The function of the vector form: what a run sets up, its steps, and what it leaves behind.
 
 use super::{Emitter, hidden, name, reduction_type};
+use crate::lanes::costs::LONGEST_BLOCK;
 use crate::lanes::ir::*;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
@@ -239,7 +240,12 @@ impl Emitter<'_> {
     }
 
     fn statements(&self, statements: &[Stmt], rehearses: bool) -> TokenStream {
-        statements.iter().map(|statement| self.statement(statement, rehearses)).collect()
+        let mut code = TokenStream::new();
+        for (k, statement) in statements.iter().enumerate() {
+            code.extend((k % LONGEST_BLOCK == LONGEST_BLOCK - 1).then(|| quote!(__step.end_block();)));
+            code.extend(self.statement(statement, rehearses));
+        }
+        code
     }
 
     fn statement(&self, statement: &Stmt, rehearses: bool) -> TokenStream {
