@@ -134,6 +134,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                 // SAFETY: there is room for the chosen lanes, and for a register after them.
                 return Some(unsafe { self.compress_to(mask, target.as_mut_ptr().cast()) });
             }
+            crate::cold();
             self.compress_store(mask, target)
         }
 
