@@ -61,13 +61,10 @@ impl Lineariser<'_> {
                 self.p.types.offer(ty, Anchor::Part(rows));
                 None
             }
-            _ => Some(self.known_field(owner, rest, written, ty).map_or_else(
-                || {
-                    self.p.types.offer(ty, Anchor::Part(self.p.parts.len()));
-                    add_part(self, owner, rest, Holds::Value(ty))
-                },
-                |part| (part, Vec::new()),
-            )),
+            _ => self.known_field(owner, rest, written, ty).map(|part| (part, Vec::new())).or_else(|| {
+                self.p.types.offer(ty, Anchor::Part(self.p.parts.len()));
+                Some(add_part(self, owner, rest, Holds::Value(ty)))
+            }),
         };
         let index = self.index(access, source, position);
         self.p.slices[slice].table |=
@@ -80,16 +77,17 @@ impl Lineariser<'_> {
 
     /// The part of an earlier access to the same field, whose type is then `ty` too. Loads through one part can be shared.
     fn known_field(&mut self, owner: Owner, path: &[Projection], written: bool, ty: Ty) -> Option<usize> {
+        if !indices(path).is_empty() {
+            return None;
+        }
         let is_alike = |part: &Part| part.owner == owner && part.path == path && part.written == written;
         let types = &mut self.p.types;
         let (part, known) = self.p.parts.iter().enumerate().find_map(|(k, part)| match part.holds {
             Holds::Value(known) if is_alike(part) && types.is_lane(known) == types.is_lane(ty) => Some((k, known)),
             _ => None,
         })?;
-        indices(path).is_empty().then(|| {
-            types.unify(known, ty);
-            part
-        })
+        types.unify(known, ty);
+        Some(part)
     }
 
     fn index(&mut self, access: &Access, source: Source, position: Id) -> Index {
