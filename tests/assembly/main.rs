@@ -58,7 +58,7 @@ const EXPECTED: &[(&str, [&str; 4])] = &[
         "row_products",
         ["unpcklps|punpckldq", "vunpcklps|vpunpckldq ymm", "vunpcklps|vpunpckldq|vperm zmm", "zip1|trn1|ld4"],
     ),
-    ("unpack", ["movq|movsd", "vpermd|vpermps ymm, vpsrlvd ymm", "vperm zmm, vpsrlvd zmm", "ushl .4s"]),
+    ("unpack", ["!movdq", "vpermd|vpermps ymm, vpsrlvd ymm", "vperm zmm, vpsrlvd zmm", "!ushl"]),
     ("histogram", ["!movdq", "!vmov", "!vmov", "!ldp q"]),
 ];
 
