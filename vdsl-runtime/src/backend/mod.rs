@@ -399,7 +399,7 @@ pub trait Backend: sealed::Sealed + Copy + 'static {
         /// In each block, alternates the lanes of the low or the `HIGH` halves of `a` and `b`.
         fn zip_blocks<T: Lane, const HIGH: bool>(self, a: Self::Reg, b: Self::Reg) -> Self::Reg {
             let spread = derived::bytes!(<_> |k| k % 16 / (2 * T::BYTES) * T::BYTES + k % T::BYTES + 8 * HIGH as usize);
-            let is_second = self.constant(derived::bytes!(<_> |k| k / T::BYTES % 2 * 0xFF));
+            let is_second = self.constant(derived::bytes!(<T> |k| k / T::BYTES % 2 * 0xFF));
             self.select::<T>(is_second, self.shuffle_fixed::<T>(b, spread), self.shuffle_fixed::<T>(a, spread))
         }
 

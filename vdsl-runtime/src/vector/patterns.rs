@@ -92,8 +92,10 @@ impl<C: Backend, T: Lane, Record> Patterns<C, T, Record> {
     /// Whether four blocks are transposed as words, which lets the fields share most of their shuffles.
     pub const TRANSPOSES: bool = Self::STRIDE == 4 && T::BYTES < 4 && !C::SHUFFLES_INTO && !C::PORTABLE;
 
-    /// Whether `store_zipped` is the quickest way to make records.
+    /// Whether zips make the records in fewer shuffles than a store of each field takes.
     pub const ZIPS: bool = matches!(Self::STRIDE, 2 | 4) && !C::PORTABLE && (C::BYTES < 64 || T::BYTES < 4);
+    /// Whether to use `store_zipped`. LLVM would join the pieces of wider blocks into stores that lie across cache lines.
+    pub const STORES_ZIPPED: bool = Self::ZIPS && Self::BLOCK == 16;
 
     inlined! {
         /// The `block`th block of the records of each block of lanes in register `r`.
@@ -146,11 +148,6 @@ impl<C: Backend, T: Lane, Record> Patterns<C, T, Record> {
         /// # Safety
         /// As for `store`.
         pub unsafe fn store_zipped(b: C, fields: [C::Reg; 4], records: *mut u8, r: usize) {
-            if const { Self::BLOCK > 16 } {
-                // LLVM would join the blocks into stores that lie across cache lines.
-                // SAFETY: the caller's promise.
-                return unsafe { Self::store_blended(b, fields, records, r) };
-            }
             let mut blocks = fields;
             looped!(k < 4 => blocks[k] = Self::reorder::<true>(b, fields[k]));
             let blocks = zipped::<C, T>(b, blocks, Self::STRIDE);

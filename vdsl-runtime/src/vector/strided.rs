@@ -190,7 +190,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                 unsafe {
                     if const { C::INTERLEAVES } {
                         b.store_fields::<T>(first.add(r * stride * C::BYTES), stride, fields)
-                    } else if const { Patterns::<C, T, Record>::ZIPS } {
+                    } else if const { Patterns::<C, T, Record>::STORES_ZIPPED } {
                         Patterns::<C, T, Record>::store_zipped(b, fields, first, r)
                     } else {
                         Patterns::<C, T, Record>::store_blended(b, fields, first, r)

@@ -160,7 +160,7 @@ impl<B: Backend, T: Lane, const N: usize> Vector<B, T, N> {
                 } else {
                     let low = pair_sums::<C, W, { order::FIRST_PAIRS }, E, S, N>(b, records, first, 8);
                     let high = pair_sums::<C, W, { order::SECOND_PAIRS }, E, S, N>(b, records, first + 4, 8);
-                    let low_halves = b.constant(bytes!(<_> |k| if k % 16 < 8 { 0xFF } else { 0 }));
+                    let low_halves = b.constant(bytes!(|k| if k % 16 < 8 { 0xFF } else { 0 }));
                     let swapped = b.select::<u32>(low_halves, high, low);
                     let second_pairs = b.shuffle_blocks(swapped, b.constant(bytes!(|k| (k % 16) ^ 8)));
                     b.add::<u16>(b.select::<u32>(low_halves, low, high), second_pairs)
